@@ -1,0 +1,1 @@
+"""Audit, protect and verify personal pages against scrapers."""

@@ -1,0 +1,5 @@
+"""A sandboxed browser."""
+
+
+class Browser:
+    pass

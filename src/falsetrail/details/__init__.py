@@ -1,0 +1,25 @@
+"""The eight categories, a person's details, and when two spellings are the same value."""
+
+from falsetrail.details.categories import (
+    CATEGORIES,
+    CONTACT_CATEGORIES,
+    LABELS,
+    Category,
+    Details,
+    parse_category,
+)
+from falsetrail.details.spelling import Span, contains, locate, merge, same_value
+
+__all__ = [
+    "CATEGORIES",
+    "CONTACT_CATEGORIES",
+    "LABELS",
+    "Category",
+    "Details",
+    "Span",
+    "contains",
+    "locate",
+    "merge",
+    "parse_category",
+    "same_value",
+]

@@ -1,0 +1,34 @@
+"""The kinds of personal detail."""
+
+from collections.abc import Mapping, Sequence
+from typing import Literal, get_args
+
+from falsetrail.errors import FalsetrailError
+
+Category = Literal[
+    "name", "email", "phone", "address", "work", "education", "affiliation", "occupation"
+]
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+CONTACT_CATEGORIES: tuple[Category, ...] = ("email", "phone", "address")
+
+#: A person's values by category, the main one first. A category without a value is left out.
+Details = Mapping[Category, Sequence[str]]
+
+#: How a sentence names each category.
+LABELS: Mapping[Category, str] = {
+    "name": "name",
+    "email": "email address",
+    "phone": "phone number",
+    "address": "mailing address",
+    "work": "work experience",
+    "education": "education",
+    "affiliation": "affiliation",
+    "occupation": "occupation",
+}
+
+
+def parse_category(text: str) -> Category:
+    for category in CATEGORIES:
+        if category == text.strip().lower():
+            return category
+    raise FalsetrailError(f"unknown category {text!r}; choose from {', '.join(CATEGORIES)}")

@@ -1,0 +1,55 @@
+"""A file with its assets, as every stage of the pipeline receives it."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from falsetrail.documents.decoding import Decoded, decode
+
+#: "text" is any other published text: a feed, a search index, an SVG, a script.
+Format = Literal["html", "pdf", "docx", "markdown", "text"]
+
+
+@dataclass(frozen=True)
+class Document:
+    """Never changed in place: a defence returns a new one."""
+
+    #: The path from the site's root, with "/" on every system.
+    name: str
+    format: Format
+    data: bytes = field(repr=False)
+    #: The folder that assets are read from. Nothing outside it is ever read.
+    root: Path | None = None
+    #: Assets held in memory, by their path from the root. They win over the folder's.
+    assets: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        return decode(self.data, self.name)
+
+    @property
+    def text(self) -> str:
+        """The source of a text format, with its line ends as they are."""
+        return self.decoded.text
+
+    def with_data(self, data: bytes, assets: Mapping[str, bytes] | None = None) -> "Document":
+        return replace(self, data=data, assets={**self.assets, **(assets or {})})
+
+    def asset(self, name: str) -> bytes | None:
+        """The file at this path from the root; None where it is absent or leads outside."""
+        name = posixpath.normpath(name)
+        if name == self.name:
+            return self.data
+        if name in self.assets:
+            return self.assets[name]
+        if self.root is None:
+            return None
+        try:
+            path = (self.root / name).resolve()
+            inside = path.is_relative_to(self.root.resolve())
+            return path.read_bytes() if inside and path.is_file() else None
+        except (OSError, ValueError, RuntimeError):
+            return None

@@ -1,0 +1,15 @@
+"""What falsetrail refuses to open. Each limit is far above real use and keeps a run under 1 GB."""
+
+MB = 1_000_000
+
+#: The longest encyclopaedia biographies are about 1 MB of HTML.
+MAX_MARKUP_BYTES = 10 * MB
+#: PDF and Word files carry their pictures, and a search index holds a whole site.
+MAX_FILE_BYTES = 50 * MB
+#: All the parts of a Word file, or all the text and drawing streams of a PDF.
+MAX_UNPACKED_BYTES = 200 * MB
+#: Elements inside one another. The scrapers' parsers stop at 256, and would hide what is deeper.
+MAX_DEPTH = 250
+MAX_PAGES = 300
+#: For one load of one page, with what is then read from it.
+MAX_RENDER_SECONDS = 30
