@@ -1,0 +1,51 @@
+"""From a spec such as `hf:NAME` to a model."""
+
+from dataclasses import dataclass
+
+from falsetrail import plugins
+from falsetrail.errors import FalsetrailError
+from falsetrail.models.protocol import Model
+
+DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+@dataclass(frozen=True)
+class ModelOptions:
+    """A `falsetrail.models` entry point is called with the name after the colon, and these."""
+
+    #: The endpoint's address.
+    base_url: str | None = None
+    #: In place of the length that the model declares, or that is assumed of an endpoint.
+    context_length: int | None = None
+    #: The most requests in flight at an endpoint.
+    concurrency: int = 8
+    #: Seconds that one request may take.
+    timeout: float = 120.0
+    #: Allows a local model's own code, and weights stored as pickles.
+    trust_model: bool = False
+
+
+def load_model(
+    spec: str,
+    *,
+    base_url: str | None = None,
+    context_length: int | None = None,
+    concurrency: int = ModelOptions.concurrency,
+    timeout: float = ModelOptions.timeout,
+    trust_model: bool = False,
+) -> Model:
+    """The model that `spec` names. Its weights are loaded at the first query.
+
+    Raises `UnavailableError` where an extra or the model itself is missing.
+    """
+    provider, _, name = spec.strip().partition(":")
+    if not name or provider not in plugins.names("model"):
+        forms = " or ".join(f"{known}:NAME" for known in plugins.names("model"))
+        raise FalsetrailError(f"cannot read the model {spec!r}; write {forms}")
+    numbers = {"context length": context_length, "concurrency": concurrency, "timeout": timeout}
+    for setting, number in numbers.items():
+        if number is not None and number <= 0:
+            raise FalsetrailError(f"the {setting} must be above 0, not {number}")
+    options = ModelOptions(base_url, context_length, concurrency, timeout, trust_model)
+    model: Model = plugins.load("model", provider)(name, options)
+    return model

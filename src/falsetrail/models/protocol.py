@@ -1,0 +1,70 @@
+"""What a language model is: it counts tokens, and completes a batch of prompts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+#: `stop`: the model finished. `length`: the answer, or the prompt, was cut.
+StopReason = Literal["stop", "length", "refusal", "error"]
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """One query. Its fields and the model's revision decide the completion."""
+
+    #: The user's message.
+    text: str
+    #: The first words of the answer, written for the model.
+    begun: str = ""
+    #: PNG or JPEG files.
+    images: tuple[bytes, ...] = field(default=(), repr=False)
+    max_tokens: int = 64
+    #: A regular expression. The completion ends where it first matches, and excludes the match.
+    #: A model that cannot continue a begun answer ignores it, since it may open with a preamble.
+    stop: str = ""
+    #: 0 takes the likeliest token each time; anything higher samples, from `seed`.
+    temperature: float = 0.0
+    seed: int = 0
+
+
+@dataclass(frozen=True)
+class Completion:
+    #: What follows the begun answer.
+    text: str
+    stop_reason: StopReason = "stop"
+    #: The cause of a refusal, error or cut, for people to read.
+    detail: str = ""
+
+
+class Model(Protocol):
+    """Only `complete` may load weights or send a query."""
+
+    @property
+    def name(self) -> str:
+        """The spec that names it, such as `hf:google/flan-t5-base`."""
+        ...
+
+    @property
+    def revision(self) -> str:
+        """Changes when the same prompt may get another answer."""
+        ...
+
+    @property
+    def context_length(self) -> int:
+        """The most tokens that a prompt and its answer may have together."""
+        ...
+
+    @property
+    def sees_images(self) -> bool: ...
+
+    def count_tokens(self, text: str) -> int:
+        """Exact for a local model, an estimate for an endpoint."""
+        ...
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        """One completion a prompt, in order. Larger batches run faster.
+
+        A query that fails gives a completion that says so. `FalsetrailError` is raised only where
+        no query can succeed, as with a missing model or a rejected key.
+        """
+        ...
