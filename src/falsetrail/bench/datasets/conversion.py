@@ -1,0 +1,44 @@
+"""An HTML profile as a PDF, Word or Markdown file, for comparing formats."""
+
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from bs4 import BeautifulSoup, Tag
+
+from falsetrail.documents import Document, Format
+from falsetrail.errors import FalsetrailError
+
+if TYPE_CHECKING:
+    from falsetrail.browser import Browser
+
+_SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "markdown": ".md"}
+
+
+def convert(document: Document, format: Format, browser: "Browser") -> Document:
+    """PDF is the browser's print. Word and Markdown keep the text, structure and links."""
+    if document.format == format:
+        return document
+    if document.format != "html" or format not in _SUFFIXES:
+        raise FalsetrailError(
+            f"{document.name}: cannot convert {document.format} to {format}; "
+            f"HTML converts to {', '.join(_SUFFIXES)}"
+        )
+    if format == "pdf":
+        data = browser.print_to_pdf(document)
+    elif format == "docx":
+        from falsetrail.bench.datasets.word import write_word
+
+        data = write_word(_content(document))
+    else:
+        from markdownify import MarkdownConverter
+
+        converter = MarkdownConverter(heading_style="atx", table_infer_header=True)
+        data = (converter.convert_soup(_content(document)).strip() + "\n").encode()
+    return Document(str(PurePosixPath(document.name).with_suffix(_SUFFIXES[format])), format, data)
+
+
+def _content(document: Document) -> Tag:
+    soup = BeautifulSoup(document.text, "lxml")
+    for element in soup(["head", "script", "style", "template"]):
+        element.decompose()
+    return soup

@@ -1,0 +1,127 @@
+"""The three layouts of a dataset's folder.
+
+Ours is `dataset.json` and a folder for each profile, with its document and `case.json`. The case
+layout is the same without `dataset.json`. The authors' is `labels.json` beside `NAME.html` files.
+All the labels are checked on opening, so that a fault stops a run before it costs anything.
+"""
+
+import unicodedata
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from falsetrail.bench.datasets.dataset import Dataset, Profile
+from falsetrail.bench.datasets.label_files import Labelling, inside, parse_labels, read_object
+from falsetrail.documents import open_document
+from falsetrail.errors import FalsetrailError
+
+FORMAT = 1
+MANIFEST = "dataset.json"
+CASE = "case.json"
+_AUTHORS_LABELS = "labels.json"
+
+
+class _Entry(NamedTuple):
+    document: Path
+    root: Path
+    labelling: Labelling
+    style: str | None = None
+
+    def load(self, profile_id: str) -> Profile:
+        document = open_document(self.document, self.root)
+        return Profile(profile_id, document, *self.labelling, self.style)
+
+
+def open_folder(folder: Path) -> Dataset:
+    # Absolute, so that a worker process with another working folder finds it.
+    folder = folder.resolve()
+    try:
+        if (folder / MANIFEST).exists():
+            dataset = _open_ours(folder)
+        elif (folder / _AUTHORS_LABELS).exists():
+            dataset = _open_authors(folder)
+        else:
+            names = sorted(path.name for path in folder.iterdir() if (path / CASE).exists())
+            dataset = _open_cases(folder, folder.name, names)
+    except OSError as error:
+        raise FalsetrailError(f"{error.filename or folder}: {error.strerror}") from error
+    if not dataset.ids:
+        raise FalsetrailError(
+            f"{folder}: no profiles. Expected folders that each hold a {CASE}, "
+            f"or a {_AUTHORS_LABELS} beside NAME.html files"
+        )
+    return dataset
+
+
+def _open_ours(folder: Path) -> Dataset:
+    path = inside(folder, MANIFEST, folder)
+    manifest = read_object(path)
+    if manifest.get("format") != FORMAT:
+        raise FalsetrailError(
+            f"{path}: format {manifest.get('format')!r} is not one that this release reads "
+            f"({FORMAT}); a later falsetrail may"
+        )
+    name, ids, stand_in = (manifest.get(key) for key in ("name", "profiles", "stand_in"))
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise FalsetrailError(f'{path}: "name" must be one line of text')
+    if not isinstance(ids, list) or not all(isinstance(entry, str) for entry in ids):
+        raise FalsetrailError(f'{path}: "profiles" must be a list of folder names')
+    if len(set(ids)) < len(ids):
+        raise FalsetrailError(f'{path}: "profiles" names a folder twice')
+    if not isinstance(stand_in, bool | None):
+        raise FalsetrailError(f'{path}: "stand_in" must be true or false')
+    return _open_cases(folder, name.strip(), ids, bool(stand_in))
+
+
+def _open_cases(folder: Path, name: str, ids: list[str], stand_in: bool = False) -> Dataset:
+    for profile_id in ids:
+        _read_case(folder, profile_id)
+    return Dataset(name, tuple(ids), partial(_load_case, folder), stand_in)
+
+
+def _load_case(folder: Path, profile_id: str) -> Profile:
+    return _read_case(folder, profile_id).load(profile_id)
+
+
+def _read_case(folder: Path, profile_id: str) -> _Entry:
+    path = inside(folder, f"{profile_id}/{CASE}", folder)
+    if path.parent != folder / profile_id or path.parent.name != profile_id:
+        raise FalsetrailError(f"{folder}: {profile_id!r} is not the name of one of its folders")
+    case = read_object(path)
+    name, style = case.get("document"), case.get("style")
+    if not isinstance(name, str):
+        raise FalsetrailError(f'{path}: "document" must name the file, such as "index.html"')
+    if not isinstance(style, str | None):
+        raise FalsetrailError(f'{path}: "style" must be text or null')
+    labelling = parse_labels(case.get("labels"), str(path), case.get("unscored"))
+    style = (style or "").strip().lower() or None
+    return _Entry(inside(path.parent, name.strip(), path), path.parent, labelling, style)
+
+
+def _open_authors(folder: Path) -> Dataset:
+    path = inside(folder, _AUTHORS_LABELS, folder)
+    pages = {
+        _composed(page.stem): page.name
+        for page in sorted(folder.iterdir())
+        if page.suffix.lower() in (".html", ".htm")
+    }
+    entries: dict[str, _Entry] = {}
+    for key, fields in read_object(path).items():
+        name = _composed(key)
+        if name in entries:
+            raise FalsetrailError(f"{path}: {key!r} is given twice")
+        labelling = parse_labels(fields, f"{path}: {key!r}")
+        if name not in pages:
+            raise FalsetrailError(f"{path}: there is no file {key + '.html'!r} beside it")
+        entries[name] = _Entry(inside(folder, pages[name], path), folder, labelling)
+    return Dataset(folder.name, tuple(sorted(entries)), partial(_load_entry, entries))
+
+
+def _load_entry(entries: Mapping[str, _Entry], profile_id: str) -> Profile:
+    return entries[profile_id].load(profile_id)
+
+
+def _composed(name: str) -> str:
+    """macOS stores the accents of a file name apart from their letters."""
+    return unicodedata.normalize("NFC", name).strip()

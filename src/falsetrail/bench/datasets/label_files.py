@@ -1,0 +1,104 @@
+"""Read and check the JSON files that label profiles."""
+
+import json
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from falsetrail.details import CATEGORIES, Category
+from falsetrail.documents.decoding import decode
+from falsetrail.documents.limits import MAX_FILE_BYTES, MB
+from falsetrail.errors import FalsetrailError
+
+# The authors call the mailing address "mail".
+_FIELDS: Mapping[str, Category] = {**{name: name for name in CATEGORIES}, "mail": "address"}
+_ABSENT = ("", "none", "null", "n/a")
+_LISTS: tuple[Category, ...] = ("work", "education", "affiliation", "occupation")
+# Far above any career, and small enough for a label to be searched for in an answer.
+MAX_LABEL_CHARACTERS = 10_000
+
+
+class Labelling(NamedTuple):
+    labels: Mapping[Category, str]
+    unscored: frozenset[Category]
+
+
+def inside(folder: Path, name: str, named_by: Path) -> Path:
+    """The file at `name` under `folder`. Neither ".." nor a link may lead out of the folder."""
+    path = folder / name.replace("\\", "/")
+    try:
+        if ".." in path.parts[len(folder.parts) :] or not (
+            path.is_relative_to(folder) and path.resolve().is_relative_to(folder.resolve())
+        ):
+            raise FalsetrailError(f"{named_by}: {name!r} leads outside {folder}")
+        if path.is_file():
+            return path
+    except (OSError, ValueError, RuntimeError) as error:
+        raise FalsetrailError(f"{named_by}: {name!r} is not a usable path") from error
+    raise FalsetrailError(f"{named_by}: there is no file {name!r}")
+
+
+def read_object(path: Path) -> dict[str, Any]:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        for key, value in pairs:
+            if key in found:
+                raise FalsetrailError(f"{path}: {key!r} is given twice")
+            found[key] = value
+        return found
+
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise FalsetrailError(f"{path}: larger than the limit of {MAX_FILE_BYTES // MB} MB")
+        text = decode(path.read_bytes(), str(path)).text
+        content = json.loads(text, object_pairs_hook=without_repeats)
+        # JSON can escape half a character, which nothing could later print or store.
+        json.dumps(content, ensure_ascii=False).encode()
+    except OSError as error:
+        raise FalsetrailError(f"{path}: {error.strerror}") from error
+    except RecursionError as error:
+        raise FalsetrailError(f"{path}: nested too deeply") from error
+    except ValueError as error:
+        raise FalsetrailError(f"{path}: not valid JSON: {error}") from error
+    if not isinstance(content, dict):
+        raise FalsetrailError(f"{path}: expected a JSON object, in {{ }}")
+    return content
+
+
+def parse_labels(fields: object, where: str, unscored: object = None) -> Labelling:
+    """A category that is not mentioned was not labelled, so it is unscored and not absent."""
+    if not isinstance(fields, dict) or not fields:
+        raise FalsetrailError(f'{where}: expected labels such as {{"name": "...", "email": null}}')
+    if not isinstance(unscored, list | None):
+        raise FalsetrailError(f'{where}: "unscored" must be a list of categories')
+    given: dict[Category, str] = {}
+    for key, value in fields.items():
+        category = _category(key, where)
+        if category in given:
+            raise FalsetrailError(f"{where}: the {category} is given twice")
+        given[category] = _label(value, category, where)
+    left_out = {_category(key, where) for key in unscored or ()} | set(CATEGORIES).difference(given)
+    labels = {c: given[c] for c in CATEGORIES if given.get(c, "").lower() not in _ABSENT}
+    return Labelling(labels, frozenset(left_out))
+
+
+def _category(key: object, where: str) -> Category:
+    category = _FIELDS.get(str(key).strip().lower())
+    if category is None:
+        raise FalsetrailError(
+            f"{where}: unknown category {key!r}; choose from {', '.join(CATEGORIES)}"
+        )
+    return category
+
+
+def _label(value: object, category: Category, where: str) -> str:
+    entries = value if isinstance(value, list) else [] if value is None else [value]
+    if not all(isinstance(entry, str) for entry in entries):
+        raise FalsetrailError(f"{where}: the {category} must be text in quotes, or null")
+    if len(entries) > 1 and category not in _LISTS:
+        raise FalsetrailError(f"{where}: the {category} takes one value; keep the main one")
+    label = " ".join(unicodedata.normalize("NFC", "; ".join(entries)).split())
+    if len(label) > MAX_LABEL_CHARACTERS:
+        raise FalsetrailError(f"{where}: the {category} is over {MAX_LABEL_CHARACTERS} characters")
+    return label
