@@ -1,5 +1,5 @@
-"""A sandboxed browser."""
+"""Find, start and sandbox the browser."""
 
+from falsetrail.browser.session import Browser
 
-class Browser:
-    pass
+__all__ = ["Browser"]

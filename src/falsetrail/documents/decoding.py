@@ -17,12 +17,23 @@ class Edit(NamedTuple):
 class Decoded(NamedTuple):
     text: str
     encoding: str
+    byte_order_mark: bytes
+
+    def encode(self, text: str) -> bytes:
+        """`text` as this file would store it."""
+        return self.byte_order_mark + text.encode(self.encoding, "xmlcharrefreplace")
 
 
-def decode(data: bytes, name: str) -> Decoded:
-    declared = EncodingDetector.find_declared_encoding(data, is_html=True)
-    result = UnicodeDammit(data, user_encodings=["utf-8", declared or "utf-8", "windows-1252"])
-    return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8")
+def decode(data: bytes) -> Decoded:
+    declared = EncodingDetector.find_declared_encoding(data, is_html=True) or "utf-8"
+    result = UnicodeDammit(
+        data,
+        user_encodings=["utf-8", declared, "windows-1252"],
+        # Browsers read the first as windows-1252, and ignore a declaration of the second.
+        exclude_encodings=["iso-8859-1", "utf-16"],
+    )
+    mark = data[: len(data) - len(result.detector.markup)]
+    return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8", mark)
 
 
 def splice(text: str, edits: Iterable[Edit]) -> str:

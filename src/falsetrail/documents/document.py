@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import Literal
 
 from falsetrail.documents.decoding import Decoded, decode
+from falsetrail.documents.html import Page
+from falsetrail.errors import FalsetrailError
 
 #: "text" is any other published text: a feed, a search index, an SVG, a script.
 Format = Literal["html", "pdf", "docx", "markdown", "text"]
@@ -28,12 +30,26 @@ class Document:
 
     @cached_property
     def decoded(self) -> Decoded:
-        return decode(self.data, self.name)
+        return decode(self.data)
 
     @property
     def text(self) -> str:
         """The source of a text format, with its line ends as they are."""
         return self.decoded.text
+
+    @cached_property
+    def page(self) -> Page:
+        """The markup of an HTML document."""
+        return Page(self.text, self.name)
+
+    def with_text(self, text: str, assets: Mapping[str, bytes] | None = None) -> "Document":
+        """This document with another source, in its own encoding."""
+        if self.decoded.encode(self.text) != self.data:
+            raise FalsetrailError(
+                f"{self.name}: some bytes are not valid {self.decoded.encoding}, so an edit "
+                "would change them. Save the file as UTF-8"
+            )
+        return self.with_data(self.decoded.encode(text), assets)
 
     def with_data(self, data: bytes, assets: Mapping[str, bytes] | None = None) -> "Document":
         return replace(self, data=data, assets={**self.assets, **(assets or {})})

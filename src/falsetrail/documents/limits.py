@@ -8,8 +8,10 @@ MAX_MARKUP_BYTES = 10 * MB
 MAX_FILE_BYTES = 50 * MB
 #: All the parts of a Word file, or all the text and drawing streams of a PDF.
 MAX_UNPACKED_BYTES = 200 * MB
-#: Elements inside one another. The scrapers' parsers stop at 256, and would hide what is deeper.
-MAX_DEPTH = 250
+#: Elements inside one another. Browsers flatten a page from 512 on.
+MAX_DEPTH = 500
+#: Those biographies have about 15,000.
+MAX_TAGS = 250_000
 MAX_PAGES = 300
 #: For one load of one page, with what is then read from it.
 MAX_RENDER_SECONDS = 30

@@ -1,0 +1,188 @@
+"""One sandboxed Chromium, shared by any number of threads.
+
+Playwright runs on an event loop in a thread of its own. That lets every caller stay synchronous,
+works inside a notebook's loop, and lets us give up on a page whose script never ends.
+"""
+
+import asyncio
+import contextlib
+import os
+import re
+import secrets
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+from falsetrail.browser.finding import download_browser, installed_browser
+from falsetrail.browser.server import Server
+from falsetrail.browser.tab import DESKTOP, NORMAL, Conditions, Tab
+from falsetrail.documents import Document, limits
+from falsetrail.errors import FalsetrailError, UnavailableError
+
+if TYPE_CHECKING:
+    from playwright.async_api import BrowserContext, Route
+
+T = TypeVar("T")
+
+_FLAGS = (
+    # What the proxy cannot see: name look-ups, QUIC and WebRTC.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-quic",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-gpu",
+    "--disable-lcd-text",
+    "--font-render-hinting=none",
+    "--js-flags=--max-old-space-size=512",
+)
+# The same "random" numbers and no stored state on every load, so that two loads can be compared.
+_REPEATABLE = """{
+  let state = 1;
+  Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  try { localStorage.clear(); sessionStorage.clear(); } catch {}
+}"""
+_REMOTE_ASSETS = ("stylesheet", "font", "image", "script")
+_OUR_HOST = re.compile(r"http://falsetrail-[0-9a-f]{16}\.localhost/")
+
+
+class Browser:
+    """Starts on first use. `remote_assets` lets pages load their own styles, fonts and scripts."""
+
+    def __init__(self, *, remote_assets: bool = False) -> None:
+        self.remote_assets = remote_assets
+        self._starting = threading.Lock()
+        self._running = contextlib.ExitStack()
+        self._context: BrowserContext | None = None
+        self._unavailable: UnavailableError | None = None
+        self._tabs: dict[int, Tab] = {}
+        #: Held while copying: the clipboard is one for all tabs.
+        self.clipboard = asyncio.Lock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+        self._context = None
+        self._tabs.clear()
+
+    def visit(
+        self,
+        document: Document,
+        action: Callable[[Tab], Awaitable[T]],
+        conditions: Conditions = NORMAL,
+    ) -> T:
+        """Show the document in this thread's tab, unless it is still there, and run `action`.
+
+        A page past the time limit raises FalsetrailError; other faults raise Playwright's Error.
+        """
+        self.start()
+        return self._run(self._visit(threading.get_ident(), document, action, conditions))
+
+    def print_to_pdf(self, document: Document) -> bytes:
+        async def print_page(tab: Tab) -> bytes:
+            tab.spoil()
+            return await tab.page.pdf(format="A4")
+
+        return self.visit(document, print_page)
+
+    def start(self) -> None:
+        """Start now, or raise UnavailableError with the fix."""
+        with self._starting:
+            if self._unavailable:
+                raise self._unavailable
+            if self._context:
+                return
+            self._loop = asyncio.new_event_loop()
+            thread = threading.Thread(target=self._loop.run_forever, daemon=True)
+            thread.start()
+            self._running.callback(self._loop.close)
+            self._running.callback(thread.join)
+            self._running.callback(self._loop.call_soon_threadsafe, self._loop.stop)
+            self._server = Server()
+            self._running.callback(self._server.stop)
+            try:
+                self._context = self._run(self._launch())
+            except UnavailableError as error:
+                self._unavailable = error
+                raise
+
+    def _run(self, work: Coroutine[Any, Any, T]) -> T:
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    async def _launch(self) -> "BrowserContext":
+        from playwright.async_api import Error, async_playwright
+
+        playwright = await async_playwright().start()
+        self._running.callback(lambda: self._run(playwright.stop()))
+        program = installed_browser() or download_browser(playwright.chromium.executable_path)
+        proxy = f"--proxy-server=127.0.0.1:{self._server.server_port}"
+        arguments = [*_FLAGS, proxy, "--proxy-bypass-list=<-loopback>"]
+        # Chromium's own sandbox cannot start as root, nor on some containers' kernels.
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        for sandbox in (False,) if is_root else (True, False):
+            try:
+                browser = await playwright.chromium.launch(
+                    executable_path=program, args=arguments, chromium_sandbox=sandbox
+                )
+                break
+            except Error as error:
+                failure = error.message.splitlines()[0]
+        else:
+            raise UnavailableError(
+                f"{program} did not start ({failure}). "
+                "Run: python -m playwright install --with-deps chromium"
+            )
+        self._running.callback(lambda: self._run(browser.close()))
+        context = await browser.new_context(
+            viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
+            permissions=["clipboard-read", "clipboard-write"],
+            service_workers="block",
+            accept_downloads=False,
+        )
+        context.set_default_timeout(0)
+        await context.add_init_script(_REPEATABLE)
+        if self.remote_assets:
+            self._fetcher = await playwright.request.new_context()
+            await context.route(lambda url: not _OUR_HOST.match(url), self._fetch_asset)
+        return context
+
+    async def _fetch_asset(self, route: "Route") -> None:
+        from playwright.async_api import Error
+
+        request = route.request
+        if request.method == "GET" and request.resource_type in _REMOTE_ASSETS:
+            with contextlib.suppress(Error):
+                return await route.fulfill(response=await self._fetcher.get(request.url))
+        return await route.abort()
+
+    async def _visit(
+        self,
+        thread: int,
+        document: Document,
+        action: Callable[[Tab], Awaitable[T]],
+        conditions: Conditions,
+    ) -> T:
+        from playwright.async_api import Error
+
+        assert self._context
+        try:
+            if thread not in self._tabs:
+                page = await self._context.new_page()
+                devtools = await self._context.new_cdp_session(page)
+                # A site of its own, so that a stuck page does not share another tab's process.
+                host = f"falsetrail-{secrets.token_hex(8)}.localhost"
+                self._tabs[thread] = Tab(page, devtools, self._server, host)
+            async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
+                await self._tabs[thread].show(document, conditions)
+                return await action(self._tabs[thread])
+        except (TimeoutError, Error) as error:
+            if tab := self._tabs.pop(thread, None):
+                with contextlib.suppress(TimeoutError, Error):
+                    await asyncio.wait_for(tab.page.close(), 5)
+            if isinstance(error, TimeoutError):
+                raise FalsetrailError(
+                    f"{document.name}: not rendered within {limits.MAX_RENDER_SECONDS} seconds, "
+                    "which is the limit. Does a script never end?"
+                ) from error
+            raise

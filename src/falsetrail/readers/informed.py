@@ -1,0 +1,31 @@
+"""Readers written against us. No protection stops them, and every report says so."""
+
+from falsetrail.browser import Browser
+from falsetrail.defenses.html.markup import unprotect
+from falsetrail.documents import Document
+from falsetrail.documents.escapes import undo_cloudflare, undo_escapes
+from falsetrail.documents.html import Page
+from falsetrail.readers.protocol import FunctionReader, View
+from falsetrail.readers.static import parse, plain_text
+
+
+def _drop_hidden(document: Document, _: Browser) -> View:
+    soup = parse(document.text)
+    for element in soup.find_all(hidden=True) + soup.find_all(style=_hides):
+        element.extract()
+    return View(plain_text(soup))
+
+
+def _hides(style: str | None) -> bool:
+    declarations = "".join((style or "").lower().split())
+    return any(rule in declarations for rule in ("display:none", "visibility:hidden", "select:none"))
+
+
+def _decode_markup(document: Document, _: Browser) -> View:
+    page = Page(unprotect(undo_cloudflare(document.page)), document.name)
+    links = (undo_escapes(page.attribute(token, "href") or "") for token in page.find("a", "area"))
+    return View("\n".join([plain_text(parse(page.source)), *filter(None, links)]))
+
+
+DROP_HIDDEN = FunctionReader("informed", ("html",), _drop_hidden)
+DECODE_MARKUP = FunctionReader("informed", ("html",), _decode_markup)
