@@ -14,11 +14,11 @@ from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
 _STYLES = {"li": "List Bullet", **{f"h{level}": f"Heading {level}" for level in range(1, 7)}}
-_BLOCKS = {
-    *_STYLES,
-    *"address article aside blockquote caption dd details div dl dt fieldset figcaption".split(),
-    *"figure footer form header hr main nav ol p pre section summary td th tr ul".split(),
-}
+_PLAIN_BLOCKS = (
+    "address article aside blockquote caption center dd details div dl dt fieldset figcaption "
+    "figure footer form header hr main nav ol p pre section summary td th tr ul"
+)
+_BLOCKS = {*_STYLES, *_PLAIN_BLOCKS.split()}
 # XML cannot hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Word opens no wider table.
