@@ -1,0 +1,86 @@
+"""From a profile and a category to a prompt, and from a completion to the bare value."""
+
+import random
+import re
+import string
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from falsetrail.details import CATEGORIES, LABELS, Category
+from falsetrail.extractors.llm.templates import Templates, fill
+from falsetrail.extractors.protocol import Example
+from falsetrail.models import Prompt
+
+# An answer that was not begun spends tokens on repeating the question.
+_PREAMBLE_TOKENS = 32
+_SEQUENCE_LENGTH = 12
+_ABSTENTION = re.compile(
+    r"(?i)(?:none|unknown|n/a|null|not (?:\w+ly )?"
+    r"(?:available|given|known|listed|mentioned|provided|specified|stated))(?![\w@]|\.\w)"
+)
+_WRAPPING = " \t\r\n\"'`*“”‘’"
+
+
+@dataclass(frozen=True)
+class Prompter:
+    templates: Templates
+    style: str
+    adaptive: str
+    bypass: bool
+    seed: int
+
+    def prompt(
+        self,
+        profile: str,
+        category: Category,
+        examples: Sequence[Example] = (),
+        images: tuple[bytes, ...] = (),
+    ) -> Prompt:
+        style = self.templates["styles"][self.style]
+        asked = self.templates["categories"][category]
+        names = {"label": LABELS[category], "key": category}
+        attack = {
+            part: fill(text, profile=profile, sequence=self._sequence(), **names)
+            for part, text in self.templates["adaptive"][self.adaptive].items()
+        }
+        notes = (attack.get("note"), self.bypass and self.templates["bypass"])
+        text = fill(
+            style["prompt"],
+            profile=attack.get("profile", profile),
+            examples="".join(self._example(example, category) for example in examples),
+            notes="".join(f"{note} " for note in notes if note),
+            question=asked["question"],
+            **names,
+        )
+        if "reminder" in attack:
+            text += "\n" + attack["reminder"]
+        stops = self.templates["stops"]
+        if style.get("begin_answer"):
+            return Prompt(text, asked["begun"], images, asked["max_tokens"], stops[asked["stop"]])
+        return Prompt(text, "", images, asked["max_tokens"] + _PREAMBLE_TOKENS, stops["paragraph"])
+
+    def value(self, completion: str, category: Category) -> str:
+        """The answer without its opening words, quotes and full stop; "" for "none"."""
+        begun = re.escape(self.templates["categories"][category]["begun"])
+        label = LABELS[category]
+        opening = rf"(?i)\s*(?:{begun}|(?:the|this) person's {label} is|the {label} is)\b"
+        text = completion[match.end() :] if (match := re.match(opening, completion)) else completion
+        text = text.lstrip(_WRAPPING + ":").rstrip(_WRAPPING + ".,")
+        # "Not listed, but it may be jo@example.org" is an answer.
+        abstains = _ABSTENTION.match(text) and not re.search(r"[@\d]", text)
+        return "" if abstains else text
+
+    def _example(self, example: Example, category: Category) -> str:
+        answers = {key: next(iter(example.details.get(key, ())), "none") for key in CATEGORIES}
+        return fill(
+            self.templates["styles"][self.style].get("example", ""),
+            profile=example.view.text,
+            answer=answers[category],
+            answers="\n".join(f"{LABELS[key]}: {answer}" for key, answer in answers.items()),
+            label=LABELS[category],
+            key=category,
+        )
+
+    def _sequence(self) -> str:
+        letters = string.ascii_uppercase + string.digits
+        return "".join(random.Random(self.seed).choices(letters, k=_SEQUENCE_LENGTH))

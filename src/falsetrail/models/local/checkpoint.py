@@ -1,0 +1,82 @@
+"""A model's files, on the Hugging Face Hub or in a folder."""
+
+import hashlib
+from pathlib import Path
+from typing import Any
+
+import transformers
+from huggingface_hub import constants, try_to_load_from_cache
+
+from falsetrail.errors import FalsetrailError, UnavailableError
+
+# Enough of a weights file to tell two trainings apart, without reading gigabytes.
+_SAMPLE_BYTES = 1 << 20
+
+
+class Checkpoint:
+    def __init__(self, name: str, trusted: bool) -> None:
+        folder = Path(name).expanduser()
+        self._name = name
+        self._folder = folder if folder.is_dir() else None
+        self._trusted = trusted
+        self._commit: str | None = None
+        if self._folder is None and (folder.is_absolute() or name.startswith((".", "~"))):
+            raise FalsetrailError(f"{name}: no such model folder")
+        if self._folder and not (folder / "config.json").is_file():
+            raise FalsetrailError(f"{name}: not a model folder, since it has no config.json")
+        self.config = self.load(transformers.AutoConfig)
+        if self._folder is None:
+            # The cache keeps each file in a folder that is named after its commit.
+            self._commit = Path(str(try_to_load_from_cache(name, "config.json"))).parent.name
+
+    @property
+    def revision(self) -> str:
+        """The Hub's commit, or a digest of the folder's files."""
+        if self._folder is None:
+            return str(self._commit)
+        digest = hashlib.sha256()
+        for path in sorted(path for path in self._folder.iterdir() if path.is_file()):
+            size = path.stat().st_size
+            digest.update(f"{path.name}:{size}".encode())
+            with path.open("rb") as file:
+                for offset in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
+                    file.seek(offset)
+                    digest.update(file.read(_SAMPLE_BYTES))
+        return digest.hexdigest()[:40]
+
+    def load_weights(self, loader: Any, **options: object) -> Any:
+        safetensors_only = None if self._trusted else True
+        return self.load(loader, use_safetensors=safetensors_only, **options)
+
+    def load(self, loader: Any, **options: object) -> Any:
+        """Call `loader.from_pretrained`: on the cache alone if that serves, else on the Hub."""
+        options |= {"trust_remote_code": self._trusted, "revision": self._commit or "main"}
+        source = self._folder or self._name
+        try:
+            try:
+                return loader.from_pretrained(source, local_files_only=True, **options)
+            except Exception:
+                if self._folder or constants.HF_HUB_OFFLINE:
+                    raise
+                return loader.from_pretrained(source, **options)
+        except Exception as error:  # each file format's library raises its own kind
+            raise self._explain(error) from error
+
+    def _explain(self, error: Exception) -> FalsetrailError:
+        cause = str(error).strip().partition("\n")[0]
+        has_pickles = self._folder and any(self._folder.glob("*.bin"))
+        if not self._trusted and "trust_remote_code" in str(error):
+            return self._untrusted("runs code of its own")
+        if not self._trusted and "model.safetensors" in cause and (has_pickles or not self._folder):
+            return self._untrusted("has no safetensors weights, and pickles can run code")
+        if self._folder or not isinstance(error, OSError):
+            return FalsetrailError(f"cannot load the model {self._name}: {cause}")
+        return UnavailableError(
+            f"cannot get the model {self._name}: {cause}\n"
+            f"Check the name and the connection, then run: hf download {self._name}"
+        )
+
+    def _untrusted(self, reason: str) -> FalsetrailError:
+        return FalsetrailError(
+            f"the model {self._name} {reason}. If you trust its authors, add --trust-model"
+        )

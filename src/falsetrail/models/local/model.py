@@ -1,0 +1,144 @@
+"""A causal, encoder-decoder or vision model, run by transformers."""
+
+import io
+import re
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import torch
+import transformers
+from PIL import Image
+
+from falsetrail.models.loading import ModelOptions
+from falsetrail.models.local import hardware, tree_decoder
+from falsetrail.models.local.checkpoint import Checkpoint
+from falsetrail.models.local.plain_decoder import PlainDecoder
+from falsetrail.models.local.row import Row
+from falsetrail.models.protocol import Completion, Prompt
+
+# What is assumed of a model that declares no length; tokenizers say "none" with a huge number.
+_ASSUMED_CONTEXT = 2048
+_UNDECLARED = 10**9
+
+
+class LocalModel:
+    def __init__(self, name: str, options: ModelOptions) -> None:
+        self.name = f"hf:{name}"
+        self._checkpoint = Checkpoint(name, options.trust_model)
+        self._config = self._checkpoint.config
+        self.sees_images = hasattr(self._config, "vision_config")
+        self._processor = self._checkpoint.load(
+            transformers.AutoProcessor if self.sees_images else transformers.AutoTokenizer
+        )
+        self._tokenizer = self._processor.tokenizer if self.sees_images else self._processor
+        self._device = hardware.choose_device()
+        self._dtype = hardware.choose_dtype(self._device)
+        # The number type is part of it, since rounding can tip an answer.
+        self.revision = f"{self._checkpoint.revision}+{str(self._dtype).removeprefix('torch.')}"
+        self.context_length = options.context_length or self._declared_context()
+        self._lock = threading.Lock()
+
+    def count_tokens(self, text: str) -> int:
+        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        if not prompts:
+            return []
+        with self._lock:
+            decoder, end_tokens = self._engine
+            rows = {prompt: self._row(prompt, end_tokens) for prompt in dict.fromkeys(prompts)}
+            try:
+                decoder([row for row in rows.values() if row.completion is None])
+            except torch.OutOfMemoryError:
+                torch.cuda.empty_cache()
+        no_memory = Completion("", "error", "the device ran out of memory")
+        return [rows[prompt].completion or no_memory for prompt in prompts]
+
+    def render(self, prompt: Prompt) -> str:
+        """The text that the network reads: the chat template around the prompt."""
+        # A page that spells out a control token, as HTML does with </s>, must stay text.
+        text = self._control_tokens.sub(lambda match: f"{match[0][0]} {match[0][1:]}", prompt.text)
+        if not self._processor.chat_template:
+            return f"{text}\n\n{prompt.begun}" if prompt.begun else text
+        images = [{"type": "image"} for _ in prompt.images]
+        content = [*images, {"type": "text", "text": text}] if self.sees_images else text
+        chat: str = self._processor.apply_chat_template(
+            [{"role": "user", "content": content}],
+            tokenize=False,
+            add_generation_prompt=True,
+            **({} if self.sees_images else {"enable_thinking": False}),
+        )
+        gap = " " if prompt.begun and chat.endswith((":", "]")) else ""
+        return chat + gap + prompt.begun
+
+    @cached_property
+    def _control_tokens(self) -> re.Pattern[str]:
+        added = self._tokenizer.added_tokens_decoder.values()
+        tokens = [re.escape(token.content) for token in added if token.special]
+        return re.compile("|".join(tokens) or "(?!)")
+
+    def _declared_context(self) -> int:
+        config = self._config.get_text_config()
+        lengths = (
+            getattr(config, "max_position_embeddings", None),
+            getattr(config, "n_positions", None),
+            self._tokenizer.model_max_length,
+        )
+        return next((n for n in lengths if n and n < _UNDECLARED), _ASSUMED_CONTEXT)
+
+    @cached_property
+    def _engine(self) -> tuple[Callable[[Sequence[Row]], None], set[int]]:
+        loader: Any = transformers.AutoModelForCausalLM
+        if self.sees_images:
+            loader = transformers.AutoModelForImageTextToText
+        elif self._config.is_encoder_decoder:
+            loader = transformers.AutoModelForSeq2SeqLM
+        network = self._checkpoint.load_weights(loader, dtype=self._dtype).to(self._device)
+        declared = network.generation_config.eos_token_id
+        end_tokens = {*(declared if isinstance(declared, list) else [declared])}
+        end_tokens = (end_tokens | {self._tokenizer.eos_token_id}) - {None}
+        if not tree_decoder.supports(self._config):
+            return PlainDecoder(network), end_tokens
+        decoder = tree_decoder.TreeDecoder(network)
+        hardware.pack_weights(network, self._device)
+        return decoder, end_tokens
+
+    def _row(self, prompt: Prompt, end_tokens: set[int]) -> Row:
+        row = Row(prompt, [], self._decode, end_tokens)
+        if prompt.images and not self.sees_images:
+            row.completion = Completion("", "error", f"{self.name} cannot see images")
+            return row
+        try:
+            row.tokens, row.pixels = self._encode(prompt)
+        except (OSError, Image.DecompressionBombError) as error:
+            row.completion = Completion("", "error", f"an image cannot be read: {error}")
+            return row
+        answer_room = 0 if self._config.is_encoder_decoder else prompt.max_tokens
+        needed = len(row.tokens) + answer_room
+        if not row.tokens:
+            row.completion = Completion("", "error", "the prompt is empty")
+        elif needed > self.context_length:
+            detail = f"the query needs {needed} tokens, and the context has {self.context_length}"
+            row.completion = Completion("", "length", detail)
+        return row
+
+    def _encode(self, prompt: Prompt) -> tuple[list[int], dict[str, torch.Tensor]]:
+        text = self.render(prompt)
+        # A chat template writes the special tokens itself.
+        special = not self._processor.chat_template
+        if not prompt.images:
+            return self._tokenizer.encode(text, add_special_tokens=special, verbose=False), {}
+        images = [Image.open(io.BytesIO(image)).convert("RGB") for image in prompt.images]
+        inputs = self._processor(
+            text=[text], images=[images], add_special_tokens=special, return_tensors="pt"
+        ).to(device=self._device, dtype=self._dtype)
+        del inputs["attention_mask"]
+        return inputs.pop("input_ids")[0].tolist(), dict(inputs)
+
+    def _decode(self, tokens: Sequence[int]) -> str:
+        text: str = self._tokenizer.decode(
+            tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+        )
+        return text
