@@ -51,7 +51,7 @@ def read_object(path: Path) -> dict[str, Any]:
     try:
         if path.stat().st_size > MAX_FILE_BYTES:
             raise FalsetrailError(f"{path}: larger than the limit of {MAX_FILE_BYTES // MB} MB")
-        text = decode(path.read_bytes(), str(path)).text
+        text = decode(path.read_bytes()).text
         content = json.loads(text, object_pairs_hook=without_repeats)
         # JSON can escape half a character, which nothing could later print or store.
         json.dumps(content, ensure_ascii=False).encode()

@@ -1,0 +1,145 @@
+"""`falsetrail dataset`: write a folder of labelled profiles."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from falsetrail.errors import FalsetrailError
+
+if TYPE_CHECKING:
+    from falsetrail.bench.datasets import Profile
+    from falsetrail.models import Model
+
+app = typer.Typer(
+    help="Write a folder of labelled profiles for the benchmark.", no_args_is_help=True
+)
+
+
+class Kind(StrEnum):
+    synthetic = "synthetic"
+    celebrity = "celebrity"
+    physician = "physician"
+
+
+class Conversion(StrEnum):
+    pdf = "pdf"
+    docx = "docx"
+    markdown = "markdown"
+
+
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+Convert = Annotated[Conversion | None, typer.Option(help="Convert each HTML profile to this.")]
+
+
+@app.command()
+def generate(
+    output: Output,
+    kind: Annotated[
+        Kind, typer.Argument(help="Homepages, or fictional stand-ins for the paper's biographies.")
+    ] = Kind.synthetic,
+    count: Annotated[
+        int, typer.Option(min=1, help="Profiles to make, or to ask a model for.")
+    ] = 100,
+    seed: Annotated[int, typer.Option(help="0 gives the built-in dataset.")] = 0,
+    convert: Convert = None,
+    model: Annotated[
+        str, typer.Option(help="Have hf:NAME_OR_FOLDER or openai:NAME write the pages.")
+    ] = "none",
+    base_url: Annotated[str | None, typer.Option(help="The address of an openai: model.")] = None,
+    context_length: Annotated[int | None, typer.Option(help="The model's, in tokens.")] = None,
+    max_tokens: Annotated[
+        int, typer.Option(min=1, help="The longest page a model may write.")
+    ] = 1500,
+    trust_model: Annotated[
+        bool, typer.Option("--trust-model", help="Allow a model's own code, and pickled weights.")
+    ] = False,
+) -> None:
+    """Invent profiles, from templates or with a model."""
+    from falsetrail.bench.datasets.opening import built_in
+    from falsetrail.models import load_model
+
+    if model == "none":
+        dataset = built_in(kind.value, count, seed)
+        name = f"{dataset.name}-seed-{seed}" if seed else dataset.name
+        _save(dataset, output, name, convert, stand_in=dataset.stand_in)
+        return
+    if kind is not Kind.synthetic:
+        raise FalsetrailError(f"a model writes only synthetic profiles, not {kind.value} ones")
+    writer = load_model(
+        model, base_url=base_url, context_length=context_length, trust_model=trust_model
+    )
+    _save(_kept(writer, count, seed, max_tokens), output, f"written by {writer.name}", convert)
+
+
+@app.command("import")
+def import_(
+    folder: Annotated[
+        Path, typer.Argument(help="labels.json beside NAME.html files, or folders with case.json.")
+    ],
+    output: Output,
+    name: Annotated[str | None, typer.Option(help="Its name in tables.")] = None,
+    convert: Convert = None,
+) -> None:
+    """Check a folder of labelled profiles, and copy it into falsetrail's layout."""
+    from falsetrail.bench.datasets import open_dataset
+
+    dataset = open_dataset(folder)
+    _save(dataset, output, name or dataset.name, convert, dataset.stand_in, folder)
+
+
+def _kept(model: "Model", count: int, seed: int, max_tokens: int) -> Iterator["Profile"]:
+    from falsetrail.bench.datasets.written import Dropped, write_profiles
+
+    _say(f"Asking {model.name} for {count} pages.")
+    kept = 0
+    for result in write_profiles(model, count, seed, max_tokens):
+        if isinstance(result, Dropped):
+            _say(f"{result.id}: dropped: {result.reason}")
+        else:
+            _say(f"{result.id}: kept")
+            kept += 1
+            yield result
+    if not kept:
+        raise FalsetrailError(
+            f"none of the {count} pages was usable, so nothing was written. "
+            "Try a larger model, --count or --max-tokens"
+        )
+
+
+def _save(
+    profiles: Iterable["Profile"],
+    output: Path,
+    name: str,
+    conversion: Conversion | None,
+    stand_in: bool = False,
+    source: Path | None = None,
+) -> None:
+    from falsetrail.bench.datasets import open_dataset
+    from falsetrail.bench.datasets.saving import save_dataset
+
+    if conversion:
+        profiles = _converted(profiles, conversion)
+    count = save_dataset(profiles, output, name, stand_in=stand_in, source=source)
+    saved = open_dataset(output)
+    typer.echo(
+        f"Wrote {count} profile{'s' * (count != 1)} to {output}: "
+        f"{saved.title}, fingerprint {saved.fingerprint}"
+    )
+
+
+def _converted(profiles: Iterable["Profile"], conversion: Conversion) -> Iterator["Profile"]:
+    from falsetrail.bench.datasets import convert
+    from falsetrail.browser import Browser
+
+    with Browser() as browser:
+        for profile in profiles:
+            yield replace(profile, document=convert(profile.document, conversion.value, browser))
+
+
+def _say(progress: str) -> None:
+    # A reason can quote an endpoint, whose text must not drive the terminal.
+    typer.echo("".join(char if char.isprintable() else " " for char in progress), err=True)
