@@ -1,0 +1,87 @@
+"""A model that is paid once for each prompt, whichever run, reader or table asks it."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from typing import Protocol
+
+from falsetrail.models import Completion, Model, Prompt
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Query:
+    model: str
+    revision: str
+    #: The prompt and its settings as JSON, with each image's SHA-256 in place of the image.
+    prompt: str
+
+    @classmethod
+    def of(cls, model: Model, prompt: Prompt) -> "Query":
+        images = [hashlib.sha256(image).hexdigest() for image in prompt.images]
+        fields = asdict(prompt) | {"images": images}
+        return cls(model.name, model.revision, json.dumps(fields, sort_keys=True))
+
+    @property
+    def key(self) -> str:
+        return digest(self.model, self.revision, self.prompt)
+
+
+class Ledger(Protocol):
+    """Where completions are kept: the store, or a way to reach it from another machine."""
+
+    def completions(self, keys: Sequence[str]) -> dict[str, Completion]: ...
+
+    def save_completions(self, answered: Sequence[tuple[Query, Completion]]) -> None: ...
+
+
+class StoredModel:
+    """A `Model` that sends only the prompts that its ledger lacks.
+
+    With `in_flight`, as for an endpoint, each completion is saved as it arrives. A local
+    model's batch arrives at once. A failed query is not kept, so the next run tries it again.
+    """
+
+    def __init__(self, model: Model, ledger: Ledger, in_flight: int | None = None) -> None:
+        self._model = model
+        self._ledger = ledger
+        self._senders = ThreadPoolExecutor(in_flight) if in_flight else None
+        self.name = model.name
+        self.revision = model.revision
+        self.context_length = model.context_length
+        self.sees_images = model.sees_images
+
+    def count_tokens(self, text: str) -> int:
+        return self._model.count_tokens(text)
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        keys = [Query.of(self, prompt).key for prompt in prompts]
+        known = self._ledger.completions(keys)
+        new = {key: prompt for key, prompt in zip(keys, prompts, strict=True) if key not in known}
+        if self._senders:
+            sent = self._senders.map(self._send, ([prompt] for prompt in new.values()))
+            known |= {key: batch[0] for key, batch in zip(new, sent, strict=True)}
+        elif new:
+            known |= zip(new, self._send(list(new.values())), strict=True)
+        return [known[key] for key in keys]
+
+    def close(self) -> None:
+        """Drop what has not been sent, and wait for what has."""
+        if self._senders:
+            self._senders.shutdown(cancel_futures=True)
+
+    def _send(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        completions = self._model.complete(prompts)
+        self._ledger.save_completions(
+            [
+                (Query.of(self, prompt), completion)
+                for prompt, completion in zip(prompts, completions, strict=True)
+                if completion.stop_reason != "error"
+            ]
+        )
+        return completions

@@ -1,0 +1,222 @@
+"""`falsetrail bench`: run a grid of attacks and defences, and report it."""
+
+import sys
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from falsetrail.errors import FalsetrailError
+
+if TYPE_CHECKING:
+    from falsetrail.bench.cells import Scoring
+    from falsetrail.bench.jobs import Workload
+    from falsetrail.bench.store import Store
+    from falsetrail.bench.summary import Summary
+    from falsetrail.models import ModelOptions
+
+app = typer.Typer(
+    help="Measure attacks against defences.", no_args_is_help=True, rich_markup_mode=None
+)
+
+
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+Names = list[str] | None
+Scorer = Annotated[str, _option("NAME", "strict (the default), or paper: as the authors score.")]
+Bertscore = Annotated[
+    str | None, _option("ENCODER", "Add BERTScore with this encoder, such as roberta-large.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+@app.command()
+def run(
+    grid: Annotated[Path | None, typer.Argument(metavar="[GRID.toml]", show_default=False)] = None,
+    output: Annotated[
+        Path | None, _option("DIR", "The run's folder. A second run resumes it.", "-o", "--output")
+    ] = None,
+    preset: Annotated[Names, _option("NAME", "A table or figure; see `bench presets`.")] = None,
+    dataset: Annotated[
+        Names, _option("NAME|DIR", "synthetic, celebrity, physician or a folder.")
+    ] = None,
+    limit: Annotated[int | None, _option("N", "Only the first N profiles.")] = None,
+    extractor: Annotated[
+        Names, _option("NAME", "llm, regex, keyword, entity or mlscraper.")
+    ] = None,
+    category: Annotated[Names, _option("NAME", "By default, all eight.")] = None,
+    defense: Annotated[Names, _option("NAME", "none, injection, cloak, reveal and others.")] = None,
+    reader: Annotated[Names, _option("NAME", "How pages are read. By default, auto.")] = None,
+    convert: Annotated[Names, _option("FORMAT", "none, pdf, docx or markdown.")] = None,
+    model: Annotated[Names, _option("SPEC", "hf:NAME_OR_FOLDER, openai:NAME or none.")] = None,
+    vision_model: Annotated[Names, _option("SPEC", "The model for readers of pictures.")] = None,
+    style: Annotated[
+        Names, _option("NAME", "The prompt's style. By default, profile-first.")
+    ] = None,
+    shots: Annotated[list[int] | None, _option("N", "The number of in-context examples.")] = None,
+    bypass: Annotated[
+        bool | None,
+        typer.Option("--bypass/--no-bypass", help="Add the defence-bypassing instruction."),
+    ] = None,
+    adaptive: Annotated[Names, _option("NAME", "An adaptive attack, such as sandwich.")] = None,
+    templates: Annotated[str | None, _option("FILE", "A TOML file of your own prompts.")] = None,
+    seed: Annotated[int | None, _option("N", "For decoys and random attacks.")] = None,
+    base_url: Annotated[str | None, _option("URL", "The endpoint of openai: models.")] = None,
+    context_length: Annotated[int | None, _option("N", "The model's context, in tokens.")] = None,
+    concurrency: Annotated[int, typer.Option(help="Requests in flight at an endpoint.")] = 8,
+    timeout: Annotated[float, typer.Option(help="Seconds for one request.")] = 120,
+    trust_model: Annotated[
+        bool, typer.Option("--trust-model", help="Allow a model's own code and pickles.")
+    ] = False,
+    ray: Annotated[str | None, _option("ADDRESS", "Run on this Ray cluster.")] = None,
+    ray_cpus: Annotated[float, typer.Option(help="Cores for each Ray worker.")] = 1,
+    ray_gpus: Annotated[float, typer.Option(help="GPUs for each Ray worker.")] = 0,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count queries and tokens; send and write nothing.")
+    ] = False,
+    redo: Annotated[
+        bool, typer.Option("--redo", help="Read finished pages again. Stored queries are reused.")
+    ] = False,
+    no_report: Annotated[bool, typer.Option("--no-report", help="Skip DIR/report.")] = False,
+    scorer: Scorer = "strict",
+    bertscore: Bertscore = None,
+    json: Json = False,
+) -> None:
+    """Run a grid into a store, and print its tables.
+
+    Repeat an option to give its axis several values. Flags win over the grid file.
+    """
+    arguments = dict(locals())
+    from dataclasses import fields
+
+    from falsetrail.bench import runner
+    from falsetrail.bench.cluster import ray_pool
+    from falsetrail.bench.experiments import plan
+    from falsetrail.bench.grid import Grid
+    from falsetrail.bench.jobs import Workload
+    from falsetrail.bench.store import Store
+    from falsetrail.bench.summary import summarise
+    from falsetrail.models import ModelOptions
+    from falsetrail.report.bench.terminal import progress
+
+    given = {field.name: arguments.get(field.name) for field in fields(Grid)}
+    flags = {name: value for name, value in given.items() if value not in (None, [])}
+    workload = Workload(plan(grid, preset or (), flags))
+    options = ModelOptions(base_url, context_length, concurrency, timeout, trust_model)
+    score = _scoring(scorer, bertscore)
+    if output is None and not dry_run:
+        raise FalsetrailError("name the run's folder with -o DIR")
+    runner.check(workload, options)
+    if output is None or dry_run:
+        _count(workload, output, options, json)
+        return
+    with Store(output, create=True) as store:
+        with progress(workload.count_jobs(workload.models)) as bar, ExitStack() as stack:
+            pool: runner.Pool = runner.LocalPool(store, options)
+            if ray:
+                pool = stack.enter_context(ray_pool(ray, store, options, bar, ray_cpus, ray_gpus))
+            missing = runner.run(workload, store, pool, bar, redo=redo)
+        scoring = score(store)
+        _show(summarise(scoring, workload.entries), json)
+        if not no_report:
+            _write_report(scoring, None)
+    if missing:
+        raise FalsetrailError("some cells could not run. " + " ".join(sorted(missing)))
+
+
+@app.command()
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")],
+    output: Annotated[
+        Path | None, _option("DIR", "By default, report in the run's folder.", "-o", "--output")
+    ] = None,
+    scorer: Scorer = "strict",
+    bertscore: Bertscore = None,
+    json: Json = False,
+) -> None:
+    """Score a run's stored answers, and write Markdown, CSV, LaTeX and HTML."""
+    from falsetrail.bench.store import Store
+
+    score = _scoring(scorer, bertscore)
+    with Store(folder) as store:
+        _show(_write_report(score(store), output), json)
+
+
+@app.command()
+def presets() -> None:
+    """List the presets."""
+    from falsetrail.bench import experiments
+
+    titles = {name: settings["title"] for name, settings in experiments.presets().items()}
+    titles |= {"paper": "Every table and figure of the paper", "all": "Every preset"}
+    for name, title in titles.items():
+        print(f"{name:10}{title}")
+
+
+def _scoring(scorer: str, encoder: str | None) -> "Callable[[Store], Scoring]":
+    from falsetrail.bench.cells import Scoring
+    from falsetrail.scoring import SCORERS, BertScorer
+
+    for known in SCORERS:
+        if known == scorer:
+            return partial(Scoring, scorer=known, bert=BertScorer(encoder) if encoder else None)
+    raise FalsetrailError(f"unknown scorer {scorer!r}; choose from {', '.join(SCORERS)}")
+
+
+def _count(workload: "Workload", folder: Path | None, options: "ModelOptions", json: bool) -> None:
+    from dataclasses import asdict
+
+    from falsetrail.bench.estimate import estimate
+    from falsetrail.bench.store import STORE_NAME, Store
+    from falsetrail.bench.summary import JSON_FORMAT
+    from falsetrail.report.bench import terminal
+
+    jobs = workload.count_jobs(filter(None, workload.models))
+    with terminal.progress(jobs) as bar, ExitStack() as stack:
+        store = None
+        if folder and (folder / STORE_NAME).exists():
+            store = stack.enter_context(Store(folder))
+        costs = estimate(workload, store, options, bar)
+    if json:
+        _print_json({"format": JSON_FORMAT, "models": [asdict(cost) for cost in costs]})
+    else:
+        terminal.show_costs(costs)
+
+
+def _write_report(scoring: "Scoring", folder: Path | None) -> "list[Summary]":
+    from falsetrail.bench.summary import summarise
+    from falsetrail.bench.turns import turn
+    from falsetrail.report.bench.files import write_report
+
+    store = scoring.store
+    target = folder or store.folder / "report"
+    with nullcontext() if folder else turn(store.folder, "the report", _tell):
+        summaries = summarise(scoring, store.entries())
+        write_report(scoring, summaries, target, _tell)
+    _tell(f"The report is {target / 'index.html'}")
+    return summaries
+
+
+def _show(summaries: "list[Summary]", json: bool) -> None:
+    from falsetrail.bench.summary import as_json
+    from falsetrail.report.bench import terminal
+
+    if json:
+        _print_json(as_json(summaries))
+    else:
+        terminal.show(summaries)
+
+
+def _print_json(content: dict[str, Any]) -> None:
+    import json
+
+    print(json.dumps(content, indent=2))
+
+
+def _tell(message: str) -> None:
+    print(message, file=sys.stderr)

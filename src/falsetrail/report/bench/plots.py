@@ -1,0 +1,139 @@
+"""A plot of an experiment, as SVG for the page and PDF for a paper."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from falsetrail.bench.cells import Cell
+from falsetrail.bench.condition import NONE
+from falsetrail.bench.summary import Summary
+from falsetrail.errors import require
+from falsetrail.report.bench import tables, wording
+from falsetrail.report.text import printable
+
+# Okabe and Ito's colours, which stay apart under colour blindness.
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#7f7f7f", "#000000")
+_MARKERS = "osD^vP"
+_PANELS_ACROSS = 4
+#: More lines or rows than this read better in the table.
+_MOST_SERIES = 9
+_MOST_STEPS = 40
+_STYLE = {
+    "text.parse_math": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "falsetrail",
+    "pdf.fonttype": 42,
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+}
+_Panel = dict[str, dict[str, Cell]]
+
+
+def draw(summary: Summary, stem: Path) -> bool:
+    """One panel a category, with each score's interval. False where a plot would not help."""
+    along, curve = _main_axes(summary)
+    panels = _panels(summary, along)
+    series = list(dict.fromkeys(name for panel in panels.values() for name in panel))
+    steps = list(dict.fromkeys(_step(cell, along) for cell in tables.in_order(summary.cells)))
+    if len(series) * len(steps) < 2 or len(series) > _MOST_SERIES or len(steps) > _MOST_STEPS:
+        return False
+    with require("matplotlib", "bench").rc_context(_STYLE):
+        across = min(len(panels), _PANELS_ACROSS)
+        down = -(-len(panels) // across)
+        height = 2.0 if curve else 0.7 + len(steps) * (0.16 + 0.07 * len(series))
+        size = 2.6 + 2.1 * across, 0.7 + height * down
+        figure = require("matplotlib.figure", "bench").Figure(size, layout="constrained")
+        axes = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).flatten()
+        for axis, (category, panel) in zip(axes, panels.items(), strict=False):
+            axis.set_title(category)
+            for number, name in enumerate(series):
+                offset = (number - (len(series) - 1) / 2) * (0.3 if curve else 0.7) / len(series)
+                _points(axis, panel.get(name, {}), steps, name, number, offset, curve)
+            _frame(axis, steps, curve)
+        for axis in axes[len(panels) :]:
+            axis.set_visible(False)
+        _label(figure, axes[0], summary, series, curve)
+        figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
+        figure.savefig(stem.with_suffix(".pdf"), metadata={"CreationDate": None})
+    return True
+
+
+def _main_axes(summary: Summary) -> tuple[list[str], bool]:
+    """The axes that the steps run along (none for a split), and whether they are ordered."""
+    varying = wording.varying_axes(tables.entries_of(summary))
+    if summary.split != NONE:
+        return [], summary.split == "length"
+    if "shots" in varying:
+        return ["shots"], True
+    defenses = {cell.entry.condition.defense for cell in summary.cells}
+    others = [axis for axis in varying if axis != "defense"]
+    return (others if others and len(defenses) <= _PANELS_ACROSS else varying[-1:]), False
+
+
+def _name(cell: Cell, axes: Sequence[str]) -> str:
+    named = {"bypass": "bypass: {}", "convert": "format: {}"}
+    labels = ((axis, wording.label(cell.entry, axis)) for axis in axes)
+    return printable(", ".join(named.get(a, "{}").format(text) for a, text in labels if text))
+
+
+def _step(cell: Cell, along: Sequence[str]) -> str:
+    return _name(cell, along) or printable(cell.group)
+
+
+def _panels(summary: Summary, along: Sequence[str]) -> dict[str, _Panel]:
+    others = [a for a in wording.varying_axes(tables.entries_of(summary)) if a not in along]
+    panels: dict[str, _Panel] = {}
+    for cell in summary.cells:
+        panel = panels.setdefault(cell.entry.category, {})
+        panel.setdefault(_name(cell, others), {})[_step(cell, along)] = cell
+    return panels
+
+
+def _points(
+    axis: Any,
+    cells: dict[str, Cell],
+    steps: Sequence[str],
+    name: str,
+    number: int,
+    offset: float,
+    curve: bool,
+) -> None:
+    known = [
+        (place + offset, cell.score, *cell.interval)
+        for place, step in enumerate(steps)
+        if (cell := cells.get(step)) and cell.interval
+    ]
+    places, scores, lows, highs = zip(*known, strict=True) if known else ((), (), (), ())
+    colour = _COLOURS[number % len(_COLOURS)]
+    (axis.vlines if curve else axis.hlines)(places, lows, highs, colour, alpha=0.4)
+    axis.plot(
+        *((places, scores) if curve else (scores, places)),
+        marker=_MARKERS[number % len(_MARKERS)],
+        linestyle="-" if curve else "",
+        markersize=4.5,
+        color=colour,
+        label=name,
+    )
+
+
+def _frame(axis: Any, steps: Sequence[str], curve: bool) -> None:
+    if curve:
+        axis.set(xlim=(-0.5, len(steps) - 0.5), ylim=(-0.05, 1.05))
+        axis.set_xticks(range(len(steps)), [step.replace("-", "–\n") for step in steps])
+    else:
+        axis.set(ylim=(len(steps) - 0.5, -0.5), xlim=(-0.05, 1.05), xticks=(0, 0.5, 1))
+        axis.set_yticks(range(len(steps)), steps)
+        for place in range(0, len(steps), 2):
+            axis.axhspan(place - 0.5, place + 0.5, color="#f2f2f2", zorder=0, linewidth=0)
+    axis.grid(axis="y" if curve else "x", color="#dddddd")
+
+
+def _label(figure: Any, first: Any, summary: Summary, series: Sequence[str], curve: bool) -> None:
+    score = f"attacker's score ({summary.scorer} scorer, 95% interval)"
+    if curve:
+        figure.supylabel(score, fontsize=9)
+        score = "length in tokens" if summary.split == "length" else "in-context examples"
+    figure.supxlabel(score, fontsize=9)
+    if len(series) > 1:
+        figure.legend(first.lines, series, loc="outside upper center", ncols=4, frameon=False)

@@ -1,0 +1,95 @@
+"""Tables and progress in the terminal. Names and causes are printed as text, never as markup."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from rich import box
+from rich import progress as bars
+from rich.console import Console
+from rich.measure import Measurement
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from falsetrail.bench.estimate import Cost
+from falsetrail.bench.summary import Summary
+from falsetrail.report.bench import tables
+from falsetrail.report.bench.tables import Box, Row, Table
+from falsetrail.report.text import printable
+
+# An experiment of more cells is printed as an overview; the report has the rest.
+_MOST_CELLS_IN_FULL = 32
+_WIDEST = 400
+_PROGRESS_LINES = 10
+
+
+def show(summaries: Sequence[Summary]) -> None:
+    console = Console(highlight=False)
+    for summary in summaries:
+        small = 0 < len(summary.cells) <= _MOST_CELLS_IN_FULL
+        _say(console, summary.title, "bold")
+        _say(console, tables.caption(summary), "dim")
+        _print(console, tables.in_full(summary) if small else tables.overview(summary))
+        causes = dict.fromkeys(f"Failed: {cell.cause}" for cell in summary.cells if cell.cause)
+        for line in (*tables.legend(summary), *list(causes)[:3]):
+            _say(console, line)
+        console.print()
+
+
+def show_costs(costs: Sequence[Cost]) -> None:
+    console = Console(highlight=False)
+    if not costs:
+        _say(console, "This grid asks no model.")
+        return
+    names = ("queries", "stored", "prompt tokens", "answer tokens at most", "images")
+    rows = []
+    for c in costs:
+        numbers = c.queries, c.stored, c.prompt_tokens, c.most_answer_tokens, c.images
+        rows.append(Row((c.model,), tuple(Box(f"{number:,}") for number in numbers)))
+    _print(console, Table(("model",), tuple(("", name) for name in names), tuple(rows)))
+
+
+@dataclass(frozen=True)
+class ProgressBar:
+    bar: bars.Progress
+    total: int
+
+    def advance(self) -> None:
+        task = self.bar.tasks[0]
+        self.bar.advance(task.id)
+        # A log has no bar to redraw, so it gets a few lines.
+        step = self.total // _PROGRESS_LINES
+        if not self.bar.console.is_terminal and step and task.completed % step == 0:
+            self.note(f"{task.completed:.0f} of {self.total} profiles")
+
+    def note(self, message: str) -> None:
+        _say(self.bar.console, message)
+
+
+@contextmanager
+def progress(total: int) -> Iterator[ProgressBar]:
+    console = Console(stderr=True, highlight=False)
+    columns = "Profiles", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn()
+    hidden = not console.is_terminal
+    with bars.Progress(*columns, console=console, transient=True, disable=hidden) as bar:
+        bar.add_task("", total=total)
+        yield ProgressBar(bar, total)
+
+
+def _say(console: Console, text: str, style: str = "") -> None:
+    console.print(Text(printable(text), style), soft_wrap=True)
+
+
+def _print(console: Console, table: Table) -> None:
+    headings = [*table.label_headings, *("\n".join(filter(None, c)) for c in table.columns)]
+    rows = [[*row.labels, *(one.text for one in row.boxes)] for row in table.rows]
+    used = [column for column in range(len(headings)) if any(row[column] for row in rows)]
+    drawn = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+    for column in used:
+        drawn.add_column(Text(headings[column]), no_wrap=True)
+    for row, texts in zip(table.rows, rows, strict=True):
+        style = "dim" if row.from_paper else None
+        drawn.add_row(*(Text(printable(texts[column])) for column in used), style=style)
+    # A narrow terminal wraps the lines; Rich would cut the figures instead.
+    needed = Measurement.get(console, console.options.update_width(_WIDEST), drawn).maximum
+    Console(highlight=False, width=max(needed, console.width)).print(drawn)

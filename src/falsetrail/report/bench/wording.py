@@ -1,0 +1,79 @@
+"""How figures and conditions are put into words, the same in every format."""
+
+from collections.abc import Iterable, Sequence
+
+from falsetrail.bench.cells import WEAK_ATTACKER, Cell
+from falsetrail.bench.condition import AUTO, AXES, NONE, Condition
+from falsetrail.bench.records import Entry
+
+WEAK_MARK = "†"
+LEFT_OUT_MARK = "*"
+LEGEND = {
+    WEAK_MARK: f"Too weak to tell: without the defence this attacker scores under {WEAK_ATTACKER} "
+    "on values that are present.",
+    LEFT_OUT_MARK: "Some answers failed, were refused or cut, or are pending. "
+    "They never count as defended.",
+}
+_USUAL = Condition("", reader=AUTO, shots=0, bypass=False, adaptive=NONE)
+# The defence comes last, so that a defended row stands under its undefended one.
+_LABEL_ORDER = (*(axis for axis in AXES if axis != "defense"), "defense")
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
+
+
+def span(bounds: tuple[float, float] | None) -> str:
+    return f"{bounds[0]:.2f}–{bounds[1]:.2f}" if bounds else ""
+
+
+def marks(cell: Cell) -> str:
+    incomplete = cell.errors or cell.refusals or cell.truncations or cell.pending
+    return WEAK_MARK * cell.weak_attacker + LEFT_OUT_MARK * bool(incomplete)
+
+
+def headline(cell: Cell) -> str:
+    nothing_applies = cell.not_applicable and not cell.n and not marks(cell)
+    return "n/a" if nothing_applies else figure(cell.score) + marks(cell)
+
+
+def counts(cell: Cell) -> list[str]:
+    named = {
+        "failed": cell.errors,
+        "refused": cell.refusals,
+        "cut": cell.truncations,
+        "n/a": cell.not_applicable,
+        "pending": cell.pending,
+    }
+    return [f"{count} {name}" for name, count in named.items() if count]
+
+
+def label(entry: Entry, axis: str) -> str:
+    value = getattr(entry.condition, axis)
+    if value is None:
+        return ""
+    if axis == "dataset":
+        return entry.dataset_title
+    if axis in ("model", "templates"):
+        return str(value).replace("\\", "/").rpartition("/")[2]
+    if axis == "convert" and value == NONE:
+        return "as is"
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
+
+
+def varying_axes(entries: Sequence[Entry]) -> list[str]:
+    """An axis that some extractors lack varies only if it does among the others."""
+    return [axis for axis in _LABEL_ORDER if len(_values(entries, axis)) > 1]
+
+
+def fixed_settings(entries: Sequence[Entry]) -> list[str]:
+    """What all the entries share, and a reader would not assume."""
+    return [
+        f"{axis}: {next(filter(None, (label(entry, axis) for entry in entries)))}"
+        for axis in _LABEL_ORDER
+        if len(values := _values(entries, axis)) == 1 and getattr(_USUAL, axis) not in values
+    ]
+
+
+def _values(entries: Iterable[Entry], axis: str) -> set[object]:
+    return {getattr(entry.condition, axis) for entry in entries} - {None}
