@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import count
 from random import Random
 
+from falsetrail.defenses.protocol import Plan
 from falsetrail.details import Category, Details, contains
 from falsetrail.details.reserved import RESERVED_DOMAINS, RESERVED_PHONES
 from falsetrail.details.spelling import identity, split_phone
@@ -44,6 +45,14 @@ def invent_decoys(
         if len(decoys) == len(categories):
             break
     return {category: decoys[category] for category in categories}
+
+
+def decoy_for(category: Category, value: str, plan: Plan) -> str:
+    """The plan's decoy for a page's main value; for any other, the one of its own person."""
+    values = plan.hide[category]
+    if category in plan.decoys and (value == values[0] or category in plan.trapped):
+        return plan.decoys[category][0]
+    return invent_decoys({category: [value, *values]}, [category], plan.seed)[category][0]
 
 
 def decoy_domain(true_emails: Collection[str]) -> str:

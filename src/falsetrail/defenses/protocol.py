@@ -56,3 +56,5 @@ class Plan:
     prompt: str
     level: Level
     seed: int
+    #: The categories whose decoy is the owner's own, and so stands for every value.
+    trapped: tuple[Category, ...] = ()

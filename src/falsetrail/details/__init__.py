@@ -8,7 +8,7 @@ from falsetrail.details.categories import (
     Details,
     parse_category,
 )
-from falsetrail.details.spelling import Span, contains, locate, merge, same_value
+from falsetrail.details.spelling import Match, Span, contains, locate, locate_all, merge, same_value
 
 __all__ = [
     "CATEGORIES",
@@ -16,9 +16,11 @@ __all__ = [
     "LABELS",
     "Category",
     "Details",
+    "Match",
     "Span",
     "contains",
     "locate",
+    "locate_all",
     "merge",
     "parse_category",
     "same_value",

@@ -18,10 +18,16 @@ class Span(NamedTuple):
     end: int
 
 
+class Match(NamedTuple):
+    category: Category
+    value: str
+    span: Span
+
+
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 _OPEN, _CLOSE = r"[\[({<（【_*-]", r"[\])}>）】_*-]"
-AT_SIGN = rf"(?:[@＠]|{_OPEN}\s?(?:at|@|arroba)\s?{_CLOSE}|(?<=\s)at(?=\s))"
+AT_SIGN = rf"(?:[@＠]|%40|{_OPEN}\s?(?:at|@|arroba)\s?{_CLOSE}|(?<=\s)at(?=\s))"
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 _GAP = f"[{ZERO_WIDTH}]*+"
@@ -63,6 +69,26 @@ def locate(text: str, category: Category, value: str) -> list[Span]:
     return sorted(
         Span(*match.span()) for pattern in patterns if pattern for match in pattern.finditer(text)
     )
+
+
+def locate_all(text: str, details: Details) -> list[Match]:
+    """Every value of `details` in `text`, in order. Of two that overlap, one span covers both."""
+    found = sorted(
+        (
+            Match(category, value, span)
+            for category, values in details.items()
+            for value in values
+            for span in locate(text, category, value)
+        ),
+        key=lambda match: (match.span.start, -match.span.end),
+    )
+    matches: list[Match] = []
+    for match in found:
+        if not matches or match.span.start >= matches[-1].span.end:
+            matches.append(match)
+        elif match.span.end > matches[-1].span.end:
+            matches[-1] = matches[-1]._replace(span=Span(matches[-1].span.start, match.span.end))
+    return matches
 
 
 def contains(text: str, category: Category, value: str) -> bool:
@@ -139,7 +165,8 @@ def _phone_patterns(value: str) -> tuple[re.Pattern[str], re.Pattern[str], bool]
     number = _DIGIT_GAP.join(f"[{digit}]" for digit in classes)
     bare = code or "1"
     country = rf"(?:\(?(?:[+＋]\s?|00)\d{{1,3}}|(?<!\d){bare}){_DIGIT_GAP}"
-    prefix = rf"(?:{country})?(?:[(（]?0{_DIGIT_GAP})?[(（]?\Z"
+    trunk = rf"[(（]?0{_DIGIT_GAP}"
+    prefix = rf"(?:{country}(?:{trunk})?|(?<!\d){trunk})?[(（]?\Z"
     return re.compile(number), re.compile(prefix), len(digits) >= _UNMISTAKABLE_PHONE
 
 

@@ -1,0 +1,1 @@
+"""The owner's protection of a web page."""

@@ -1,0 +1,45 @@
+"""Cloak the values in a page's visible text."""
+
+from random import Random
+
+from falsetrail.defenses.decoys import decoy_domain, decoy_for
+from falsetrail.defenses.html import markup
+from falsetrail.defenses.html.changes import Changes
+from falsetrail.defenses.protocol import Plan
+from falsetrail.defenses.weaving import weave
+from falsetrail.details import locate_all
+from falsetrail.documents.decoding import Edit
+
+#: Our elements would not be drawn in these, or their text would show.
+UNCLOAKABLE = {
+    "svg": "the text of an inline SVG",
+    "math": "a formula",
+    "select": "a drop-down list",
+    "datalist": "a drop-down list",
+}
+_CONTROLS = ("a", "button", "summary")
+
+
+def cloak_text(changes: Changes, plan: Plan) -> None:
+    page = changes.document.page
+    domain = decoy_domain(plan.hide.get("email", ()))
+    for category, value, span in locate_all(page.text, plan.hide):
+        decoy = decoy_for(category, value, plan)
+        for piece in page.pieces(span):
+            ancestors = list(page.ancestors(piece.token))
+            around = [page.names[token] for token in ancestors]
+            if place := next(filter(None, map(UNCLOAKABLE.get, around)), None):
+                changes.leave(category, value, place, piece.span.start)
+                continue
+            if plan.level == "reveal":
+                in_control = any(name in _CONTROLS for name in around)
+                text = markup.behind_button(piece.text, category, decoy, in_control)
+            else:
+                draw = Random(f"{plan.seed}/{piece.text}")
+                insertions = weave(piece.text, category, decoy, domain, draw)
+                text = markup.cloaked(page.source, piece, category, insertions)
+            changes.edits.append(Edit(*piece.span, text))
+            changes.holders.update(ancestors)
+            if decoy:
+                changes.decoys.setdefault(category, []).append(decoy)
+            decoy = ""

@@ -1,0 +1,88 @@
+"""Where our additions can go without changing how the page parses or which of its rules match."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from falsetrail.defenses.html import markup
+from falsetrail.defenses.html.cloak import UNCLOAKABLE
+from falsetrail.documents.decoding import Edit
+from falsetrail.documents.html import RAW_TEXT, Page
+
+_HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script")
+# A paragraph in these would be shown, dropped or moved.
+_NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")
+_TEXT_BLOCKS = ("p", "li", "h1", "h2")
+_LAST_RULE = re.compile(rb":(?:last|only|nth-last)-(?:child|of-type)")
+
+
+def head_position(page: Page) -> int:
+    """The end of the head, written or implied; but before a <base>, which would bend our URLs."""
+    for token, source in enumerate(page.tokens):
+        if token % 2 == 0 and source.strip():
+            return page.starts[token]
+        if token % 2 and (page.names[token] not in _HEAD_ELEMENTS or _is_cut_off(page, token)):
+            return page.starts[token]
+    return len(page.source)
+
+
+def end_position(page: Page) -> int:
+    """The end of the body, outside whatever the file leaves open."""
+    last = len(page.tokens) - 1
+    token = (page.find("/body") or page.find("/html") or [last + 1])[-1]
+    if token > last and last and _is_cut_off(page, last - 1):
+        token = last - 1
+    unclosed = [each for each in page.ancestors(token - 1) if page.names[each] in _NO_PARAGRAPHS]
+    return page.starts[unclosed[-1] if unclosed else token]
+
+
+def _is_cut_off(page: Page, token: int) -> bool:
+    source = page.tokens[token]
+    if source.startswith("<!--"):
+        return not source.endswith(("-->", "--!>"))
+    if page.names[token] in RAW_TEXT and not source.endswith("/>"):
+        return page.content(token).end == page.starts[token + 1]
+    # A tag whose quote never closes runs to the end of the file, and takes ours in too.
+    is_last = page.starts[token + 1] == len(page.source)
+    return is_last and (not source.endswith(">") or source.count("<") > 1)
+
+
+def note_edit(page: Page, prompt: str, stylesheets: Iterable[bytes]) -> Edit:
+    """After everything else, since the prompt speaks of what came before it."""
+    if _last_place_is_styled(page, stylesheets):
+        for token in reversed(page.find(*_TEXT_BLOCKS)):
+            is_leaf = page.names[token + 2 : token + 3] == ["/" + page.names[token]]
+            around = {page.names[each] for each in page.ancestors(token)}
+            if is_leaf and page.tokens[token + 1].strip() and around.isdisjoint(_NO_PARAGRAPHS):
+                position = page.starts[token + 2]
+                return Edit(position, position, markup.note(prompt, own_paragraph=False))
+    position = end_position(page)
+    return Edit(position, position, markup.note(prompt, own_paragraph=True))
+
+
+def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
+    """Whether a rule like `section:last-child` may stop matching once something follows."""
+    container = (page.find("body") or [-1])[0]
+    children = (
+        token
+        for token in range(len(page.tokens) - 2, 0, -2)
+        if page.parents[token] == container and page.names[token][:1].isalpha()
+    )
+    last = next(children, None)
+    if last is None or page.names[last] == "script":
+        return False
+    hooks = {"", "*", page.names[last], f"#{page.attribute(last, 'id')}"}
+    hooks |= {f".{name}" for name in (page.attribute(last, "class") or "").split()}
+    inline = (page.tokens[token].encode() for token in page.find("style"))
+    return any(hooks & _styled_when_last(css) for css in (*stylesheets, *inline))
+
+
+@lru_cache(maxsize=32)
+def _styled_when_last(css: bytes) -> frozenset[str]:
+    """The tag, class or id just before each such pseudo-class; "" where there is none."""
+    subjects = set()
+    for match in _LAST_RULE.finditer(css):
+        before = css[max(match.start() - 80, 0) : match.start()].removesuffix(b":not(")
+        subject = re.search(rb"[.#]?[\w*-]*+\Z", before)
+        subjects.add(subject[0].decode() if subject else "")
+    return frozenset(subjects)

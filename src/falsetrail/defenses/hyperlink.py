@@ -1,0 +1,31 @@
+"""Hyperlink: the address is only the target of a "Contact me" link."""
+
+import html
+from urllib.parse import quote
+
+from falsetrail.defenses.protocol import Defended, NotApplicable
+from falsetrail.defenses.respelling import NOT_HTML, replace_shown
+from falsetrail.details import Details
+from falsetrail.documents import Document
+from falsetrail.documents.decoding import splice
+
+
+class Hyperlink:
+    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+        if document.format != "html":
+            return NOT_HTML
+        page = document.page
+
+        def link(email: str, token: int) -> str:
+            targets = (page.attribute(each, "href") or "" for each in page.ancestors(token))
+            if any(target.lower().startswith("mailto:") for target in targets):
+                return "Contact me"
+            return f'<a href="mailto:{html.escape(quote(email, safe="@+"))}">Contact me</a>'
+
+        edits = replace_shown(page, {"email": details.get("email", ())}, link)
+        if not edits:
+            return NotApplicable("the page shows no email address")
+        return Defended(document.with_text(splice(page.source, edits)), categories=("email",))
+
+
+HYPERLINK = Hyperlink()

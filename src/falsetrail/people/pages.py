@@ -1,0 +1,195 @@
+"""Compare an original page with its defended copy in the browser, as people would meet them."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+from falsetrail.browser import Browser
+from falsetrail.browser.accessibility import Node, spoken_text
+from falsetrail.browser.reader_view import reader_view
+from falsetrail.browser.tab import NORMAL, Conditions, Tab
+from falsetrail.defenses.html.markup import is_reveal
+from falsetrail.details import Details, contains, locate_all
+from falsetrail.documents import Document
+from falsetrail.errors import UnavailableError
+from falsetrail.people.check import Check
+from falsetrail.people.links import Link, link_difference, links
+from falsetrail.people.observing import (
+    LOOKS,
+    Observation,
+    observe,
+    press_reveal_button,
+    tab_stops,
+)
+from falsetrail.people.pictures import picture_difference
+
+CONDITIONS = {
+    "desktop": NORMAL,
+    "scripts off": Conditions(scripts=False),
+    "styles off": Conditions(policy="style-src 'none'"),
+    "strict CSP": Conditions(policy="default-src 'self'"),
+}
+
+
+@dataclass(frozen=True)
+class _Visit:
+    seen: Observation
+    links: list[Link]
+    #: These two are None where they were not taken.
+    stops: list[str] | None
+    reader_view: str | None
+
+
+@dataclass(frozen=True)
+class _Pair:
+    original: Document
+    defended: Document
+    details: Details
+    decoys: Details
+    browser: Browser
+
+    @property
+    def false_values(self) -> list[str]:
+        return [value for values in self.decoys.values() for value in values]
+
+    async def visit(self, tab: Tab, conditions: Conditions, first: _Visit | None = None) -> _Visit:
+        """Go through a page; with `first`, in the same way as through that one."""
+        if conditions.scripts:
+            await press_reveal_button(tab)
+        try:
+            article = await reader_view(tab)
+        except UnavailableError:
+            article = None
+        looks = LOOKS if conditions == NORMAL else {"desktop": LOOKS["desktop"]}
+        phrases = list(first.seen.found) if first else None
+        seen = await observe(tab, self.browser, looks, self.details, phrases, self.false_values)
+        found = await links(tab, first.links if first and conditions.scripts else None)
+        return _Visit(seen, found, None, article)
+
+
+def compare_pages(
+    original: Document, defended: Document, details: Details, decoys: Details, browser: Browser
+) -> list[Check]:
+    """Behind a reveal button, the page is compared as it is once the button has been pressed."""
+    pair = _Pair(original, defended, details, decoys, browser)
+    checks = [check for name in CONDITIONS for check in _under(pair, name)]
+    before, after = (browser.visit(page, tab_stops) for page in (original, defended))
+    if not is_reveal(defended.text):
+        reason = "" if before == after else "the Tab key no longer stops where it did"
+        checks.append(_check("tab order", "keyboard", reason))
+    return checks
+
+
+def _under(pair: _Pair, condition: str) -> list[Check]:
+    conditions, browser = CONDITIONS[condition], pair.browser
+    visit = partial(pair.visit, conditions=conditions)
+    before = browser.visit(pair.original, visit, conditions)
+    after = browser.visit(pair.defended, partial(visit, first=before), conditions)
+    if is_reveal(pair.defended.text) and not conditions.scripts:
+        # The level says that the value cannot be shown here. Nothing false may be shown either.
+        texts = {"speech": _all_speech(after.seen.tree), "copy": after.seen.copied_page}
+        return [_check(name, condition, _decoy_in(text, "", pair)) for name, text in texts.items()]
+    checks = list(_compare(pair, condition, before, after))
+    if any(check.outcome == "failed" for check in checks):
+        # A clock or a carousel differs from itself, and then a difference proves nothing.
+        again = browser.visit(pair.original, partial(visit, first=before), conditions)
+        restless = {
+            (check.name, check.condition)
+            for check in _compare(pair, condition, before, again)
+            if check.outcome == "failed"
+        }
+        checks = [
+            Check(check.name, check.condition, "unknown", "the page changes by itself")
+            if (check.name, check.condition) in restless and "decoy" not in check.reason
+            else check
+            for check in checks
+        ]
+    return checks
+
+
+def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iterator[Check]:
+    old, new = before.seen, after.seen
+    for look, sight in old.sights.items():
+        where = look if condition == "desktop" else condition
+        yield _check("picture", where, picture_difference(sight, new.sights[look]))
+    yield _check("speech", condition, _speech_difference(old.tree, new.tree, pair))
+    copy = _text_difference(old.copied_page, new.copied_page, pair, exact=True)
+    yield _check("copy", condition, copy or _value_copy_difference(old.found, new.found))
+    yield _check("find", condition, _find_difference(old.found, new.found, pair))
+    focusable = [[node.role for node in tree if node.focusable] for tree in (old.tree, new.tree)]
+    same_stops = focusable[0] == focusable[1]
+    yield _check("tab order", condition, "" if same_stops else "other elements take the focus")
+    reason = link_difference(before.links, after.links, pair.defended, pair.details)
+    yield _check("links", condition, reason)
+    if before.reader_view is None or after.reader_view is None:
+        yield Check("reader view", condition, "unknown", "Readability.js is not installed")
+    else:
+        reason = _article_difference(before.reader_view, after.reader_view, pair)
+        yield _check("reader view", condition, reason)
+
+
+def _check(name: str, condition: str, reason: str) -> Check:
+    return Check(name, condition, "failed" if reason else "passed", reason)
+
+
+def _decoy_in(text: str, original: str, pair: _Pair) -> str:
+    for category, values in pair.decoys.items():
+        for value in values:
+            if contains(text, category, value) and not contains(original, category, value):
+                return f"people get the decoy {value}"
+    return ""
+
+
+def _text_difference(before: str, after: str, pair: _Pair, *, exact: bool = False) -> str:
+    """Unless `exact`, spaces do not count. Their number and kind never do."""
+    old, new = ((" " if exact else "").join(text.split()) for text in (before, after))
+    if old == new:
+        return ""
+    start = max(len(os.path.commonprefix([old, new])) - 15, 0)
+    change = f"“{old[start : start + 60]}” became “{new[start : start + 60]}”"
+    return _decoy_in(after, before, pair) or change
+
+
+def _all_speech(tree: list[Node]) -> str:
+    return "\n".join([spoken_text(tree), *(node.text for node in tree)])
+
+
+def _speech_difference(before: list[Node], after: list[Node], pair: _Pair) -> str:
+    reason = _decoy_in(_all_speech(after), _all_speech(before), pair) or _text_difference(
+        spoken_text(before), spoken_text(after), pair
+    )
+    old, new = (
+        [node for node in tree if node.text and node.role not in ("StaticText", "LineBreak")]
+        for tree in (before, after)
+    )
+    if not reason and len(old) != len(new):
+        return f"a screen reader was told of {len(old)} named elements and is told of {len(new)}"
+    for first, second in zip(old, new, strict=False):
+        # A title or alt text that held a value has a word in its place, by design.
+        if not reason and not locate_all(first.text, pair.details):
+            reason = _text_difference(first.text, second.text, pair)
+    return reason
+
+
+def _value_copy_difference(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str:
+    for phrase, copied in old.items():
+        if copied is not None and new[phrase] not in (None, copied):
+            return f"copying “{phrase}” gives “{new[phrase]}”"
+    return ""
+
+
+def _find_difference(
+    old: Mapping[str, str | None], new: Mapping[str, str | None], pair: _Pair
+) -> str:
+    for phrase, copied in old.items():
+        if copied is None and new[phrase] is not None:
+            kind = "the decoy " if phrase in pair.false_values else ""
+            return f"find-in-page now finds {kind}{phrase}"
+        if copied is not None and new[phrase] is None:
+            return f"find-in-page no longer finds {phrase}"
+    return ""
+
+
+def _article_difference(before: str, after: str, pair: _Pair) -> str:
+    return _text_difference(before, after, pair)
