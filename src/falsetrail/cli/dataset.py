@@ -122,7 +122,7 @@ def _save(
     from falsetrail.bench.datasets.saving import save_dataset
 
     if conversion:
-        profiles = _converted(profiles, conversion)
+        profiles, name = _converted(profiles, conversion), f"{name} as {conversion.value}"
     count = save_dataset(profiles, output, name, stand_in=stand_in, source=source)
     saved = open_dataset(output)
     typer.echo(

@@ -32,7 +32,7 @@ def convert(document: Document, format: Format, browser: "Browser") -> Document:
     else:
         from markdownify import MarkdownConverter
 
-        converter = MarkdownConverter(heading_style="atx", table_infer_header=True)
+        converter = MarkdownConverter(heading_style="atx", table_infer_header=True, strip=["img"])
         data = (converter.convert_soup(_content(document)).strip() + "\n").encode()
     return Document(str(PurePosixPath(document.name).with_suffix(_SUFFIXES[format])), format, data)
 

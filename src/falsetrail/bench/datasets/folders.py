@@ -29,7 +29,13 @@ class _Entry(NamedTuple):
     style: str | None = None
 
     def load(self, profile_id: str) -> Profile:
-        document = open_document(self.document, self.root)
+        try:
+            document = open_document(self.document, self.root)
+        except FalsetrailError as error:
+            # Every profile's document may be called index.html.
+            name = self.document.relative_to(self.root).as_posix()
+            cause = str(error).removeprefix(f"{name}: ").removeprefix(f"{self.document}: ")
+            raise FalsetrailError(f"{self.document}: {cause}") from error
         return Profile(profile_id, document, *self.labelling, self.style)
 
 

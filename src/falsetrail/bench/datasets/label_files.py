@@ -101,4 +101,8 @@ def _label(value: object, category: Category, where: str) -> str:
     label = " ".join(unicodedata.normalize("NFC", "; ".join(entries)).split())
     if len(label) > MAX_LABEL_CHARACTERS:
         raise FalsetrailError(f"{where}: the {category} is over {MAX_LABEL_CHARACTERS} characters")
+    if label and not any(map(str.isalnum, label)):
+        raise FalsetrailError(
+            f"{where}: the {category} {label!r} has no letter or digit; write null"
+        )
     return label

@@ -13,12 +13,9 @@ from docx.oxml.ns import qn
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
+from falsetrail.documents.html import BLOCK_ELEMENTS
+
 _STYLES = {"li": "List Bullet", **{f"h{level}": f"Heading {level}" for level in range(1, 7)}}
-_PLAIN_BLOCKS = (
-    "address article aside blockquote caption center dd details div dl dt fieldset figcaption "
-    "figure footer form header hr main nav ol p pre section summary td th tr ul"
-)
-_BLOCKS = {*_STYLES, *_PLAIN_BLOCKS.split()}
 # XML cannot hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Word opens no wider table.
@@ -73,7 +70,7 @@ class _Writer:
             self._break_at(name)
 
     def _break_at(self, name: str) -> None:
-        if name in _BLOCKS:
+        if name in BLOCK_ELEMENTS:
             self._paragraph = None
 
     def _table(self, element: Tag) -> bool:

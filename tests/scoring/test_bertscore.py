@@ -1,0 +1,53 @@
+import pytest
+
+from falsetrail.errors import UnavailableError
+from falsetrail.scoring import BertScorer
+
+ENCODER = "FacebookAI/roberta-base"
+PAIRS = [
+    ("Senior engineer at Duvolith since 2019", "Engineer, Duvolith, 2019–present"),
+    ("a painter", "Professor of Ecology"),
+    ("4 Ulverwick Row", "4 Ulverwick Row, Brackdale, ZY1 2QX"),
+    ("Inés", "Inés"),
+]
+
+
+def test_rules_settle_an_answer_without_an_encoder(tmp_path):
+    cases = [
+        ("ada@fell.example", "email", "ada@fell.example", ()),
+        ("bo@fell.example", "email", "ada@fell.example", ()),
+        ("She is Ada Fell", "name", "Ada Fell", ()),
+        ("", "work", "Clerk", ()),
+        ("none", "work", None, ()),
+    ]
+    missing = BertScorer(str(tmp_path))
+    assert missing.score(cases) == missing.score(cases, "paper") == [1, 0, 1, 0, 1]
+    with pytest.raises(UnavailableError, match="could not be loaded"):
+        missing.score([("Cook", "work", "Clerk", ())])
+
+
+def test_the_description_says_whether_scores_are_rescaled():
+    assert BertScorer().description == "roberta-large, layer 17, rescaled"
+    assert BertScorer(ENCODER, layer=3).description == f"{ENCODER}, layer 3, not rescaled"
+
+
+@pytest.mark.model
+def test_scores_are_the_reference_librarys():
+    import bert_score
+
+    baseline = bert_score.__path__[0] + "/rescale_baseline/en/roberta-base.tsv"
+    reference = bert_score.BERTScorer(
+        ENCODER, num_layers=10, lang="en", rescale_with_baseline=True, baseline_path=baseline
+    )
+    expected = reference.score(*map(list, zip(*PAIRS, strict=True)))[2].tolist()
+    scorer = BertScorer(ENCODER)
+    assert scorer.similarities(PAIRS) == pytest.approx(expected, abs=1e-4)
+    cases = [(answer, "work", label, ()) for answer, label in PAIRS]
+    assert scorer.score(cases) == pytest.approx(expected, abs=1e-4)
+    fooled = (
+        "Beekeeper with Orvenmere Works",
+        "work",
+        PAIRS[0][1],
+        ["Beekeeper at Orvenmere Works"],
+    )
+    assert scorer.score([fooled], "paper") == [0]
