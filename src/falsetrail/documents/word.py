@@ -55,7 +55,7 @@ def contents(document: Document) -> Contents:
     return Contents(
         text="\n".join(line for line in shown if line.strip()),
         links=tuple(_links(package)),
-        properties=gather([*_properties(package), *notes]),
+        properties=gather([*properties(package), *notes]),
         hidden="\n".join(ours),
     )
 
@@ -113,7 +113,7 @@ def _links(package: Package) -> Iterator[str]:
         yield from (shape.get("href", "") for shape in root.iterfind(".//*[@href]"))
 
 
-def _properties(package: Package) -> Iterator[tuple[str, str]]:
+def properties(package: Package) -> Iterator[tuple[str, str]]:
     for name, root in package.trees.items():
         if is_data_part(name):
             for element in root.iter("{*}*"):
