@@ -33,6 +33,8 @@ _INSTALL = {
 }
 # Fields that fetch, and fields that would change between the two pictures of a comparison.
 _LIVE_FIELD = re.compile(r"\s*(INCLUDE|IMPORT|LINK|DDE|DATABASE|DATE|TIME)", re.IGNORECASE)
+# What can refer to other files, and tracked deletions, which are no part of the final text.
+_LEFT_OUT = ("altChunk", "mailMerge", "OLEObject", "svgBlip", "del")
 _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
@@ -124,7 +126,7 @@ def _self_contained(document: Document) -> bytes:
             if _LIVE_FIELD.match(field.instruction):
                 unlink(field)
         for element in list(root.iter("{*}*")):
-            if local_name(element.tag) in ("altChunk", "mailMerge", "OLEObject", "svgBlip"):
+            if local_name(element.tag) in _LEFT_OUT:
                 detach(element)
             for key in [key for key in element.attrib if local_name(key) in ("src", "href")]:
                 del element.attrib[key]

@@ -17,8 +17,8 @@ from PIL.Image import Image
 from falsetrail.documents import pdf_objects
 from falsetrail.documents.contents import Contents, gather
 from falsetrail.documents.document import Document
-from falsetrail.documents.limits import MAX_DEPTH, MAX_PAGES
-from falsetrail.documents.pdf_limits import refuse_bad_pdf
+from falsetrail.documents.limits import MAX_PAGES
+from falsetrail.documents.pdf_limits import MAX_FORM_DEPTH, refuse_bad_pdf
 from falsetrail.errors import FalsetrailError
 
 #: The marked-content tag around the text that we add.
@@ -164,7 +164,7 @@ def _opened(data: bytes) -> Iterator[Any]:
 
 
 def _deactivate(page: Any, drop: Callable[[Any], bool]) -> None:
-    for shown in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=MAX_DEPTH):
+    for shown in page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=MAX_FORM_DEPTH + 1):
         if drop(shown):
             raw.FPDFPageObj_SetIsActive(shown, False)
 

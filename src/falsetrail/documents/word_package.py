@@ -10,7 +10,6 @@ from lxml import etree
 
 from falsetrail.documents.document import Document
 from falsetrail.documents.limits import (
-    MAX_DEPTH,
     MAX_FILE_BYTES,
     MAX_MARKUP_BYTES,
     MAX_UNPACKED_BYTES,
@@ -22,8 +21,11 @@ from falsetrail.errors import FalsetrailError
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 #: A long report with a picture on every page has a few hundred.
 MAX_PARTS = 5000
+#: Opening and closing tags. A page of a CV has a few thousand.
+MAX_XML_TAGS = 500_000
+#: Where libxml2 stops.
+MAX_XML_DEPTH = 256
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
-_TOO_DEEP = "boolean(" + "/*" * (MAX_DEPTH + 1) + ")"
 
 
 class Package:
@@ -42,6 +44,9 @@ class Package:
                 }
         except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
             raise self._refusal(f"the Word file is truncated or damaged ({error})") from error
+        tags = sum(data.count(b"<") for name, data in self.parts.items() if _is_xml(name))
+        if tags > MAX_XML_TAGS:
+            raise self._refusal(f"the Word file has more than the limit of {MAX_XML_TAGS:,} tags")
         #: The XML parts, to read or to edit in place.
         self.trees = {name: self._parse(name) for name in self.parts if _is_xml(name)}
         self._original = {name: _serialise(root) for name, root in self.trees.items()}
@@ -107,15 +112,12 @@ class Package:
             )
 
     def _parse(self, name: str) -> Element:
-        too_deep = f"{name} is nested deeper than the limit of {MAX_DEPTH}"
+        too_deep = f"{name} is nested deeper than the limit of {MAX_XML_DEPTH}"
         try:
-            root = parse_xml(self.parts[name] or b"<empty/>")
+            return parse_xml(self.parts[name] or b"<empty/>")
         except ValueError as error:
             cause = too_deep if "depth" in str(error) else f"{name} cannot be read: {error}"
             raise self._refusal(cause) from error
-        if root.xpath(_TOO_DEEP):
-            raise self._refusal(too_deep)
-        return root
 
     def _find_main(self) -> str:
         for source, link in self.relationships():

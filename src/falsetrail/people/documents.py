@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from PIL import ImageChops, ImageFilter
+from PIL.Image import Image
 
 from falsetrail.defenses.values import find_values, holds_value
 from falsetrail.details import Details
@@ -16,8 +17,8 @@ from falsetrail.people.check import Check
 
 #: In points. Splitting a run loses the kerning of the letters on either side of the split.
 MAX_SHIFT = 2.0
-# Of 255, after a blur of a quarter point: resampling stays far below, a lost full stop is above.
-_SAME_SHAPE = 64
+# Of 255. Resampling stays far below this, and a lost full stop in light grey is above it.
+_SAME_SHAPE = 48
 # Of 255, in the mean colour of a changed line.
 _SAME_INK = 3
 # In points, around a value's letters: their smoothed edges, and the border of a changed box.
@@ -74,12 +75,20 @@ def _any_change(before: bytes, after: bytes, index: int, _: Details) -> str:
 
 def _change_of_shape(before: bytes, after: bytes, index: int, _: Details) -> str:
     """A picture of a value is smoothed differently from its text, but is the same in print."""
-    blur = ImageFilter.BoxBlur(PRINT_SCALE / 4)
+    blur = ImageFilter.BoxBlur(1)
     for box in changed_boxes(before, after, index):
-        pair = (pdf.render(data, index, PRINT_SCALE, box).filter(blur) for data in (before, after))
-        if np.asarray(ImageChops.difference(*pair)).max() > _SAME_SHAPE:
+        old, new = (
+            pdf.render(each, index, PRINT_SCALE, box).filter(blur) for each in (before, after)
+        )
+        if max(_excess(old, new), _excess(new, old)) > _SAME_SHAPE:
             return _differs(box)
     return ""
+
+
+def _excess(first: Image, second: Image) -> int:
+    """How much darker `first` gets than anything within a quarter point in `second`."""
+    darkest = second.filter(ImageFilter.MinFilter(PRINT_SCALE // 2 + 1))
+    return int(np.asarray(ImageChops.subtract(darkest, first)).max())
 
 
 def _more_than_a_shift(before: bytes, after: bytes, index: int, details: Details) -> str:

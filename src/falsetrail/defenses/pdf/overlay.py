@@ -14,7 +14,7 @@ from falsetrail.documents.pdf_objects import OUR_KEY, content_streams, entry
 _FONT, _PICTURE = "/FalsetrailFont", "/FalsetrailPicture"
 # In points. Table-aware extractors interleave lines that are within 3 points of each other.
 _SIZE, _LEADING, _MARGIN = 1, 4, 4
-# Of a thousand units. Courier's, which every reader knows.
+# In thousandths of the size.
 _GLYPH_WIDTH = 600
 
 
@@ -104,10 +104,26 @@ def _font(pdf: Pdf, codes: dict[str, int]) -> Object:
         f"1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{ranges}"
         "endcmap\nCMapName currentdict /CMap defineresource pop\nend\nend\n"
     )
+    # Not one of the standard fonts, for which extractors know the widths of Latin letters only.
+    description = Dictionary(
+        Type=Name.FontDescriptor,
+        FontName=Name.CourierNewPSMT,
+        Flags=33,
+        FontBBox=[0, -200, _GLYPH_WIDTH, 800],
+        ItalicAngle=0,
+        Ascent=800,
+        Descent=-200,
+        CapHeight=600,
+        StemV=40,
+    )
     return Dictionary(
         Type=Name.Font,
-        Subtype=Name.Type1,
-        BaseFont=Name.Courier,
+        Subtype=Name.TrueType,
+        BaseFont=Name.CourierNewPSMT,
+        FontDescriptor=description,
+        FirstChar=0,
+        LastChar=255,
+        Widths=[_GLYPH_WIDTH] * 256,
         Encoding=Name.WinAnsiEncoding,
         ToUnicode=Stream(pdf, to_unicode.encode()),
     )

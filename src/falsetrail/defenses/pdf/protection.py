@@ -43,7 +43,7 @@ def protect_pdf(document: Document, plan: Plan) -> Defended:
     notices, left = [_TEXT_REMAINS], []
     if plan.level == "reveal":
         data, notices = _take_out(document.with_data(data), plan.hide)
-        left = list(_left(document.with_data(data), plan.hide))
+        left = list(dict.fromkeys(_left(document.with_data(data), plan.hide)))
     if plan.prompt:
         data = _with_prompt(document.with_data(data), plan.prompt, pages)
         notices += [CV_NOTICE, _PROMPT_IS_SELECTED]

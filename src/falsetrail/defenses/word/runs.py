@@ -19,7 +19,10 @@ from falsetrail.documents.word_package import W, detach
 from falsetrail.documents.word_text import OUR_MARK, is_ours, pieces
 
 # Word refuses a run whose properties are out of the schema's order. These come before `vanish`.
-_BEFORE_VANISH = ["rStyle", "rFonts", "b", "bCs", "i", "iCs", "caps", "smallCaps", "strike", "dstrike", "outline", "shadow", "emboss", "imprint", "noProof", "snapToGrid"]
+_BEFORE_VANISH = (
+    *("rStyle", "rFonts", "b", "bCs", "i", "iCs", "caps", "smallCaps", "strike", "dstrike"),
+    *("outline", "shadow", "emboss", "imprint", "noProof", "snapToGrid"),
+)
 _IDEOGRAPH = "某"
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -111,7 +114,8 @@ def _hidden_run(neighbour: Element, style: Element | None, text: str) -> Element
     kept = [] if style is None else [deepcopy(each) for each in style.iterchildren(f"{W}*")]
     properties.extend(each for each in kept if local_name(each.tag) in _BEFORE_VANISH)
     etree.SubElement(properties, f"{W}vanish")
-    skipped = (*_BEFORE_VANISH, "vanish", "rPrChange")
+    # LibreOffice prints a blank for a hidden run that is underlined.
+    skipped = (*_BEFORE_VANISH, "vanish", "u", "rPrChange")
     properties.extend(each for each in kept if local_name(each.tag) not in skipped)
     _set_text(etree.SubElement(run, f"{W}t"), _NOT_IN_XML.sub(" ", text))
     return run
