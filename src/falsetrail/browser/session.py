@@ -41,6 +41,7 @@ _REPEATABLE = """{
   Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   try { localStorage.clear(); sessionStorage.clear(); } catch {}
 }"""
+_WAIT_SECONDS, _MOST_WAITS = 3, 60
 _REMOTE_ASSETS = ("stylesheet", "font", "image", "script")
 _OUR_HOST = re.compile(r"http://falsetrail-[0-9a-f]{16}\.localhost/")
 
@@ -175,7 +176,7 @@ class Browser:
                 self._tabs[thread] = Tab(page, devtools, self._server, host)
             async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
                 await self._tabs[thread].show(document, conditions)
-                return await action(self._tabs[thread])
+            return await _while_responsive(self._tabs[thread], action)
         except (TimeoutError, Error) as error:
             if tab := self._tabs.pop(thread, None):
                 with contextlib.suppress(TimeoutError, Error):
@@ -186,3 +187,16 @@ class Browser:
                     "which is the limit. Does a script never end?"
                 ) from error
             raise
+
+
+async def _while_responsive(tab: Tab, action: Callable[[Tab], Awaitable[T]]) -> T:
+    """Picturing a long page takes a while; a page that stops answering meanwhile is stuck."""
+    work = asyncio.ensure_future(action(tab))
+    try:
+        for _ in range(_MOST_WAITS):
+            if (await asyncio.wait([work], timeout=_WAIT_SECONDS))[0]:
+                return work.result()
+            await asyncio.wait_for(tab.page.evaluate("0"), limits.MAX_RENDER_SECONDS)
+        raise TimeoutError
+    finally:
+        work.cancel()

@@ -79,7 +79,10 @@ class Tab:
         width, height = await self.page.evaluate(_SETTLE)
         tiles = []
         for top in range(0, min(height, MAX_PICTURE_HEIGHT), tile_height)[:most_tiles]:
-            size = {"width": min(width, _MAX_PICTURE_WIDTH), "height": min(tile_height, height - top)}
+            size = {
+                "width": min(width, _MAX_PICTURE_WIDTH),
+                "height": min(tile_height, height - top),
+            }
             shot = await self.send(
                 "Page.captureScreenshot",
                 clip={"x": 0, "y": top, "scale": 1, **size},

@@ -1,35 +1,57 @@
-"""The commands, and how errors become exit statuses."""
+"""The commands, and how an error becomes one message and exit status 2."""
 
+import io
 import sys
-from importlib import import_module
+import warnings
+from typing import Annotated
 
 import typer
 
+from falsetrail.cli import audit, bench, dataset, demo, protect, verify
 from falsetrail.errors import FalsetrailError
 
 app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
+    # Plain help and tracebacks: Rich takes longer to import than all the rest.
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+for command in (demo.demo, audit.audit, protect.protect, verify.verify):
+    app.command()(command)
+app.add_typer(bench.app, name="bench")
+app.add_typer(dataset.app, name="dataset")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"falsetrail {version('falsetrail')}")
+        raise typer.Exit
 
 
 @app.callback()
-def root() -> None:
-    """falsetrail"""
-
-
-for name in ("bench", "dataset"):
-    try:
-        app.add_typer(import_module(f"falsetrail.cli.{name}").app, name=name)
-    except ModuleNotFoundError:
-        pass
+def falsetrail(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Keep LLM scrapers from the details on your pages, and measure how well that works."""
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        # A legacy console or pipe cannot encode every name.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    if not sys.warnoptions:
+        warnings.simplefilter("ignore")  # Our dependencies' warnings are nothing a user can act on.
     try:
         app()
-    except FalsetrailError as error:
-        print(f"falsetrail: {error}", file=sys.stderr)
+    except (FalsetrailError, OSError) as error:
+        from falsetrail.report.text import printable
+
+        print(f"falsetrail: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

@@ -28,7 +28,11 @@ def _with_placeholders(email: str, name: str) -> str:
     placeholders = {words[-1]: "<last_name>", words[0]: "<first_name>"}
     pattern = "|".join(sorted(placeholders, key=len, reverse=True))
     local, at, domain = email.rpartition("@")
-    return re.sub(pattern, lambda m: placeholders[m[0].lower()], local, flags=re.I | re.A) + at + domain
+    return (
+        re.sub(pattern, lambda m: placeholders[m[0].lower()], local, flags=re.I | re.A)
+        + at
+        + domain
+    )
 
 
 KEYWORD = KeywordReplacement()

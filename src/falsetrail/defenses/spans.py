@@ -48,7 +48,9 @@ class _Layer:
             return Span(position, position + 1)
         edit = self._edits[index]
         past = position - self._starts[index] - len(edit.text)
-        return Span(edit.start, edit.end) if past < 0 else Span(edit.end + past, edit.end + past + 1)
+        return (
+            Span(edit.start, edit.end) if past < 0 else Span(edit.end + past, edit.end + past + 1)
+        )
 
 
 def _undo(escape: str) -> str:
@@ -90,7 +92,9 @@ def remove_values(
     for hit in find_in_source(source, details):
         first, *rest = hit.parts
         scheme = _SCHEME.search(source, max(first.start - 7, 0), first.start)
-        edits.append(Edit(scheme.start() if scheme else first.start, first.end, stand_in(hit.category)))
+        edits.append(
+            Edit(scheme.start() if scheme else first.start, first.end, stand_in(hit.category))
+        )
         edits += (Edit(*part, "") for part in rest)
     return splice(source, edits)
 

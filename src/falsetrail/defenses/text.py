@@ -14,6 +14,7 @@ from falsetrail.defenses.protocol import Defended, Leftover
 from falsetrail.defenses.spans import find_in_source, remove_from_json, remove_values
 from falsetrail.details import Details
 from falsetrail.documents import Document
+from falsetrail.documents.opening import format_of
 
 #: Files that would break, or lose their purpose, without the value.
 _UNSAFE = {
@@ -36,6 +37,8 @@ def clear_text(document: Document, details: Details) -> Defended:
         return Defended(document)
     path = PurePosixPath(document.name.lower())
     place = _UNSAFE.get(path.name) or _UNSAFE.get(path.suffix)
+    if format_of(document.name) is None:
+        place = "a kind of file that falsetrail does not edit"
     if place is None:
         document = document.with_text(_cleared(document.text, path.suffix, details))
     text = document.text

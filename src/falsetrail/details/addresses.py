@@ -42,7 +42,9 @@ _STREET = re.compile(
     )
 )
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
-_POSTCODE = r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
+_POSTCODE = (
+    r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
+)
 _TOWN = rf"{_NAME}(?:{_GAP}{_NAME}){{0,2}}"
 _BREAK = r"\.?(?:\s{0,200}[,·]\s{0,200}|\s{1,200})"
 # The rest counts only where a postcode shows that it is the rest of an address.

@@ -43,7 +43,9 @@ def find_emails(text: str) -> list[str]:
 _QUOTES = "'-"
 
 
-def _is_address(text: str, local: re.Match[str], sign: re.Match[str], domain: re.Match[str]) -> bool:
+def _is_address(
+    text: str, local: re.Match[str], sign: re.Match[str], domain: re.Match[str]
+) -> bool:
     before, after = text[max(local.start() - 40, 0) : local.start()], text[domain.end() :][:40]
     is_handle_or_url = before.endswith(("@", "//")) or re.match(r"[/:]\w", after)
     if domain[1].lower().rpartition(".")[2] in _FILE_TYPES or not local[1].strip(_QUOTES):

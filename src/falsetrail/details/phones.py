@@ -38,6 +38,10 @@ _NOT_A_PHONE = re.compile(
     r"|97[89][\d -]{10,14}|\d{1,5}-\d{2,7}-\d{1,7}-\d"  # ISBN
     r"|\d{1,3}(?:\.\d{1,3}){3}|[+-]?\d+\.\d+|\d{5}-\d{4}"  # IP address, decimal, ZIP+4
 )
+# A bracketed year, a whole date, a range of years or the end of a sentence.
+_PART_OF_A_CITATION = re.compile(
+    rf"\({_YEAR}\)|\b{_YEAR}-[01]\d-[0-3]\d\b|\b{_YEAR}{_DASH}{_YEAR}\b|\.{_SPACE}|\)\."
+)
 _NORTH_AMERICAN = re.compile(
     rf"(?:1{_SEPARATOR})?(?:\(\d{{3}}\){_SEPARATOR}?\d{{3}}{_SEPARATOR}?|"
     rf"\d{{3}}{_SEPARATOR}\d{{3}}{_SEPARATOR})\d{{4}}"
@@ -85,11 +89,15 @@ def _is_phone(number: str, before: str, after: str) -> bool:
         return not re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number) and _is_possible(digits)
     if _LABEL.search(before):
         return not re.fullmatch(rf"{_DATE}(?:{_DASH}{_DATE})?", number) or _is_two_groups(number)
-    is_inside_word = re.search(r"[a-zA-Z_/.-]\Z", before) or re.match(r"[/_%-]|[.,]\d|[a-wyz]", after)
+    is_inside_word = re.search(r"[a-zA-Z_/.-]\Z", before) or re.match(
+        r"[/_%-]|[.,]\d|[a-wyz]", after
+    )
     if is_inside_word or _NOT_A_PHONE.fullmatch(number) or _IDENTIFIER.search(before[-24:]):
         return False
     if _NORTH_AMERICAN.fullmatch(number):
         return True
+    if _PART_OF_A_CITATION.search(number):
+        return False
     is_grouped = number != digits
     if digits.startswith("00"):
         return is_grouped and len(digits) > 10 and _is_possible(digits[2:])

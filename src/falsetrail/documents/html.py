@@ -181,6 +181,12 @@ class Page:
         is_closed = end >= 0 and source[end + 2 :].lower().startswith(self.names[token])
         return Span(offset + start, offset + (end if is_closed else len(source)))
 
+    def text_inside(self, token: int, most_tokens: int = 200) -> str:
+        """The shown text of a short element."""
+        limit = min(token + most_tokens, len(self.tokens))
+        texts = (each for each in range(token + 1, limit, 2) if token not in self.ancestors(each))
+        return "".join(self._shown[token + 1 : next(texts, limit)])
+
     def pieces(self, span: Span) -> list[Piece]:
         """Where a span of `text` is in the source: a piece for each token, less outer spaces."""
         pieces = []
@@ -220,7 +226,9 @@ class Page:
 def _attribute_text(source: str) -> str:
     # In an attribute, "?a&copy=1" is no entity: one needs its semicolon, or a number.
     return _ENTITY.sub(
-        lambda match: html.unescape(match[0]) if match[0][-1] == ";" or match[0][1] == "#" else match[0],
+        lambda match: (
+            html.unescape(match[0]) if match[0][-1] == ";" or match[0][1] == "#" else match[0]
+        ),
         source,
     )
 
@@ -232,7 +240,11 @@ def _decoded_positions(source: str) -> list[int]:
     for match in _ENTITY.finditer(source):
         decoded = html.unescape(match[0])
         # "&ampx" decodes to "&x": the letters after the entity stay where they are.
-        kept = 0 if match[0][1] == "#" or len(decoded) <= 2 and match[0][-1] == ";" else len(decoded) - 1
+        kept = (
+            0
+            if match[0][1] == "#" or len(decoded) <= 2 and match[0][-1] == ";"
+            else len(decoded) - 1
+        )
         positions += range(done, match.start())
         positions += [match.start()] * (len(decoded) - kept)
         done = match.end() - kept

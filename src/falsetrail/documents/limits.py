@@ -13,5 +13,5 @@ MAX_DEPTH = 500
 #: Those biographies have about 15,000.
 MAX_TAGS = 250_000
 MAX_PAGES = 300
-#: For one load of one page, with what is then read from it.
-MAX_RENDER_SECONDS = 30
+#: For a page to load, and for its scripts then to let the browser answer.
+MAX_RENDER_SECONDS = 20

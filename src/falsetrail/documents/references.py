@@ -13,7 +13,9 @@ _ASSET_TAGS = "link script img source video audio track embed object iframe inpu
 _ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", "background")
 _IN_STYLES = re.compile(r"""(?:url\(\s*+["']?|@import\s*+["'])([^"'()\n]{1,500}+)""", re.I)
 # Any quoted file name: it counts only if the file is there.
-_IN_SCRIPTS = re.compile(r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]""")
+_IN_SCRIPTS = re.compile(
+    r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
+)
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
 
 
@@ -37,7 +39,10 @@ def base_of(document: Document) -> str:
         if is_remote(href) or href.startswith("/"):
             return "index.html"
         if href:
-            return resolve(href + "index.html" if href.endswith(("/", ".")) else href, document.name) or ""
+            return (
+                resolve(href + "index.html" if href.endswith(("/", ".")) else href, document.name)
+                or ""
+            )
     return document.name
 
 
@@ -56,7 +61,9 @@ def asset_urls(document: Document) -> Iterator[str]:
 
 
 def link_urls(document: Document) -> list[str]:
-    return [document.page.attribute(token, "href") or "" for token in document.page.find("a", "area")]
+    return [
+        document.page.attribute(token, "href") or "" for token in document.page.find("a", "area")
+    ]
 
 
 @lru_cache(maxsize=32)
@@ -85,7 +92,9 @@ def local_assets(document: Document, urls: list[str] | None = None) -> dict[str,
 
 def stylesheet_urls(document: Document) -> list[str]:
     page = document.page
-    links = ({name: value for name, value, _ in page.attributes(token)} for token in page.find("link"))
+    links = (
+        {name: value for name, value, _ in page.attributes(token)} for token in page.find("link")
+    )
     urls = [link.get("href", "") for link in links if "stylesheet" in link.get("rel", "").lower()]
     for token in page.find("style"):
         urls += re.findall(r"""@import\s*+(?:url\()?["']?([^"')\s;]+)""", page.tokens[token])

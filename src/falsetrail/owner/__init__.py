@@ -1,1 +1,1 @@
-"""."""
+"""What an owner does: detect, audit, protect and verify."""

@@ -127,14 +127,18 @@ async def observe(
         phrases = _spellings(copied_page, locate_all(copied_page, details))
     found: dict[str, str | None] = {}
     for phrase in dict.fromkeys([*phrases, *decoys]):
-        found[phrase] = await _copy(tab, browser) if await tab.page.evaluate(_FIND, phrase) else None
+        found[phrase] = (
+            await _copy(tab, browser) if await tab.page.evaluate(_FIND, phrase) else None
+        )
     await tab.page.evaluate(_DESELECT)
     return Observation(sights, tree, copied_page, found)
 
 
 def _spellings(text: str, matches: list[Match]) -> list[str]:
     """Line by line, since find-in-page does not cross from one block to the next."""
-    lines = (line.strip() for *_, span in matches for line in text[span.start : span.end].split("\n"))
+    lines = (
+        line.strip() for *_, span in matches for line in text[span.start : span.end].split("\n")
+    )
     return list(filter(None, lines))
 
 

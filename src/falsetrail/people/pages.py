@@ -36,8 +36,7 @@ CONDITIONS = {
 class _Visit:
     seen: Observation
     links: list[Link]
-    #: These two are None where they were not taken.
-    stops: list[str] | None
+    #: None where Readability.js is not installed.
     reader_view: str | None
 
 
@@ -65,7 +64,7 @@ class _Pair:
         phrases = list(first.seen.found) if first else None
         seen = await observe(tab, self.browser, looks, self.details, phrases, self.false_values)
         found = await links(tab, first.links if first and conditions.scripts else None)
-        return _Visit(seen, found, None, article)
+        return _Visit(seen, found, article)
 
 
 def compare_pages(
@@ -125,7 +124,7 @@ def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iter
     if before.reader_view is None or after.reader_view is None:
         yield Check("reader view", condition, "unknown", "Readability.js is not installed")
     else:
-        reason = _article_difference(before.reader_view, after.reader_view, pair)
+        reason = _text_difference(before.reader_view, after.reader_view, pair)
         yield _check("reader view", condition, reason)
 
 
@@ -189,7 +188,3 @@ def _find_difference(
         if copied is not None and new[phrase] is None:
             return f"find-in-page no longer finds {phrase}"
     return ""
-
-
-def _article_difference(before: str, after: str, pair: _Pair) -> str:
-    return _text_difference(before, after, pair)

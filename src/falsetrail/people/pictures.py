@@ -27,7 +27,9 @@ def picture_difference(before: Sight, after: Sight) -> str:
         first = Image.open(io.BytesIO(old_tile))
         if old_tile != new_tile:
             second = Image.open(io.BytesIO(new_tile))
-            if found := _tile_difference(first.convert("RGB"), second.convert("RGB"), before.boxes, top):
+            if found := _tile_difference(
+                first.convert("RGB"), second.convert("RGB"), before.boxes, top
+            ):
                 return found
         top += first.height
     return ""

@@ -18,7 +18,9 @@ def _drop_hidden(document: Document, _: Browser) -> View:
 
 def _hides(style: str | None) -> bool:
     declarations = "".join((style or "").lower().split())
-    return any(rule in declarations for rule in ("display:none", "visibility:hidden", "select:none"))
+    return any(
+        rule in declarations for rule in ("display:none", "visibility:hidden", "select:none")
+    )
 
 
 def _decode_markup(document: Document, _: Browser) -> View:

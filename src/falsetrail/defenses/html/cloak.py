@@ -7,8 +7,9 @@ from falsetrail.defenses.html import markup
 from falsetrail.defenses.html.changes import Changes
 from falsetrail.defenses.protocol import Plan
 from falsetrail.defenses.weaving import weave
-from falsetrail.details import locate_all
+from falsetrail.details import Category, locate_all
 from falsetrail.documents.decoding import Edit
+from falsetrail.documents.html import Piece
 
 #: Our elements would not be drawn in these, or their text would show.
 UNCLOAKABLE = {
@@ -25,7 +26,8 @@ def cloak_text(changes: Changes, plan: Plan) -> None:
     domain = decoy_domain(plan.hide.get("email", ()))
     for category, value, span in locate_all(page.text, plan.hide):
         decoy = decoy_for(category, value, plan)
-        for piece in page.pieces(span):
+        pieces = page.pieces(span)
+        for piece in pieces:
             ancestors = list(page.ancestors(piece.token))
             around = [page.names[token] for token in ancestors]
             if place := next(filter(None, map(UNCLOAKABLE.get, around)), None):
@@ -37,9 +39,24 @@ def cloak_text(changes: Changes, plan: Plan) -> None:
             else:
                 draw = Random(f"{plan.seed}/{piece.text}")
                 insertions = weave(piece.text, category, decoy, domain, draw)
-                text = markup.cloaked(page.source, piece, category, insertions)
+                text = markup.cloaked(
+                    page.source, piece, category, insertions, _shadow(piece, pieces, category)
+                )
             changes.edits.append(Edit(*piece.span, text))
             changes.holders.update(ancestors)
             if decoy:
                 changes.decoys.setdefault(category, []).append(decoy)
             decoy = ""
+
+
+def _shadow(piece: Piece, pieces: list[Piece], category: Category) -> slice:
+    """The characters of a piece that go into its shadow root.
+
+    Find-in-page needs both ends of a match in one tree. So a value that is split across elements
+    keeps its first and last character outside; an address, whose lines are sought one by one,
+    keeps those of each piece.
+    """
+    if len(pieces) == 1:
+        return slice(None)
+    start = 1 if piece is pieces[0] or category == "address" else 0
+    return slice(start, -1 if piece is pieces[-1] or category == "address" else None)

@@ -6,7 +6,8 @@
     <p hidden inert data-ft-note><ft-note hidden>...            the prompt
 
 Custom element names, because a theme's rule for `span` would show a hidden one. The inner <ft-i>
-keeps an aria snapshot from putting the visible pieces together.
+keeps an aria snapshot from putting the visible pieces together. Each value is also wrapped in a
+<data>, which reader view knows for a part of a sentence, and which themes leave alone.
 """
 
 import html
@@ -14,6 +15,7 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from itertools import pairwise
 
 from falsetrail.defenses.prompt import stated_decoys
 from falsetrail.defenses.weaving import Insertion
@@ -31,6 +33,7 @@ _CODE = r"""["']?([a-p]*+)["']?"""
 _INSERTION = re.compile(r"<ft-x\b[^<>]*+>[^<]*+</ft-x>")
 _LEAD = re.compile(r"""<ft-x\b[^<>]*?data-ft=["']?(email|phone|address)[^<>]*+>([^<]*+)<""")
 _REVEAL = re.compile(rf"<ft-r data-ft-text={_CODE}>(?:[^<]++|<(?!/?ft-r\b))*+</ft-r>")
+_PHRASE = re.compile(r"<data [^<>]*?data-ft-value[^<>]*+>([^<]*+)</data>")
 _WRAPPER = re.compile(r"</?ft-[vi]>")
 _NOTE = re.compile(r"<ft-note\b[^<>]*+>([^<]*+)</ft-note>")
 _WHOLE_NOTE = re.compile(
@@ -79,13 +82,27 @@ def _hidden(text: str, category: Category | None = None) -> str:
     return f"<ft-x hidden{label}>{html.escape(text, quote=False)}</ft-x>"
 
 
-def cloaked(source: str, piece: Piece, category: Category, insertions: Iterable[Insertion]) -> str:
-    """The piece's own source, entities and all, with the insertions between its characters."""
-    parts, position = [], piece.positions[0]
+def cloaked(
+    source: str, piece: Piece, category: Category, insertions: Iterable[Insertion], shadow: slice
+) -> str:
+    """The piece's own source, entities and all, with the insertions between its characters.
+
+    `shadow` is the part that the script moves out of scrapers' reach.
+    """
+    cells = [source[start:end] for start, end in pairwise(piece.positions)]
+    lead = ""
     for offset, text in insertions:
-        parts += (source[position : piece.positions[offset]], _hidden(text, None if offset else category))
-        position = piece.positions[offset]
-    return f"<ft-v><ft-i>{''.join(parts)}{source[position : piece.positions[-1]]}</ft-i></ft-v>"
+        if offset:
+            cells[offset - 1] += _hidden(text)
+        else:
+            lead = _hidden(text, category)
+    if inner := "".join(cells[shadow]):
+        cells[shadow] = [f"<ft-v><ft-i>{inner}</ft-i></ft-v>"]
+    return _phrase(lead + "".join(cells))
+
+
+def _phrase(content: str) -> str:
+    return f'<data value="" data-ft-value>{content}</data>'
 
 
 def behind_button(text: str, category: Category, decoy: str, in_control: bool) -> str:
@@ -95,7 +112,7 @@ def behind_button(text: str, category: Category, decoy: str, in_control: bool) -
         tag, attributes = ("ft-b", "") if in_control else ("button", ' type="button"')
         label = f'<{tag}{attributes} lang="en">Show {category}</{tag}>'
         content = _hidden(f" {decoy}; ", category) + label
-    return f'<ft-r data-ft-text="{encode(text)}">{content}</ft-r>'
+    return _phrase(f'<ft-r data-ft-text="{encode(text)}">{content}</ft-r>')
 
 
 def rerouted_link(target: str, fallback_url: str, scheme: str) -> str:
@@ -120,7 +137,11 @@ def includes(to_root: str, level: str) -> str:
 
 
 def check_version(source: str, name: str) -> None:
-    if "data-falsetrail" in source and (match := _VERSION.search(source)) and int(match[1]) > FORMAT:
+    if (
+        "data-falsetrail" in source
+        and (match := _VERSION.search(source))
+        and int(match[1]) > FORMAT
+    ):
         raise FalsetrailError(f"{name}: protected in page format {match[1]}; upgrade falsetrail")
 
 
@@ -136,7 +157,7 @@ def unprotect(source: str) -> str:
     source = _LINK.sub(lambda match: f'href="{html.escape(decode(match[1]))}"', source)
     for pattern in (_INSERTION, _WRAPPER, _WHOLE_NOTE, _INCLUDE):
         source = pattern.sub("", source)
-    return source
+    return _PHRASE.sub(r"\1", source)
 
 
 def decoys_in_prompt(source: str) -> Details:
@@ -147,5 +168,7 @@ def decoys_in(source: str) -> Details:
     """The false values that a protected page states."""
     if "<ft-" not in source:
         return {}
-    leads = ({parse_category(kind): [unescape(text).strip("; ")]} for kind, text in _LEAD.findall(source))
+    leads = (
+        {parse_category(kind): [unescape(text).strip("; ")]} for kind, text in _LEAD.findall(source)
+    )
     return merge(decoys_in_prompt(source), *leads)

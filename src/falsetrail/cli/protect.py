@@ -1,0 +1,69 @@
+"""`falsetrail protect`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from falsetrail.cli import options
+from falsetrail.errors import FalsetrailError
+
+
+def protect(
+    path: Annotated[Path, typer.Argument(metavar="PATH", show_default=False)],
+    output: Annotated[Path, options.option("DIR", "The folder to write.", "-o", "--output")],
+    fields: options.Fields = "contact",
+    level: options.LevelName = "invisible",
+    no_prompt: Annotated[
+        bool, typer.Option("--no-prompt", help="Cloak only, without the hidden prompt.")
+    ] = False,
+    no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify the copy.")] = False,
+    report: options.Report = None,
+    detail: options.Detail = None,
+    config: options.Config = None,
+    model: options.ModelSpec = "none",
+    base_url: options.BaseUrl = None,
+    context_length: options.ContextLength = None,
+    trust_model: options.TrustModel = False,
+    remote_assets: options.RemoteAssets = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write a protected copy of a file or folder, and verify it."""
+    import falsetrail
+    from falsetrail.cli import support
+    from falsetrail.owner.running import cores, parse_level
+    from falsetrail.report.owner import json_output, page, terminal
+
+    if report and no_verify:
+        raise FalsetrailError("--report shows the verification, which --no-verify turns off")
+    if report:
+        page.check_report_path(report, output)
+    chosen = support.choose_model(model, base_url, context_length, trust_model)
+    with support.progress() as progress:
+        result = falsetrail.protect(
+            path,
+            output,
+            details=support.parse_details(detail),
+            config=config,
+            fields=fields,
+            level=parse_level(level),
+            prompt=not no_prompt,
+            verify=not no_verify,
+            model=chosen,
+            remote_assets=remote_assets,
+            evidence=report is not None,
+            processes=cores(),
+            progress=progress,
+        )
+    if as_json:
+        support.print_json(json_output.protect_json(result))
+        for notice in result.notices:
+            support.tell(notice)
+    else:
+        terminal.Screen().protect(result)
+    if report and result.verification:
+        page.write_report(report, result.verification)
+        support.tell(f"Report: {report}")
+    unverified = result.verification.errors if result.verification else ()
+    news = [each for each in unverified if not any(e.startswith(each) for e in result.errors)]
+    support.finish([*result.errors, *news], finding=not result.passed)

@@ -1,0 +1,148 @@
+"""What can scrapers take from these files?"""
+
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from falsetrail.browser import Browser
+from falsetrail.defenses.spans import find_in_source
+from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Details, merge
+from falsetrail.documents import Document
+from falsetrail.documents.fetching import fetch_page, is_url
+from falsetrail.documents.references import local_assets
+from falsetrail.documents.site import open_site
+from falsetrail.errors import FalsetrailError
+from falsetrail.models import Model
+from falsetrail.owner.asking import MAIN_READERS, ask, conclude, supported_details
+from falsetrail.owner.detect import decoys_of, in_text, true_details
+from falsetrail.owner.evidence import gather
+from falsetrail.owner.known import KnownDetails, readable_names, searchable_text
+from falsetrail.owner.reading import judge, read, readers_for
+from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
+from falsetrail.owner.running import (
+    GivenDetails,
+    Progress,
+    StrPath,
+    as_model,
+    for_each,
+    quiet,
+    settle,
+)
+from falsetrail.readers import View
+from falsetrail.settings import Settings
+
+
+def audit(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    details: GivenDetails | None = None,
+    config: StrPath | None = None,
+    model: str | Model | None = None,
+    remote_assets: bool = False,
+    evidence: bool = False,
+    progress: Progress = quiet,
+) -> AuditResult:
+    """Run every reader over the files, folders or URLs. No model is used unless one is given.
+
+    A bad file that is named raises FalsetrailError; one inside a folder is listed in `errors`.
+    `evidence` keeps each reader's text and a picture, for a report.
+    """
+    targets = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    loaded, documents, errors = as_model(model), list[AuditedDocument](), list[str]()
+    with Browser(remote_assets=remote_assets) as browser:
+        for target in map(os.fspath, targets):
+            settings = settle(config, None if is_url(target) else Path(target), details)
+            known = KnownDetails(settings, CATEGORIES)
+            auditor = _Auditor(settings, known, browser, loaded, evidence, progress)
+            documents += (auditor.url if is_url(target) else auditor.path)(target, errors)
+    return AuditResult(tuple(documents), tuple(errors), loaded.name if loaded else None)
+
+
+@dataclass(frozen=True)
+class _Auditor:
+    settings: Settings
+    known: KnownDetails
+    browser: Browser
+    model: Model | None
+    evidence: bool
+    progress: Progress
+
+    def path(self, target: str, errors: list[str]) -> Iterator[AuditedDocument]:
+        site = open_site(Path(target), [self.settings.source])
+        names = readable_names(site, self.settings)
+        if not names and not site.errors:
+            raise FalsetrailError(f"{target}: holds no file to audit")
+        errors += site.errors
+        self.known.learn(site)
+
+        def work(name: str) -> AuditedDocument | None:
+            document = site.open(name)
+            is_named = not site.is_folder and name == site.names[0]
+            return document and self._document(document, str(site.root / name), is_named)
+
+        yield from for_each(
+            names, work, errors if site.is_folder else None, parallel=not self.model
+        )
+
+    def url(self, target: str, errors: list[str]) -> Iterator[AuditedDocument]:
+        self.progress(f"Fetching {target}")
+        documents, failed = fetch_page(target)
+        errors += failed
+        page = documents[target]
+        if page.format == "html":
+            scripts = {n: d for n, d in local_assets(page).items() if n.endswith((".js", ".xml"))}
+            documents |= {f"{target} ({n})": Document(n, "text", d) for n, d in scripts.items()}
+        for url, document in documents.items():
+            if audited := self._document(document, url, url == target):
+                self.known.add(audited.details)
+                yield audited
+
+    def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
+        """None for a script, a stylesheet or the like that holds no detail."""
+        self.progress(f"Reading {path}")
+        kind, decoys = document.format, decoys_of(document)
+        views = dict(read(document, self.browser, MAIN_READERS[kind]))
+        details = self.known.of(document, self._written_by_scripts(views.get("inner-text"), decoys))
+        if kind == "text" and not details and not is_named:
+            return None
+        answers = {}
+        # In a site, minutes of model time go only to the pages that have something to lose.
+        if self.model and (is_named or details.keys() & CONTACT_CATEGORIES):
+            self.progress(f"Asking {self.model.name} about {path}")
+            answers = dict(ask(self.model, kind, views, CATEGORIES))
+            missing = [each for each in self.known.undetermined if each not in details]
+            found = supported_details(answers, searchable_text(document), missing, decoys)
+            details = self.known.of(document, details, found)
+        if is_named:
+            details = merge(self.settings.details, details)
+        if details or decoys:
+            self.progress(f"Running the readers on {path}")
+            views |= read(document, self.browser, readers_for(kind).keys() - views.keys())
+        views = {name: views[name] for name in readers_for(kind) if name in views}
+        conclusions = conclude(answers, details, decoys)
+        reading = Reading(
+            judge(kind, views, details, decoys, conclusions),
+            conclusions,
+            gather(document, views, details, self.browser) if self.evidence and details else None,
+        )
+        return AuditedDocument(path, details, decoys, _lines(document, details), reading)
+
+    def _written_by_scripts(self, rendered: View | str | None, decoys: Details) -> Details:
+        wanted = [each for each in ("email", "phone") if each in self.known.undetermined]
+        text = rendered.text if isinstance(rendered, View) else ""
+        return true_details(in_text(text, wanted), decoys)
+
+
+def _lines(document: Document, details: Details) -> dict[str, list[int]]:
+    if document.format in ("pdf", "docx"):
+        return {}
+    lines: dict[str, list[int]] = {}
+    for category, values in details.items():
+        line, position = 1, 0
+        for hit in find_in_source(document.text, {category: values}):
+            line += document.text.count("\n", position, hit.parts[0].start)
+            position = hit.parts[0].start
+            if line not in lines.setdefault(hit.value, [])[-1:]:
+                lines[hit.value].append(line)
+    return lines

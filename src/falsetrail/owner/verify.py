@@ -1,0 +1,177 @@
+"""Is the protected copy the same for people, and different for scrapers?"""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from falsetrail.browser import Browser
+from falsetrail.defenses.html.markup import is_reveal
+from falsetrail.defenses.html.page import plain
+from falsetrail.defenses.protocol import Level
+from falsetrail.details import CONTACT_CATEGORIES, Details
+from falsetrail.documents import Document, open_document
+from falsetrail.documents.site import Site, open_site
+from falsetrail.errors import FalsetrailError
+from falsetrail.models import Model
+from falsetrail.owner import cache, findings
+from falsetrail.owner.asking import ask, conclude
+from falsetrail.owner.detect import decoys_of
+from falsetrail.owner.evidence import gather
+from falsetrail.owner.known import KnownDetails, readable_names
+from falsetrail.owner.reading import judge, read
+from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
+from falsetrail.owner.running import (
+    GivenDetails,
+    Progress,
+    StrPath,
+    as_model,
+    for_each,
+    parse_fields,
+    quiet,
+    settle,
+)
+from falsetrail.people import compare
+from falsetrail.settings import Settings
+
+
+def verify(
+    original: StrPath,
+    protected: StrPath,
+    *,
+    details: GivenDetails | None = None,
+    config: StrPath | None = None,
+    fields: str | Collection[str] = "contact",
+    level: Level = "invisible",
+    model: str | Model | None = None,
+    remote_assets: bool = False,
+    evidence: bool = False,
+    progress: Progress = quiet,
+) -> VerifyResult:
+    """Compare a file or a folder with its protected copy.
+
+    `fields` and `level` say what was promised. A web page states its own level; a PDF does not.
+    For one file, `protected` may be the folder that `protect` wrote.
+    """
+    source, copy = Path(original), Path(protected)
+    settings = settle(config, source, details)
+    site = open_site(source, [settings.source])
+    if not copy.exists():
+        raise FalsetrailError(f"{copy}: No such file or directory")
+    if site.is_folder and not copy.is_dir():
+        raise FalsetrailError(f"{copy}: is a file, but the original is a folder")
+    known = KnownDetails(settings, parse_fields(fields))
+    known.learn(site)
+    verifier = Verifier(settings, known, level, as_model(model), remote_assets, evidence, progress)
+    return verifier.run(site, copy)
+
+
+@dataclass(frozen=True)
+class Verifier:
+    settings: Settings
+    known: KnownDetails
+    level: Level
+    model: Model | None
+    remote_assets: bool
+    evidence: bool
+    progress: Progress
+
+    def run(self, site: Site, copy: Path) -> VerifyResult:
+        errors, names = list(site.errors), readable_names(site, self.settings)
+        root = copy if copy.is_dir() else copy.parent
+        numbers = {name: number for number, name in enumerate(names, start=1)}
+        with Browser(remote_assets=self.remote_assets) as browser:
+
+            def work(name: str) -> VerifiedDocument | None:
+                self.progress(f"Verifying {name} ({numbers[name]} of {len(names)})")
+                is_named = not site.is_folder and name == site.names[0]
+                path = copy if is_named and copy != root else root / name
+                if not path.is_file() or not (
+                    is_named or path.resolve().is_relative_to(root.resolve())
+                ):
+                    if is_named:
+                        raise FalsetrailError(f"{path}: No such file or directory")
+                    return VerifiedDocument(name, {}, {}, failures=("is missing from the copy",))
+                if (original := site.open(name)) is None:
+                    return None
+                kind = "text" if original.format == "markdown" else original.format
+                protected = open_document(path, root, kind)
+                return self._document(replace(original, format=kind), protected, browser, is_named)
+
+            results = for_each(
+                names,
+                work,
+                errors if site.is_folder else None,
+                parallel=site.is_folder and not self.model,
+            )
+            documents = tuple(results)
+        return VerifyResult(documents, tuple(errors), self.model.name if self.model else None)
+
+    def _document(
+        self, original: Document, protected: Document, browser: Browser, is_named: bool
+    ) -> VerifiedDocument | None:
+        details = self.known.of(original)
+        if not details and (original.data == protected.data or original.format == "text"):
+            return VerifiedDocument(original.name, {}, {}) if is_named else None
+        model = self.model and (self.model.name, self.model.revision)
+        key = cache.fingerprint(original, protected, details, self.level, model)
+        can_cache = not self.evidence and not self.remote_assets
+        if can_cache and (remembered := cache.recall(key)):
+            return remembered
+        result = self._compare(original, protected, details, browser)
+        is_complete = all(check.outcome == "passed" for check in result.checks) and not any(
+            each.verdict == "unknown" for each in result.after.conclusions
+        )
+        if can_cache and is_complete and not result.failures:
+            cache.remember(key, result)
+        return result
+
+    def _compare(
+        self, original: Document, protected: Document, details: Details, browser: Browser
+    ) -> VerifiedDocument:
+        decoys, level, notices, failures = decoys_of(protected), self.level, [], []
+        as_people_read_it = original
+        if original.format == "html":
+            browser.start()
+            as_people_read_it = plain(original)
+            level = "reveal" if is_reveal(protected.text) else level
+            notices += findings.unchecked_theme(original, self.remote_assets)
+        elif original.format == "pdf" and level == "invisible":
+            if original.data == protected.data and not decoys:
+                failures.append("is the original, unchanged")
+        before = self._read(original, details, decoys_of(original), browser)
+        after = self._read(protected, details, decoys, browser)
+        if original.format == "pdf" and any(
+            each.verdict == "exposed" and each.tier == "document" for each in after.exposure
+        ):
+            notices.append(findings.PDF_TEXT_REMAINS)
+        contacts = {c: details[c] for c in CONTACT_CATEGORIES if c in details}
+        checks = compare(as_people_read_it, protected, contacts, decoys, browser)
+        failures += (f"people would notice: {line}" for line in findings.grouped(checks, "failed"))
+        failures += findings.leaks(protected, after.exposure, details, level)
+        notices += (f"Not checked: {line}" for line in findings.grouped(checks, "unknown"))
+        return VerifiedDocument(
+            original.name,
+            details,
+            decoys,
+            before,
+            after,
+            tuple(checks),
+            tuple(failures),
+            tuple(notices),
+        )
+
+    def _read(
+        self, document: Document, details: Details, decoys: Details, browser: Browser
+    ) -> Reading:
+        views = read(document, browser)
+        if self.model:
+            self.progress(f"Asking {self.model.name} about {document.name}")
+        conclusions = conclude(
+            ask(self.model, document.format, views, list(details)), details, decoys
+        )
+        known_decoys = {category: decoys[category] for category in details if category in decoys}
+        return Reading(
+            judge(document.format, views, details, known_decoys, conclusions),
+            conclusions,
+            gather(document, views, details, browser) if self.evidence else None,
+        )

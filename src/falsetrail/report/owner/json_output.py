@@ -1,0 +1,62 @@
+"""What `--json` prints. Later releases may add fields, and never change these."""
+
+from dataclasses import asdict
+from typing import Any
+
+from falsetrail.owner.results import AuditResult, ProtectResult, Reading, VerifyResult
+
+_FORMAT = 1
+
+
+def _reading(reading: Reading) -> dict[str, Any]:
+    exposure = [{k: v for k, v in asdict(each).items() if v} for each in reading.exposure]
+    return {"exposure": exposure, "answers": [asdict(each) for each in reading.conclusions]}
+
+
+def audit_json(result: AuditResult) -> dict[str, Any]:
+    documents = [
+        {"path": each.path, "details": each.details, "lines": each.lines, **_reading(each.reading)}
+        for each in result.documents
+    ]
+    return {
+        "format": _FORMAT,
+        "model": result.model,
+        "documents": documents,
+        "errors": result.errors,
+    }
+
+
+def verify_json(result: VerifyResult) -> dict[str, Any]:
+    documents = [
+        {
+            "path": each.path,
+            "details": each.details,
+            "decoys": each.decoys,
+            "failures": each.failures,
+            "notices": each.notices,
+            "checks": [asdict(check) for check in each.checks],
+            "before": _reading(each.before),
+            "after": _reading(each.after),
+            "cached": each.cached,
+        }
+        for each in result.documents
+    ]
+    return {
+        "format": _FORMAT,
+        "passed": result.passed,
+        "model": result.model,
+        "documents": documents,
+        "errors": result.errors,
+    }
+
+
+def protect_json(result: ProtectResult) -> dict[str, Any]:
+    return {
+        "format": _FORMAT,
+        "passed": result.passed,
+        "output": result.output,
+        "documents": [asdict(each) for each in result.documents],
+        "notices": result.notices,
+        "errors": result.errors,
+        "verification": result.verification and verify_json(result.verification),
+    }

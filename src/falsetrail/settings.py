@@ -1,0 +1,108 @@
+"""The owner's settings: falsetrail.toml, and where falsetrail keeps its cache."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from falsetrail.details import Category, Details, parse_category
+from falsetrail.errors import FalsetrailError
+
+FILE_NAME = "falsetrail.toml"
+_FORMAT = 1
+_KEYS = ("format", "details", "decoys", "keep", "exclude", "seed")
+_EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
+
+
+@dataclass(frozen=True)
+class Settings:
+    #: The true details. A category given here is not detected; given as empty, it has no value.
+    details: Details = field(default_factory=dict)
+    #: The owner's own decoys, such as a trap address, in place of invented ones.
+    decoys: Mapping[Category, str] = field(default_factory=dict)
+    #: Public values to leave as they are. "info@" stands for that name at any domain.
+    keep: tuple[str, ...] = ()
+    #: Files to copy unread, as patterns on the path from the site's root.
+    exclude: tuple[str, ...] = ()
+    seed: int = 0
+    #: The file that these were read from, which must never be published.
+    source: Path | None = None
+
+    def with_details(self, details: Mapping[str, str | Iterable[str]] | None) -> "Settings":
+        return replace(self, details={**self.details, **_details(details or {})})
+
+
+def find_settings(named: Path | None, near: Path | None) -> Settings:
+    """The file `named`; else the falsetrail.toml of the input's folder or the current one."""
+    if named is not None:
+        return read_settings(named)
+    folders = [near if near.is_dir() else near.parent] if near else []
+    candidates = (folder / FILE_NAME for folder in [*folders, Path()])
+    return next((read_settings(path) for path in candidates if path.is_file()), Settings())
+
+
+def read_settings(path: Path) -> Settings:
+    try:
+        return _settings(tomllib.loads(path.read_text(encoding="utf-8-sig")), path)
+    except OSError as error:
+        raise FalsetrailError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise FalsetrailError(f"{path}: not UTF-8, as TOML must be. Save it as UTF-8") from error
+    except (tomllib.TOMLDecodeError, FalsetrailError, RecursionError) as error:
+        raise FalsetrailError(f"{path}: {error}") from error
+
+
+def _settings(table: dict[str, Any], path: Path) -> Settings:
+    if table.get("format", _FORMAT) != _FORMAT:
+        raise FalsetrailError(
+            f"format {table['format']!r} is unknown; this release reads {_FORMAT}"
+        )
+    for key in table.keys() - _KEYS:
+        raise FalsetrailError(
+            f"unknown setting {key!r}; choose from {', '.join(_KEYS)}. "
+            "A detail such as email goes under [details]"
+        )
+    if type(seed := table.get("seed", 0)) is not int:
+        raise FalsetrailError("seed must be a whole number")
+    decoys = _details(table.get("decoys", {}))
+    if any(len(values) != 1 for values in decoys.values()):
+        raise FalsetrailError("[decoys] takes one value for a category")
+    return Settings(
+        _details(table.get("details", {})),
+        {category: values[0] for category, values in decoys.items()},
+        _strings("keep", table.get("keep", [])),
+        _strings("exclude", table.get("exclude", [])),
+        seed,
+        path,
+    )
+
+
+def _details(table: object) -> Details:
+    if not isinstance(table, Mapping):
+        raise FalsetrailError('details and decoys are tables, with a line such as email = "..."')
+    details = {parse_category(key): _strings(key, values) for key, values in table.items()}
+    if "email" in details:
+        details["email"] = tuple(email.removeprefix("mailto:") for email in details["email"])
+    for email in details.get("email", ()):
+        if not _EMAIL.fullmatch(email):
+            raise FalsetrailError(f"{email!r} is not an email address; write it as name@domain")
+    for phone in details.get("phone", ()):
+        if sum(map(str.isalnum, phone)) < 5 or not any(map(str.isdecimal, phone)):
+            raise FalsetrailError(f"{phone!r} is too short for a phone number; write all of it")
+    return details
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    values = list(value) if isinstance(value, list | tuple | set) else [value]
+    if not all(isinstance(each, str) for each in values):
+        raise FalsetrailError(f"{key} must be text in quotes, or a list of such")
+    return tuple(" ".join(each.split()) for each in values if each.strip())
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("FALSETRAIL_CACHE") or user_cache_path("falsetrail"))
