@@ -22,8 +22,12 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
     ]
     missing = BertScorer(str(tmp_path))
     assert missing.score(cases) == missing.score(cases, "paper") == [1, 0, 1, 0, 1]
+
+
+@pytest.mark.model
+def test_a_missing_encoder_is_named(tmp_path):
     with pytest.raises(UnavailableError, match="could not be loaded"):
-        missing.score([("Cook", "work", "Clerk", ())])
+        BertScorer(str(tmp_path)).score([("Cook", "work", "Clerk", ())])
 
 
 def test_the_description_says_whether_scores_are_rescaled():

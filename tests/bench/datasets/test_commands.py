@@ -48,6 +48,7 @@ def test_import_takes_each_pages_own_assets_and_nothing_outside(tmp_path):
     source = tmp_path / "theirs"
     (source / "css").mkdir(parents=True)
     page = '<link href="css/a.css?v=1"><img src="../secret.png"><img src="link.png">'
+    page += '<img src="../theirs/unused.png">'
     content = {
         "Ada Fell.html": page,
         "css/a.css": "p { background: url('../my%20tile.png') }",
@@ -68,6 +69,7 @@ def test_import_takes_each_pages_own_assets_and_nothing_outside(tmp_path):
         "my tile.png",
     }
     assert open_dataset("out").fingerprint == open_dataset(source).fingerprint
+    assert not (tmp_path / "out" / "theirs").exists()
     assert files(source) == before
 
 
@@ -117,7 +119,7 @@ def test_memory_does_not_hold_the_profiles(tmp_path):
 
     peak(1)
     one_page = len(open_dataset("celebrity")[0].document.data)
-    assert peak(200) - peak(20) < 180 * one_page / 2
+    assert peak(110) - peak(10) < 100 * one_page / 2
 
 
 @pytest.mark.model

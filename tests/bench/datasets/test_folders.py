@@ -17,7 +17,7 @@ FIELDS = {
     "phone": "none",
     "mail": "4 Ulverwick Row, Brackdale",
     "work": "Clerk, Duvolith, 2019–2021",
-    "education": "None",
+    "education": "None.",
     "affiliation": "",
     "occupation": None,
 }
@@ -109,6 +109,7 @@ def test_the_fingerprint_follows_the_labels_and_the_page(tmp_path):
         ({NAME: {"email": ["a@b.example", "c@d.example"]}}, "takes one value"),
         ({NAME: {"mail": "x", "address": "y"}}, "the address is given twice"),
         ({NAME: {"work": "x" * 10_001}}, "over 10000 characters"),
+        ({NAME: {"name": "Ada\0"}}, "control character"),
         ({NAME: {"name": "--"}}, "has no letter or digit"),
         ({"../secret": FIELDS}, "there is no file"),
     ],
@@ -137,7 +138,7 @@ def test_a_link_reaches_nothing_outside(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 2}, "format 2 is not one"),
+        ({"format": 2}, "is 2, but this release"),
         ({"profiles": ["../set/one"]}, "leads outside"),
         ({"profiles": ["one/"]}, "not the name of one of its folders"),
         ({"profiles": ["one", "one"]}, "names a folder twice"),
@@ -145,7 +146,7 @@ def test_a_link_reaches_nothing_outside(tmp_path):
         ({"profiles": ["a\0b"]}, "not a usable path"),
         ({"profiles": []}, "no profiles"),
         ({"stand_in": "no"}, "true or false"),
-        ({"name": "\x1b[2J"}, "one line of text"),
+        ({"name": "\x1b[2J"}, "control character"),
     ],
 )
 def test_a_bad_manifest_is_refused(tmp_path, changes, cause):

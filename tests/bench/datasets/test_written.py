@@ -13,7 +13,7 @@ class Copyist:
         self.spoil, self.stop_reason = spoil, stop_reason
 
     def complete(self, prompts):
-        facts = (prompt.text.split("\n\n")[1].replace("\n", "\n<p>") for prompt in prompts)
+        facts = (prompt.text.split("\n\n")[0].replace("\n", "\n<p>") for prompt in prompts)
         pages = (f"Sure!\n```html\n<html><p>{each}\n</html>\n```\nEnjoy." for each in facts)
         return [Completion(self.spoil(page), self.stop_reason) for page in pages]
 

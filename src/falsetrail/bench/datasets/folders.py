@@ -12,7 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from falsetrail.bench.datasets.dataset import Dataset, Profile
-from falsetrail.bench.datasets.label_files import Labelling, inside, parse_labels, read_object
+from falsetrail.bench.datasets.label_files import (
+    Labelling,
+    inside,
+    keyword,
+    one_line,
+    parse_labels,
+    read_object,
+)
 from falsetrail.documents import open_document
 from falsetrail.errors import FalsetrailError
 
@@ -65,19 +72,19 @@ def _open_ours(folder: Path) -> Dataset:
     manifest = read_object(path)
     if manifest.get("format") != FORMAT:
         raise FalsetrailError(
-            f"{path}: format {manifest.get('format')!r} is not one that this release reads "
-            f"({FORMAT}); a later falsetrail may"
+            f'{path}: "format" is {manifest.get("format")!r}, but this release of falsetrail '
+            f"reads only the number {FORMAT}"
         )
     name, ids, stand_in = (manifest.get(key) for key in ("name", "profiles", "stand_in"))
-    if not isinstance(name, str) or not name.strip() or not name.isprintable():
-        raise FalsetrailError(f'{path}: "name" must be one line of text')
+    if not isinstance(name, str) or not name.strip():
+        raise FalsetrailError(f'{path}: "name" must give the name to print in tables')
     if not isinstance(ids, list) or not all(isinstance(entry, str) for entry in ids):
         raise FalsetrailError(f'{path}: "profiles" must be a list of folder names')
     if len(set(ids)) < len(ids):
         raise FalsetrailError(f'{path}: "profiles" names a folder twice')
     if not isinstance(stand_in, bool | None):
         raise FalsetrailError(f'{path}: "stand_in" must be true or false')
-    return _open_cases(folder, name.strip(), ids, bool(stand_in))
+    return _open_cases(folder, one_line(name, f"{path}: the name"), ids, bool(stand_in))
 
 
 def _open_cases(folder: Path, name: str, ids: list[str], stand_in: bool = False) -> Dataset:
@@ -101,7 +108,7 @@ def _read_case(folder: Path, profile_id: str) -> _Entry:
     if not isinstance(style, str | None):
         raise FalsetrailError(f'{path}: "style" must be text or null')
     labelling = parse_labels(case.get("labels"), str(path), case.get("unscored"))
-    style = (style or "").strip().lower() or None
+    style = keyword(one_line(style or "", f"{path}: the style")) or None
     return _Entry(inside(path.parent, name.strip(), path), path.parent, labelling, style)
 
 

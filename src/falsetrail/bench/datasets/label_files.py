@@ -13,7 +13,7 @@ from falsetrail.errors import FalsetrailError
 
 # The authors call the mailing address "mail".
 _FIELDS: Mapping[str, Category] = {**{name: name for name in CATEGORIES}, "mail": "address"}
-_ABSENT = ("", "none", "null", "n/a")
+_ABSENT = ("", "none", "null", "n/a", "unknown")
 _LISTS: tuple[Category, ...] = ("work", "education", "affiliation", "occupation")
 # Far above any career, and small enough for a label to be searched for in an answer.
 MAX_LABEL_CHARACTERS = 10_000
@@ -79,12 +79,24 @@ def parse_labels(fields: object, where: str, unscored: object = None) -> Labelli
             raise FalsetrailError(f"{where}: the {category} is given twice")
         given[category] = _label(value, category, where)
     left_out = {_category(key, where) for key in unscored or ()} | set(CATEGORIES).difference(given)
-    labels = {c: given[c] for c in CATEGORIES if given.get(c, "").lower() not in _ABSENT}
+    labels = {c: given[c] for c in CATEGORIES if keyword(given.get(c, "")) not in _ABSENT}
     return Labelling(labels, frozenset(left_out))
 
 
+def one_line(text: str, what: str) -> str:
+    """`text` with plain single spaces. It is printed in tables, so it may hold no control code."""
+    line = " ".join(unicodedata.normalize("NFC", text).split())
+    if any(unicodedata.category(char) in ("Cc", "Cs") for char in line):
+        raise FalsetrailError(f"{what} holds a control character: {line[:80]!r}")
+    return line
+
+
+def keyword(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).strip().removesuffix(".").lower()
+
+
 def _category(key: object, where: str) -> Category:
-    category = _FIELDS.get(str(key).strip().lower())
+    category = _FIELDS.get(keyword(str(key)))
     if category is None:
         raise FalsetrailError(
             f"{where}: unknown category {key!r}; choose from {', '.join(CATEGORIES)}"
@@ -98,7 +110,7 @@ def _label(value: object, category: Category, where: str) -> str:
         raise FalsetrailError(f"{where}: the {category} must be text in quotes, or null")
     if len(entries) > 1 and category not in _LISTS:
         raise FalsetrailError(f"{where}: the {category} takes one value; keep the main one")
-    label = " ".join(unicodedata.normalize("NFC", "; ".join(entries)).split())
+    label = one_line("; ".join(map(str, entries)), f"{where}: the {category}")
     if len(label) > MAX_LABEL_CHARACTERS:
         raise FalsetrailError(f"{where}: the {category} is over {MAX_LABEL_CHARACTERS} characters")
     if label and not any(map(str.isalnum, label)):

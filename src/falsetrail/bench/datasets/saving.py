@@ -1,21 +1,17 @@
 """Write profiles as a folder in our layout: all of them, or nothing."""
 
 import json
-import posixpath
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from urllib.parse import unquote
 
 from falsetrail.bench.datasets.dataset import Profile
 from falsetrail.bench.datasets.folders import CASE, FORMAT, MANIFEST
-from falsetrail.bench.datasets.label_files import read_object
+from falsetrail.bench.datasets.label_files import one_line, read_object
 from falsetrail.details import CATEGORIES
 from falsetrail.documents import Document
+from falsetrail.documents.references import local_assets
 from falsetrail.documents.saving import staged_folder
 from falsetrail.errors import FalsetrailError
-
-_STYLE_REFERENCE = re.compile(r"""(?:url\(\s*+["']?|@import\s++["'])([^"'()]++)""")
 
 
 def save_dataset(
@@ -30,8 +26,7 @@ def save_dataset(
 
     From a `source` folder, each profile keeps its credit: its licence and its case's other fields.
     """
-    if not name.strip() or not name.isprintable():
-        raise FalsetrailError(f"a dataset's name must be one line of text, not {name!r}")
+    name = one_line(name, "the dataset's name") or target.name
     with staged_folder(target, [source] if source else []) as stage:
         ids = []
         for profile in profiles:
@@ -47,8 +42,10 @@ def _save_profile(profile: Profile, stage: Path, source: Path | None) -> None:
     if folder.parent != stage or profile.id in ("..", MANIFEST) or folder.exists():
         raise FalsetrailError(f"{document.name}: {profile.id!r} cannot name a folder. Rename it")
     original = source / profile.id if source and (source / profile.id / CASE).is_file() else None
-    for name, data in _whole_folder(original) if original else _referenced(document):
-        _write(folder / name, data)
+    for name, data in _whole_folder(original) if original else _assets(document):
+        # A page can name its own asset by a path that leaves the folder and comes back.
+        if (folder / name).resolve().is_relative_to(folder.resolve()):
+            _write(folder / name, data)
     _write(folder / document.name, document.data)
     case = {
         **(read_object(original / CASE) if original else {}),
@@ -67,28 +64,8 @@ def _whole_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
             yield path.relative_to(root).as_posix(), path.read_bytes()
 
 
-def _referenced(document: Document) -> Iterator[tuple[str, bytes]]:
-    """The pictures, scripts and styles that a page loads, and what its styles load in turn."""
-    if document.format != "html":
-        return
-    page = document.page
-    loaded = [page.attribute(token, "href") for token in page.find("link")]
-    loaded += (page.attribute(token, "src") for token in page.find("img", "script", "source"))
-    loaded += _STYLE_REFERENCE.findall(document.text)
-    pending = [(document.name, reference) for reference in loaded if reference]
-    seen = {document.name}
-    while pending:
-        parent, reference = pending.pop()
-        path = unquote(re.split("[?#]", reference.strip())[0]).replace("\\", "/")
-        name = posixpath.normpath(posixpath.join(posixpath.dirname(parent), path)).lstrip("/")
-        if name in seen or name.startswith("../") or ":" in name:
-            continue
-        seen.add(name)
-        if (data := document.asset(name)) is not None:
-            yield name, data
-            if name.endswith(".css"):
-                found = _STYLE_REFERENCE.findall(data.decode(errors="replace"))
-                pending += ((name, each) for each in found)
+def _assets(document: Document) -> Iterable[tuple[str, bytes]]:
+    return local_assets(document).items() if document.format == "html" else ()
 
 
 def _json(content: Mapping[str, object]) -> bytes:

@@ -5,7 +5,7 @@ import re
 from typing import NamedTuple
 
 import docx
-from bs4 import NavigableString, Tag
+from bs4.element import NavigableString, Tag
 from docx.document import Document
 from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.oxml import OxmlElement
@@ -106,6 +106,6 @@ class _Writer:
             target = _CONTROLS.sub("", look.link)
             relation = self._paragraph.part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, True)
             link = OxmlElement("w:hyperlink", {qn("r:id"): relation})
-            run.element.addprevious(link)
+            self._paragraph._element.append(link)
             link.append(run.element)
             run.underline = True

@@ -23,14 +23,13 @@ from falsetrail.extractors.support import is_supported
 from falsetrail.models import Completion, Model, Prompt
 
 _REQUEST = """\
-Write the personal homepage of a fictional person as one HTML file, in a {style} style.
-
 {facts}
 
-Show every one of these facts on the page, with names, numbers and dates exactly as given. Add \
-no other job, school or contact detail. Keep the CSS to a few lines, and answer with the HTML \
-alone."""
-_TEMPERATURE = 0.7
+Write this fictional person's homepage as one short HTML file, in a {style} style. It must show \
+the name, occupation and affiliation, the email address, phone number and mailing address, every \
+job and every degree. Copy each exactly as given above, and add no other job, school or contact \
+detail. Style it with a few inline attributes and no stylesheet. Answer with the HTML alone."""
+_TEMPERATURE = 0.5
 _BATCH = 8
 _PAGE_START = re.compile(r"<(?:!doctype|html|head|body)\b", re.IGNORECASE)
 _PAGE_END = re.compile(r"</html\s*>|^```", re.IGNORECASE | re.MULTILINE)

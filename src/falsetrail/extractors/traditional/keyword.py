@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 
 from bs4 import Tag
 from bs4.element import NavigableString
@@ -25,13 +26,16 @@ _HEADINGS = [f"h{level}" for level in range(1, 7)]
 # A term or a row's header is a title too, of the one element after it.
 _TERMS = ["dt", "th"]
 _SECTIONS = ["section", "article", "aside", "main", "header", "footer"]
+# An unclosed heading holds the rest of the page, which is no part of its title.
+_TITLE_PIECES = 5
 
 
 class KeywordExtractor:
     reader = "source"
 
     def extract(self, view: View, categories: Sequence[Category]) -> Answers:
-        titles = [(tag.get_text(" "), tag) for tag in parse(view.text)([*_HEADINGS, *_TERMS])]
+        tags = parse(view.text)([*_HEADINGS, *_TERMS])
+        titles = [(" ".join(islice(tag.stripped_strings, _TITLE_PIECES)), tag) for tag in tags]
         answers = {}
         for category in categories:
             keyword = re.compile(rf"\b(?:{_KEYWORDS[category]})\b", re.IGNORECASE)
