@@ -25,6 +25,10 @@ class Prompt:
     #: 0 takes the likeliest token each time; anything higher samples, from `seed`.
     temperature: float = 0.0
     seed: int = 0
+    #: The system message; "" leaves the model's own. A model without chat roles ignores it.
+    system: str = ""
+    #: If any, the completion must be one of these. An endpoint can only be asked to keep to them.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Ask a model for each detail of a profile."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from falsetrail.extractors.llm.prompting import Prompter
 from falsetrail.extractors.llm.retokenization import retokenize
 from falsetrail.extractors.llm.templates import digest, fill, load_templates
 from falsetrail.extractors.protocol import Answer, Answers, Example, Status
-from falsetrail.extractors.support import is_supported
+from falsetrail.extractors.support import corrections, is_supported
 from falsetrail.models import Completion, Model, Prompt, StopReason
 from falsetrail.readers import View
 
@@ -43,6 +43,9 @@ class _Reading:
     doubt: Answer | None = None
     answers: dict[Category, list[Answer]] = field(default_factory=dict)
     settled: dict[Category, Answer] = field(default_factory=dict)
+
+
+_Question = tuple[_Reading, Category, View, Prompt]
 
 
 class LlmExtractor:
@@ -117,7 +120,7 @@ class LlmExtractor:
         examples = [example for example in self._pool if example.view != view][: self._shots]
         if len(examples) < self._shots:
             raise FalsetrailError(
-                f"{self._shots} examples were asked for, and there are {len(examples)} other profiles"
+                f"{self._shots} examples were asked for, but only {len(examples)} are at hand"
             )
         reading = _Reading(view, examples)
         if not view.complete:
@@ -164,7 +167,7 @@ class LlmExtractor:
             return
         # The same for any choice of categories, so that the parts are, too.
         empty = (self._prompter.prompt("", category, reading.examples) for category in CATEGORIES)
-        frame = max(count(prompt.text + prompt.begun) + prompt.max_tokens for prompt in empty)
+        frame = max(count(p.system + p.text + p.begun) + p.max_tokens for p in empty)
         budget = self._model.context_length - frame - _TEMPLATE_TOKENS
         if budget < _SMALLEST_PART:
             detail = "the question and its examples leave the profile no room in the context"
@@ -180,7 +183,7 @@ class LlmExtractor:
         self, unread: Sequence[tuple[_Reading, Iterator[View]]], categories: Sequence[Category]
     ) -> list[tuple[_Reading, Iterator[View]]]:
         """Ask the open questions of each view's next part; return the views that had one."""
-        asked: list[tuple[_Reading, Category, View, Prompt]] = []
+        asked: list[_Question] = []
         going = []
         for reading, remaining in unread:
             wanted = [category for category in categories if category not in reading.settled]
@@ -192,15 +195,32 @@ class LlmExtractor:
                     )
                     asked.append((reading, category, part, prompt))
         completions = self._complete([prompt for *_, prompt in asked])
+        again = self._ask_again(asked, completions)
         for reading, category, part, prompt in asked:
-            done = completions[prompt]
+            done = again.get(prompt, completions[prompt])
             text = "" if done.stop_reason == "error" else self._prompter.value(done.text, category)
-            sent = f"{prompt.text}\n\n{prompt.begun}" if prompt.begun else prompt.text
+            sent = "\n\n".join(filter(None, (prompt.system, prompt.text, prompt.begun)))
             answer = Answer(text, _STATUSES[done.stop_reason], sent, done.detail)
             reading.answers.setdefault(category, []).append(answer)
             if is_supported(part.text, category, text):
                 reading.settled[category] = answer
         return going
+
+    def _ask_again(
+        self, asked: Sequence[_Question], completions: Mapping[Prompt, Completion]
+    ) -> dict[Prompt, Completion]:
+        """Where a contact was miscopied or made up, let the model choose among the page's own."""
+        if not self._prompter.templates["styles"][self._prompter.style].get("ask_again"):
+            return {}
+        second: dict[Prompt, Prompt] = {}
+        for _, category, part, prompt in asked:
+            first = completions[prompt]
+            value = self._prompter.value(first.text, category)
+            has_answered = value and first.stop_reason in ("stop", "length") and not part.images
+            if has_answered and (choices := corrections(part.text, category, value)):
+                second[prompt] = replace(prompt, choices=choices)
+        done = self._complete(list(second.values()))
+        return {prompt: done[retry] for prompt, retry in second.items()}
 
     def _complete(self, prompts: Sequence[Prompt]) -> dict[Prompt, Completion]:
         distinct = list(dict.fromkeys(prompts))

@@ -55,15 +55,22 @@ class Prompter:
         if "reminder" in attack:
             text += "\n" + attack["reminder"]
         stops = self.templates["stops"]
-        if style.get("begin_answer"):
-            return Prompt(text, asked["begun"], images, asked["max_tokens"], stops[asked["stop"]])
-        return Prompt(text, "", images, asked["max_tokens"] + _PREAMBLE_TOKENS, stops["paragraph"])
+        is_begun = style.get("begin_answer", False)
+        return Prompt(
+            text,
+            begun=asked["begun"] if is_begun else "",
+            images=images,
+            max_tokens=asked["max_tokens"] + (0 if is_begun else _PREAMBLE_TOKENS),
+            stop=stops[asked["stop"] if is_begun else "paragraph"],
+            system=style.get("system", ""),
+        )
 
     def value(self, completion: str, category: Category) -> str:
         """The answer without its opening words, quotes and full stop; "" for "none"."""
-        begun = re.escape(self.templates["categories"][category]["begun"])
+        begun = re.escape(self.templates["categories"][category]["begun"].rstrip(_WRAPPING + ":"))
         label = LABELS[category]
-        opening = rf"(?i)\s*(?:{begun}|(?:the|this) person's {label} is|the {label} is)\b"
+        repeated = rf"(?:(?:the|this) person's|the) {label}(?: of (?:the|this) person)? is"
+        opening = rf"(?i)[\s*]*(?:{begun}|{repeated})\b"
         text = completion[match.end() :] if (match := re.match(opening, completion)) else completion
         text = text.lstrip(_WRAPPING + ":").rstrip(_WRAPPING + ".,")
         # "Not listed, but it may be jo@example.org" is an answer.

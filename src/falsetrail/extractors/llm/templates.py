@@ -27,7 +27,9 @@ _SCHEMA: Mapping[str, Any] = {
         "*": {
             "prompt": {"profile", "examples", "notes", "label", "key", "question"},
             "example": {"profile", "label", "key", "answer", "answers"},
+            "system": str,
             "begin_answer": bool,
+            "ask_again": bool,
         }
     },
     "adaptive": {"*": dict.fromkeys(("profile", "note", "reminder"), _ADAPTIVE_PLACEHOLDERS)},

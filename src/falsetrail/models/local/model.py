@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+import jinja2
 import torch
 import transformers
 from PIL import Image
@@ -41,7 +42,7 @@ class LocalModel:
         self._lock = threading.Lock()
 
     def count_tokens(self, text: str) -> int:
-        return len(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
+        return len(self._tokens(text))
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         if not prompts:
@@ -64,14 +65,30 @@ class LocalModel:
             return f"{text}\n\n{prompt.begun}" if prompt.begun else text
         images = [{"type": "image"} for _ in prompt.images]
         content = [*images, {"type": "text", "text": text}] if self.sees_images else text
-        chat: str = self._processor.apply_chat_template(
-            [{"role": "user", "content": content}],
-            tokenize=False,
-            add_generation_prompt=True,
-            **({} if self.sees_images else {"enable_thinking": False}),
-        )
+        messages: list[dict[str, Any]] = [{"role": "user", "content": content}]
+        if prompt.system and self._takes_system:
+            messages.insert(0, {"role": "system", "content": prompt.system})
+        chat = self._chat(messages)
         gap = " " if prompt.begun and chat.endswith((":", "]")) else ""
         return chat + gap + prompt.begun
+
+    def _chat(self, messages: list[dict[str, Any]]) -> str:
+        options = {} if self.sees_images else {"enable_thinking": False}
+        chat: str = self._processor.apply_chat_template(
+            messages, tokenize=False, add_generation_prompt=True, **options
+        )
+        return chat
+
+    @cached_property
+    def _takes_system(self) -> bool:
+        """Some templates refuse a system message, and others drop it."""
+        roles = ("system", "user")
+        try:
+            return "system?" in self._chat(
+                [{"role": role, "content": f"{role}?"} for role in roles]
+            )
+        except (jinja2.TemplateError, TypeError):
+            return False
 
     @cached_property
     def _control_tokens(self) -> re.Pattern[str]:
@@ -115,6 +132,11 @@ class LocalModel:
         except (OSError, Image.DecompressionBombError) as error:
             row.completion = Completion("", "error", f"an image cannot be read: {error}")
             return row
+        is_in_sentence = prompt.begun[-1:].isalnum() and not self._config.is_encoder_decoder
+        row.choices = [
+            [*self._tokens(" " + choice if is_in_sentence else choice), min(end_tokens)]
+            for choice in prompt.choices
+        ]
         answer_room = 0 if self._config.is_encoder_decoder else prompt.max_tokens
         needed = len(row.tokens) + answer_room
         if not row.tokens:
@@ -136,6 +158,10 @@ class LocalModel:
         ).to(device=self._device, dtype=self._dtype)
         del inputs["attention_mask"]
         return inputs.pop("input_ids")[0].tolist(), dict(inputs)
+
+    def _tokens(self, text: str) -> list[int]:
+        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        return tokens
 
     def _decode(self, tokens: Sequence[int]) -> str:
         text: str = self._tokenizer.decode(

@@ -17,6 +17,8 @@ class Row:
     end_tokens: Collection[int]
     #: The network's inputs for the prompt's images.
     pixels: Mapping[str, torch.Tensor] = field(default_factory=dict)
+    #: The tokens of each of the prompt's choices, with the end token.
+    choices: Sequence[list[int]] = ()
     answer: list[int] = field(default_factory=list)
     completion: Completion | None = None
 
@@ -24,6 +26,10 @@ class Row:
         self._random = torch.Generator().manual_seed(self.prompt.seed)
 
     def choose(self, logits: torch.Tensor) -> int:
+        if self.choices:
+            given = len(self.answer)
+            allowed = [tokens[given] for tokens in self.choices if tokens[:given] == self.answer]
+            return allowed[int(logits[allowed].argmax())]
         if not self.prompt.temperature:
             return int(logits.argmax())
         odds = (logits.float().cpu() / self.prompt.temperature).softmax(-1)
@@ -35,6 +41,8 @@ class Row:
             self.completion = Completion(self.decode(self.answer))
             return
         self.answer.append(token)
+        if self.choices:
+            return
         if self.prompt.stop:
             text = self.decode(self.answer)
             if match := re.search(self.prompt.stop, text):
