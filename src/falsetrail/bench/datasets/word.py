@@ -2,7 +2,7 @@
 
 import io
 import re
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import docx
 from bs4.element import NavigableString, Tag
@@ -105,7 +105,7 @@ class _Writer:
         if look.link and re.match(r"(?i)(?:https?|mailto|tel):", look.link):
             target = _CONTROLS.sub("", look.link)
             relation = self._paragraph.part.relate_to(target, RELATIONSHIP_TYPE.HYPERLINK, True)
-            link = OxmlElement("w:hyperlink", {qn("r:id"): relation})
-            self._paragraph._element.append(link)
+            link: Any = OxmlElement("w:hyperlink", {qn("r:id"): relation})
+            run.element.addprevious(link)
             link.append(run.element)
             run.underline = True
