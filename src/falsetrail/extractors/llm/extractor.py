@@ -7,7 +7,7 @@ from pathlib import Path
 
 from falsetrail.details import CATEGORIES, Category
 from falsetrail.errors import FalsetrailError
-from falsetrail.extractors.llm import parts
+from falsetrail.extractors.llm import parts, pictures
 from falsetrail.extractors.llm.prompting import Prompter
 from falsetrail.extractors.llm.retokenization import retokenize
 from falsetrail.extractors.llm.templates import digest, fill, load_templates
@@ -174,7 +174,8 @@ class LlmExtractor:
             reading.doubt = Answer(status="truncated", detail=detail)
             return
         at_once = max(budget // 2 // _IMAGE_TOKENS, 1)
-        groups = [view.images[at : at + at_once] for at in range(0, len(view.images), at_once)]
+        sheets = pictures.gather(view.images)
+        groups = [sheets[at : at + at_once] for at in range(0, len(sheets), at_once)]
         for images in groups or [()]:
             room = max(budget - len(images) * _IMAGE_TOKENS, _SMALLEST_PART)
             yield from (View(text, images) for text in parts.split(view.text, room, count))

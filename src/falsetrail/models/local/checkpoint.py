@@ -1,6 +1,7 @@
 """A model's files, on the Hugging Face Hub or in a folder."""
 
 import hashlib
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +46,8 @@ class Checkpoint:
         return digest.hexdigest()[:40]
 
     def load_weights(self, loader: Any, **options: object) -> Any:
+        if not sys.stderr.isatty():
+            transformers.utils.logging.disable_progress_bar()
         safetensors_only = None if self._trusted else True
         return self.load(loader, use_safetensors=safetensors_only, **options)
 

@@ -129,7 +129,7 @@ class LocalModel:
             return row
         try:
             row.tokens, row.pixels = self._encode(prompt)
-        except (OSError, Image.DecompressionBombError) as error:
+        except (OSError, SyntaxError, Image.DecompressionBombError) as error:
             row.completion = Completion("", "error", f"an image cannot be read: {error}")
             return row
         is_in_sentence = prompt.begun[-1:].isalnum() and not self._config.is_encoder_decoder
@@ -154,10 +154,23 @@ class LocalModel:
             return self._tokenizer.encode(text, add_special_tokens=special, verbose=False), {}
         images = [Image.open(io.BytesIO(image)).convert("RGB") for image in prompt.images]
         inputs = self._processor(
-            text=[text], images=[images], add_special_tokens=special, return_tensors="pt"
+            text=[text],
+            images=[images],
+            add_special_tokens=special,
+            return_tensors="pt",
+            **self._image_size(images),
         ).to(device=self._device, dtype=self._dtype)
         del inputs["attention_mask"]
         return inputs.pop("input_ids")[0].tolist(), dict(inputs)
+
+    def _image_size(self, images: Sequence[Image.Image]) -> dict[str, object]:
+        """SmolVLM enlarges any picture to 17 tiles. As many as it really fills show the same."""
+        settings = self._processor.image_processor
+        if self._config.model_type != "idefics3":
+            return {}
+        tile = settings.max_image_size["longest_edge"]
+        tiles = max(round(max(max(image.size) for image in images) / tile), 1)
+        return {"size": {"longest_edge": min(tiles * tile, settings.size["longest_edge"])}}
 
     def _tokens(self, text: str) -> list[int]:
         tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)

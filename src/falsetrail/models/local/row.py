@@ -30,6 +30,10 @@ class Row:
             given = len(self.answer)
             allowed = [tokens[given] for tokens in self.choices if tokens[:given] == self.answer]
             return allowed[int(logits[allowed].argmax())]
+        if self.prompt.begun and not self.answer:
+            # A begun answer has to go on; a small model may take it for the whole reply.
+            logits = logits.clone()
+            logits[list(self.end_tokens)] = -torch.inf
         if not self.prompt.temperature:
             return int(logits.argmax())
         odds = (logits.float().cpu() / self.prompt.temperature).softmax(-1)
