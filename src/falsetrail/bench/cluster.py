@@ -2,9 +2,10 @@
 
 import logging
 import socket
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -180,13 +181,18 @@ def ray_pool(
     if cpus <= 0 or gpus < 0:
         raise FalsetrailError("--ray-cpus must be above 0, and --ray-gpus at least 0")
     ray = require("ray", "ray")
-    try:
-        if address != "auto":
-            _knock(address)
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
-    except (OSError, ValueError) as error:
-        raise FalsetrailError(f"no Ray cluster at {address}: {error}") from error
-    try:
+    with ExitStack() as stack:
+        # Ray announces a lost node on standard output, which is for the result.
+        stack.enter_context(redirect_stdout(sys.stderr))
+        try:
+            if address != "auto":
+                _knock(address)
+            ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
+        except (OSError, ValueError) as error:
+            raise FalsetrailError(f"no Ray cluster at {address}: {error}") from error
+        except ray.exceptions.RayError as error:
+            raise FalsetrailError(f"the Ray cluster at {address}: {error}") from error
+        stack.callback(ray.shutdown)
         here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(
             ray.get_runtime_context().get_node_id(), soft=False
         )
@@ -194,8 +200,6 @@ def ray_pool(
             num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=-1
         )(Store).remote(store.folder.resolve())
         yield RayPool(ray, keeper, options, progress, {"CPU": cpus, "GPU": gpus})
-    finally:
-        ray.shutdown()
 
 
 def _knock(address: str) -> None:

@@ -1,4 +1,7 @@
-"""What a run would cost, found by building every prompt and sending none."""
+"""What a run would cost, found by building every prompt and sending none.
+
+A second question that depends on a wrong answer cannot be foreseen, and is not counted.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -79,8 +82,11 @@ class _Meter:
                 self.cost.stored += 1
             else:
                 self.cost.queries += 1
-                self.cost.prompt_tokens += self.count_tokens(prompt.text + prompt.begun)
+                self.cost.prompt_tokens += self.count_tokens(
+                    prompt.system + prompt.text + prompt.begun
+                )
                 self.cost.most_answer_tokens += prompt.max_tokens
                 self.cost.images += len(prompt.images)
-        # A paraphrase becomes the next prompt's profile, so the stand-in has a like length.
-        return stored or Completion(prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :])
+        # Only a paraphrase has no stop. It becomes the next prompt's profile, so needs a length.
+        stand_in = "" if prompt.stop else prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :]
+        return stored or Completion(stand_in)

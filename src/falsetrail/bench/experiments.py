@@ -45,27 +45,22 @@ def plan(
     preset_names = preset_names or settings.pop("preset", ())
     settings.pop("preset", None)
     settings |= _anchored(flags or {}, Path())
-    if not preset_names:
-        # Experiments of one name share a table, which a preset keeps to itself.
-        return [_experiment(f"{name}.toml" if name in presets() else name, title, settings)]
-    experiments = []
-    for chosen, in_group in _expand(preset_names).items():
-        own = presets()[chosen]
-        title = own.pop("title")
-        experiments.append(
-            _experiment(chosen, title, settings | own if in_group else own | settings)
-        )
-    return experiments
-
-
-def _experiment(name: str, title: str, settings: Mapping[str, Any]) -> Experiment:
-    grid = Grid().updated(settings)
-    if not grid.conditions():
+    # Experiments of one name share a table, which a preset keeps to itself.
+    named = {f"{name}.toml" if name in presets() else name: settings | {"title": title}}
+    if preset_names:
+        own = presets()
+        named = {
+            preset: settings | own[preset] if in_group else own[preset] | settings
+            for preset, in_group in _expand(preset_names).items()
+        }
+    experiments = [Experiment(n, s.pop("title"), Grid().updated(s)) for n, s in named.items()]
+    runnable = [experiment for experiment in experiments if experiment.grid.conditions()]
+    if not runnable:
         raise FalsetrailError(
-            f"{name}: with --model none, {' and '.join(grid.extractor)} cannot run; "
+            f"with --model none, {' and '.join(experiments[0].grid.extractor)} cannot run; "
             "name a model, or another --extractor such as regex"
         )
-    return Experiment(name, title, grid)
+    return runnable
 
 
 def _expand(names: Sequence[str]) -> dict[str, bool]:

@@ -53,7 +53,12 @@ class Grid:
 
     def updated(self, settings: Mapping[str, Any]) -> "Grid":
         """This grid with `settings`, as a person typed them, in place of its own."""
-        return replace(self, **dict(_checked(key, value) for key, value in settings.items()))
+        checked: dict[str, Any] = {}
+        for key, value in (_checked(*setting) for setting in settings.items()):
+            if key in checked:
+                raise FalsetrailError(f"{key} is set twice")
+            checked[key] = value
+        return replace(self, **checked)
 
     def conditions(self) -> list[Condition]:
         """Each condition once, with the defences of one attack next to each other."""
@@ -125,6 +130,8 @@ def _checked_value(key: str, value: Any, kind: type) -> Any:
         raise FalsetrailError(f"{key} must be at least {least}, not {value}")
     if not isinstance(value, str):
         return value
+    if not value.strip():
+        raise FalsetrailError(f"{key} is empty")
     choices = _choices(key)
     if choices and value not in choices:
         if value.strip().lower() not in choices:

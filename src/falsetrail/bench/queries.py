@@ -29,7 +29,9 @@ class Query:
 
     @property
     def key(self) -> str:
-        return digest(self.model, self.revision, self.prompt)
+        """Leaves out empty settings, so that a later release can add one and keep these keys."""
+        settings = {name: value for name, value in json.loads(self.prompt).items() if value}
+        return digest(self.model, self.revision, settings)
 
 
 class Ledger(Protocol):

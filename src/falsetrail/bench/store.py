@@ -48,6 +48,8 @@ class Store:
         self.path = folder / STORE_NAME
         if not create and not self.path.is_file():
             raise FalsetrailError(f"{folder}: no {STORE_NAME} here; `bench run -o` makes one")
+        if folder.is_file():
+            raise FalsetrailError(f"{folder}: is a file; a run needs a folder")
         self._lock = threading.Lock()
         with self._errors():
             folder.mkdir(parents=True, exist_ok=True)

@@ -15,10 +15,12 @@ from falsetrail.bench.queries import digest
 from falsetrail.bench.records import Record, Result
 from falsetrail.bench.specimen import NotApplicableError, Specimen
 from falsetrail.browser import Browser
+from falsetrail.defenses.html.markup import is_reveal
 from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
 from falsetrail.models import Model
+from falsetrail.people import Check
 from falsetrail.readers import View
 
 _RELEASE = version("falsetrail")
@@ -158,6 +160,11 @@ class _Trial:
             defended.decoys,
             self._worker.browser,
         )
+        # `compare` presses the button first, because an owner who asks for it accepts that price.
+        if defended.document.format == "html" and is_reveal(defended.document.text):
+            checks.append(
+                Check("first sight", "desktop", "failed", "a button stands for the value")
+            )
         return self._record("", checks=tuple(checks), covers=defended.categories or CATEGORIES)
 
     def _give_up(self, condition: Condition, categories: Sequence[Any], error: Exception) -> None:
