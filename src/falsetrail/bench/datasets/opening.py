@@ -23,9 +23,8 @@ def open_dataset(source: str | Path, limit: int | None = None) -> Dataset:
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source, limit or DEFAULT_SIZE)
     if not Path(source).is_dir():
-        raise FalsetrailError(
-            f"{source}: neither a folder nor a built-in dataset ({', '.join(BUILT_IN)})"
-        )
+        names = f" or a built-in dataset ({', '.join(BUILT_IN)})" if isinstance(source, str) else ""
+        raise FalsetrailError(f"{source}: not a folder{names}")
     dataset = open_folder(Path(source))
     return replace(dataset, ids=dataset.ids[:limit])
 
