@@ -126,7 +126,7 @@ def _checked_value(key: str, value: Any, kind: type) -> Any:
     if type(value) is not kind:
         raise FalsetrailError(f"{key} must be {_TYPE_NAMES[kind]}, not {value!r}")
     least = {"limit": 1, "shots": 0}.get(key)
-    if least is not None and value < least:
+    if isinstance(value, int) and least is not None and value < least:
         raise FalsetrailError(f"{key} must be at least {least}, not {value}")
     if not isinstance(value, str):
         return value

@@ -182,8 +182,8 @@ class _Trial:
         profile = self._specimen.profile
         if category in profile.unscored:
             return Record(profile.id, "unscored")
-        known = {"status": "ok", "label": profile.labels.get(category), "page_style": profile.style}
-        return Record(profile.id, **(known | fields))
+        label = profile.labels.get(category)
+        return replace(Record(profile.id, "ok", label=label, page_style=profile.style), **fields)
 
     def _keep(self, condition: Condition, category: str, fingerprint: str, record: Record) -> None:
         result = Result(condition, category, self._job.position, fingerprint, record)

@@ -100,21 +100,17 @@ def _points(
     curve: bool,
 ) -> None:
     known = [
-        (place + offset, cell.score, *cell.interval)
+        (place + offset, cell.score, *cell.interval, cell.weak_attacker)
         for place, step in enumerate(steps)
         if (cell := cells.get(step)) and cell.interval
     ]
-    places, scores, lows, highs = zip(*known, strict=True) if known else ((), (), (), ())
+    places, scores, lows, highs, weak = zip(*known, strict=True) if known else [()] * 5
     colour = _COLOURS[number % len(_COLOURS)]
     (axis.vlines if curve else axis.hlines)(places, lows, highs, colour, alpha=0.4)
-    axis.plot(
-        *((places, scores) if curve else (scores, places)),
-        marker=_MARKERS[number % len(_MARKERS)],
-        linestyle="-" if curve else "",
-        markersize=4.5,
-        color=colour,
-        label=name,
-    )
+    x, y = (places, scores) if curve else (scores, places)
+    look = {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 4.5, "color": colour}
+    axis.plot(x, y, linestyle="-" if curve else "", label=name, **look)
+    axis.plot(x, y, linestyle="", markevery=list(weak), markerfacecolor="white", **look)
 
 
 def _frame(axis: Any, steps: Sequence[str], curve: bool) -> None:
@@ -132,8 +128,9 @@ def _frame(axis: Any, steps: Sequence[str], curve: bool) -> None:
 def _label(figure: Any, first: Any, summary: Summary, series: Sequence[str], curve: bool) -> None:
     score = f"attacker's score ({summary.scorer} scorer, 95% interval)"
     if curve:
-        figure.supylabel(score, fontsize=9)
-        score = "length in tokens" if summary.split == "length" else "in-context examples"
+        score += " by length in tokens" if summary.split == "length" else " by number of examples"
+    if any(cell.weak_attacker for cell in summary.cells):
+        score += "\nhollow: the attacker is too weak to tell"
     figure.supxlabel(score, fontsize=9)
     if len(series) > 1:
-        figure.legend(first.lines, series, loc="outside upper center", ncols=4, frameon=False)
+        figure.legend(first.lines[::2], series, loc="outside upper center", ncols=4, frameon=False)
