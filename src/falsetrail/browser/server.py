@@ -6,7 +6,7 @@ show and refuses all else, so a page reaches neither the network nor another loc
 
 import mimetypes
 import threading
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import unquote, urlsplit
@@ -19,11 +19,10 @@ _TYPES = mimetypes.MimeTypes()
 
 @dataclass
 class Showing:
-    """One document at one host name, with what it asked for in vain."""
+    """One document at one host name, under a content security policy."""
 
     document: Document
     policy: str = ""
-    missing: list[str] = field(default_factory=list)
 
     def file(self, path: str) -> tuple[str, bytes] | None:
         """The name and content for a URL's path."""
@@ -64,7 +63,6 @@ class _Handler(BaseHTTPRequestHandler):
         path = unquote(urlsplit(self.path).path)
         found = showing.file(path)
         if found is None:
-            showing.missing.append(path)
             return self._send(404, b"", {})
         name, data = found
         headers = {"Content-Type": _TYPES.guess_type(name)[0] or "application/octet-stream"}

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from falsetrail.browser.finding import download_browser, installed_browser
 from falsetrail.browser.server import Server
-from falsetrail.browser.tab import DESKTOP, NORMAL, Conditions, Tab
+from falsetrail.browser.tab import NORMAL, Conditions, Look, Tab
 from falsetrail.documents import Document, limits
 from falsetrail.errors import FalsetrailError, UnavailableError
 
@@ -31,6 +31,7 @@ _FLAGS = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-gpu",
+    "--disable-partial-raster",
     "--disable-lcd-text",
     "--font-render-hinting=none",
     "--js-flags=--max-old-space-size=512",
@@ -136,7 +137,9 @@ class Browser:
             )
         self._running.callback(lambda: self._run(browser.close()))
         context = await browser.new_context(
-            viewport={"width": DESKTOP[0], "height": DESKTOP[1]},
+            no_viewport=True,
+            color_scheme="null",
+            forced_colors="null",
             permissions=["clipboard-read", "clipboard-write"],
             service_workers="block",
             accept_downloads=False,
@@ -174,6 +177,7 @@ class Browser:
                 # A site of its own, so that a stuck page does not share another tab's process.
                 host = f"falsetrail-{secrets.token_hex(8)}.localhost"
                 self._tabs[thread] = Tab(page, devtools, self._server, host)
+                await self._tabs[thread].display(Look())
             async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
                 await self._tabs[thread].show(document, conditions)
             return await _while_responsive(self._tabs[thread], action)

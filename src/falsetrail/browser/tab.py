@@ -38,6 +38,15 @@ class Conditions:
 NORMAL = Conditions()
 
 
+class Look(NamedTuple):
+    """One way of displaying a page."""
+
+    size: tuple[int, int] = DESKTOP
+    media: str = ""
+    colours: str = "light"
+    forced_colours: str = "none"
+
+
 class Picture(NamedTuple):
     width: int
     height: int
@@ -52,12 +61,8 @@ class Tab:
         self.origin = f"http://{host}"
         self._server = server
         self._host = host
+        self._size = DESKTOP
         self._loaded: tuple[Document, Conditions] | None = None
-
-    @property
-    def missing(self) -> list[str]:
-        """The paths that the page asked its own site for in vain."""
-        return self._server.showings[self._host].missing
 
     async def show(self, document: Document, conditions: Conditions) -> None:
         if self._loaded and self._loaded[0] is document and self._loaded[1] == conditions:
@@ -75,6 +80,23 @@ class Tab:
     async def send(self, method: str, **parameters: Any) -> Any:
         return await self.devtools.send(method, parameters)
 
+    async def display(self, look: Look) -> None:
+        # Through the session that takes the pictures, since each picture resets its emulation.
+        await self.send(
+            "Emulation.setDeviceMetricsOverride",
+            width=look.size[0],
+            height=look.size[1],
+            deviceScaleFactor=1,
+            mobile=False,
+        )
+        features = {"prefers-color-scheme": look.colours, "forced-colors": look.forced_colours}
+        await self.send(
+            "Emulation.setEmulatedMedia",
+            media=look.media,
+            features=[{"name": name, "value": value} for name, value in features.items()],
+        )
+        self._size = look.size
+
     async def picture(self, tile_height: int = 6000, most_tiles: int | None = None) -> Picture:
         width, height = await self.page.evaluate(_SETTLE)
         tiles = []
@@ -86,7 +108,7 @@ class Tab:
             shot = await self.send(
                 "Page.captureScreenshot",
                 clip={"x": 0, "y": top, "scale": 1, **size},
-                captureBeyondViewport=True,
+                captureBeyondViewport=(width, height) != self._size,
                 optimizeForSpeed=True,
             )
             tiles.append(base64.b64decode(shot["data"]))

@@ -30,12 +30,14 @@ _STREET = re.compile(
         (
             rf"{_NUMBER},?{_GAP}(?:{_NAME}{_GAP}){{1,4}}?(?i:{_ENGLISH_TYPES})(?<=[A-Za-z])\b"
             rf"(?:\.?{_GAP}[NS][EW]?\b)?",
-            rf"{_NUMBER}{_GAP}Broadway\b|\bP\.? ?O\.? Box \d{{1,6}}",
+            rf"{_NUMBER}{_GAP}(?:[A-Z][a-z]{{2,12}}(?:way|gate|side)|(?:El )?Camino {_NAME})\b"
+            r"(?=[^\S\n]*+(?:[,·|\n]|\Z|[A-Z]))|\bP\.? ?O\.? Box \d{1,6}",
             rf"{_NUMBER}(?: bis)?,?{_GAP}(?i:rue|avenue|boulevard|chemin|allée|impasse|quai)"
             rf"(?:{_GAP}{_PLACE}){{1,4}}",
             rf"\b(?:{_NAME}{_GAP}(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
             rf"|[A-ZÄÖÜÅØ][\w-]{{2,30}}?(?i:{_GERMANIC_ENDINGS})){_GAP}{_HOUSE}",
-            rf"(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}(?:n[º°o.]{{1,2}} ?)?{_HOUSE}",
+            rf"(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}"
+            rf"(?:n[º°o.]{{1,2}} ?)?{_HOUSE}",
             r"[\u4e00-\u9fff]{2,20}+(?<=[路街道巷弄]) ?\d{1,5} ?[号號]",
             r"[\u4e00-\u9fff]{2,20}+ ?\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{1,3}号?",
         )

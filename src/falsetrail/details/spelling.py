@@ -63,7 +63,11 @@ def locate(text: str, category: Category, value: str) -> list[Span]:
     if category == "email" and "@" in value:
         return [Span(*match.span()) for match in _email_pattern(value).finditer(text)]
     if category == "phone" and len(digits_of(value)) >= _SHORTEST_PHONE:
-        return list(_locate_phone(text, value))
+        # Whatever a number's grammar makes of it, the value as it is written is the value.
+        spans = list(_locate_phone(text, value))
+        if not spans and value in text and not value.isdecimal():
+            spans = [Span(*match.span()) for match in re.finditer(re.escape(value), text)]
+        return spans
     entries = value.split(";") if category in ("work", "education") else [value]
     patterns = (_phrase_pattern(entry, category == "address") for entry in entries)
     return sorted(
@@ -163,8 +167,8 @@ def _phone_patterns(value: str) -> tuple[re.Pattern[str], re.Pattern[str], bool]
     code, digits = split_phone(value)
     classes = ("".join(chr(zero + int(digit)) for zero in _ZEROS) for digit in digits)
     number = _DIGIT_GAP.join(f"[{digit}]" for digit in classes)
-    bare = code or "1"
-    country = rf"(?:\(?(?:[+＋]\s?|00)\d{{1,3}}|(?<!\d){bare}){_DIGIT_GAP}"
+    known = _DIGIT_GAP.join(code or "1")
+    country = rf"(?:\(?(?:[+＋]\s?|00)(?:{known}|\d{{1,3}})|(?<!\d){known}){_DIGIT_GAP}"
     trunk = rf"[(（]?0{_DIGIT_GAP}"
     prefix = rf"(?:{country}(?:{trunk})?|(?<!\d){trunk})?[(（]?\Z"
     return re.compile(number), re.compile(prefix), len(digits) >= _UNMISTAKABLE_PHONE

@@ -25,6 +25,8 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
+    if not data:
+        return Decoded("", "utf-8", b"")
     declared = EncodingDetector.find_declared_encoding(data, is_html=True) or "utf-8"
     result = UnicodeDammit(
         data,

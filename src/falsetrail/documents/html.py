@@ -240,11 +240,8 @@ def _decoded_positions(source: str) -> list[int]:
     for match in _ENTITY.finditer(source):
         decoded = html.unescape(match[0])
         # "&ampx" decodes to "&x": the letters after the entity stay where they are.
-        kept = (
-            0
-            if match[0][1] == "#" or len(decoded) <= 2 and match[0][-1] == ";"
-            else len(decoded) - 1
-        )
+        is_whole = match[0][1] == "#" or (len(decoded) <= 2 and match[0][-1] == ";")
+        kept = 0 if is_whole else len(decoded) - 1
         positions += range(done, match.start())
         positions += [match.start()] * (len(decoded) - kept)
         done = match.end() - kept

@@ -74,7 +74,7 @@ def _check_target(target: Path, inputs: Iterable[Path]) -> None:
     for name in _files(final):
         if _digest(name) not in ours and Path(name).name not in _LITTER:
             raise FalsetrailError(
-                f"{target}: holds {name}, which falsetrail did not write. Name a new or empty folder"
+                f"{target}: holds {name}, which falsetrail did not write. Name a new folder"
             )
 
 

@@ -100,8 +100,9 @@ class _Auditor:
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
         """None for a script, a stylesheet or the like that holds no detail."""
-        self.progress(f"Reading {path}")
         kind, decoys = document.format, decoys_of(document)
+        if kind != "text":
+            self.progress(f"Reading {path}")
         views = dict(read(document, self.browser, MAIN_READERS[kind]))
         details = self.known.of(document, self._written_by_scripts(views.get("inner-text"), decoys))
         if kind == "text" and not details and not is_named:
@@ -117,7 +118,6 @@ class _Auditor:
         if is_named:
             details = merge(self.settings.details, details)
         if details or decoys:
-            self.progress(f"Running the readers on {path}")
             views |= read(document, self.browser, readers_for(kind).keys() - views.keys())
         views = {name: views[name] for name in readers_for(kind) if name in views}
         conclusions = conclude(answers, details, decoys)

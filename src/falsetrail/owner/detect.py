@@ -31,6 +31,7 @@ _NOT_A_NAME = re.compile(
 )
 _PROPERTIES: dict[str, Category] = {"author": "name", **{name: name for name in CATEGORIES}}
 _LONGEST_VALUE = 300
+_OCR_PAGES = 4
 
 
 def detect(document: Document, categories: Collection[Category] = CATEGORIES) -> Details:
@@ -130,14 +131,13 @@ def _in_page(document: Document, categories: Collection[Category]) -> Found:
 def _in_contents(document: Document, categories: Collection[Category]) -> Found:
     contents = contents_of(document)
     text = contents.text
-    if document.format == "pdf" and (
-        not text.strip() or (contents.hidden and not any(in_text(text)))
-    ):
-        # A scan, or a PDF whose contacts we took out of its text: only the picture has them.
-        from falsetrail.documents.pdf import pictures
+    if document.format == "pdf":
+        from falsetrail.documents.pdf import has_pictured_values, pictures
         from falsetrail.readers.ocr import recognise
 
-        text = "\n".join(map(recognise, pictures(document, limit=4)))
+        # A scan, or a PDF whose contacts we took out of its text: only the picture has them.
+        if not text.strip() or has_pictured_values(document):
+            text = "\n".join([text, *map(recognise, pictures(document, limit=_OCR_PAGES))])
     yield from in_text(text, categories)
     yield from _in_links(contents.links)
     for key, value in contents.properties.items():

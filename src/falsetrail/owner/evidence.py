@@ -13,7 +13,7 @@ from falsetrail.documents import Document
 from falsetrail.errors import UnavailableError
 from falsetrail.owner.reading import Views, holds, readers_for
 from falsetrail.owner.results import SCRAPER_TIERS, Evidence
-from falsetrail.people.observing import Look, sight, value_spans
+from falsetrail.people.observing import sight, value_spans
 from falsetrail.readers import View
 
 _MARK_COLOUR = (225, 20, 40)
@@ -44,7 +44,7 @@ def _page_picture(document: Document, contacts: Details, leaks: Details, browser
     """The screenful around the first contact, which is the same one before and after."""
 
     async def look(tab: Tab, details: Details) -> tuple[bytes, Sequence[Sequence[float]]]:
-        seen = await sight(tab, Look(), await value_spans(tab, details))
+        seen = await sight(tab, await value_spans(tab, details))
         return seen.picture.tiles[0], seen.boxes
 
     _, places = browser.visit(plain(document), lambda tab: look(tab, contacts))

@@ -78,7 +78,7 @@ def protect(
         job = _Job(replace(site, names=site.names[:1]), stage, settings, known, shield)
         for outcome in _in_batches(job, list(site.names), processes):
             total.add(outcome)
-            progress(f"Protected {len(total.documents)} files of {source}")
+            progress(f"Documents done: {len(total.documents):,}")
         for name, data in total.assets.items():
             _write(stage / name, data)
         _redo_compressed_copies(site, stage, total)

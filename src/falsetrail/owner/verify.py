@@ -17,8 +17,9 @@ from falsetrail.owner import cache, findings
 from falsetrail.owner.asking import ask, conclude
 from falsetrail.owner.detect import decoys_of
 from falsetrail.owner.evidence import gather
+from falsetrail.owner.glance import glance_with_ocr
 from falsetrail.owner.known import KnownDetails, readable_names
-from falsetrail.owner.reading import judge, read
+from falsetrail.owner.reading import Views, judge, read, readers_for
 from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
 from falsetrail.owner.running import (
     GivenDetails,
@@ -78,11 +79,9 @@ class Verifier:
     def run(self, site: Site, copy: Path) -> VerifyResult:
         errors, names = list(site.errors), readable_names(site, self.settings)
         root = copy if copy.is_dir() else copy.parent
-        numbers = {name: number for number, name in enumerate(names, start=1)}
         with Browser(remote_assets=self.remote_assets) as browser:
 
             def work(name: str) -> VerifiedDocument | None:
-                self.progress(f"Verifying {name} ({numbers[name]} of {len(names)})")
                 is_named = not site.is_folder and name == site.names[0]
                 path = copy if is_named and copy != root else root / name
                 if not path.is_file() or not (
@@ -117,6 +116,7 @@ class Verifier:
         can_cache = not self.evidence and not self.remote_assets
         if can_cache and (remembered := cache.recall(key)):
             return remembered
+        self.progress(f"Verifying {original.name}")
         result = self._compare(original, protected, details, browser)
         is_complete = all(check.outcome == "passed" for check in result.checks) and not any(
             each.verdict == "unknown" for each in result.after.conclusions
@@ -135,9 +135,8 @@ class Verifier:
             as_people_read_it = plain(original)
             level = "reveal" if is_reveal(protected.text) else level
             notices += findings.unchecked_theme(original, self.remote_assets)
-        elif original.format == "pdf" and level == "invisible":
-            if original.data == protected.data and not decoys:
-                failures.append("is the original, unchanged")
+        elif original.format == "pdf" and original.data == protected.data and not decoys:
+            failures.append("is the original, unchanged")
         before = self._read(original, details, decoys_of(original), browser)
         after = self._read(protected, details, decoys, browser)
         if original.format == "pdf" and any(
@@ -160,10 +159,18 @@ class Verifier:
             tuple(notices),
         )
 
+    def _views(self, document: Document, details: Details, browser: Browser) -> Views:
+        names = list(readers_for(document.format))
+        glance = None if self.evidence else glance_with_ocr(document, details, browser)
+        if glance is None:
+            return read(document, browser)
+        views = read(document, browser, [name for name in names if name != "ocr"])
+        return {name: views.get(name, glance) for name in names}
+
     def _read(
         self, document: Document, details: Details, decoys: Details, browser: Browser
     ) -> Reading:
-        views = read(document, browser)
+        views = self._views(document, details, browser)
         if self.model:
             self.progress(f"Asking {self.model.name} about {document.name}")
         conclusions = conclude(

@@ -17,7 +17,7 @@ _ARM = f"""(index) => {{
   const written = link.getAttribute("href");
   window.falsetrailProbe = {{ link, written }};
   addEventListener("click", (event) => {{
-    falsetrailProbe.target = event.defaultPrevented ? "nowhere" : event.target.closest("a, area")?.href;
+    if (!event.defaultPrevented) falsetrailProbe.target = event.target.closest("a, area")?.href;
     event.preventDefault();
   }}, {{ once: true }});
   link.scrollIntoView({{ block: "center", behavior: "instant" }});

@@ -2,29 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from falsetrail.browser import Browser
 from falsetrail.browser.accessibility import Node, accessibility_tree
-from falsetrail.browser.tab import DESKTOP, Picture, Tab
+from falsetrail.browser.tab import Look, Picture, Tab
 from falsetrail.details import Details, Match, locate_all
-
-
-class Look(NamedTuple):
-    """One way of displaying a page."""
-
-    size: tuple[int, int] = DESKTOP
-    media: Mapping[str, Any] = {}
-
 
 LOOKS = {
     "desktop": Look(),
-    "375px": Look((375, 700)),
-    "dark": Look(media={"color_scheme": "dark"}),
-    "forced colours": Look(media={"forced_colors": "active"}),
-    "print": Look(media={"media": "print"}),
+    "375px": Look(size=(375, 700)),
+    "dark": Look(colours="dark"),
+    "forced colours": Look(forced_colours="active"),
+    "print": Look(media="print"),
 }
-_PLAIN_MEDIA = {"media": "null", "color_scheme": "light", "forced_colors": "none"}
+# Two frames, in which the page's scripts answer a new size or medium.
+_NEXT_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 #: Real key presses cover this many stops; the accessibility tree gives the order of them all.
 _TAB_STOPS = 25
 
@@ -74,11 +67,16 @@ _BOXES = f"""(spans) => {{
   return boxes;
 }}"""
 _FIND = "(phrase) => { getSelection().removeAllRanges(); return window.find(phrase); }"
-_DESELECT = "() => { getSelection().removeAllRanges(); document.activeElement?.blur(); scrollTo({top: 0, left: 0, behavior: 'instant'}); }"
+_DESELECT = """() => {
+  getSelection().removeAllRanges();
+  document.activeElement?.blur();
+  scrollTo({ top: 0, left: 0, behavior: "instant" });
+}"""
 _FOCUSED = """() => {
   const element = document.activeElement;
   const stops = [...document.querySelectorAll("a, button, input, select, textarea, summary")];
-  return element && element !== document.body ? `${element.localName} ${stops.indexOf(element)}` : "";
+  if (!element || element === document.body) return "";
+  return `${element.localName} ${stops.indexOf(element)}`;
 }"""
 
 
@@ -91,21 +89,26 @@ async def value_spans(tab: Tab, details: Details) -> list[list[int]]:
     ]
 
 
-async def sight(tab: Tab, look: Look, spans: list[list[int]]) -> Sight:
-    if look != Look():
-        await _display(tab, look)
-    try:
-        picture = await tab.picture()
-        boxes = await tab.page.evaluate(_BOXES, spans) if spans else []
-    finally:
+async def sight(tab: Tab, spans: list[list[int]]) -> Sight:
+    picture = await tab.picture()
+    return Sight(picture, await value_boxes(tab, spans))
+
+
+async def value_boxes(tab: Tab, spans: list[list[int]]) -> list[Box]:
+    return [Box(*box) for box in (await tab.page.evaluate(_BOXES, spans) if spans else [])]
+
+
+async def _sights(tab: Tab, looks: Mapping[str, Look], spans: list[list[int]]) -> dict[str, Sight]:
+    sights = {}
+    for name, look in looks.items():
         if look != Look():
-            await _display(tab, Look())
-    return Sight(picture, [Box(*box) for box in boxes])
-
-
-async def _display(tab: Tab, look: Look) -> None:
-    await tab.page.set_viewport_size({"width": look.size[0], "height": look.size[1]})
-    await tab.page.emulate_media(**{**_PLAIN_MEDIA, **look.media})
+            await tab.display(look)
+            await tab.page.evaluate(_NEXT_FRAMES)
+        sights[name] = await sight(tab, spans)
+    if len(looks) > 1:
+        await tab.display(Look())
+        await tab.page.evaluate(_NEXT_FRAMES)
+    return sights
 
 
 async def observe(
@@ -120,7 +123,7 @@ async def observe(
     tab.spoil()
     tree = await accessibility_tree(tab)
     spans = await value_spans(tab, details)
-    sights = {name: await sight(tab, look, spans) for name, look in looks.items()}
+    sights = await _sights(tab, looks, spans)
     await tab.page.keyboard.press("ControlOrMeta+a")
     copied_page = await _copy(tab, browser)
     if phrases is None:

@@ -1,9 +1,9 @@
 """Compare an original page with its defended copy in the browser, as people would meet them."""
 
-import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import takewhile
 
 from falsetrail.browser import Browser
 from falsetrail.browser.accessibility import Node, spoken_text
@@ -145,7 +145,8 @@ def _text_difference(before: str, after: str, pair: _Pair, *, exact: bool = Fals
     old, new = ((" " if exact else "").join(text.split()) for text in (before, after))
     if old == new:
         return ""
-    start = max(len(os.path.commonprefix([old, new])) - 15, 0)
+    same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
+    start = max(same - 15, 0)
     change = f"“{old[start : start + 60]}” became “{new[start : start + 60]}”"
     return _decoy_in(after, before, pair) or change
 

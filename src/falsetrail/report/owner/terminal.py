@@ -5,6 +5,7 @@ All text goes through `Text`, so nothing from a page is ever read as markup.
 
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 
 from rich import box
 from rich.console import Console
@@ -91,9 +92,8 @@ class Screen:
                 self._verified(document, result.model)
         else:
             cached = sum(document.cached for document in documents)
-            self.line(
-                f"{wording.count(len(documents), 'file')} compared, {cached} of them earlier."
-            )
+            earlier = f", {cached:,} unchanged since the last run" if cached else ""
+            self.line(f"{wording.count(len(documents), 'file')} compared{earlier}.")
         exposure = [each for document in documents for each in document.after.exposure]
         notices = dict.fromkeys(notice for each in result.documents for notice in each.notices)
         self._some([*notices, *wording.unknown_reasons(exposure)], "yellow")
@@ -129,7 +129,7 @@ class Screen:
         for category in document.details:
             cells = (wording.summary(document.exposure, tier, category) for tier in tiers)
             table.add_row(category, *(Text(words, _STYLES[verdict]) for verdict, words in cells))
-        self.console.print(table)
+        self._print(table)
         answers = [
             each for each in document.reading.conclusions if each.category in document.details
         ]
@@ -138,16 +138,15 @@ class Screen:
     def _verified(self, document: VerifiedDocument, model: str | None) -> None:
         self.line(f"{document.path}: what each reader gets, before and after", "bold")
         categories = [each for each in document.details if each in CONTACT_CATEGORIES]
-        table = _table("Reader", "Tier", *categories)
+        table = _table("Reader", *categories)
         before, after = _verdicts(document.before.exposure), _verdicts(document.after.exposure)
-        for reader, tier in dict.fromkeys((e.reader, e.tier) for e in document.after.exposure):
-            changes = ((before[reader, each], after[reader, each]) for each in categories)
-            cells = (
-                Text.assemble((f"{old} > ", "dim"), (new, _STYLES[new])) for old, new in changes
-            )
-            table.add_row(Text(reader), tier, *cells)
+        for tier, exposure in groupby(document.after.exposure, lambda each: each.tier):
+            table.add_row(Text(wording.TIER_NAMES[tier], "bold"))
+            for reader in dict.fromkeys(each.reader for each in exposure):
+                cells = (_change(before[reader, each], after[reader, each]) for each in categories)
+                table.add_row(Text(f"  {reader}"), *cells)
         if categories:
-            self.console.print(table)
+            self._print(table)
         self._answers(
             model, {"before": document.before.conclusions, "after": document.after.conclusions}
         )
@@ -164,11 +163,14 @@ class Screen:
         table = _table("Asked for", "From", *(title.capitalize() for title in columns))
         for (category, answers), readers in rows.items():
             table.add_row(category, ", ".join(readers), *(_answer(*answer) for answer in answers))
-        self.console.print(table)
+        self._print(table)
+
+    def _print(self, table: Table) -> None:
+        self.console.print("", table, "")
 
 
 def _table(*titles: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
     for title in titles:
         table.add_column(title, overflow="fold")
     return table
@@ -176,6 +178,11 @@ def _table(*titles: str) -> Table:
 
 def _verdicts(exposure: Iterable[Exposure]) -> dict[tuple[str, Category], Verdict]:
     return {(each.reader, each.category): each.verdict for each in exposure}
+
+
+def _change(old: Verdict, new: Verdict) -> Text:
+    before = "still " if old == new else f"{old} > "
+    return Text.assemble((before, "dim"), (new, _STYLES[new]))
 
 
 def _answer(text: str, verdict: Verdict) -> Text:
