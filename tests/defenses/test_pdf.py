@@ -154,6 +154,8 @@ def test_protecting_is_deterministic_and_stacks_nothing(level):
 def test_an_invisible_copy_can_be_raised_to_reveal():
     protected = assert_revealed(protect_pdf(pdf_file(), plan()).document).document
     assert stated_decoys(pdf.pdf_text(protected.data)) == DECOYS
+    assert pdf.has_pictured_values(protected)
+    assert not pdf.has_pictured_values(pdf_file())
 
 
 def test_a_signed_file_is_read_but_not_protected():
@@ -165,6 +167,11 @@ def test_a_signed_file_is_read_but_not_protected():
     assert EMAIL in pdf.contents(signed).text
     with pytest.raises(FalsetrailError, match=r"cv\.pdf: the PDF is signed"):
         protect_pdf(signed, plan())
+
+
+def test_reveal_refuses_instructions_that_it_cannot_rewrite():
+    with pytest.raises(FalsetrailError, match=r"cv\.pdf: the PDF is damaged"):
+        protect_pdf(pdf_file(f"{LINES} [ q ] TJ"), plan("reveal"))
 
 
 def in_forms(file):
@@ -190,6 +197,7 @@ CRAFTED = {
     "letter by letter": (f"{START} {' '.join(f'({c}) Tj' for c in EMAIL)} ET", None),
     "backwards": (f"{START} 46.5 0 Td (@quillon.example) Tj -46.5 0 Td (mira.voss) Tj ET", None),
     "two lines": (f"{START} (27 Tanners) Tj 0 -14 Td (Row, Ludwick) Tj ET", None),
+    "stray operand": (f"{START} [({EMAIL}) /Odd null] TJ ET", None),
     "slanted": (f"0.9 -0.3 0.3 0.9 0 0 cm {LINES}", None),
     "light on dark": (f"0.1 0.1 0.3 rg 0 0 400 200 re f 1 0.8 0 rg {LINES}", None),
     "blacked out": (f"{LINES} 55 140 140 16 re f", None),
@@ -265,6 +273,13 @@ def test_reveal_on_a_file_from_typst():
         = Mira Voss, #"{PHONE}"
         Office: #link("mailto:{EMAIL}") and #emph[{ADDRESS}]."""
     assert_revealed(load_document("cv.pdf", typst.compile(source.encode())))
+
+
+def test_reveal_on_a_file_from_a_browser(browser):
+    page = f"""<h1>Mira Voss</h1><p style="opacity: .7"><a href="mailto:{EMAIL}">{EMAIL}</a>
+        <p style="text-shadow: 1px 1px #ccc">Office: {PHONE}<address>{ADDRESS}</address>"""
+    printed = browser.print_to_pdf(load_document("cv.html", page.encode()))
+    assert_revealed(load_document("cv.pdf", printed))
 
 
 @needs_office

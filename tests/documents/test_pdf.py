@@ -35,7 +35,7 @@ def lzw_bomb(file):
 
 
 def page_bomb(file):
-    file.pages[0].Contents.write(packed(11), filter=Name.FlateDecode)
+    file.pages[0].Contents.write(packed(6), filter=Name.FlateDecode)
 
 
 def form_bomb(file):
@@ -71,6 +71,7 @@ def huge_picture(file):
         (lambda: pdf_bytes(edit=page_bomb), "page 1 unpacks"),
         (lambda: pdf_bytes("/X Do", edit=form_bomb), "page 1 unpacks"),
         (lambda: pdf_bytes("/X Do", edit=form_loop), "nested deeper"),
+        (lambda: pdf_bytes("BT /F 1 Tf 2 TL " + f"({'ab' * 500}) ' " * 120), "100,000 characters"),
         (lambda: pdf_bytes(edit=huge_picture), "megapixels"),
     ],
 )

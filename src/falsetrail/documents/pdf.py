@@ -18,7 +18,7 @@ from falsetrail.documents import pdf_objects
 from falsetrail.documents.contents import Contents, gather
 from falsetrail.documents.document import Document
 from falsetrail.documents.limits import MAX_PAGES
-from falsetrail.documents.pdf_limits import MAX_FORM_DEPTH, refuse_bad_pdf
+from falsetrail.documents.pdf_limits import MAX_FORM_DEPTH, MAX_PAGE_CHARACTERS, refuse_bad_pdf
 from falsetrail.errors import FalsetrailError
 
 #: The marked-content tag around the text that we add.
@@ -50,10 +50,17 @@ class Character(NamedTuple):
 
 def check_pdf(document: Document) -> None:
     """Refuse a file that is misnamed, truncated, encrypted or past the limits."""
-    refuse_bad_pdf(document)
+    sizes = refuse_bad_pdf(document)
     try:
-        with _opened(document.data):
-            pass
+        with _opened(document.data) as pdf:
+            # A character takes at least a byte, so only large pages need counting.
+            for index in (index for index, size in enumerate(sizes) if size > MAX_PAGE_CHARACTERS):
+                with closing(pdf[index]) as page:
+                    if page.get_textpage().count_chars() > MAX_PAGE_CHARACTERS:
+                        raise FalsetrailError(
+                            f"{document.name}: page {index + 1} has more than the limit of "
+                            f"{MAX_PAGE_CHARACTERS:,} characters"
+                        )
     except pdfium.PdfiumError as error:
         raise FalsetrailError(f"{document.name}: the PDF is damaged ({error})") from error
 
@@ -68,6 +75,12 @@ def contents(document: Document) -> Contents:
     text = "\n".join(page_texts(document.data, _is_ours))
     hidden = "\n".join(page_texts(document.data, lambda shown: not _is_ours(shown)))
     return Contents(text, links, properties, hidden.strip())
+
+
+def has_pictured_values(document: Document) -> bool:
+    """Whether the reveal level turned values into pictures, which only OCR can now find."""
+    with pdf_objects.open_pdf(document) as pdf:
+        return any(map(pdf_objects.has_our_pictures, pdf.pages))
 
 
 def pdf_text(data: bytes) -> str:

@@ -9,7 +9,6 @@ from pikepdf import Name, Object, Pdf, Stream
 from falsetrail.documents.document import Document
 from falsetrail.documents.limits import (
     MAX_FILE_BYTES,
-    MAX_MARKUP_BYTES,
     MAX_PAGES,
     MAX_UNPACKED_BYTES,
     MB,
@@ -17,6 +16,10 @@ from falsetrail.documents.limits import (
 from falsetrail.documents.pdf_objects import content_streams, entry, listed, open_pdf
 from falsetrail.errors import FalsetrailError
 
+#: The instructions of one page, with each form as often as it is drawn. A CV's take 0.1 MB.
+MAX_PAGE_BYTES = 5 * MB
+#: A dense page of a dictionary has 15,000.
+MAX_PAGE_CHARACTERS = 100_000
 #: An A4 sheet scanned at 600 dpi has 35 million.
 MAX_PICTURE_PIXELS = 100_000_000
 #: Drawings inside drawings. Viewers stop at about this depth.
@@ -31,14 +34,15 @@ class _Refusal(Exception):
     pass
 
 
-def refuse_bad_pdf(document: Document) -> None:
+def refuse_bad_pdf(document: Document) -> list[int]:
+    """Returns how many bytes of instructions each page has."""
     try:
         _check_envelope(document.data)
         with open_pdf(document) as pdf:
             if not 0 < len(pdf.pages) <= MAX_PAGES:
                 raise _Refusal(f"the PDF has {len(pdf.pages)} pages; the limit is 1 to {MAX_PAGES}")
             _check_streams(pdf)
-            _check_drawing(pdf)
+            return _check_drawing(pdf)
     except _Refusal as refusal:
         raise FalsetrailError(f"{document.name}: {refusal}") from None
 
@@ -107,7 +111,7 @@ def _lzw_size(stream: Stream, filters: list[str]) -> int:
         return 0
 
 
-def _check_drawing(pdf: Pdf) -> None:
+def _check_drawing(pdf: Pdf) -> list[int]:
     """A small file can draw one form ten times, which draws another ten times, and so on."""
     sizes: dict[tuple[int, int], int] = {}
 
@@ -117,25 +121,26 @@ def _check_drawing(pdf: Pdf) -> None:
         if stream.objgen not in sizes:
             data = stream.read_bytes(pikepdf.StreamDecodeLevel.specialized)
             size = len(data)
-            for name, uses in Counter(_DRAW.findall(data[:MAX_MARKUP_BYTES])).items():
+            for name, uses in Counter(_DRAW.findall(data[:MAX_PAGE_BYTES])).items():
                 form = entry(resources, "/XObject", _unescaped(name))
                 if isinstance(form, Stream) and form.get("/Subtype") == Name.Form:
                     size += uses * drawn_size(form, form.get("/Resources", resources), depth + 1)
             sizes[stream.objgen] = size
         return sizes[stream.objgen]
 
-    total = 0
+    pages = []
     for number, page in enumerate(pdf.pages, start=1):
         resources = entry(page.obj, "/Resources")
         size = sum(drawn_size(stream, resources, 0) for stream in content_streams(page))
-        if size > MAX_MARKUP_BYTES:
+        if size > MAX_PAGE_BYTES:
             raise _Refusal(
                 f"page {number} unpacks to more than the limit of "
-                f"{MAX_MARKUP_BYTES // MB} MB of text and drawing"
+                f"{MAX_PAGE_BYTES // MB} MB of text and drawing"
             )
-        total += size
-    if total > MAX_UNPACKED_BYTES:
+        pages.append(size)
+    if sum(pages) > MAX_UNPACKED_BYTES:
         raise _Refusal(_UNPACKED)
+    return pages
 
 
 def _unescaped(name: bytes) -> str:

@@ -14,6 +14,8 @@ from falsetrail.errors import FalsetrailError
 
 #: The key that marks a content stream as one that we added.
 OUR_KEY = "/Falsetrail"
+#: How the names of the pictures that stand for values begin.
+OUR_PICTURE = "/FalsetrailPicture"
 #: The keys whose strings are for people to read, with what each is called in a report.
 NOTE_KEYS = {
     "/Title": "bookmark",
@@ -107,6 +109,10 @@ def content_streams(page: pikepdf.Page) -> list[Stream]:
 
 def has_our_streams(pdf: Pdf) -> bool:
     return any(OUR_KEY in stream for page in pdf.pages for stream in content_streams(page))
+
+
+def has_our_pictures(page: pikepdf.Page) -> bool:
+    return any(name.startswith(OUR_PICTURE) for name in entry(page.obj, "/Resources", "/XObject"))
 
 
 def is_signed(pdf: Pdf) -> bool:

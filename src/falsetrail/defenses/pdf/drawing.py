@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 import pikepdf
@@ -9,13 +10,13 @@ from pikepdf import Array, ContentStreamInstruction, Dictionary, Object, Operato
 
 from falsetrail.defenses.pdf.scrubbing import clear_entries
 from falsetrail.details import Details
+from falsetrail.documents.pdf_objects import content_streams
 
 
 class Drawing:
     def __init__(self, holder: Page | Object) -> None:
         self.holder = holder
-        is_blank = isinstance(holder, Page) and "/Contents" not in holder.obj
-        self.instructions: list[Any] = [] if is_blank else pikepdf.parse_content_stream(holder)
+        self.instructions = parse(holder)
         # By instruction, then by string and byte: the glyph's length, and the move it made.
         self._cuts: dict[int, dict[tuple[int, int], tuple[int, float]]] = defaultdict(dict)
         self.is_changed = False
@@ -66,6 +67,16 @@ class Drawing:
             yield [Array(_without(shown(operands), self._cuts[index]))], Operator("TJ")
 
 
+def parse(holder: Page | Object, operators: str = "") -> list[Any]:
+    """The instructions with these operators; by default, all."""
+    if isinstance(holder, Page) and not content_streams(holder):
+        return []
+    try:
+        return pikepdf.parse_content_stream(holder, operators)
+    except (TypeError, IndexError) as error:
+        raise pikepdf.PdfError("a page's instructions cannot be read") from error
+
+
 def shown(operands: list[Any]) -> list[Any]:
     """The strings and the moves of any of the four instructions that show text."""
     return list(operands[-1]) if isinstance(operands[-1], Array) else operands[-1:]
@@ -82,7 +93,7 @@ def _without(members: list[Any], cuts: dict[tuple[int, int], tuple[int, float]])
 
     for number, member in enumerate(members):
         if not isinstance(member, String):
-            move(float(member))
+            move(float(member) if isinstance(member, int | Decimal) else 0.0)
             continue
         data, position = bytes(member), 0
         for start in [start for start in range(len(data)) if (number, start) in cuts]:

@@ -4,14 +4,14 @@ import textwrap
 import zlib
 from collections.abc import Sequence
 
-import pikepdf
 from pikepdf import Array, Dictionary, Matrix, Name, Object, Page, Pdf, Stream
 from PIL.Image import Image
 
+from falsetrail.defenses.pdf.drawing import parse
 from falsetrail.documents.pdf import OUR_TAG, Box
-from falsetrail.documents.pdf_objects import OUR_KEY, content_streams, entry
+from falsetrail.documents.pdf_objects import OUR_KEY, OUR_PICTURE, content_streams, entry
 
-_FONT, _PICTURE = "/FalsetrailFont", "/FalsetrailPicture"
+_FONT = "/FalsetrailFont"
 # In points. Table-aware extractors interleave lines that are within 3 points of each other.
 _SIZE, _LEADING, _MARGIN = 1, 4, 4
 # In thousandths of the size.
@@ -54,7 +54,7 @@ def add_pictures(
     known = _own_resources(page, "/XObject")
     drawing = []
     for box, picture in pictures:
-        name = f"{_PICTURE}{len(known)}"
+        name = f"{OUR_PICTURE}{len(known)}"
         known[name] = _image(pdf, picture.convert("RGB"), Name.DeviceRGB)
         known[name].SMask = _image(pdf, picture.getchannel("A"), Name.DeviceGray)
         place = Matrix(box.right - box.left, 0, 0, box.top - box.bottom, box.left, box.bottom)
@@ -62,15 +62,11 @@ def add_pictures(
     _draw_over(pdf, page, f"/Artifact BMC {' '.join(drawing)} EMC", Name.Pictures)
 
 
-def has_pictures(page: Page) -> bool:
-    return any(name.startswith(_PICTURE) for name in entry(page.obj, "/Resources", "/XObject"))
-
-
 def _draw_over(pdf: Pdf, page: Page, drawing: str, role: Name) -> None:
     """A page may end with its coordinates moved or a clip set, so its content is enclosed."""
     depth = lowest = 0
     streams = content_streams(page)
-    for instruction in pikepdf.parse_content_stream(page, "q Q") if streams else ():
+    for instruction in parse(page, "q Q"):
         depth += 1 if str(instruction.operator) == "q" else -1
         lowest = min(lowest, depth)
     before, after = "q\n" * (1 - lowest), "\nQ" * (1 - lowest + depth) + f"\n{drawing}\n"

@@ -54,7 +54,7 @@ def protect_pdf(document: Document, plan: Plan) -> Defended:
 def _with_prompt(document: Document, prompt: str, pages: set[int]) -> bytes:
     """On each page that has a value, so that a scraper which reads page by page meets it there."""
     with pdf_objects.open_pdf(document) as pdf:
-        pictured = {index for index, page in enumerate(pdf.pages) if overlay.has_pictures(page)}
+        pictured = {i for i, page in enumerate(pdf.pages) if pdf_objects.has_our_pictures(page)}
         for index in sorted(pages | pictured or {0}):
             view = display_matrix(document.data, index), page_size(document.data, index)
             overlay.add_prompt(pdf, pdf.pages[index], prompt, *view)
