@@ -8,7 +8,9 @@ from falsetrail.details import Category, contains
 from falsetrail.details.spelling import AT_SIGN, DOT_SIGN, digits_of
 
 _EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]++@[\w-]++(?:\.[\w-]++)++")
-_NUMBER = re.compile(r"(?<![\w/])\+?\(?\d(?:[ \xa0().\u2010-\u2015/-]{0,3}+\d)++")
+_NUMBER = re.compile(
+    r"(?<![\w/])\+?(?:\((?=\+?\d{1,5}\))\+?)?\d(?:[ \xa0().\u2010-\u2015/-]{0,3}+\d)++"
+)
 _DATES = re.compile(r"(?:(?:\d\d?\D){0,2}(?:1[5-9]|20)\d\d(?:\D\d\d?(?!\d)){0,2}\D*){1,2}")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _PHONE_DIGITS = range(7, 16)

@@ -53,7 +53,7 @@ def load_templates(path: Path | None = None) -> Templates:
         raise FalsetrailError(f"{path}: not a TOML file in UTF-8: {error}") from error
     if own.get("format", FORMAT) != FORMAT:
         raise FalsetrailError(f"{path}: format {own['format']!r}; this release reads {FORMAT}")
-    merged = _overlay(built_in, own)
+    merged: Templates = _overlay(built_in, own)
     if fault := next(_shape_faults(own, _SCHEMA, ""), None) or next(_faults(merged), None):
         raise FalsetrailError(f"{path}: {fault}")
     return merged
@@ -75,7 +75,7 @@ def _overlay(base: Any, own: Any) -> Any:
 
 
 def _shape_faults(value: object, schema: Any, key: str) -> Iterator[str]:
-    kind = {dict: dict, set: str}.get(type(schema), schema)
+    kind = str if isinstance(schema, set) else dict if isinstance(schema, dict) else schema
     if type(value) is not kind:
         names = {dict: "a table", str: "text", int: "a whole number", bool: "true or false"}
         yield f"{key} must be {names[kind]}"

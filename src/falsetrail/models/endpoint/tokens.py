@@ -20,6 +20,6 @@ def was_cut(text: str, tokens_read: int) -> bool:
     """Whether a server's own count shows that it dropped part of the prompt, as Ollama does."""
     if tokens_read < _MARGIN * len(_PIECE.findall(text)):
         return True
-    context = 2 ** round(math.log2(tokens_read))
+    context = 1 << round(math.log2(tokens_read))
     fills_a_context = context >= _SMALLEST_CONTEXT and abs(context - tokens_read) <= _NEARLY
     return fills_a_context and estimate(text) > context

@@ -47,7 +47,7 @@ class Checkpoint:
 
     def load_weights(self, loader: Any, **options: object) -> Any:
         if not sys.stderr.isatty():
-            transformers.utils.logging.disable_progress_bar()
+            transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         safetensors_only = None if self._trusted else True
         return self.load(loader, use_safetensors=safetensors_only, **options)
 

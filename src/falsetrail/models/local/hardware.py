@@ -41,7 +41,8 @@ class _PackedLinear(torch.nn.Module):
 def pack_weights(network: torch.nn.Module, device: torch.device) -> None:
     """On an x86 processor, this nearly halves the matrix time of a decoding step."""
     on_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
-    if device.type != "cpu" or not on_x86 or not torch.backends.mkldnn.is_available():
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    if device.type != "cpu" or not on_x86 or not has_onednn:
         return
     names = [name for name, layer in network.named_modules() if type(layer) is torch.nn.Linear]
     for name in names:

@@ -17,7 +17,7 @@ class PlainDecoder:
         self._network = network
         declared = network.generation_config
         # A model's own defaults, such as a repetition penalty, would spoil copying from the page.
-        network.generation_config = GenerationConfig(
+        network.generation_config = GenerationConfig(  # type: ignore[no-untyped-call]
             decoder_start_token_id=declared.decoder_start_token_id,
             bos_token_id=declared.bos_token_id,
             pad_token_id=declared.pad_token_id or 0,

@@ -1,0 +1,88 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.models import Prompt, load_model
+
+
+def test_importing_loads_no_heavy_library():
+    code = (
+        "import sys, falsetrail.models, falsetrail.extractors.llm;"
+        "print({'torch', 'openai', 'transformers'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("spec", ["gpt-4", "hf:", "ollama:llama3", ""])
+def test_a_bad_spec_shows_the_forms(spec):
+    with pytest.raises(FalsetrailError, match="write hf:NAME or openai:NAME"):
+        load_model(spec)
+
+
+def test_bad_settings_are_refused():
+    with pytest.raises(FalsetrailError, match="concurrency must be above 0"):
+        load_model("openai:x", concurrency=0)
+    with pytest.raises(FalsetrailError, match="--base-url goes with openai:NAME"):
+        load_model("hf:x", base_url="http://127.0.0.1/v1")
+
+
+def test_a_missing_extra_gives_the_command(monkeypatch):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    with pytest.raises(UnavailableError, match=r'pip install "\.\[local\]"'):
+        load_model("hf:x")
+
+
+def test_a_missing_model_gives_the_command(monkeypatch):
+    constants = pytest.importorskip("huggingface_hub.constants")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(UnavailableError, match="run: hf download nobody/nothing"):
+        load_model("hf:nobody/nothing")
+
+
+def test_a_wrong_folder_is_named(tmp_path):
+    pytest.importorskip("torch")
+    with pytest.raises(FalsetrailError, match="no such model folder"):
+        load_model(f"hf:{tmp_path / 'absent'}")
+    with pytest.raises(FalsetrailError, match=r"has no config\.json"):
+        load_model(f"hf:{tmp_path}")
+
+
+def test_counting_needs_no_weights_and_broken_ones_are_named(tiny_model):
+    folder, _ = tiny_model()
+    whole = load_model(f"hf:{folder}").revision
+    weights = folder / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:100])
+    model = load_model(f"hf:{folder}")
+    assert (model.count_tokens("abc de"), model.context_length) == (6, 2048)
+    assert model.revision != whole
+    with pytest.raises(FalsetrailError, match=r"cannot load the model .*modèle llama"):
+        model.complete([Prompt("a")])
+
+
+def test_pickled_weights_need_trust(tiny_model):
+    import torch
+
+    folder, network = tiny_model()
+    expected = load_model(f"hf:{folder}").complete([Prompt("abc")])
+    pickled = folder.with_name("pickled")
+    pickled.mkdir()
+    for file in folder.glob("*.json"):
+        (pickled / file.name).write_bytes(file.read_bytes())
+    torch.save(network.state_dict(), pickled / "pytorch_model.bin")
+    with pytest.raises(FalsetrailError, match=r"pickles can run code.*--trust-model"):
+        load_model(f"hf:{pickled}").complete([Prompt("abc")])
+    assert load_model(f"hf:{pickled}", trust_model=True).complete([Prompt("abc")]) == expected
+
+
+def test_a_models_own_code_is_not_run(tiny_model, tmp_path):
+    folder, _ = tiny_model()
+    mark = tmp_path / "ran"
+    (folder / "own.py").write_text(f"open({str(mark)!r}, 'w').close()", encoding="utf-8")
+    config = {"model_type": "own", "auto_map": {"AutoConfig": "own.Config"}}
+    (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    with pytest.raises(FalsetrailError, match=r"runs code of its own.*--trust-model"):
+        load_model(f"hf:{folder}")
+    assert not mark.exists()
