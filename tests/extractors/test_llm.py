@@ -10,7 +10,7 @@ from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError
 from falsetrail.extractors import Answer, Example, load_extractor
 from falsetrail.extractors.llm import ADAPTIVE_ATTACKS, STYLES, LlmExtractor
-from falsetrail.extractors.llm.parts import split
+from falsetrail.extractors.llm.parts import split, to_read
 from falsetrail.extractors.llm.retokenization import retokenize
 from falsetrail.models import Completion
 from falsetrail.readers import View
@@ -252,3 +252,8 @@ def test_small_pictures_share_a_sheet_and_large_ones_are_all_shown():
 def test_a_bad_option_is_refused(options):
     with pytest.raises(FalsetrailError):
         load_extractor("llm", Scripted(), **options)
+
+
+def test_only_a_page_that_does_not_fit_gets_short_parts():
+    assert [len(part) for part in to_read("x" * 8000, 8000, len)] == [8000]
+    assert max(map(len, to_read("x" * 8001, 8000, len))) <= 2048

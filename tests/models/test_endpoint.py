@@ -255,3 +255,7 @@ def test_a_missing_key_is_named_before_anything_is_sent(server, monkeypatch):
 def test_a_bad_address_is_refused(url):
     with pytest.raises(FalsetrailError, match="--base-url must be"):
         load_model("openai:x", base_url=url)
+
+
+def test_half_a_character_cannot_spoil_the_store(server):
+    assert ask(server, lambda _: reply("Jo \ud83d")).text == "Jo ?"

@@ -86,3 +86,25 @@ def test_a_models_own_code_is_not_run(tiny_model, tmp_path):
     with pytest.raises(FalsetrailError, match=r"runs code of its own.*--trust-model"):
         load_model(f"hf:{folder}")
     assert not mark.exists()
+
+
+def test_weights_that_were_never_downloaded_are_not_taken_for_pickles(
+    tiny_model, tmp_path, monkeypatch
+):
+    from huggingface_hub import constants
+
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+    cached, commit = tmp_path / "models--some--model", "a" * 40
+    for name in ("refs", "snapshots", f".no_exist/{commit}"):
+        (cached / name).mkdir(parents=True)
+    (cached / "refs" / "main").write_text(commit, encoding="ascii")
+    snapshot = tiny_model()[0].rename(cached / "snapshots" / commit)
+    (snapshot / "model.safetensors").rename(tmp_path / "moved")
+    model = load_model("hf:some/model")
+    assert model.revision.startswith(commit)
+    with pytest.raises(UnavailableError, match="run: hf download some/model"):
+        model.complete([Prompt("a")])
+    (cached / ".no_exist" / commit / "model.safetensors").touch()
+    with pytest.raises(FalsetrailError, match="--trust-model"):
+        model.complete([Prompt("a")])

@@ -178,7 +178,7 @@ class LlmExtractor:
         groups = [sheets[at : at + at_once] for at in range(0, len(sheets), at_once)]
         for images in groups or [()]:
             room = max(budget - len(images) * _IMAGE_TOKENS, _SMALLEST_PART)
-            yield from (View(text, images) for text in parts.split(view.text, room, count))
+            yield from (View(text, images) for text in parts.to_read(view.text, room, count))
 
     def _read_on(
         self, unread: Sequence[tuple[_Reading, Iterator[View]]], categories: Sequence[Category]

@@ -6,6 +6,17 @@ from collections.abc import Callable, Iterator
 _OVERLAP = 160
 # No tokenizer averages more characters a token on real text; this bounds what is counted at once.
 _LONGEST_TOKEN = 12
+# Attention costs the square of a part's length, so a page that must be split anyway gets parts
+# well below the context: four of them take less than half the time of one full context.
+_SHORT_PART = 2048
+_PARTS_A_CONTEXT = 4
+
+
+def to_read(text: str, budget: int, count_tokens: Callable[[str], int]) -> Iterator[str]:
+    """The whole text where it fits in `budget` tokens; else its parts."""
+    if next(split(text, budget, count_tokens)) != text:
+        budget = min(budget, max(budget // _PARTS_A_CONTEXT, _SHORT_PART))
+    return split(text, budget, count_tokens)
 
 
 def split(text: str, budget: int, count_tokens: Callable[[str], int]) -> Iterator[str]:

@@ -74,7 +74,8 @@ def shorten(detail: str) -> str:
 def _answer(content: Any, begun: str) -> str:
     if isinstance(content, list):
         content = "".join(part.get("text") or "" for part in content)
-    text: str = content.lstrip()
+    # JSON can carry half of a surrogate pair, which could not be stored or printed.
+    text: str = content.encode(errors="replace").decode().lstrip()
     if text.startswith("<think>"):
         text = text.partition("</think>")[2].lstrip()
     return text[len(begun) :] if text.lower().startswith(begun.lower()) else text

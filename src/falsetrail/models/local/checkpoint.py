@@ -1,6 +1,7 @@
 """A model's files, on the Hugging Face Hub or in a folder."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,8 @@ class Checkpoint:
     def load_weights(self, loader: Any, **options: object) -> Any:
         if not sys.stderr.isatty():
             transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        # Otherwise transformers asks a service on the Hub to open a pull request for the model.
+        os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
         safetensors_only = None if self._trusted else True
         return self.load(loader, use_safetensors=safetensors_only, **options)
 
@@ -67,10 +70,9 @@ class Checkpoint:
 
     def _explain(self, error: Exception) -> FalsetrailError:
         cause = str(error).strip().partition("\n")[0]
-        has_pickles = self._folder and any(self._folder.glob("*.bin"))
         if not self._trusted and "trust_remote_code" in str(error):
             return self._untrusted("runs code of its own")
-        if not self._trusted and "model.safetensors" in cause and (has_pickles or not self._folder):
+        if not self._trusted and "model.safetensors" in cause and self._has_only_pickles():
             return self._untrusted("has no safetensors weights, and pickles can run code")
         if self._folder or not isinstance(error, OSError):
             return FalsetrailError(f"cannot load the model {self._name}: {cause}")
@@ -78,6 +80,13 @@ class Checkpoint:
             f"cannot get the model {self._name}: {cause}\n"
             f"Check the name and the connection, then run: hf download {self._name}"
         )
+
+    def _has_only_pickles(self) -> bool:
+        if self._folder:
+            return any(self._folder.glob("*.bin"))
+        # A marker where the Hub has said that there is no such file; None where it was not asked.
+        known = try_to_load_from_cache(self._name, "model.safetensors", revision=self._commit)
+        return known is not None and not isinstance(known, str)
 
     def _untrusted(self, reason: str) -> FalsetrailError:
         return FalsetrailError(
