@@ -11,7 +11,7 @@ from falsetrail.details.spelling import DASHES, ZERO_WIDTH, digits_of, identity
 
 _SPACE = r"[^\S\n]"
 _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
-_GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}[)）])"
+_GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
 _RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}+")
 _LABEL = re.compile(
     r"(?:\b(?:(?:tele|cell|smart)?phones?|t[eé]l(?:[eé](?:f|ph)on[eo]?|fax)?|tlf|ph|mob(?:ile?)?|"

@@ -132,7 +132,7 @@ def digits_of(text: str) -> str:
     return "".join(str(int(char)) for char in text if char.isdecimal())
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def split_phone(value: str) -> tuple[str, str]:
     """The country code ("" where none is written) and the digits that every spelling shares."""
     import phonenumbers
@@ -162,7 +162,7 @@ def _locate_phone(text: str, value: str) -> Iterator[Span]:
             yield Span(start, end)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _phone_patterns(value: str) -> tuple[re.Pattern[str], re.Pattern[str], bool]:
     code, digits = split_phone(value)
     classes = ("".join(chr(zero + int(digit)) for zero in _ZEROS) for digit in digits)
@@ -174,7 +174,7 @@ def _phone_patterns(value: str) -> tuple[re.Pattern[str], re.Pattern[str], bool]
     return re.compile(number), re.compile(prefix), len(digits) >= _UNMISTAKABLE_PHONE
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _email_pattern(value: str) -> re.Pattern[str]:
     signs = {"@": rf"\s*+{AT_SIGN}\s*+", ".": rf"\s*+{DOT_SIGN}\s*+"}
     # Markdown converters put a backslash before an underscore.
@@ -198,7 +198,7 @@ def _word(word: str) -> str:
     return "(?:" + "|".join(_GAP.join(map(_letter, spelling)) for spelling in spellings) + ")"
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _phrase_pattern(value: str, is_address: bool) -> re.Pattern[str] | None:
     value = unicodedata.normalize("NFC", value)
     words = _WORD.findall(value)

@@ -1,6 +1,6 @@
 """Is the protected copy the same for people, and different for scrapers?"""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from falsetrail.owner.asking import ask, conclude
 from falsetrail.owner.detect import decoys_of
 from falsetrail.owner.evidence import gather
 from falsetrail.owner.glance import glance_with_ocr
-from falsetrail.owner.known import KnownDetails, readable_names
+from falsetrail.owner.known import KnownDetails, good_documents, readable_names
 from falsetrail.owner.reading import Views, judge, read, readers_for
 from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
 from falsetrail.owner.running import (
@@ -103,7 +103,22 @@ class Verifier:
                 parallel=site.is_folder and not self.model,
             )
             documents = tuple(results)
+            if site.is_folder:
+                documents += tuple(self._strays(site, copy, browser))
         return VerifyResult(documents, tuple(errors), self.model.name if self.model else None)
+
+    def _strays(self, site: Site, copy: Path, browser: Browser) -> Iterator[VerifiedDocument]:
+        """The files that only the copy has, where scrapers get a true value from them."""
+        published = open_site(copy)
+        added = sorted(set(published.names) - set(site.names))
+        # A deploy branch has its own .git, which hosts do not serve.
+        for name in (name for name in published.private if not Path(name).name.startswith(".")):
+            yield VerifiedDocument(name, {}, {}, failures=("is private, and is in the copy",))
+        for document in good_documents(replace(published, names=added), self.settings):
+            if details := self.known.of(document):
+                after = self._read(document, details, decoys_of(document), browser)
+                if failures := tuple(findings.leaks(document, after.exposure, details, self.level)):
+                    yield VerifiedDocument(document.name, details, {}, failures=failures)
 
     def _document(
         self, original: Document, protected: Document, browser: Browser, is_named: bool

@@ -90,21 +90,23 @@ def _under(pair: _Pair, condition: str) -> list[Check]:
         texts = {"speech": _all_speech(after.seen.tree), "copy": after.seen.copied_page}
         return [_check(name, condition, _decoy_in(text, "", pair)) for name, text in texts.items()]
     checks = list(_compare(pair, condition, before, after))
-    if any(check.outcome == "failed" for check in checks):
-        # A clock or a carousel differs from itself, and then a difference proves nothing.
-        again = browser.visit(pair.original, partial(visit, first=before), conditions)
-        restless = {
-            (check.name, check.condition)
-            for check in _compare(pair, condition, before, again)
-            if check.outcome == "failed"
-        }
-        checks = [
-            Check(check.name, check.condition, "unknown", "the page changes by itself")
-            if (check.name, check.condition) in restless and "decoy" not in check.reason
-            else check
-            for check in checks
-        ]
-    return checks
+    if all(check.outcome != "failed" for check in checks):
+        return checks
+    # Once more. A real difference shows again; and a clock or a carousel differs from itself,
+    # and then a difference proves nothing. A decoy that was seen once was seen.
+    again = browser.visit(pair.original, partial(visit, first=before), conditions)
+    after = browser.visit(pair.defended, partial(visit, first=before), conditions)
+    repeats = _compare(pair, condition, again, after)
+    own_changes = _compare(pair, condition, before, again)
+    return list(map(_settle, checks, repeats, own_changes))
+
+
+def _settle(first: Check, repeat: Check, own_change: Check) -> Check:
+    if first.outcome != "failed" or "decoy" in first.reason:
+        return first
+    if repeat.outcome == "failed" and own_change.outcome == "failed":
+        return Check(first.name, first.condition, "unknown", "the page changes by itself")
+    return repeat
 
 
 def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iterator[Check]:

@@ -71,18 +71,36 @@ def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
     last = next(children, None)
     if last is None or page.names[last] == "script":
         return False
-    hooks = {"", "*", page.names[last], f"#{page.attribute(last, 'id')}"}
-    hooks |= {f".{name}" for name in (page.attribute(last, "class") or "").split()}
-    inline = (page.tokens[token].encode() for token in page.find("style"))
-    return any(hooks & _styled_when_last(css) for css in (*stylesheets, *inline))
+    around = _hooks(page, container) | {"html", "body"}
+    inline = (page.source[slice(*page.content(token))].encode() for token in page.find("style"))
+    return any(
+        subject <= _hooks(page, last) and ancestors <= around
+        for css in (*stylesheets, *inline)
+        for ancestors, subject in _rules_about_last(css)
+    )
+
+
+def _hooks(page: Page, token: int) -> set[str]:
+    """The simple selectors that match an element."""
+    if token < 0:
+        return set()
+    classes = (page.attribute(token, "class") or "").split()
+    return {page.names[token], f"#{page.attribute(token, 'id')}", *(f".{name}" for name in classes)}
 
 
 @lru_cache(maxsize=32)
-def _styled_when_last(css: bytes) -> frozenset[str]:
-    """The tag, class or id just before each such pseudo-class; "" where there is none."""
-    subjects = set()
+def _rules_about_last(css: bytes) -> frozenset[tuple[frozenset[str], frozenset[str]]]:
+    """For each such selector, the tags, classes and ids that it asks of ancestors and of the last."""
+    rules = set()
     for match in _LAST_RULE.finditer(css):
-        before = css[max(match.start() - 80, 0) : match.start()].removesuffix(b":not(")
-        subject = re.search(rb"[.#]?[\w*-]*+\Z", before)
-        subjects.add(subject[0].decode() if subject else "")
-    return frozenset(subjects)
+        before = css[max(match.start() - 200, 0) : match.start()].decode("latin-1")
+        selector = re.split(r"[{},]|\*/", before.removesuffix(":not("))[-1]
+        *ancestors, subject = re.split(r"[\s>+~]", selector)
+        rules.add((_simple_selectors(" ".join(ancestors)), _simple_selectors(subject)))
+    return frozenset(rules)
+
+
+def _simple_selectors(selector: str) -> frozenset[str]:
+    return frozenset(
+        re.findall(r"[.#]?[\w-]+", re.sub(r"\[[^]]*\]|:[\w-]+(?:\([^)]*\))?", "", selector))
+    )

@@ -1,0 +1,64 @@
+"""Small pages and sites for the tests. Everyone in them is invented."""
+
+import contextlib
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+from falsetrail.defenses.shield import Shield
+from falsetrail.details import CONTACT_CATEGORIES
+from falsetrail.documents import load_document
+
+EMAIL, PHONE, ADDRESS = "ines@quillby.test", "+1 415 555 0199", "7 Marram Road, Quillby, CA 00912"
+DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}
+CONTACTS = f"""<h1>Ines Varro</h1>
+<p>Email: <a href="mailto:{EMAIL}?subject=Hi%20there">{EMAIL}</a></p>
+<p>Phone: {PHONE}</p>
+<p>{ADDRESS}</p>"""
+
+
+def html(body=CONTACTS, head=""):
+    return (
+        f'<!doctype html>\n<html lang="en">\n<head><meta charset="utf-8"><title>Home</title>{head}'
+        f"</head>\n<body>\n{body}\n</body>\n</html>\n"
+    )
+
+
+def page(source=None, name="index.html", **assets):
+    source = html() if source is None else source
+    document = load_document(name, source if isinstance(source, bytes) else source.encode())
+    return document.with_data(document.data, {n: text.encode() for n, text in assets.items()})
+
+
+def shield(document, details=DETAILS, seed=0, **options):
+    return Shield(**{"fields": CONTACT_CATEGORIES, **options}).apply(document, details, seed)
+
+
+def write_site(folder, files):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return folder
+
+
+def read_site(folder):
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@contextlib.contextmanager
+def static_host(folder):
+    """A plain file server on loopback. Yields its URL, and the paths that it was asked for."""
+    asked = []
+
+    class Handler(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            asked.append(getattr(self, "path", "?"))
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Handler, directory=str(folder)))
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}", asked
+    finally:
+        server.shutdown()
+        server.server_close()

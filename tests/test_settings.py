@@ -1,0 +1,34 @@
+import pytest
+
+from falsetrail.errors import FalsetrailError
+from falsetrail.settings import read_settings
+
+
+def read(tmp_path, content):
+    path = tmp_path / "falsetrail.toml"
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_settings(path)
+
+
+def test_a_file_as_windows_saves_it(tmp_path):
+    settings = read(tmp_path, '\ufeff[details]\r\nEmail = " zoë@quillby.test "\r\nphone = []\r\n')
+    assert settings.details == {"email": ("zoë@quillby.test",), "phone": ()}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("format = 2", "format 2 is unknown"),
+        ('email = "a@b.test"', "goes under [details]"),
+        ('[details]\nmail = "a@b.test"', "unknown category 'mail'"),
+        ("[details]\nphone = 4155550199", "phone must be text in quotes"),
+        ('[details]\nemail = "a at b"', "is not an email address"),
+        ('[details]\nphone = "12"', "too short"),
+        ("[details", "Expected ']'"),
+        ('[details]\nname = "Zoë"'.encode("cp1252"), "Save it as UTF-8"),
+    ],
+)
+def test_a_mistake_names_the_file_and_the_cause(tmp_path, content, cause):
+    with pytest.raises(FalsetrailError, match=r"falsetrail\.toml: ") as raised:
+        read(tmp_path, content)
+    assert cause in str(raised.value)
