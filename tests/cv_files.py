@@ -142,7 +142,8 @@ def full_word_file():
     box = f"<w:txbxContent>{paragraph(f'Box: {PHONE}')}</w:txbxContent>"
     text_box = (
         '<w:r><mc:AlternateContent><mc:Choice Requires="wps"><w:drawing><wp:inline>'
-        f'<wp:extent cx="2500000" cy="400000"/><wp:docPr id="1" name="Box" descr="Call {PHONE}"/>'
+        '<wp:extent cx="2500000" cy="400000"/>'
+        f'<wp:docPr id="1" name="{EMAIL}" descr="Call {PHONE}"/>'
         '<a:graphic><a:graphicData uri="http://schemas.microsoft.com/office/word/2010/'
         'wordprocessingShape"><wps:wsp><wps:cNvSpPr txBox="1"/><wps:spPr><a:xfrm><a:off x="0" '
         'y="0"/><a:ext cx="2500000" cy="400000"/></a:xfrm><a:prstGeom prst="rect"/></wps:spPr>'

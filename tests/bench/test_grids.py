@@ -63,6 +63,7 @@ def test_a_grid_file_as_people_type_it(written, text):
         ("shots = [-1]", "at least 0"),
         ('dataset = ""', "dataset is empty"),
         ('dataset = "a\\u0000"', "null"),
+        ('dataset = "~nobody-at-all/pages"', "home directory"),
         ("preset = 3", "text in quotes"),
         ('preset = "table-2"', "unknown preset"),
         ("limit = ", "not valid TOML"),

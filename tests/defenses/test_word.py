@@ -88,6 +88,14 @@ def test_no_gap_opens_in_asian_text():
     assert found(read("python-docx", defended.document), details) == set()
 
 
+@needs_office
+def test_a_value_at_the_end_of_a_line_wraps_as_before():
+    lines = (f"{'word ' * count}{EMAIL} or {PHONE} or 27 Tanners Row" for count in range(3, 17))
+    original = word_file("".join(map(paragraph, lines)))
+    checks = compare_documents(original, protect_word(original, plan()).document, DETAILS, DECOYS)
+    assert [check.reason for check in checks] == [""] * 3
+
+
 def test_parts_without_a_value_keep_their_bytes(original, defended):
     before, after = unzipped(original.data), unzipped(defended.document.data)
     assert set(before) - set(after) == {"docProps/thumbnail.jpeg"}

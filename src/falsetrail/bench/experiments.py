@@ -98,8 +98,8 @@ def _checked_file(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     version = settings.pop("format", GRID_FORMAT)
     if version != GRID_FORMAT:
         raise FalsetrailError(
-            f"format is {version!r}, but this release reads grid format {GRID_FORMAT} "
-            "(to convert the documents, use `convert`)"
+            f"format is {version!r}, but this release reads grid format {GRID_FORMAT}, without "
+            "quotes (to convert the documents, use `convert`)"
         )
     if not settings:
         raise FalsetrailError("the file sets nothing")
@@ -121,7 +121,10 @@ def _anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
     """The settings, checked and with absolute paths, so that a run resumes from any folder."""
 
     def absolute(path: str) -> str:
-        return str((folder / Path(path).expanduser()).resolve())
+        try:
+            return str((folder / Path(path).expanduser()).resolve())
+        except (RuntimeError, ValueError) as error:
+            raise FalsetrailError(f"cannot use the path {path!r}: {error}") from error
 
     grid = Grid().updated(settings)
     grid = replace(

@@ -17,7 +17,7 @@ _BORDER, _TALLEST = 1, 100
 def changed_boxes(before: bytes, after: bytes, index: int) -> Iterator[Box]:
     """A box of whole points around each band of rows that changed."""
     difference = ImageChops.difference(render(before, index), render(after, index))
-    changed = np.asarray(difference).any(axis=2)
+    changed = np.asarray(difference).max(axis=2)
     width, height = page_size(before, index)
     across, down = width / difference.width, height / difference.height
     rows = np.zeros(math.ceil(height), dtype=bool)

@@ -20,6 +20,7 @@ _WORDY_ATTRIBUTES = {
     "userId": "reviewer",
 }
 _WORDY_SETTINGS = ("docVar", "alias", "tag", "default", "listItem", "listEntry", "mailSubject")
+_LINK_OR_SHOWN = ("Target", "href", "instr", "string")
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _HYPERLINK = re.compile(r'HYPERLINK\s++(?:"([^"]*+)"|(\S++))', re.IGNORECASE)
@@ -89,10 +90,11 @@ def wordy_attributes(root: Element) -> Iterator[tuple[Element, str, str]]:
     """Each element and attribute that holds words off the page, and what a report calls it."""
     for element in root.iter("{*}*"):
         is_setting = local_name(element.tag) in _WORDY_SETTINGS
-        for key in element.attrib:
+        for key, value in element.items():
             label = "setting" if is_setting else _WORDY_ATTRIBUTES.get(local_name(key))
-            if label:
-                yield element, str(key), label
+            # No size or id looks like an email address, so that is sought in every attribute.
+            if label or ("@" in value and local_name(key) not in _LINK_OR_SHOWN):
+                yield element, key, label or "setting"
 
 
 def imported_text(package: Package) -> Iterator[str]:

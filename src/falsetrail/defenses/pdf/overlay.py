@@ -79,7 +79,7 @@ def _own_resources(page: Page, kind: str) -> Object:
     resources = Dictionary(dict(entry(page.obj, "/Resources").items()))
     resources[kind] = Dictionary(dict(entry(resources, kind).items()))
     page.obj.Resources = resources
-    return page.obj.Resources[kind]
+    return entry(page.obj, "/Resources", kind)
 
 
 def _codes(text: str) -> dict[str, int]:

@@ -47,7 +47,9 @@ def clear_strings(pdf: Pdf, hide: Details) -> None:
 def clear_entries(holder: Object, hide: Details) -> bool:
     """Whether any string in this dictionary or array held a value."""
     changed = False
-    for key, value in list(enumerate(holder) if isinstance(holder, Array) else holder.items()):
+    entries: list[tuple[str | int, Object]]
+    entries = [*enumerate(holder)] if isinstance(holder, Array) else [*holder.items()]
+    for key, value in entries:
         if isinstance(value, String) and holds_value(text_of(value), hide):
             holder[key] = String(without_values(text_of(value), hide))
             changed = True

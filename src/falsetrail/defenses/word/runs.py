@@ -47,7 +47,9 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
             index = bisect_left(ends, position if insertion.offset else position + 1)
             piece = found[index]
             if piece.element is not None:
-                filler = _in_script(insertion.text, text[position - 1 : position], text[position])
+                # LibreOffice would break a line at a hidden space, in the middle of the value.
+                filler = insertion.text.replace(" ", "\u00a0" if insertion.offset else " ")
+                filler = _in_script(filler, text[position - 1 : position], text[position])
                 _insert(piece.element, position - ends[index] + len(piece.text), filler)
                 _free_from_controls(piece.element)
     return {span.category for span in spans}

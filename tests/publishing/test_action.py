@@ -1,0 +1,85 @@
+"""GitHub's runner is not here, so the action's script is run as the runner would run it."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from cv_files import EMAIL, found, pdf_bytes
+
+from falsetrail.documents.pdf import pdf_text
+
+ROOT = Path(__file__).parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the action is for Linux and macOS")
+
+
+def run_action(folder, inputs):
+    values = {name: each.get("default") for name, each in ACTION["inputs"].items()} | inputs
+    step = ACTION["runs"]["steps"][-1]
+    environment = {
+        name: values[re.fullmatch(r"\$\{\{ inputs\.(\S+) \}\}", source)[1]]
+        for name, source in step["env"].items()
+    }
+    (folder / "falsetrail").symlink_to(sys.prefix)
+    return subprocess.run(
+        ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
+        cwd=folder,
+        env={**os.environ, **environment, "RUNNER_TEMP": str(folder)},
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
+def test_no_input_is_pasted_into_a_script():
+    assert not any("${{" in step.get("run", "") for step in ACTION["runs"]["steps"])
+
+
+@pytest.mark.parametrize(("level", "status"), [("", 1), ("reveal", 0)])
+def test_the_gate_fails_on_a_pdfs_text_and_passes_at_reveal(tmp_path, level, status):
+    site, output = "-built $(touch ran)", "out; touch ran"
+    (tmp_path / site).mkdir()
+    (tmp_path / site / "cv.pdf").write_bytes(pdf_bytes())
+    details = f"email={EMAIL}\r\n\nname=`touch ran`\n"
+    inputs = {"path": site, "output": output, "details": details, "level": level}
+
+    done = run_action(tmp_path, inputs | {"fail-on-leak": "true"})
+
+    assert done.returncode == status, done.stdout + done.stderr
+    assert done.stdout.startswith(f"::add-mask::{EMAIL}\n")
+    assert bool(found(pdf_text((tmp_path / output / "cv.pdf").read_bytes()))) == bool(status)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_mistyped_gate_is_not_taken_for_off(tmp_path):
+    done = run_action(tmp_path, {"path": "built", "output": "out", "fail-on-leak": "yes"})
+    assert done.returncode == 2
+    assert "must be true or false" in done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not installed")
+def test_actionlint_accepts_the_action_and_the_example(tmp_path):
+    workflows = tmp_path / ".github" / "workflows"
+    workflows.mkdir(parents=True)
+    (tmp_path / ".git").mkdir()
+    shutil.copy(ROOT / "action.yml", tmp_path)
+    example = (ROOT / "docs" / "examples" / "pages.yml").read_text(encoding="utf-8")
+    local = example.replace("OWNER/falsetrail@COMMIT", "./")
+    # actionlint reads a composite action's inputs, but checks steps only inside a workflow.
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": ACTION["runs"]["steps"]}
+    steps = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}})
+    (workflows / "steps.yml").write_text(steps, encoding="utf-8")
+
+    def lint(workflow):
+        (workflows / "pages.yml").write_text(workflow, encoding="utf-8")
+        return subprocess.run(["actionlint"], cwd=tmp_path, capture_output=True, encoding="utf-8")
+
+    accepted = lint(local)
+    assert (accepted.returncode, accepted.stdout) == (0, "")
+    assert 'missing input "output"' in lint(local.replace("output:", "outptu:")).stdout

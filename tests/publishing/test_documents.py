@@ -1,0 +1,100 @@
+"""PDF, Word and Markdown files through the command line."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from cv_files import (
+    EMAIL,
+    PDF_EXTRACTORS,
+    WORD_EXTRACTORS,
+    found,
+    full_word_file,
+    pdf_bytes,
+    read,
+)
+from typer.testing import CliRunner
+
+from falsetrail.cli.app import app
+from falsetrail.details import contains
+from falsetrail.documents import open_document
+from falsetrail.owner.detect import decoys_of
+from falsetrail.people.documents import compare_documents
+from falsetrail.readers import sheets
+
+CASES = [
+    *("pdf-material-dark", "pdf-moderncv-es", "pdf-rendercv", "pdf-twenty-seconds"),
+    *("docx-poitl-two-column-zh", "docx-scorelia", "docx-word-academic-zh"),
+    *("md-hendricks", "md-newton"),
+]
+
+
+def falsetrail(*arguments):
+    return CliRunner().invoke(app, [*map(str, arguments), "--model=none"])
+
+
+def protect_in_a_process(path):
+    command = [sys.executable, "-m", "falsetrail", "protect", path, "-o", path.parent / "out"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+
+@pytest.fixture
+def without_ocr(monkeypatch):
+    """It takes seconds a page. The readers' own tests run it, and here it counts as unknown."""
+    monkeypatch.setattr(sheets, "OCR_PAGES", 0)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_ocr):
+    case = json.loads((corpus / name / "case.json").read_text(encoding="utf-8"))
+    path, labels = corpus / name / case["document"], case["labels"]
+    contacts = {key: [labels[key]] for key in ("email", "phone") if labels[key]}
+
+    audit = falsetrail("audit", path, "--json", "--fail-on-leak")
+
+    details = json.loads(audit.stdout)["documents"][0]["details"]
+    assert audit.exit_code == 1
+    assert found("; ".join(value for key in contacts for value in details[key]), contacts) == {
+        *contacts
+    }
+    for level in {".pdf": ["invisible", "reveal"], ".docx": ["invisible"], ".md": []}[path.suffix]:
+        result = falsetrail(
+            "protect", path, "-o", tmp_path / level, "--level", level, "--no-verify"
+        )
+        assert result.exit_code == 0
+        assert "Recruiters" in result.stdout
+        original, protected = open_document(path), open_document(tmp_path / level / path.name)
+        decoys, is_pdf = decoys_of(protected), original.format == "pdf"
+        keeps_text = is_pdf and level == "invisible"
+        for reader in PDF_EXTRACTORS if is_pdf else WORD_EXTRACTORS:
+            text = read(reader, protected)
+            assert contains(text, "email", decoys["email"][0]), reader
+            assert found(text, contacts) == ({*contacts} if keeps_text else set()), reader
+            assert keeps_text or not any(phone in text for phone in details.get("phone", ())), (
+                reader
+            )
+        checks = compare_documents(original, protected, details, decoys)
+        assert [check.reason for check in checks if check.outcome == "failed"] == []
+
+
+def test_a_word_file_verifies_and_passes_the_gate(tmp_path, without_ocr):
+    (tmp_path / "Mön CV.DOCX").write_bytes(full_word_file().data)
+    result = falsetrail("protect", tmp_path / "Mön CV.DOCX", "-o", tmp_path / "out")
+    assert result.exit_code == 0, result.output
+    assert falsetrail("audit", tmp_path / "out", "--fail-on-leak").exit_code == 0
+
+
+def test_protect_declines_markdown_and_points_to_the_built_site(tmp_path):
+    (tmp_path / "cv.md").write_text(f"Mail {EMAIL}", encoding="utf-8")
+    result = protect_in_a_process(tmp_path / "cv.md")
+    assert result.returncode == 2
+    assert "protect the built folder" in result.stderr
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_truncated_pdf_is_refused_by_name(tmp_path):
+    (tmp_path / "cv.pdf").write_bytes(pdf_bytes()[:300])
+    result = protect_in_a_process(tmp_path / "cv.pdf")
+    assert result.returncode == 2
+    assert result.stderr.endswith("cv.pdf: the PDF is truncated: its end is missing\n")
