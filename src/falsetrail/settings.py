@@ -97,9 +97,10 @@ def _details(table: object) -> Details:
 
 def _strings(key: str, value: object) -> tuple[str, ...]:
     values = list(value) if isinstance(value, list | tuple | set) else [value]
-    if not all(isinstance(each, str) for each in values):
+    texts = [each for each in values if isinstance(each, str)]
+    if len(texts) < len(values):
         raise FalsetrailError(f"{key} must be text in quotes, or a list of such")
-    return tuple(" ".join(each.split()) for each in values if each.strip())
+    return tuple(" ".join(each.split()) for each in texts if each.strip())
 
 
 def cache_folder() -> Path:

@@ -22,7 +22,7 @@ class TextToImage:
     def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         if document.format != "html":
             return NOT_HTML
-        page, edits, assets = document.page, [], {}
+        page, edits, assets = document.page, list[Edit](), {}
         wanted = {category: _phrases(page.text, category, details) for category in CATEGORIES}
         for match in locate_all(page.text, wanted):
             pieces = page.pieces(match.span)

@@ -26,7 +26,7 @@ _CONTENT_TYPES: dict[str, Format] = {"text/html": "html", "application/pdf": "pd
 class _SameSiteRedirects(urllib.request.HTTPRedirectHandler):
     """A redirect may add https or www, and nothing else about the host."""
 
-    def redirect_request(self, req: urllib.request.Request, *rest: Any) -> Any:  # type: ignore[override]
+    def redirect_request(self, req: urllib.request.Request, *rest: Any) -> Any:
         if _site(rest[-1]) != _site(req.full_url):
             raise OSError(f"it redirects to another site; to check that one, name {rest[-1]}")
         return super().redirect_request(req, *rest)

@@ -112,7 +112,9 @@ def has_our_streams(pdf: Pdf) -> bool:
 
 
 def has_our_pictures(page: pikepdf.Page) -> bool:
-    return any(name.startswith(OUR_PICTURE) for name in entry(page.obj, "/Resources", "/XObject"))
+    return any(
+        str(name).startswith(OUR_PICTURE) for name in entry(page.obj, "/Resources", "/XObject")
+    )
 
 
 def is_signed(pdf: Pdf) -> bool:

@@ -51,7 +51,7 @@ def audit(
     targets = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     loaded, documents, errors = as_model(model), list[AuditedDocument](), list[str]()
     with Browser(remote_assets=remote_assets) as browser:
-        for target in map(os.fspath, targets):
+        for target in (os.fspath(each) for each in targets):
             settings = settle(config, None if is_url(target) else Path(target), details)
             known = KnownDetails(settings, CATEGORIES)
             auditor = _Auditor(settings, known, browser, loaded, evidence, progress)
@@ -79,7 +79,7 @@ class _Auditor:
         def work(name: str) -> AuditedDocument | None:
             document = site.open(name)
             is_named = not site.is_folder and name == site.names[0]
-            return document and self._document(document, str(site.root / name), is_named)
+            return self._document(document, str(site.root / name), is_named) if document else None
 
         yield from for_each(
             names, work, errors if site.is_folder else None, parallel=not self.model

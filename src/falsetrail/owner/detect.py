@@ -42,11 +42,8 @@ def detect(document: Document, categories: Collection[Category] = CATEGORIES) ->
         found = _in_page(plain(document), categories)
     elif document.format == "text":
         is_owners = document.name.lower().endswith(_OWNERS_FILES)
-        found = (
-            in_text(undo_escapes(document.text), {"email"} & {*categories})
-            if is_owners
-            else iter(())
-        )
+        is_wanted = is_owners and "email" in categories
+        found = in_text(undo_escapes(document.text), ["email"]) if is_wanted else iter(())
     else:
         found = _in_contents(document, categories)
     return true_details((each for each in found if each[0] in categories), decoys_of(document))

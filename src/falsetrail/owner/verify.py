@@ -143,7 +143,8 @@ class Verifier:
     def _compare(
         self, original: Document, protected: Document, details: Details, browser: Browser
     ) -> VerifiedDocument:
-        decoys, level, notices, failures = decoys_of(protected), self.level, [], []
+        decoys, level = decoys_of(protected), self.level
+        notices, failures = list[str](), list[str]()
         as_people_read_it = original
         if original.format == "html":
             browser.start()

@@ -46,7 +46,7 @@ class FunctionReader:
     """A reader made of one function."""
 
     tier: Tier
-    formats: Collection[Format]
+    formats: tuple[Format, ...]
     function: Callable[[Document, Browser], View]
     kind: ViewKind = "text"
 

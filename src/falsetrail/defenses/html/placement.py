@@ -90,7 +90,7 @@ def _hooks(page: Page, token: int) -> set[str]:
 
 @lru_cache(maxsize=32)
 def _rules_about_last(css: bytes) -> frozenset[tuple[frozenset[str], frozenset[str]]]:
-    """For each such selector, the tags, classes and ids that it asks of ancestors and of the last."""
+    """For each such selector, the tags, classes and ids asked of the ancestors and the last."""
     rules = set()
     for match in _LAST_RULE.finditer(css):
         before = css[max(match.start() - 200, 0) : match.start()].decode("latin-1")

@@ -69,7 +69,7 @@ def _marked(text: str, details: Details, decoys: Details) -> Markup:
         gap = text[start:end]
         return escape(gap if len(gap) <= 2 * around else f"{gap[:around]}\n[…]\n{gap[-around:]}")
 
-    parts, position = [], 0
+    parts, position = list[Markup](), 0
     for span, kind in spans[:_MOST_PASSAGES]:
         if span.start >= position:
             value = Markup('<mark class="{}">{}</mark>').format(kind, text[span.start : span.end])
