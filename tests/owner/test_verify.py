@@ -53,8 +53,8 @@ def test_a_missing_script_a_lost_file_and_a_leaking_feed_fail(tmp_path):
     (out / "falsetrail/v1.js").unlink()
     (out / "a.png").unlink()
     shutil.copy(site / "feed.xml", out)
-    failures = {each.path: each.failures[0] for each in falsetrail.verify(site, out).documents}
-    assert failures["a.png"] == "is missing from the copy"
+    failures = {each.path: str(each.failures) for each in falsetrail.verify(site, out).documents}
+    assert "is missing from the copy" in failures["a.png"]
     assert "still reaches source" in failures["feed.xml"]
     assert "inner-text" in failures["index.html"]
 

@@ -42,7 +42,7 @@ class KnownDetails:
     def learn(self, site: Site) -> None:
         """Detect the contacts of every file."""
         wanted = [category for category in self.undetermined if category in CONTACT_CATEGORIES]
-        if wanted and len(site.names) > 1:
+        if wanted and (site.is_folder or len(site.names) > 1):
             for document in good_documents(site, self._settings):
                 with suppress(FalsetrailError):
                     self.add(detect(document, wanted))

@@ -22,6 +22,6 @@ def _metadata(document: Document, _: Browser) -> View:
     return View(listing(markdown.contents(document).properties))
 
 
-TEXT = FunctionReader("static", ["markdown"], _text)
-LINKS = FunctionReader("static", ["markdown"], _links)
-METADATA = FunctionReader("static", ["markdown"], _metadata)
+TEXT = FunctionReader("static", ("markdown",), _text)
+LINKS = FunctionReader("static", ("markdown",), _links)
+METADATA = FunctionReader("static", ("markdown",), _metadata)

@@ -42,10 +42,10 @@ def _drop_hidden(document: Document, _: Browser) -> View:
     return View(pdf.visible_text(document.data))
 
 
-PYPDF = FunctionReader("document", ["pdf"], _pypdf)
-PDFMINER = FunctionReader("document", ["pdf"], _pdfminer)
-PDFIUM = FunctionReader("document", ["pdf"], _pdfium)
-ANNOTATIONS = FunctionReader("document", ["pdf"], _annotations)
-METADATA = FunctionReader("document", ["pdf"], _metadata)
-OCR = FunctionReader("human-like", ["pdf"], _ocr)
-DROP_HIDDEN = FunctionReader("informed", ["pdf"], _drop_hidden)
+PYPDF = FunctionReader("document", ("pdf",), _pypdf)
+PDFMINER = FunctionReader("document", ("pdf",), _pdfminer)
+PDFIUM = FunctionReader("document", ("pdf",), _pdfium)
+ANNOTATIONS = FunctionReader("document", ("pdf",), _annotations)
+METADATA = FunctionReader("document", ("pdf",), _metadata)
+OCR = FunctionReader("human-like", ("pdf",), _ocr)
+DROP_HIDDEN = FunctionReader("informed", ("pdf",), _drop_hidden)

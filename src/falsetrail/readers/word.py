@@ -75,10 +75,10 @@ def _drop_hidden(document: Document, _: Browser) -> View:
     return View(word.contents(document).text)
 
 
-PYTHON_DOCX = FunctionReader("document", ["docx"], _python_docx)
-MAMMOTH = FunctionReader("document", ["docx"], _mammoth)
-XML = FunctionReader("document", ["docx"], _xml)
-LINKS = FunctionReader("document", ["docx"], _links)
-METADATA = FunctionReader("document", ["docx"], _metadata)
-OCR = FunctionReader("human-like", ["docx"], _ocr)
-DROP_HIDDEN = FunctionReader("informed", ["docx"], _drop_hidden)
+PYTHON_DOCX = FunctionReader("document", ("docx",), _python_docx)
+MAMMOTH = FunctionReader("document", ("docx",), _mammoth)
+XML = FunctionReader("document", ("docx",), _xml)
+LINKS = FunctionReader("document", ("docx",), _links)
+METADATA = FunctionReader("document", ("docx",), _metadata)
+OCR = FunctionReader("human-like", ("docx",), _ocr)
+DROP_HIDDEN = FunctionReader("informed", ("docx",), _drop_hidden)
