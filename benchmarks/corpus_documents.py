@@ -15,6 +15,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from measuring import CORPUS, scored_labels
+
 from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, contains
@@ -24,7 +26,6 @@ from falsetrail.documents.opening import format_of
 from falsetrail.owner.detect import decoys_of
 from falsetrail.readers import TIERS
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
 LEVELS = {"pdf": ("invisible", "reveal"), "docx": ("invisible",), "markdown": ()}
 NAMES = {"pdf": "PDF", "docx": "Word", "markdown": "Markdown"}
 
@@ -33,13 +34,10 @@ def cases(corpus):
     """Each file with its scored contacts. An address without a number is a town, not a contact."""
     for file in sorted(corpus.glob("*/case.json")):
         case = json.loads(file.read_text(encoding="utf-8"))
-        labels = {
-            key: case["labels"][key] for key in CONTACT_CATEGORIES if key not in case["unscored"]
-        }
         contacts = {
             key: value
-            for key, value in labels.items()
-            if value and (key != "address" or digits_of(value))
+            for key, value in scored_labels(file.parent).items()
+            if key in CONTACT_CATEGORIES and (key != "address" or digits_of(value))
         }
         if format_of(case["document"]) in LEVELS:
             yield file.parent / case["document"], contacts

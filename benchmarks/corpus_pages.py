@@ -3,11 +3,12 @@
 Run: python benchmarks/corpus_pages.py [invisible|reveal] [CASE...]
 """
 
-import json
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
+
+from measuring import CORPUS, scored_labels
 
 import falsetrail
 from falsetrail.details import CONTACT_CATEGORIES, contains
@@ -15,15 +16,12 @@ from falsetrail.details.addresses import is_street_address
 from falsetrail.documents import open_document
 from falsetrail.owner.detect import detect
 
-CORPUS = Path(__file__).resolve().parents[2] / "shared" / "corpus"
-
 
 def scored_contacts(case: Path) -> dict[str, str]:
-    facts = json.loads((case / "case.json").read_text(encoding="utf-8"))
-    labels = {c: facts["labels"][c] for c in CONTACT_CATEGORIES if c not in facts["unscored"]}
+    labels = {c: value for c, value in scored_labels(case).items() if c in CONTACT_CATEGORIES}
     if not is_street_address(labels.get("address") or ""):
         labels.pop("address", None)
-    return {category: value for category, value in labels.items() if value}
+    return labels
 
 
 def main(level: str = "invisible", *only: str) -> None:

@@ -7,13 +7,15 @@ whose peak memory is then its own. Loading the model is not timed.
 import argparse
 import json
 import multiprocessing
+import resource
 import sys
 import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
+
+from measuring import CORPUS, Cost, faster
 
 from falsetrail.bench.datasets import Profile, open_dataset
 from falsetrail.browser import Browser
@@ -36,10 +38,10 @@ _SWITCHES = {
 }
 
 
-def _pages(corpus: Path, count: int) -> list[tuple[Profile, View]]:
+def _pages(count: int) -> list[tuple[Profile, View]]:
     """Evenly spread from the shortest page to the longest."""
     with Browser() as browser:
-        profiles = (p for p in open_dataset(corpus) if p.document.format == "html")
+        profiles = (p for p in open_dataset(CORPUS) if p.document.format == "html")
         pages = [(profile, TEXT.read(profile.document, browser)) for profile in profiles]
     pages = [page for page in pages if len(page[1].text) <= _LONGEST_PAGE]
     pages.sort(key=lambda page: len(page[1].text))
@@ -57,11 +59,7 @@ def _timed(function, seconds: Counter, name: str):
     return timed
 
 
-def _peak_mb() -> float | None:
-    if sys.platform == "win32":
-        return None
-    import resource
-
+def _peak_mb() -> float:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
@@ -105,22 +103,20 @@ def _accuracy(profiles: list[Profile], texts: list[dict]) -> float:
 
 
 def measure(
-    corpus: Path, pages: int = PAGES, model: str = DEFAULT_MODEL, without: str = "fast-path"
+    pages: int = PAGES, model: str = DEFAULT_MODEL, without: str = "fast-path"
 ) -> list[dict]:
-    profiles, views = map(list, zip(*_pages(corpus, pages), strict=True))
+    profiles, views = map(list, zip(*_pages(pages), strict=True))
     baseline, fast = _run(model, views, without), _run(model, views, None)
-    ratio = baseline["seconds"] / fast["seconds"]
     is_main = without == "fast-path"
+    row = faster(
+        f"eight answers for each of {len(views)} corpus pages",
+        "one `generate` call a question" if is_main else f"without {without}",
+        *(Cost(run["seconds"], run["peak_mb"]) for run in (fast, baseline)),
+        TARGET if is_main else None,
+    )
     return [
-        {
-            "work": f"eight answers for each of {len(views)} corpus pages",
-            "baseline": "one generate call a question" if is_main else f"without {without}",
-            "seconds": fast["seconds"],
-            "baseline_seconds": baseline["seconds"],
-            "ratio": ratio,
-            **({"target": f"at least {TARGET}x faster", "met": ratio >= TARGET} if is_main else {}),
-            "peak_mb": fast["peak_mb"],
-            "baseline_peak_mb": baseline["peak_mb"],
+        row
+        | {
             "agreement": mean(
                 float(ours[category] == theirs[category])
                 for ours, theirs in zip(fast["texts"], baseline["texts"], strict=True)
@@ -137,7 +133,6 @@ def measure(
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, nargs="?", default=Path("../shared/corpus"))
     parser.add_argument("--pages", type=int, default=PAGES)
     parser.add_argument("--model", default=DEFAULT_MODEL)
     parser.add_argument("--without", choices=_SWITCHES, default="fast-path")
