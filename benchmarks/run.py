@@ -9,6 +9,7 @@ import json
 import os
 import platform
 import sys
+from concurrent.futures import ProcessPoolExecutor
 
 from measuring import CORPUS
 
@@ -22,6 +23,10 @@ BENCHMARKS = (
 )
 _HEADINGS = ("work", "baseline", "seconds", "ratio", "target", "peak MB")
 _IN_THE_TABLE = {*_HEADINGS, "baseline_seconds", "sense", "met", "peak_mb", "baseline_peak_mb"}
+
+
+def _measure(name: str) -> list[dict]:
+    return importlib.import_module(name).measure()
 
 
 def _line(row: dict) -> str:
@@ -49,7 +54,10 @@ def main() -> None:
     print(f"| {' | '.join(_HEADINGS)} |\n{'|---' * len(_HEADINGS)}|")
     rows = []
     for name in names:
-        for row in importlib.import_module(name).measure():
+        # A process each, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as process:
+            measured = process.submit(_measure, name).result()
+        for row in measured:
             rows.append(row)
             print(_line(row), flush=True)
     for row in rows:

@@ -28,7 +28,7 @@ def write_site(folder: Path, pages: int, length: int = 1) -> Path:
             not_assets = shutil.ignore_patterns("index.html", "case.json", "LICEN*")
             shutil.copytree(source.parent, theme, ignore=not_assets)
         page = source.read_bytes()
-        start, end = re.search(rb"(?is)<body\b[^>]*>(.*?)(?:</body>|\Z)", page).span(1)
+        start, end = re.match(rb"(?is)(?:.*?<body\b[^>]*>)?(.*?)(?:</body>|\Z)", page).span(1)
         body = page[start:end] + _FOOTER.format(number=number, **DETAILS).encode()
         (theme / f"page-{number}.html").write_bytes(page[:start] + body * length + page[end:])
     return folder

@@ -42,6 +42,10 @@ class Document:
         """The markup of an HTML document."""
         return Page(self.text, self.name)
 
+    @cached_property
+    def _real_root(self) -> Path | None:
+        return self.root and self.root.resolve()
+
     def with_text(self, text: str, assets: Mapping[str, bytes] | None = None) -> "Document":
         """This document with another source, in its own encoding."""
         if self.decoded.encode(self.text) != self.data:
@@ -61,11 +65,11 @@ class Document:
             return self.data
         if name in self.assets:
             return self.assets[name]
-        if self.root is None:
+        if self._real_root is None:
             return None
         try:
-            path = (self.root / name).resolve()
-            inside = path.is_relative_to(self.root.resolve())
+            path = (self._real_root / name).resolve()
+            inside = path.is_relative_to(self._real_root)
             return path.read_bytes() if inside and path.is_file() else None
         except (OSError, ValueError, RuntimeError):
             return None

@@ -2,12 +2,16 @@
 
 import html
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from falsetrail.documents.decoding import Edit, splice
 from falsetrail.documents.html import Page, unescape
 
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/nt]))")
+# Run by run, and remembered: an inline SVG picture has thousands of the same few.
+_PERCENT_ESCAPES = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*+")
+_unquote = lru_cache(maxsize=256)(unquote)
 _CLOUDFLARE = re.compile(r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,}+)""")
 
 
@@ -16,7 +20,7 @@ def undo_escapes(source: str) -> str:
     text = unescape(source)
     if "\\" in text:
         text = _SCRIPT_ESCAPE.sub(_script_character, text)
-    return unquote(text) if "%" in text else text
+    return _PERCENT_ESCAPES.sub(lambda run: _unquote(run[0]), text) if "%" in text else text
 
 
 def _script_character(match: re.Match[str]) -> str:

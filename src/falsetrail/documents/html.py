@@ -7,6 +7,7 @@ just enough of a tree to tell what a piece of text is inside of.
 import html
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from itertools import accumulate
@@ -143,7 +144,7 @@ class Page:
                 shown[index + 1] = unescape(tokens[index + 1])
 
     def find(self, *names: str) -> list[int]:
-        return [index for index, name in enumerate(self.names) if name in names]
+        return sorted(token for name in names for token in self._tokens_by_name.get(name, ()))
 
     def span(self, token: int) -> Span:
         return Span(self.starts[token], self.starts[token + 1])
@@ -209,6 +210,13 @@ class Page:
         if token not in self._entity_positions:
             self._entity_positions[token] = _decoded_positions(self.tokens[token])
         return [offset + at for at in self._entity_positions[token][start : start + length + 1]]
+
+    @cached_property
+    def _tokens_by_name(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for token in range(1, len(self.names), 2):
+            found[self.names[token]].append(token)
+        return found
 
     @cached_property
     def _entity_positions(self) -> dict[int, list[int]]:

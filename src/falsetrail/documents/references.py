@@ -90,6 +90,19 @@ def local_assets(document: Document, urls: list[str] | None = None) -> dict[str,
     return found
 
 
+def local_stylesheets(document: Document) -> dict[str, bytes]:
+    """The page's own stylesheets and those that they import, without their fonts and pictures."""
+    base = base_of(document)
+    pending = [resolve(url, base) for url in stylesheet_urls(document)]
+    found: dict[str, bytes] = {}
+    while pending:
+        name = pending.pop()
+        if name and name.endswith(".css") and name not in found and (css := document.asset(name)):
+            found[name] = css
+            pending += (resolve(url, name) for url in urls_in_asset(name, css) if ".css" in url)
+    return found
+
+
 def stylesheet_urls(document: Document) -> list[str]:
     page = document.page
     links = (

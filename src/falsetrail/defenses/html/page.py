@@ -15,7 +15,7 @@ from falsetrail.details import merge
 from falsetrail.documents import Document
 from falsetrail.documents.decoding import Edit, splice
 from falsetrail.documents.escapes import undo_cloudflare
-from falsetrail.documents.references import local_assets, stylesheet_urls
+from falsetrail.documents.references import local_stylesheets
 
 HIDDEN_TEXT_NOTICE = (
     "Hidden text has costs: search engines may penalise it, helpful assistants get the decoys "
@@ -43,8 +43,7 @@ def protect_page(document: Document, plan: Plan) -> Defended:
     plan = replace(plan, hide=without_hydrated_values(changes, plan.hide))
     cloak_text(changes, plan)
     clear_markup(changes, plan.hide)
-    stylesheets = local_assets(document, stylesheet_urls(document))
-    stylesheets = {name: data for name, data in stylesheets.items() if name.endswith(".css")}
+    stylesheets = local_stylesheets(document)
     if changes.fallbacks:
         keep_link_styles(changes, stylesheets)
     for name, source in changes.fallbacks.items():
