@@ -8,7 +8,7 @@ from falsetrail.defenses.html.changes import Changes
 from falsetrail.defenses.protocol import Plan
 from falsetrail.defenses.weaving import weave
 from falsetrail.details import Category, locate_all
-from falsetrail.documents.decoding import Edit
+from falsetrail.documents.decoding import Edit, splice
 from falsetrail.documents.html import Piece
 
 #: Our elements would not be drawn in these, or their text would show.
@@ -24,7 +24,10 @@ _CONTROLS = ("a", "button", "summary")
 def cloak_text(changes: Changes, plan: Plan) -> None:
     page = changes.document.page
     domain = decoy_domain(plan.hide.get("email", ()))
-    for category, value, span in locate_all(page.text, plan.hide):
+    matches = locate_all(page.text, plan.hide)
+    # Select-all finds nothing on a page whose every character is in a shadow root.
+    is_all_text = not splice(page.text, (Edit(*match.span, "") for match in matches)).strip()
+    for category, value, span in matches:
         decoy = decoy_for(category, value, plan)
         pieces = page.pieces(span)
         for piece in pieces:
@@ -39,9 +42,8 @@ def cloak_text(changes: Changes, plan: Plan) -> None:
             else:
                 draw = Random(f"{plan.seed}/{piece.text}")
                 insertions = weave(piece.text, category, decoy, domain, draw)
-                text = markup.cloaked(
-                    page.source, piece, category, insertions, _shadow(piece, pieces, category)
-                )
+                shadow = slice(1, -1) if is_all_text else _shadow(piece, pieces, category)
+                text = markup.cloaked(page.source, piece, category, insertions, shadow)
             changes.edits.append(Edit(*piece.span, text))
             changes.holders.update(ancestors)
             if decoy:

@@ -1,6 +1,7 @@
 """Where our additions can go without changing how the page parses or which of its rules match."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -49,15 +50,30 @@ def _is_cut_off(page: Page, token: int) -> bool:
 
 def note_edit(page: Page, prompt: str, stylesheets: Iterable[bytes]) -> Edit:
     """After everything else, since the prompt speaks of what came before it."""
-    if _last_place_is_styled(page, stylesheets):
-        for token in reversed(page.find(*_TEXT_BLOCKS)):
-            is_leaf = page.names[token + 2 : token + 3] == ["/" + page.names[token]]
-            around = {page.names[each] for each in page.ancestors(token)}
-            if is_leaf and page.tokens[token + 1].strip() and around.isdisjoint(_NO_PARAGRAPHS):
-                position = page.starts[token + 2]
-                return Edit(position, position, markup.note(prompt, own_paragraph=False))
-    position = end_position(page)
-    return Edit(position, position, markup.note(prompt, own_paragraph=True))
+    position, own_paragraph = end_position(page), True
+    if _last_place_is_styled(page, stylesheets) and (block_end := _last_block_end(page)):
+        position, own_paragraph = page.starts[block_end], False
+    elif _would_split_a_paragraph(page, position):
+        own_paragraph = False
+    return Edit(position, position, markup.note(prompt, own_paragraph=own_paragraph))
+
+
+def _last_block_end(page: Page) -> int | None:
+    """The end tag of the last block that ends in text, by preference one that holds only text."""
+    ends = []
+    for end in page.find(*(f"/{name}" for name in _TEXT_BLOCKS)):
+        around = [page.names[each] for each in page.ancestors(end - 1)]
+        is_open = around[:1] == [page.names[end][1:]]
+        if is_open and page.tokens[end - 1].strip() and set(around).isdisjoint(_NO_PARAGRAPHS):
+            ends.append((page.parents[end - 1] == end - 2, end))
+    return max(ends)[1] if ends else None
+
+
+def _would_split_a_paragraph(page: Page, position: int) -> bool:
+    """Whether an element that the file leaves open follows, inside a paragraph."""
+    token = bisect_right(page.starts, position) - 1
+    is_element = token < len(page.tokens) and page.names[token][:1].isalpha()
+    return is_element and any(page.names[each] == "p" for each in page.ancestors(token))
 
 
 def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
