@@ -24,6 +24,7 @@ def test_a_file_as_windows_saves_it(tmp_path):
         ("[details]\nphone = 4155550199", "phone must be text in quotes"),
         ('[details]\nemail = "a at b"', "is not an email address"),
         ('[details]\nphone = "12"', "too short"),
+        ('[details]\nemail = " "', "email is blank"),
         ("[details", "Expected ']'"),
         ('[details]\nname = "Zoë"'.encode("cp1252"), "Save it as UTF-8"),
     ],

@@ -19,7 +19,7 @@ _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
 @dataclass(frozen=True)
 class Settings:
-    #: The true details. A category given here is not detected; given as empty, it has no value.
+    #: The true details. A category given here is not detected; given as [], it has no value.
     details: Details = field(default_factory=dict)
     #: The owner's own decoys, such as a trap address, in place of invented ones.
     decoys: Mapping[Category, str] = field(default_factory=dict)
@@ -58,7 +58,7 @@ def read_settings(path: Path) -> Settings:
 def _settings(table: dict[str, Any], path: Path) -> Settings:
     if table.get("format", _FORMAT) != _FORMAT:
         raise FalsetrailError(
-            f"format {table['format']!r} is unknown; this release reads {_FORMAT}"
+            f"format {table['format']!r} is unknown; this release reads {_FORMAT}, without quotes"
         )
     for key in table.keys() - _KEYS:
         raise FalsetrailError(
@@ -100,7 +100,10 @@ def _strings(key: str, value: object) -> tuple[str, ...]:
     texts = [each for each in values if isinstance(each, str)]
     if len(texts) < len(values):
         raise FalsetrailError(f"{key} must be text in quotes, or a list of such")
-    return tuple(" ".join(each.split()) for each in texts if each.strip())
+    # An unset shell variable or an unfilled template would otherwise turn protection off.
+    if not all(each.strip() for each in texts):
+        raise FalsetrailError(f"{key} is blank. Fill it in, or leave it out")
+    return tuple(" ".join(each.split()) for each in texts)
 
 
 def cache_folder() -> Path:
