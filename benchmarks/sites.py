@@ -18,9 +18,9 @@ _FOOTER = (
 )
 
 
-def write_site(folder: Path, pages: int, length: int = 1) -> Path:
+def write_site(folder: Path, pages: int, length: int = 1, design: str = "*") -> Path:
     """No two pages are the same. `length` repeats each page's body, footer included."""
-    sources = [p for p in sorted(CORPUS.glob("*/index.html")) if "bio-" not in p.parent.name]
+    sources = sorted(p for p in CORPUS.glob(f"{design}/index.html") if "bio-" not in p.parent.name)
     for number in range(pages):
         source = sources[number % len(sources)]
         theme = folder / source.parent.name

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable, Sequence
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageChops, ImageDraw
 
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
@@ -18,6 +18,7 @@ from falsetrail.readers import View
 
 _MARK_COLOUR = (225, 20, 40)
 _HEIGHT = 800
+_MARGIN = 40
 
 
 def gather(document: Document, views: Views, details: Details, browser: Browser) -> Evidence:
@@ -50,9 +51,18 @@ def _page_picture(document: Document, contacts: Details, leaks: Details, browser
     _, places = browser.visit(plain(document), lambda tab: look(tab, contacts))
     picture, boxes = browser.visit(document, lambda tab: look(tab, leaks))
     image = _marked(picture, boxes)
+    left, right = _used_columns(picture)
     first = int(min((box[1] for box in places), default=0))
     top = min(first - _HEIGHT // 2, image.height - _HEIGHT) if first > _HEIGHT - 100 else 0
-    return _png(image.crop((0, max(top, 0), image.width, min(max(top, 0) + _HEIGHT, image.height))))
+    return _png(image.crop((left, max(top, 0), right, min(max(top, 0) + _HEIGHT, image.height))))
+
+
+def _used_columns(picture: bytes) -> tuple[int, int]:
+    """Less the page's blank sides, so that its text is legible in a report's narrow column."""
+    image = Image.open(io.BytesIO(picture)).convert("RGB")
+    blank = Image.new("RGB", image.size, image.getpixel((0, 0)))
+    left, _, right, _ = ImageChops.difference(image, blank).getbbox() or (0, 0, image.width, 0)
+    return max(left - _MARGIN, 0), min(right + _MARGIN, image.width)
 
 
 def _sheet_picture(document: Document, leaks: Details) -> bytes:
