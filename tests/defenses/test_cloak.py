@@ -181,3 +181,28 @@ def test_a_value_that_a_framework_holds_is_left_and_reported():
     defended = shield(original, {"email": [EMAIL]})
     assert f'<div id="root">{EMAIL}</div>' in defended.document.text
     assert "app.js" in defended.left[0].place
+
+
+@pytest.mark.parametrize(
+    "source", [f'<script "{EMAIL}"></script>', f"<p {EMAIL} title={EMAIL}>", f"<p {EMAIL}={EMAIL}>"]
+)
+def test_a_value_among_the_attribute_names_is_reported(source):
+    assert [left.place for left in shield(page(source)).left] == ["a tag"]
+
+
+def test_a_last_tag_that_quotes_a_bracket_is_whole():
+    once = shield(page(f'<img alt="{EMAIL} <3">')).document
+    assert once.text.index("<img") < once.text.index("<ft-note")
+    assert shield(once).document.data == once.data
+
+
+@pytest.mark.parametrize("tag", ['<a href=/search?q="open>', '<pclass="open>'])
+def test_a_quote_that_opens_no_value_does_not_swallow_the_text(tag):
+    defended = shield(page(f"{tag}Write to {EMAIL}"))
+    assert EMAIL not in defended.document.text
+    assert (defended.left, defended.document.page.text) == ((), f"Write to {EMAIL}")
+
+
+def test_an_address_shown_with_a_scripts_escape_is_cloaked():
+    shown = EMAIL.replace("@", r"\u0040")
+    assert shown not in shield(page(f"<code>{shown}</code>")).document.text

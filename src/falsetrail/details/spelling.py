@@ -27,7 +27,7 @@ class Match(NamedTuple):
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 _OPEN, _CLOSE = r"[\[({<（【_*-]", r"[\])}>）】_*-]"
-AT_SIGN = rf"(?:[@＠]|%40|{_OPEN}\s?(?:at|@|arroba)\s?{_CLOSE}|(?<=\s)at(?=\s))"
+AT_SIGN = rf"(?:[@＠]|%40|\\u0040|{_OPEN}\s?(?:at|@|arroba)\s?{_CLOSE}|(?<=\s)at(?=\s))"
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 _GAP = f"[{ZERO_WIDTH}]*+"
@@ -65,8 +65,9 @@ def locate(text: str, category: Category, value: str) -> list[Span]:
     if category == "phone" and len(digits_of(value)) >= _SHORTEST_PHONE:
         # Whatever a number's grammar makes of it, the value as it is written is the value.
         spans = list(_locate_phone(text, value))
-        if not spans and value in text and not value.isdecimal():
-            spans = [Span(*match.span()) for match in re.finditer(re.escape(value), text)]
+        if not spans and value in text:
+            written = rf"(?<!\d){value}(?!\d)" if value.isdecimal() else re.escape(value)
+            spans = [Span(*match.span()) for match in re.finditer(written, text)]
         return spans
     entries = value.split(";") if category in ("work", "education") else [value]
     patterns = (_phrase_pattern(entry, category == "address") for entry in entries)

@@ -19,7 +19,7 @@ from falsetrail.errors import FalsetrailError
 
 #: Their content is not markup, so the whole element is one token.
 RAW_TEXT = ("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
-_TAG_REST = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?)?)*+>?"""
+_TAG_REST = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+>?"""
 _RAW_ELEMENTS = "|".join(
     rf"{name}(?=[\s/>]){_TAG_REST}(?:[^<]++|<(?!/{name}[\s/>]))*+(?:</[^>]*+>?)?"
     for name in RAW_TEXT
@@ -27,7 +27,7 @@ _RAW_ELEMENTS = "|".join(
 _MARKUP = re.compile(
     # In SVG, <title/> and <style/> are empty elements.
     r"(<(?:(?:title|style)\s*+/>"
-    rf"|{_RAW_ELEMENTS}|/?[a-z]{_TAG_REST}|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
+    rf"|{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_TAG_REST}|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
     re.IGNORECASE | re.DOTALL | re.ASCII,
 )
 _START_TAG = re.compile(rf"<[^\s/>]++{_TAG_REST}", re.ASCII)

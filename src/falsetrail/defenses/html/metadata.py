@@ -35,13 +35,20 @@ def clear_markup(changes: Changes, hide: Details) -> None:
         if page.tokens[token].startswith("<!--"):
             _clear_span(changes, hide, page.span(token))
             continue
-        attributes = [each for each in page.attributes(token) if find_in_source(each.value, hide)]
+        attributes = [
+            each
+            for each in page.attributes(token)
+            if find_in_source(each.value, hide) and not find_in_source(each.name, hide)
+        ]
         for attribute in attributes:
             _clear_attribute(changes, hide, token, attribute)
         if name in RAW_TEXT:
             _clear_content(changes, hide, token)
-        elif not attributes:
-            _leave(changes, hide, page.span(token), "a tag")
+        # In a broken tag, a value can stand where an attribute's name would.
+        end = page.content(token).start if name in RAW_TEXT else page.starts[token + 1]
+        edges = [page.starts[token], *(edge for each in attributes for edge in each.span), end]
+        for between in zip(edges[::2], edges[1::2], strict=True):
+            _leave(changes, hide, Span(*between), "a tag")
 
 
 def _suspect_tokens(page: Page, hide: Details) -> list[int]:

@@ -14,6 +14,7 @@ _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script"
 # A paragraph in these would be shown, dropped or moved.
 _NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")
 _TEXT_BLOCKS = ("p", "li", "h1", "h2")
+_WHOLE_TAG = re.compile(r"""<[^\s/>]*+(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+))*+>""")
 _LAST_RULE = re.compile(rb":(?:last|only|nth-last)-(?:child|of-type)")
 
 
@@ -45,7 +46,7 @@ def _is_cut_off(page: Page, token: int) -> bool:
         return page.content(token).end == page.starts[token + 1]
     # A tag whose quote never closes runs to the end of the file, and takes ours in too.
     is_last = page.starts[token + 1] == len(page.source)
-    return is_last and (not source.endswith(">") or source.count("<") > 1)
+    return is_last and not _WHOLE_TAG.fullmatch(source)
 
 
 def note_edit(page: Page, prompt: str, stylesheets: Iterable[bytes]) -> Edit:
