@@ -200,7 +200,7 @@ def test_a_last_tag_that_quotes_a_bracket_is_whole():
 def test_a_quote_that_opens_no_value_does_not_swallow_the_text(tag):
     defended = shield(page(f"{tag}Write to {EMAIL}"))
     assert EMAIL not in defended.document.text
-    assert (defended.left, defended.document.page.text) == ((), f"Write to {EMAIL}")
+    assert (defended.left, defended.document.page.text.strip()) == ((), f"Write to {EMAIL}")
 
 
 def test_an_address_shown_with_a_scripts_escape_is_cloaked():

@@ -41,7 +41,7 @@ _WHOLE_NOTE = re.compile(
     r"|<ft-note\b[^<>]*+>[^<]*+</ft-note>"
 )
 _LINK = re.compile(
-    rf"""href=["']?[^\s"'<>]*+["']? data-ft-link={_CODE}(?: data-ft-kind=["']?\w*+["']?)?"""
+    rf"""href=["']?[^\s"'<>=]*+["']? data-ft-link={_CODE}(?: data-ft-kind=["']?\w*+["']?)?"""
 )
 _INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*+>(?:</script>)?")
 _VERSION = re.compile(r"""<script [^<>]*?data-falsetrail=["']?(\d{1,9})""")
