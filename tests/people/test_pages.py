@@ -57,6 +57,13 @@ def test_unclosed_markup_does_not_show_the_prompt(browser, under, source):
     assert failures(browser, page(source), shield(page(source))) == {}
 
 
+def test_our_script_runs_in_a_utf_16_page(browser):
+    defended = shield(page(html().encode("utf-16")))
+    text = read(defended.document, browser, ["inner-text"])["inner-text"].text
+    assert EMAIL not in text
+    assert f"of this person is {defended.decoys['email'][0]}" in text
+
+
 def test_a_visible_decoy_fails(browser, under):
     under("styles off", "scripts off")
     found = failures(

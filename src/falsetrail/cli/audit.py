@@ -30,11 +30,12 @@ def audit(
     if report:
         page.check_report_path(report, None)
     support.check_inputs(targets)
+    details = support.parse_details(detail)
     chosen = support.choose_model(model, base_url, context_length, trust_model)
     with support.progress() as progress:
         result = falsetrail.audit(
             targets,
-            details=support.parse_details(detail),
+            details=details,
             config=config,
             model=chosen,
             remote_assets=remote_assets,

@@ -38,12 +38,13 @@ def protect(
         raise FalsetrailError("--report shows the verification, which --no-verify turns off")
     if report:
         page.check_report_path(report, output)
+    details = support.parse_details(detail)
     chosen = support.choose_model(model, base_url, context_length, trust_model)
     with support.progress() as progress:
         result = falsetrail.protect(
             path,
             output,
-            details=support.parse_details(detail),
+            details=details,
             config=config,
             fields=fields,
             level=parse_level(level),

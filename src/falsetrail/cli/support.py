@@ -17,6 +17,7 @@ from falsetrail.documents.fetching import is_url
 from falsetrail.errors import FalsetrailError, UnavailableError, install_hint
 from falsetrail.models import DEFAULT_MODEL, Model, load_model
 from falsetrail.report.text import printable
+from falsetrail.settings import Settings
 
 
 def tell(message: str) -> None:
@@ -30,6 +31,7 @@ def parse_details(pairs: Sequence[str] | None) -> dict[str, list[str]]:
         if not equals:
             raise FalsetrailError(f"--detail {pair}: write it as CATEGORY=VALUE")
         details.setdefault(category.strip().lower(), []).append(value)
+    Settings().with_details(details)  # Refuses a bad one before a model is loaded.
     return details
 
 

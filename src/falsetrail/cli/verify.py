@@ -32,12 +32,13 @@ def verify(
     if report:
         page.check_report_path(report, protected)
     support.check_inputs([original, protected])
+    details = support.parse_details(detail)
     chosen = support.choose_model(model, base_url, context_length, trust_model)
     with support.progress() as progress:
         result = falsetrail.verify(
             original,
             protected,
-            details=support.parse_details(detail),
+            details=details,
             config=config,
             fields=fields,
             level=parse_level(level),

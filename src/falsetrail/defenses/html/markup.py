@@ -12,6 +12,7 @@ keeps an aria snapshot from putting the visible pieces together. Each value is a
 
 import html
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
@@ -54,7 +55,11 @@ def is_our_file(name: str) -> bool:
 @cache
 def shared_assets() -> dict[str, bytes]:
     folder = files("falsetrail.defenses.html") / "assets"
-    return {name: (folder / name.partition("/")[2]).read_bytes() for name in (SCRIPT, STYLESHEET)}
+    # Without the mark they are read in the page's encoding, which may be UTF-16.
+    return {
+        name: BOM_UTF8 + (folder / name.partition("/")[2]).read_bytes()
+        for name in (SCRIPT, STYLESHEET)
+    }
 
 
 def letters(data: bytes) -> str:
