@@ -64,6 +64,15 @@ def test_our_script_runs_in_a_utf_16_page(browser):
     assert f"of this person is {defended.decoys['email'][0]}" in text
 
 
+def test_a_descender_after_a_split_is_no_difference(browser, under):
+    under("scripts off")
+    details = {"email": ["jo@jugjig.test", "peg@jay.test"]}
+    original = page(html("".join(f'<p><a href="#">{each}</a></p>' for each in details["email"])))
+    defended = shield(original, details)
+    checks = compare(original, defended.document, details, defended.decoys, browser)
+    assert {check.outcome for check in checks} == {"passed"}
+
+
 def test_a_visible_decoy_fails(browser, under):
     under("styles off", "scripts off")
     found = failures(

@@ -15,6 +15,9 @@ _LINE_MARGIN = 3
 #: over these radii, the pictures differ by at most these levels. Another letter, a lost underline
 #: or another colour each exceed one of them.
 _SHIFT_TOLERANCE = ((1, 90), (8, 22))
+#: An underline's gaps around descenders snap to whole pixels. So one row alone may differ by more:
+#: by up to three pixels in a stretch of seventeen.
+_ONE_ROW_TOLERANCE = (8, 45)
 
 
 def picture_difference(before: Sight, after: Sight) -> str:
@@ -50,11 +53,13 @@ def _tile_difference(first: Image.Image, second: Image.Image, boxes: list[Box], 
 
 
 def _is_shifted(first: Image.Image, second: Image.Image) -> bool:
-    for radius, tolerance in _SHIFT_TOLERANCE:
+    def beyond(radius: int, tolerance: int) -> Image.Image:
         blur = ImageFilter.BoxBlur((radius, 0))
-        if _exceeding(first.filter(blur), second.filter(blur), tolerance).getbbox():
-            return False
-    return True
+        return _exceeding(first.filter(blur), second.filter(blur), tolerance)
+
+    masks = (beyond(*tolerance) for tolerance in _SHIFT_TOLERANCE)
+    in_two_rows = (ImageChops.darker(mask, ImageChops.offset(mask, 0, 1)) for mask in masks)
+    return not any(mask.getbbox() for mask in (beyond(*_ONE_ROW_TOLERANCE), *in_two_rows))
 
 
 def _exceeding(first: Image.Image, second: Image.Image, level: int) -> Image.Image:
