@@ -101,6 +101,8 @@ def test_takes_no_date_or_identifier_for_a_phone(text):
         "8 rue des Oyats, 00912 Quillebourg",
         "Calle del Barrón 21, 00912 Quilla",
         "杭州市示例路 8 号",
+        "35 Marram Mall, Quillby, CA 00912",
+        "B-12 Marram Road",
         "〒100-0000 東京都架空区みどり町1-2",
     ],
 )

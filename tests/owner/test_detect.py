@@ -100,3 +100,16 @@ def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
             for name, view in read(defended.document, browser, scrapers).items():
                 leaks = [c for c, label in labels.items() if holds(view.text, c, [label])]
                 assert not leaks, (document.root.name, name)
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ('<i class="fa fa-phone"></i> 4155550199', {"phone": ["4155550199"]}),
+        ('<p class="phone">2012-2019<p class="phones">4155550199', {}),
+        ("<p>Phone: +00 415 555 0199", {"phone": ["+00 415 555 0199"]}),
+        ("<p>ines.varro(a)quillby.test", {"email": ["ines.varro@quillby.test"]}),
+    ],
+)
+def test_a_sign_makes_a_contact_of_what_would_be_none(body, found):
+    assert detect(page(body)) == found

@@ -9,7 +9,7 @@ from falsetrail.details.spelling import identity
 
 _GAP = r"[^\S\n]{1,3}"
 _NAME = r"(?:[^\W\da-z_][\w'’.-]{0,24}+|\d{1,3}(?:st|nd|rd|th))"
-_NUMBER = r"(?<![\w.,/:–-])\d{1,5}[A-Za-z]?(?:[-–/]\d{1,4})?"
+_NUMBER = r"(?<![\w.,/:–-])(?:[A-Z]-?)?\d{1,5}[A-Za-z]?(?:[-–/]\d{1,4})?"
 _HOUSE = r"\d{1,4}[a-zA-Z]?(?:[-–/]\d{1,4})?(?![\w–-])"
 _ENGLISH_TYPES = (
     "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Drive|Dr|Lane|Ln|Way|Court|Ct|Place|Pl|Terrace|"
@@ -32,6 +32,9 @@ _STREET = re.compile(
             rf"(?:\.?{_GAP}[NS][EW]?\b)?",
             rf"{_NUMBER}{_GAP}(?:[A-Z][a-z]{{2,12}}(?:way|gate|side)|(?:El )?Camino {_NAME})\b"
             r"(?=[^\S\n]*+(?:[,·|\n]|\Z|[A-Z]))|\bP\.? ?O\.? Box \d{1,6}",
+            # Any street's name will do before a town, a state and a ZIP code.
+            rf"{_NUMBER}(?:{_GAP}{_NAME}){{1,4}}+"
+            rf"(?=[,\n]\s{{0,80}}+{_NAME}(?:{_GAP}{_NAME}){{0,2}},{_GAP}[A-Z]{{2}} \d{{5}}\b)",
             rf"{_NUMBER}(?: bis)?,?{_GAP}(?i:rue|avenue|boulevard|chemin|allée|impasse|quai)"
             rf"(?:{_GAP}{_PLACE}){{1,4}}",
             rf"\b(?:{_NAME}{_GAP}(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"

@@ -86,7 +86,8 @@ def _is_phone(number: str, before: str, after: str) -> bool:
     if not _SHORTEST <= len(digits) <= _LONGEST or len(set(digits)) == 1:
         return False
     if re.match(r"[(（]?[+＋]", number):
-        return not re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number) and _is_possible(digits)
+        is_amount = re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number)
+        return not is_amount and (_is_possible(digits) or bool(_LABEL.search(before)))
     if _LABEL.search(before):
         return not re.fullmatch(rf"{_DATE}(?:{_DASH}{_DATE})?", number) or _is_two_groups(number)
     is_inside_word = re.search(r"[a-zA-Z_/.-]\Z", before) or re.match(

@@ -188,6 +188,11 @@ class Page:
         texts = (each for each in range(token + 1, limit, 2) if token not in self.ancestors(each))
         return "".join(self._shown[token + 1 : next(texts, limit)])
 
+    def line_after(self, token: int, reach: int = 400) -> str:
+        """The first line of shown text from this token on."""
+        start = self._shown_starts[token]
+        return self.text[start : start + reach].strip().partition("\n")[0].strip()
+
     def pieces(self, span: Span) -> list[Piece]:
         """Where a span of `text` is in the source: a piece for each token, less outer spaces."""
         pieces = []

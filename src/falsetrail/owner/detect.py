@@ -14,6 +14,7 @@ from falsetrail.details.phones import find_phones
 from falsetrail.documents import Document
 from falsetrail.documents.contents import Contents
 from falsetrail.documents.escapes import undo_escapes
+from falsetrail.documents.html import Page
 from falsetrail.documents.references import link_urls
 from falsetrail.owner.structured import Found, structured_details
 
@@ -24,6 +25,7 @@ _PHONE_LINK = re.compile(
     r"(?:tel|sms|callto|fax):/*([^?;]+)|https?://(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(\d+)",
     re.IGNORECASE,
 )
+_PHONE_CLASS = re.compile(r"""class=["']?[^"'>]*?\b(?:(?:tele)?phone|tel|fa-mobile)\b""")
 _PLACEHOLDER = re.compile(r"""placeholder\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S++)""", re.IGNORECASE)
 _NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]*+ )(?:[^\W\d_][\w'’.-]*+ ){0,2}[^\W\d_a-z][\w'’-]++")
 _NOT_A_NAME = re.compile(
@@ -108,12 +110,23 @@ def _well_formed(category: Category, candidate: str) -> list[str]:
     return [text]
 
 
+def _after_phone_icons(page: Page) -> Found:
+    """An icon or a class name is the only label that many pages give a number."""
+    for token in range(1, len(page.tokens), 2):
+        if _PHONE_CLASS.search(page.tokens[token], 0, _LONGEST_VALUE):
+            line = page.line_after(token)
+            if not any(map(str.isalpha, line)):
+                yield "phone", line
+
+
 def _in_page(document: Document, categories: Collection[Category]) -> Found:
     page = document.page
     yield from structured_details(page)
     yield from in_text(page.text, categories)
     if "email" in categories or "phone" in categories:
         yield from _in_links(link_urls(document))
+    if "phone" in categories:
+        yield from _after_phone_icons(page)
     if "email" in categories:
         markup = _PLACEHOLDER.sub("", "\n".join(page.tokens[1::2]))
         yield from in_text(undo_escapes(markup), ["email"])
