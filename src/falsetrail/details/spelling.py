@@ -27,7 +27,10 @@ class Match(NamedTuple):
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 _OPEN, _CLOSE = r"[\[({<（【_*-]", r"[\])}>）】_*-]"
-AT_SIGN = rf"(?:[@＠]|%40|\\u0040|{_OPEN}\s?(?:at|ät|@|arroba)\s?{_CLOSE}|(?<=\w)\(a\)(?=\w)|(?<=\s)at(?=\s))"
+AT_SIGN = (
+    r"(?:[@＠]|%40|\\u0040|"
+    rf"{_OPEN}\s?(?:at|ät|@|arroba)\s?{_CLOSE}|(?<=\w)\(a\)(?=\w)|(?<=\s)at(?=\s))"
+)
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 _GAP = f"[{ZERO_WIDTH}]*+"
