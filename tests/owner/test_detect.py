@@ -107,6 +107,8 @@ def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
     [
         ('<i class="fa fa-phone"></i> 4155550199', {"phone": ["4155550199"]}),
         ('<p class="phone">2012-2019<p class="phones">4155550199', {}),
+        ("<p>4321 Kingsway<p>10115 Quillby", {"address": ["4321 Kingsway, 10115 Quillby"]}),
+        ("<p>4321 Kingsway", {"address": ["4321 Kingsway"]}),
         ("<p>Phone: +00 415 555 0199", {"phone": ["+00 415 555 0199"]}),
         ("<p>ines.varro(a)quillby.test", {"email": ["ines.varro@quillby.test"]}),
     ],

@@ -90,6 +90,8 @@ def find_addresses(text: str) -> list[str]:
 
 def is_street_address(text: str) -> bool:
     """For text that is said to be an address: does it have a house number, or only a place?"""
+    if _STREET.search(text):
+        return True
     without_postcodes = re.sub(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b|\b\d{4,6}\W+\w+\W*\Z", "", text)
     return bool(re.search(r"\d", without_postcodes)) and sum(map(str.isalpha, text)) >= 4
 
