@@ -206,3 +206,8 @@ def test_a_quote_that_opens_no_value_does_not_swallow_the_text(tag):
 def test_an_address_shown_with_a_scripts_escape_is_cloaked():
     shown = EMAIL.replace("@", r"\u0040")
     assert shown not in shield(page(f"<code>{shown}</code>")).document.text
+
+
+def test_links_on_an_error_page_are_warned_of():
+    assert any("at any depth" in notice for notice in shield(page(name="404.html")).notices)
+    assert not any("at any depth" in notice for notice in shield(page()).notices)

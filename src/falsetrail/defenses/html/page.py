@@ -72,6 +72,11 @@ def _notices(changes: Changes, plan: Plan) -> list[str]:
     notices = [HIDDEN_TEXT_NOTICE] if plan.prompt else []
     if plan.level == "reveal":
         notices.append(REVEAL_NOTICE)
+    if changes.fallbacks and changes.document.name.endswith("404.html"):
+        notices.append(
+            f"{changes.document.name}: hosts show this page at any depth, where its mail and phone "
+            "links would break. Take them off it, or exclude it in the settings."
+        )
     if changes.decoys and any(_COPIES_TEXT.search(page.tokens[t]) for t in page.find("script")):
         notices.append(
             f"{changes.document.name}: a script here uses the clipboard. A copy button that takes "
