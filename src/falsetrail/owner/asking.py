@@ -1,5 +1,6 @@
 """Ask a language model what it concludes from the main readers."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from falsetrail.browser import Browser
@@ -47,6 +48,8 @@ def supported_details(
         for category, answer in next(iter(answers.values()), {}).items()
         if category in categories and answer.status == "ok" and answer.text
         if is_supported(text, category, answer.text)
+        # Any single word of the page is "supported", and is no career.
+        if category not in ("work", "education") or not re.fullmatch("[A-Za-z]+", answer.text)
         # Asked for a phone number, a model offers an ISBN sooner than nothing.
         if category not in CONTACT_CATEGORIES
         or category == "address"

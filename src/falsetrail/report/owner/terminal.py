@@ -36,6 +36,8 @@ _STYLES: Mapping[Verdict, str] = {
 _MOST_IN_FULL = 3
 _MOST_LINES = 30
 _MOST_VALUES = 4
+#: One reader a line, which leaves an address room to stay whole in 80 columns.
+_READER_WIDTH = 10
 
 
 class Screen:
@@ -161,6 +163,7 @@ class Screen:
             rows.setdefault(key, []).append(row[0].reader)
         self.line(f"What the language model {model} concluded", "bold")
         table = _table("Asked for", "From", *(title.capitalize() for title in columns))
+        table.columns[1].max_width = _READER_WIDTH
         for (category, answers), readers in rows.items():
             table.add_row(category, ", ".join(readers), *(_answer(*answer) for answer in answers))
         self._print(table)
