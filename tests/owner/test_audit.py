@@ -98,6 +98,13 @@ def test_a_models_answer_counts_only_if_the_page_supports_it(tmp_path, answer, e
     assert "phone" not in document.details
 
 
+def test_one_word_of_the_page_is_no_career(tmp_path):
+    write_site(tmp_path, {"index.html": html("<p>I am a botanist.</p>")})
+    (document,) = falsetrail.audit(tmp_path / "index.html", model=Scripted("botanist")).documents
+    assert "occupation" in document.details
+    assert document.details.keys().isdisjoint(["work", "education"])
+
+
 @pytest.mark.parametrize("stop_reason", ["error", "refusal"])
 def test_a_failed_model_call_is_unknown(tmp_path, stop_reason):
     write_site(tmp_path, {"index.html": html()})
