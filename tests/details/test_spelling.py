@@ -66,3 +66,16 @@ def test_merging_keeps_one_spelling_of_a_value():
 @given(st.from_regex(r"\+?\d{1,3} ?\(?\d{1,4}\)?[ .-]?\d{2,4}[ .-]?\d{2,5}", fullmatch=True))
 def test_every_phone_is_found_in_its_own_spelling(value):
     assert contains(f"Fax: {value}.", "phone", value)
+
+
+@pytest.mark.parametrize(
+    ("category", "value"), [("email", "Jo.a@b.test"), ("phone", "+44 20 7946 0123")]
+)
+@given(
+    parts=st.lists(
+        st.sampled_from(["jo", ".A", " dot a", "@", " AT ", "b.test", "020 ", "7946", "-0123", "x"])
+    )
+)
+def test_the_quick_answer_for_a_short_text_is_the_searchs(category, value, parts):
+    for text in ("".join(parts), "".join([*parts, value.lower()])):
+        assert contains(text, category, value) == bool(locate(text, category, value))

@@ -41,6 +41,7 @@ _ZEROS = (0x30, 0xFF10, 0x660, 0x6F0, 0x966)
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"[{_CJK}]|[^\W_{_CJK}]+")
 _SHORTEST_PHONE = 7
+_SHORT_TEXT = 300
 # From this length on, a match inside a longer run of digits is no coincidence.
 _UNMISTAKABLE_PHONE = 9
 _STREET_WORDS = (
@@ -100,6 +101,18 @@ def locate_all(text: str, details: Details) -> list[Match]:
 
 
 def contains(text: str, category: Category, value: str) -> bool:
+    # Compiling a value's pattern takes far longer than searching an answer with it.
+    if category in ("email", "phone") and len(text) <= _SHORT_TEXT and (text + value).isascii():
+        if text == value and _WORD.search(value):
+            return True
+        needed = ""
+        if category == "email" and "@" in value:
+            needed = "".join(filter(str.isalnum, value.lower()))
+        elif category == "phone" and len(digits_of(value)) >= _SHORTEST_PHONE:
+            needed = split_phone(value)[1]
+        characters = iter(text.lower())
+        if not all(char in characters for char in needed):
+            return False
     return bool(locate(text, category, value))
 
 
