@@ -60,13 +60,14 @@ def test_two_nodes_give_the_local_table_though_one_is_lost(
             both_working.wait(120)
             print(file=cluster.stdin, flush=True)
             assert cluster.stdout.readline() == "lost\n"
+            # A worker outlives its node for a moment, and must not finish its profile meanwhile.
+            assert any("A Ray worker was lost" in line for line in driver.stderr)
             lost.set()
             printed, notes = driver.communicate(timeout=120)
         finally:
             driver.kill()
 
     assert driver.returncode == 0, notes
-    assert "A Ray worker was lost" in notes
     assert json.loads(printed)["rows"] == local
     assert set(endpoint.asked) == prompts
     assert len(endpoint.asked) <= len(prompts) + 1

@@ -108,3 +108,9 @@ def test_weights_that_were_never_downloaded_are_not_taken_for_pickles(
     (cached / ".no_exist" / commit / "model.safetensors").touch()
     with pytest.raises(FalsetrailError, match="--trust-model"):
         model.complete([Prompt("a")])
+
+
+def test_a_folder_without_its_tokenizer_is_refused(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "t5"}')
+    with pytest.raises(FalsetrailError, match="tokenizer's files are missing"):
+        load_model(f"hf:{tmp_path}")

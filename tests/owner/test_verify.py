@@ -101,7 +101,7 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
     assert cli("verify", "site", "out", "--model", "none", "--report", "report.html").status == 0
     facts = """() => ({
       first: document.querySelector("h1").textContent,
-      pictures: [...document.images].map((image) => [image.naturalWidth, Boolean(image.alt)]),
+      pictures: [...document.images].map((image) => [image.naturalHeight, Boolean(image.alt)]),
       marks: [...new Set([...document.querySelectorAll("mark")].map((mark) => mark.className))],
       text: document.body.textContent,
       overflows: document.documentElement.scrollWidth > innerWidth,
@@ -120,7 +120,7 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
     assert seen.pop("first").startswith("Verified")
     assert "</pre><img src=x onerror=alert(1)>" in seen.pop("text")
     assert seen == {
-        "pictures": [[1280, True]] * 2,
+        "pictures": [[800, True]] * 2,
         "marks": ["exposed", "decoy"],
         "overflows": False,
         "background": "rgb(20, 23, 27)",

@@ -70,7 +70,7 @@ def test_a_descender_after_a_split_is_no_difference(browser, under):
     original = page(html("".join(f'<p><a href="#">{each}</a></p>' for each in details["email"])))
     defended = shield(original, details)
     checks = compare(original, defended.document, details, defended.decoys, browser)
-    assert {check.outcome for check in checks} == {"passed"}
+    assert [check for check in checks if check.outcome != "passed"] == []
 
 
 def test_a_visible_decoy_fails(browser, under):

@@ -158,7 +158,8 @@ async def tab_stops(tab: Tab) -> list[str]:
     stops: list[str] = []
     for _ in range(_TAB_STOPS):
         await tab.page.keyboard.press("Tab")
-        if not (stop := await tab.page.evaluate(_FOCUSED)):
+        # After the last stop, the focus either leaves the page or comes round again.
+        if not (stop := await tab.page.evaluate(_FOCUSED)) or [stop] == stops[:1]:
             break
         stops.append(stop)
     return stops

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 
 # Enough of a weights file to tell two trainings apart, without reading gigabytes.
 _SAMPLE_BYTES = 1 << 20
+_FEWEST_TOKENS = 26
 
 
 class Checkpoint:
@@ -54,19 +56,32 @@ class Checkpoint:
         safetensors_only = None if self._trusted else True
         return self.load(loader, use_safetensors=safetensors_only, **options)
 
-    def load(self, loader: Any, **options: object) -> Any:
+    def load_tokenizer(self, loader: Any) -> Any:
+        """Without its files, a tokenizer may load all the same, and know only special tokens."""
+
+        def check(processor: Any) -> None:
+            tokenizer = getattr(processor, "tokenizer", processor)
+            if len(tokenizer) - len(tokenizer.all_special_tokens) < _FEWEST_TOKENS:
+                raise OSError("its tokenizer's files are missing")
+
+        return self.load(loader, check)
+
+    def load(
+        self, loader: Any, check: Callable[[Any], None] = lambda _: None, **options: object
+    ) -> Any:
         """Call `loader.from_pretrained`: on the cache alone if that serves, else on the Hub."""
         options |= {"trust_remote_code": self._trusted, "revision": self._commit or "main"}
         source = self._folder or self._name
         try:
             try:
-                return loader.from_pretrained(source, local_files_only=True, **options)
+                check(loaded := loader.from_pretrained(source, local_files_only=True, **options))
             except Exception:
                 if self._folder or constants.HF_HUB_OFFLINE:
                     raise
-                return loader.from_pretrained(source, **options)
+                check(loaded := loader.from_pretrained(source, **options))
         except Exception as error:  # each file format's library raises its own kind
             raise self._explain(error) from error
+        return loaded
 
     def _explain(self, error: Exception) -> FalsetrailError:
         cause = str(error).strip().partition("\n")[0]

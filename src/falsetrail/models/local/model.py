@@ -30,7 +30,7 @@ class LocalModel:
         self._checkpoint = Checkpoint(name, options.trust_model)
         self._config = self._checkpoint.config
         self.sees_images = hasattr(self._config, "vision_config")
-        self._processor = self._checkpoint.load(
+        self._processor = self._checkpoint.load_tokenizer(
             transformers.AutoProcessor if self.sees_images else transformers.AutoTokenizer
         )
         self._tokenizer = self._processor.tokenizer if self.sees_images else self._processor
