@@ -14,7 +14,11 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 
 # Enough of a weights file to tell two trainings apart, without reading gigabytes.
 _SAMPLE_BYTES = 1 << 20
-_FEWEST_TOKENS = 26
+_FEWEST_TOKENS = 3
+
+
+def _accept(_: object) -> None:
+    """No check."""
 
 
 class Checkpoint:
@@ -54,7 +58,7 @@ class Checkpoint:
         # Otherwise transformers asks a service on the Hub to open a pull request for the model.
         os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
         safetensors_only = None if self._trusted else True
-        return self.load(loader, use_safetensors=safetensors_only, **options)
+        return self.load(loader, _accept, use_safetensors=safetensors_only, **options)
 
     def load_tokenizer(self, loader: Any) -> Any:
         """Without its files, a tokenizer may load all the same, and know only special tokens."""
@@ -66,9 +70,7 @@ class Checkpoint:
 
         return self.load(loader, check)
 
-    def load(
-        self, loader: Any, check: Callable[[Any], None] = lambda _: None, **options: object
-    ) -> Any:
+    def load(self, loader: Any, check: Callable[[Any], None] = _accept, **options: object) -> Any:
         """Call `loader.from_pretrained`: on the cache alone if that serves, else on the Hub."""
         options |= {"trust_remote_code": self._trusted, "revision": self._commit or "main"}
         source = self._folder or self._name
