@@ -6,6 +6,7 @@ from falsetrail.details.categories import (
     LABELS,
     Category,
     Details,
+    contacts_of,
     parse_category,
 )
 from falsetrail.details.spelling import Match, Span, contains, locate, locate_all, merge, same_value
@@ -18,6 +19,7 @@ __all__ = [
     "Details",
     "Match",
     "Span",
+    "contacts_of",
     "contains",
     "locate",
     "locate_all",

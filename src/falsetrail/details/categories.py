@@ -32,3 +32,7 @@ def parse_category(text: str) -> Category:
         if category == text.strip().lower():
             return category
     raise FalsetrailError(f"unknown category {text!r}; choose from {', '.join(CATEGORIES)}")
+
+
+def contacts_of(details: Details) -> Details:
+    return {category: details[category] for category in CONTACT_CATEGORIES if category in details}

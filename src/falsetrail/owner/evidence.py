@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
 from falsetrail.defenses.html.page import plain
-from falsetrail.details import CONTACT_CATEGORIES, Details, locate_all
+from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.documents import Document
 from falsetrail.errors import UnavailableError
 from falsetrail.owner.reading import Views, holds, readers_for
@@ -27,7 +27,7 @@ def gather(document: Document, views: Views, details: Details, browser: Browser)
     scraped = "\n".join(
         text for name, text in received.items() if readers[name].tier in SCRAPER_TIERS
     )
-    contacts: Details = {c: details[c] for c in CONTACT_CATEGORIES if c in details}
+    contacts = contacts_of(details)
     leaks: Details = {
         c: [v for v in values if holds(scraped, c, [v])] for c, values in contacts.items()
     }

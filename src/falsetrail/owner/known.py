@@ -7,7 +7,7 @@ from contextlib import suppress
 from falsetrail.defenses.html.markup import is_our_file
 from falsetrail.defenses.html.page import plain
 from falsetrail.defenses.spans import find_in_source
-from falsetrail.details import CONTACT_CATEGORIES, Category, Details, contains, merge
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details, contacts_of, contains, merge
 from falsetrail.details.spelling import digits_of, identity
 from falsetrail.documents import Document
 from falsetrail.documents.escapes import undo_escapes
@@ -53,9 +53,7 @@ class KnownDetails:
         given = {c: v for c, v in self._settings.details.items() if c in self._categories}
         sought = merge(given, self._candidates(text))
         if document.format == "text":
-            hits = find_in_source(
-                document.text, {c: sought[c] for c in CONTACT_CATEGORIES if c in sought}
-            )
+            hits = find_in_source(document.text, contacts_of(sought))
             held = merge(*({hit.category: [hit.value]} for hit in hits))
         else:
             held = {c: [v for v in values if contains(text, c, v)] for c, values in sought.items()}

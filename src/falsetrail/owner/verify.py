@@ -8,7 +8,7 @@ from falsetrail.browser import Browser
 from falsetrail.defenses.html.markup import is_reveal
 from falsetrail.defenses.html.page import plain
 from falsetrail.defenses.protocol import Level
-from falsetrail.details import CONTACT_CATEGORIES, Details
+from falsetrail.details import Details, contacts_of
 from falsetrail.documents import Document, open_document
 from falsetrail.documents.site import Site, open_site
 from falsetrail.errors import FalsetrailError
@@ -159,7 +159,7 @@ class Verifier:
             each.verdict == "exposed" and each.tier == "document" for each in after.exposure
         ):
             notices.append(findings.PDF_TEXT_REMAINS)
-        contacts = {c: details[c] for c in CONTACT_CATEGORIES if c in details}
+        contacts = contacts_of(details)
         checks = compare(as_people_read_it, protected, contacts, decoys, browser)
         failures += (f"people would notice: {line}" for line in findings.grouped(checks, "failed"))
         failures += findings.leaks(protected, after.exposure, details, level)

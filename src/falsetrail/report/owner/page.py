@@ -6,7 +6,7 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from falsetrail.details import CONTACT_CATEGORIES, Details, locate_all
+from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.documents.saving import write_atomically
 from falsetrail.documents.site import REPORT_MARK, is_report
 from falsetrail.errors import FalsetrailError
@@ -60,7 +60,7 @@ def write_report(path: Path, result: AuditResult | VerifyResult) -> None:
 
 def _marked(text: str, details: Details, decoys: Details) -> Markup:
     """The text, escaped, with true contacts and decoys highlighted."""
-    contacts: Details = {c: details[c] for c in CONTACT_CATEGORIES if c in details}
+    contacts = contacts_of(details)
     kinds = (("exposed", contacts), ("decoy", decoys))
     spans = sorted((m.span, kind) for kind, values in kinds for m in locate_all(text, values))
     around = _AROUND if len(text) > _WHOLE_TEXT else len(text)
