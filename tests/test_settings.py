@@ -26,6 +26,10 @@ def test_a_file_as_windows_saves_it(tmp_path):
         ('[details]\nphone = "12"', "too short"),
         ('[details]\nemail = " "', "email is blank"),
         ("[details", "Expected ']'"),
+        ('[accept]\nfile = "a.html"', "needs one file and one finding"),
+        ('[[public]]\npage = "a.html"', "with the keys pages, elements, values"),
+        ('[[public]]\nvalues = "a@b.test"', "needs pages or elements"),
+        ('only = "p >"', "is not a CSS selector"),
         ('[details]\nname = "Zoë"'.encode("cp1252"), "Save it as UTF-8"),
     ],
 )
@@ -33,3 +37,20 @@ def test_a_mistake_names_the_file_and_the_cause(tmp_path, content, cause):
     with pytest.raises(FalsetrailError, match=r"falsetrail\.toml: ") as raised:
         read(tmp_path, content)
     assert cause in str(raised.value)
+
+
+def test_an_acceptance_covers_one_finding_in_its_files(tmp_path):
+    settings = read(
+        tmp_path,
+        '[[accept]]\nfile = "cards"\nfinding = "020 7946 0123"\n'
+        '[[accept]]\nfile = "a.html"\nfinding = "pixels"\nwhy = "a clock"',
+    )
+    assert settings.acceptance("cards/jo.vcf", "+44 20 7946 0123")
+    assert settings.acceptance("a.html", "pixels").why == "a clock"
+    assert not settings.acceptance("cards/jo.vcf", "+44 20 7946 0124")
+    assert not settings.acceptance("b.html", "pixels")
+
+
+def test_also_adds_up(tmp_path):
+    settings = read(tmp_path, '[also]\nemail = "a@b.test"').with_also({"email": "c@b.test"})
+    assert (settings.also, settings.details) == ({"email": ("a@b.test", "c@b.test")}, {})

@@ -5,16 +5,38 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
 
-from falsetrail.details import Category, Details, parse_category
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
 from falsetrail.errors import FalsetrailError
 
 FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
-_KEYS = ("format", "details", "decoys", "keep", "exclude", "seed")
+_KEYS = "format also details keep public only accept exclude decoys seed".split()
 _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
+
+
+@dataclass(frozen=True)
+class Public:
+    """Values that stay as they are in some places. A list that is empty stands for all."""
+
+    pages: tuple[str, ...] = ()
+    #: CSS selectors, or "json-ld".
+    elements: tuple[str, ...] = ()
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """One finding that the owner has seen and lives with. It is listed, and fails nothing."""
+
+    #: A pattern on the path from the site's root.
+    file: str
+    #: The value that is left there, or the name of the check that fails.
+    finding: str
+    why: str = ""
 
 
 @dataclass(frozen=True)
@@ -30,9 +52,37 @@ class Settings:
     seed: int = 0
     #: The file that these were read from, which must never be published.
     source: Path | None = None
+    #: True details that add to those which are detected.
+    also: Details = field(default_factory=dict)
+    public: tuple[Public, ...] = ()
+    #: CSS selectors, or "marked". If there are any, only values in such elements are detected.
+    only: tuple[str, ...] = ()
+    accept: tuple[Acceptance, ...] = ()
 
     def with_details(self, details: Mapping[str, str | Iterable[str]] | None) -> "Settings":
         return replace(self, details={**self.details, **_details(details or {})})
+
+    def with_also(self, also: Mapping[str, str | Iterable[str]] | None) -> "Settings":
+        added = {c: (*self.also.get(c, ()), *new) for c, new in _details(also or {}).items()}
+        return replace(self, also={**self.also, **added})
+
+    def acceptance(self, file: str, finding: str) -> Acceptance | None:
+        """The entry that accepts this value or this check in this file, if there is one."""
+        for each in self.accept:
+            if matches_path(file, [each.file]) and any(
+                same_value(category, each.finding, finding) for category in CONTACT_CATEGORIES
+            ):
+                return each
+        return None
+
+
+def matches_path(name: str, patterns: Iterable[str]) -> bool:
+    """A pattern that matches a folder covers all that is in it."""
+    cleaned = (pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in patterns)
+    return any(
+        name == each or fnmatchcase(name, each) or fnmatchcase(name, f"{each}/*")
+        for each in cleaned
+    )
 
 
 def find_settings(named: Path | None, near: Path | None) -> Settings:
@@ -63,7 +113,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     for key in table.keys() - _KEYS:
         raise FalsetrailError(
             f"unknown setting {key!r}; choose from {', '.join(_KEYS)}. "
-            "A detail such as email goes under [details]"
+            "A detail such as email goes under [details] or [also]"
         )
     if type(seed := table.get("seed", 0)) is not int:
         raise FalsetrailError("seed must be a whole number")
@@ -77,12 +127,57 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         _strings("exclude", table.get("exclude", [])),
         seed,
         path,
+        _details(table.get("also", {})),
+        tuple(map(_public, _entries(table, "public", ("pages", "elements", "values")))),
+        _selectors("only", table.get("only", [])),
+        tuple(map(_acceptance, _entries(table, "accept", ("file", "finding", "why")))),
     )
+
+
+def _entries(table: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
+    """The tables written as [[name]], or the one written as [name]."""
+    entries = table.get(name, [])
+    entries = entries if isinstance(entries, list) else [entries]
+    for entry in entries:
+        if not isinstance(entry, dict) or entry.keys() - keys:
+            raise FalsetrailError(f"[[{name}]] is a table with the keys {', '.join(keys)}")
+    return list(entries)
+
+
+def _public(entry: dict[str, Any]) -> Public:
+    public = Public(
+        _strings("pages", entry.get("pages", [])),
+        _selectors("elements", entry.get("elements", [])),
+        _strings("values", entry.get("values", [])),
+    )
+    if not public.pages and not public.elements:
+        raise FalsetrailError("[[public]] needs pages or elements. For every place, use keep")
+    return public
+
+
+def _acceptance(entry: dict[str, Any]) -> Acceptance:
+    if not {"file", "finding"} <= entry.keys() or not all(type(v) is str for v in entry.values()):
+        raise FalsetrailError("[[accept]] needs one file and one finding, each in quotes")
+    return Acceptance(**{key: _strings(key, value)[0] for key, value in entry.items()})
+
+
+def _selectors(key: str, value: object) -> tuple[str, ...]:
+    selectors = _strings(key, value)
+    for selector in selectors:
+        import soupsieve
+
+        try:
+            soupsieve.compile(selector)
+        except (soupsieve.SelectorSyntaxError, NotImplementedError) as error:
+            raise FalsetrailError(f"{key}: {selector!r} is not a CSS selector") from error
+    return selectors
 
 
 def _details(table: object) -> Details:
     if not isinstance(table, Mapping):
-        raise FalsetrailError('details and decoys are tables, with a line such as email = "..."')
+        raise FalsetrailError(
+            'also, details and decoys are tables, with a line such as email = "..."'
+        )
     details = {parse_category(key): _strings(key, values) for key, values in table.items()}
     if "email" in details:
         details["email"] = tuple(email.removeprefix("mailto:") for email in details["email"])
