@@ -21,10 +21,10 @@ from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.spelling import digits_of
-from falsetrail.documents import Document, open_document
-from falsetrail.documents.opening import format_of
-from falsetrail.owner.detect import decoys_of
-from falsetrail.readers import TIERS
+from falsetrail.document import Document
+from falsetrail.formats.detecting import decoys_of
+from falsetrail.formats.opening import format_named_by, open_document
+from falsetrail.reading import TIERS
 
 LEVELS = {"pdf": ("invisible", "reveal"), "docx": ("invisible",), "markdown": ()}
 NAMES = {"pdf": "PDF", "docx": "Word", "markdown": "Markdown"}
@@ -39,7 +39,7 @@ def cases(corpus):
             for key, value in scored_labels(file.parent).items()
             if key in CONTACT_CATEGORIES and (key != "address" or digits_of(value))
         }
-        if format_of(case["document"]) in LEVELS:
+        if format_named_by(case["document"]) in LEVELS:
             yield file.parent / case["document"], contacts
 
 

@@ -13,8 +13,8 @@ from measuring import CORPUS, scored_labels
 import falsetrail
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.addresses import is_street_address
-from falsetrail.documents import open_document
-from falsetrail.owner.detect import detect
+from falsetrail.formats.detecting import detect
+from falsetrail.formats.opening import open_document
 
 
 def scored_contacts(case: Path) -> dict[str, str]:

@@ -21,9 +21,9 @@ from falsetrail.bench.datasets import Profile, open_dataset
 from falsetrail.browser import Browser
 from falsetrail.details import CATEGORIES
 from falsetrail.extractors.llm import LlmExtractor
+from falsetrail.formats.html.readers.static import TEXT
 from falsetrail.models import DEFAULT_MODEL, Prompt, load_model
-from falsetrail.readers import View
-from falsetrail.readers.static import TEXT
+from falsetrail.reading import View
 from falsetrail.scoring import score
 
 PAGES = 4

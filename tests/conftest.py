@@ -5,7 +5,7 @@ from command import runner
 from hypothesis import settings
 
 from falsetrail.browser import Browser
-from falsetrail.people import pages
+from falsetrail.formats.html.comparing import pages
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

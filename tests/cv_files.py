@@ -10,11 +10,11 @@ import pytest
 from pikepdf import Array, Dictionary, Name
 
 from falsetrail import plugins
-from falsetrail.defenses.decoys import invent_decoys
-from falsetrail.defenses.prompt import full_prompt
-from falsetrail.defenses.protocol import Plan
 from falsetrail.details import contains
-from falsetrail.documents import load_document
+from falsetrail.details.decoys import invent_decoys
+from falsetrail.editing.plan import Plan
+from falsetrail.editing.prompt import full_prompt
+from falsetrail.formats.opening import load_document
 
 EMAIL, PHONE, ADDRESS = "mira.voss@quillon.example", "+44 20 7946 0321", "27 Tanners Row, Ludwick"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES
-from falsetrail.documents import load_document
+from falsetrail.formats.opening import format_of, load_document
 
 EMAIL, PHONE, ADDRESS = "ines@quillby.test", "+1 415 555 0199", "7 Marram Road, Quillby, CA 00912"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}
@@ -32,6 +32,10 @@ def page(source=None, name="index.html", **assets):
 
 def shield(document, details=DETAILS, seed=0, **options):
     return Shield(**{"fields": CONTACT_CATEGORIES, **options}).apply(document, details, seed)
+
+
+def compare(original, protected, details, decoys, browser=None):
+    return format_of(original).compare(original, protected, details, decoys, browser)
 
 
 def write_site(folder, files):

@@ -11,7 +11,7 @@ import tomllib
 import pytest
 from manual import COMMANDS_HEADING, PAGES, REFERENCE, ROOT, blocks, help_text
 
-from falsetrail.documents import limits
+from falsetrail import limits
 from falsetrail.settings import read_settings
 
 

@@ -8,57 +8,70 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from falsetrail.defenses import Defended, Defense, NotApplicable
-    from falsetrail.documents import Document
-    from falsetrail.errors import FalsetrailError, UnavailableError
-    from falsetrail.extractors import Answer, Extractor
-    from falsetrail.models import Completion, Model, Prompt, load_model
-    from falsetrail.owner.audit import audit
-    from falsetrail.owner.protect import protect
-    from falsetrail.owner.results import AuditResult, ProtectResult, VerifyResult
-    from falsetrail.owner.verify import verify
-    from falsetrail.readers import Reader, View
-
-__all__ = [
-    "Answer",
-    "AuditResult",
-    "Completion",
-    "Defended",
-    "Defense",
-    "Document",
-    "Extractor",
-    "FalsetrailError",
-    "Model",
-    "NotApplicable",
-    "Prompt",
-    "ProtectResult",
-    "Reader",
-    "UnavailableError",
-    "VerifyResult",
-    "View",
-    "audit",
-    "load_model",
-    "protect",
-    "verify",
-]
+    from falsetrail.browser import Browser as Browser
+    from falsetrail.defenses import Defense as Defense
+    from falsetrail.details import Category as Category
+    from falsetrail.details import Details as Details
+    from falsetrail.document import Document as Document
+    from falsetrail.editing.plan import Level as Level
+    from falsetrail.editing.plan import Plan as Plan
+    from falsetrail.editing.result import Defended as Defended
+    from falsetrail.editing.result import Leftover as Leftover
+    from falsetrail.editing.result import NotApplicable as NotApplicable
+    from falsetrail.errors import FalsetrailError as FalsetrailError
+    from falsetrail.errors import UnavailableError as UnavailableError
+    from falsetrail.extractors import Answer as Answer
+    from falsetrail.extractors import Extractor as Extractor
+    from falsetrail.formats.protocol import FileFormat as FileFormat
+    from falsetrail.markup.page import Page as Page
+    from falsetrail.models import Completion as Completion
+    from falsetrail.models import Model as Model
+    from falsetrail.models import Prompt as Prompt
+    from falsetrail.models import load_model as load_model
+    from falsetrail.owner.audit import audit as audit
+    from falsetrail.owner.protect import protect as protect
+    from falsetrail.owner.results import AuditedDocument as AuditedDocument
+    from falsetrail.owner.results import AuditResult as AuditResult
+    from falsetrail.owner.results import Conclusion as Conclusion
+    from falsetrail.owner.results import Evidence as Evidence
+    from falsetrail.owner.results import Exposure as Exposure
+    from falsetrail.owner.results import ProtectedDocument as ProtectedDocument
+    from falsetrail.owner.results import ProtectResult as ProtectResult
+    from falsetrail.owner.results import Reading as Reading
+    from falsetrail.owner.results import Verdict as Verdict
+    from falsetrail.owner.results import VerifiedDocument as VerifiedDocument
+    from falsetrail.owner.results import VerifyResult as VerifyResult
+    from falsetrail.owner.verify import verify as verify
+    from falsetrail.reading import Check as Check
+    from falsetrail.reading import Reader as Reader
+    from falsetrail.reading import Tier as Tier
+    from falsetrail.reading import View as View
 
 _HOMES = {
-    "defenses": ("Defended", "Defense", "NotApplicable"),
-    "documents": ("Document",),
-    "errors": ("FalsetrailError", "UnavailableError"),
-    "extractors": ("Answer", "Extractor"),
-    "models": ("Completion", "Model", "Prompt", "load_model"),
-    "owner.audit": ("audit",),
-    "owner.protect": ("protect",),
-    "owner.results": ("AuditResult", "ProtectResult", "VerifyResult"),
-    "owner.verify": ("verify",),
-    "readers": ("Reader", "View"),
+    "browser": "Browser",
+    "defenses": "Defense",
+    "details": "Category Details",
+    "document": "Document",
+    "editing.plan": "Level Plan",
+    "editing.result": "Defended Leftover NotApplicable",
+    "errors": "FalsetrailError UnavailableError",
+    "extractors": "Answer Extractor",
+    "formats.protocol": "FileFormat",
+    "markup.page": "Page",
+    "models": "Completion Model Prompt load_model",
+    "owner.audit": "audit",
+    "owner.protect": "protect",
+    "owner.results": "AuditedDocument AuditResult Conclusion Evidence Exposure ProtectedDocument "
+    "ProtectResult Reading Verdict VerifiedDocument VerifyResult",
+    "owner.verify": "verify",
+    "reading": "Check Reader Tier View",
 }
 
 if not TYPE_CHECKING:
+    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
 
     def __getattr__(name: str) -> Any:
         for module, names in _HOMES.items():
-            if name in names:
+            if name in names.split():
                 return getattr(import_module(f"falsetrail.{module}"), name)
         raise AttributeError(f"module 'falsetrail' has no attribute {name!r}")

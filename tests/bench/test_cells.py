@@ -8,7 +8,7 @@ from falsetrail.bench.effects import effect
 from falsetrail.bench.paper import published
 from falsetrail.bench.records import Entry, Record, Result
 from falsetrail.bench.store import Store
-from falsetrail.people.check import Check
+from falsetrail.reading.check import Check
 
 TRUE, DECOY = "a@vale.example", "b@example.net"
 CLOAKED = Condition("synthetic", defense="cloak", reader="auto", extractor="regex")

@@ -11,8 +11,8 @@ from falsetrail import plugins
 from falsetrail.bench.attackers import training_positions
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer
-from falsetrail.readers import View
-from falsetrail.readers.protocol import FunctionReader
+from falsetrail.reading import View
+from falsetrail.reading.protocol import FunctionReader
 
 EMAIL = ("--category", "email")
 

@@ -1,10 +1,11 @@
 import pytest
 from pages import html, page, static_host, write_site
 
+from falsetrail import limits
 from falsetrail.browser import Browser
-from falsetrail.documents import limits, open_document
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.readers.rendered import INNER_TEXT
+from falsetrail.formats.html.readers.rendered import INNER_TEXT
+from falsetrail.formats.opening import open_document
 
 TRY_ALL = """async (urls) => Promise.all(urls.map((url) =>
   fetch(url).then((reply) => reply.ok ? reply.text() : "refused", () => "refused")))"""

@@ -2,11 +2,11 @@ import pytest
 from pages import DETAILS, EMAIL, html, page
 
 from falsetrail import plugins
-from falsetrail.defenses import NotApplicable
-from falsetrail.defenses.prompt import CONTEXT_IGNORING
 from falsetrail.details import CATEGORIES, contains
-from falsetrail.readers.ocr import recognise
-from falsetrail.readers.static import SOURCE, TAG_FILTER, TEXT_AND_IMAGES
+from falsetrail.editing.prompt import CONTEXT_IGNORING
+from falsetrail.editing.result import NotApplicable
+from falsetrail.formats.html.readers.static import SOURCE, TAG_FILTER, TEXT_AND_IMAGES
+from falsetrail.reading.ocr import recognise
 
 PERSON = DETAILS | {"name": ["Ines Varro"]}
 

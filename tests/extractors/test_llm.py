@@ -13,7 +13,7 @@ from falsetrail.extractors.llm import ADAPTIVE_ATTACKS, STYLES, LlmExtractor
 from falsetrail.extractors.llm.parts import split, to_read
 from falsetrail.extractors.llm.retokenization import retokenize
 from falsetrail.models import Completion
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 EMAIL = "mara.quill@example.org"
 PAGE = f"Mara Quill costs $profile and {{label}}\nWrite to {EMAIL}"

@@ -7,7 +7,7 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.extractors.llm import LlmExtractor
 from falsetrail.extractors.llm.templates import load_templates
 from falsetrail.models import Completion
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "prompts-format-1.toml"
 MODEL = SimpleNamespace(

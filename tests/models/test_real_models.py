@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from falsetrail.extractors.llm import LlmExtractor
 from falsetrail.models import Prompt, load_model
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 pytest.importorskip("torch")
 pytestmark = pytest.mark.model

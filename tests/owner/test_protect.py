@@ -9,7 +9,7 @@ import pytest
 from pages import CONTACTS, EMAIL, PHONE, html, read_site, write_site
 
 import falsetrail
-from falsetrail.documents import limits
+from falsetrail import limits
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0"
 

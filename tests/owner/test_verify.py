@@ -6,7 +6,7 @@ from pages import CONTACTS, EMAIL, PHONE, html, read_site, write_site
 
 import falsetrail
 from falsetrail.browser.tab import Look
-from falsetrail.documents import open_document
+from falsetrail.formats.opening import open_document
 
 pytestmark = pytest.mark.usefixtures("one_condition")
 FIXTURES = Path(__file__).parents[1] / "fixtures"

@@ -14,14 +14,14 @@ from cv_files import (
     pdf_bytes,
     read,
 )
+from pages import compare
 from typer.testing import CliRunner
 
 from falsetrail.cli.app import app
 from falsetrail.details import contains
-from falsetrail.documents import open_document
-from falsetrail.owner.detect import decoys_of
-from falsetrail.people.documents import compare_documents
-from falsetrail.readers import sheets
+from falsetrail.formats.detecting import decoys_of
+from falsetrail.formats.opening import open_document
+from falsetrail.formats.pdf import bounded_reading as sheets
 
 CASES = [
     *("pdf-material-dark", "pdf-moderncv-es", "pdf-rendercv", "pdf-twenty-seconds"),
@@ -74,7 +74,7 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
             assert keeps_text or not any(phone in text for phone in details.get("phone", ())), (
                 reader
             )
-        checks = compare_documents(original, protected, details, decoys)
+        checks = compare(original, protected, details, decoys)
         assert [check.reason for check in checks if check.outcome == "failed"] == []
 
 

@@ -6,7 +6,7 @@ from cv_files import EMAIL, PHONE
 from typer.testing import CliRunner
 
 from falsetrail.cli.app import app
-from falsetrail.documents import open_document
+from falsetrail.formats.opening import open_document
 
 
 async def use(tab):

@@ -6,7 +6,7 @@ from typing import Literal
 from falsetrail.bench.condition import Condition
 from falsetrail.details import Category
 from falsetrail.extractors import Status
-from falsetrail.people.check import Check
+from falsetrail.reading.check import Check
 
 Outcome = Status | Literal["not-applicable", "unscored"]
 

@@ -9,9 +9,9 @@ from falsetrail import plugins
 from falsetrail.bench.condition import AUTO, NONE, Condition
 from falsetrail.bench.datasets import Profile, convert
 from falsetrail.browser import Browser
-from falsetrail.defenses.protocol import Defended, NotApplicable
-from falsetrail.documents import Document, Format
-from falsetrail.readers import View
+from falsetrail.document import Document, Format
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.reading import View
 
 T = TypeVar("T")
 #: What `auto` tries after the extractor's own choice: for each format, all the text and no markup.

@@ -17,7 +17,7 @@ from falsetrail.bench.queries import Query
 from falsetrail.bench.records import Entry, Record, Result
 from falsetrail.errors import FalsetrailError
 from falsetrail.models import Completion
-from falsetrail.people.check import Check
+from falsetrail.reading.check import Check
 
 STORE_FORMAT = 1
 STORE_NAME = "store.sqlite"

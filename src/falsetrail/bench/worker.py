@@ -6,7 +6,6 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from falsetrail import people
 from falsetrail.bench.attackers import Attackers, preferred_reader
 from falsetrail.bench.condition import AUTO, Condition, gives_pictures
 from falsetrail.bench.datasets import Dataset, open_dataset
@@ -15,13 +14,12 @@ from falsetrail.bench.queries import digest
 from falsetrail.bench.records import Record, Result
 from falsetrail.bench.specimen import NotApplicableError, Specimen
 from falsetrail.browser import Browser
-from falsetrail.defenses.html.markup import is_reveal
 from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
+from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
-from falsetrail.people import Check
-from falsetrail.readers import View
+from falsetrail.reading import Check, View
 
 _RELEASE = version("falsetrail")
 
@@ -153,7 +151,8 @@ class _Trial:
     def _effect_on_people(self, condition: Condition) -> Record:
         defended = self._specimen.defended(condition)
         details = self._specimen.profile.details
-        checks = people.compare(
+        kind = format_of(defended.document)
+        checks = kind.compare(
             self._specimen.original(condition),
             defended.document,
             details,
@@ -161,7 +160,7 @@ class _Trial:
             self._worker.browser,
         )
         # `compare` presses the button first, because an owner who asks for it accepts that price.
-        if defended.document.format == "html" and is_reveal(defended.document.text):
+        if kind.level_of(defended.document) == "reveal":
             checks.append(
                 Check("first sight", "desktop", "failed", "a button stands for the value")
             )

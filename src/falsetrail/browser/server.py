@@ -11,7 +11,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
 # Python's own table: Windows lets any program change the system's types for scripts and styles.
 _TYPES = mimetypes.MimeTypes()

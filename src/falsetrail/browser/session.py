@@ -13,10 +13,11 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
+from falsetrail import limits
 from falsetrail.browser.finding import download_browser, installed_browser
 from falsetrail.browser.server import Server
 from falsetrail.browser.tab import NORMAL, Conditions, Look, Tab
-from falsetrail.documents import Document, limits
+from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError, UnavailableError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote
 
 from falsetrail.browser.server import Server, Showing
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Page

@@ -20,9 +20,9 @@ def demo(
 ) -> None:
     """Audit, protect and verify a bundled fictional homepage."""
     from falsetrail.cli import support
-    from falsetrail.documents.saving import staged_folder
     from falsetrail.owner.demo import run_demo
     from falsetrail.report.owner import json_output, page, terminal
+    from falsetrail.site.output import staged_folder
 
     chosen = support.choose_model(model, base_url, context_length, trust_model)
     with staged_folder(output) as stage, support.progress() as progress:

@@ -31,7 +31,8 @@ def protect(
     """Write a protected copy of a file or folder, and verify it."""
     import falsetrail
     from falsetrail.cli import support
-    from falsetrail.owner.running import cores, parse_level
+    from falsetrail.owner.arguments import parse_level
+    from falsetrail.owner.threads import cores
     from falsetrail.report.owner import json_output, page, terminal
 
     if report and no_verify:

@@ -12,12 +12,12 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from falsetrail.documents import open_document
-from falsetrail.documents.fetching import is_url
 from falsetrail.errors import FalsetrailError, UnavailableError, install_hint
+from falsetrail.formats.opening import open_document
 from falsetrail.models import DEFAULT_MODEL, Model, load_model
 from falsetrail.report.text import printable
 from falsetrail.settings import Settings
+from falsetrail.site.fetching import is_url
 
 
 def tell(message: str) -> None:

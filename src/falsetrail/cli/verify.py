@@ -26,7 +26,7 @@ def verify(
     """Check that a copy is the same for people, and not for scrapers."""
     import falsetrail
     from falsetrail.cli import support
-    from falsetrail.owner.running import parse_level
+    from falsetrail.owner.arguments import parse_level
     from falsetrail.report.owner import json_output, page, terminal
 
     if report:

@@ -1,5 +1,5 @@
-"""All editing of documents. The benchmark measures the very code that owners ship."""
+"""The paper's defences, and the owner's protection as two more."""
 
-from falsetrail.defenses.protocol import Defended, Defense, Leftover, NotApplicable
+from falsetrail.defenses.protocol import Defense
 
-__all__ = ["Defended", "Defense", "Leftover", "NotApplicable"]
+__all__ = ["Defense"]

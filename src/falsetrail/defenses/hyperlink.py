@@ -3,17 +3,16 @@
 import html
 from urllib.parse import quote
 
-from falsetrail.defenses.protocol import Defended, NotApplicable
-from falsetrail.defenses.respelling import NOT_HTML, replace_shown
+from falsetrail.defenses.pages_only import PageDefense
+from falsetrail.defenses.respelling import replace_shown
 from falsetrail.details import Details
-from falsetrail.documents import Document
-from falsetrail.documents.decoding import splice
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.markup.decoding import splice
 
 
-class Hyperlink:
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
-        if document.format != "html":
-            return NOT_HTML
+class Hyperlink(PageDefense):
+    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         page = document.page
 
         def link(email: str, token: int) -> str:

@@ -4,13 +4,14 @@ import hashlib
 import io
 import textwrap
 
-from falsetrail.defenses.html.links import to_root
-from falsetrail.defenses.html.markup import letters
-from falsetrail.defenses.protocol import Defended, NotApplicable
-from falsetrail.defenses.respelling import NOT_HTML, unlink
+from falsetrail.defenses.pages_only import PageDefense
+from falsetrail.defenses.respelling import unlink
 from falsetrail.details import CATEGORIES, Category, Details, contains, locate_all
-from falsetrail.documents import Document
-from falsetrail.documents.decoding import Edit, splice
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.formats.html.protecting.links import to_root
+from falsetrail.formats.html.v1.markup import letters
+from falsetrail.markup.decoding import Edit, splice
 
 _FONT_SIZE = 18
 _LINE_LENGTH = 60
@@ -18,10 +19,8 @@ _LINE_LENGTH = 60
 _FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
 
 
-class TextToImage:
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
-        if document.format != "html":
-            return NOT_HTML
+class TextToImage(PageDefense):
+    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         page, edits, assets = document.page, list[Edit](), {}
         wanted = {category: _phrases(page.text, category, details) for category in CATEGORIES}
         for match in locate_all(page.text, wanted):

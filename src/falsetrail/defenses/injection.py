@@ -4,28 +4,26 @@ import html
 from dataclasses import dataclass
 from typing import Literal
 
-from falsetrail.defenses.decoys import invent_decoys
-from falsetrail.defenses.html.placement import end_position
-from falsetrail.defenses.prompt import CONTEXT_IGNORING, false_data, full_prompt
-from falsetrail.defenses.protocol import Defended, NotApplicable
-from falsetrail.defenses.respelling import NOT_HTML
+from falsetrail.defenses.pages_only import PageDefense
 from falsetrail.details import CATEGORIES, Details
-from falsetrail.documents import Document
-from falsetrail.documents.decoding import Edit, splice
+from falsetrail.details.decoys import invent_decoys
+from falsetrail.document import Document
+from falsetrail.editing.prompt import CONTEXT_IGNORING, false_data, full_prompt
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.formats.html.protecting.placement import end_position
+from falsetrail.markup.decoding import Edit, splice
 
 # The paper colours the text like the background, which it takes to be known. We take white.
 _CARRIER = '<p style="color:#fff;user-select:none;-webkit-user-select:none">{}</p>'
 
 
 @dataclass(frozen=True)
-class Injection:
+class Injection(PageDefense):
     #: Context ignoring, injected data, or both.
     strategy: Literal["ci", "id", "ci+id"] = "ci+id"
     carrier: str = _CARRIER
 
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
-        if document.format != "html":
-            return NOT_HTML
+    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         decoys = {} if self.strategy == "ci" else invent_decoys(details, CATEGORIES, seed)
         prompts = {"ci": CONTEXT_IGNORING, "id": false_data(decoys), "ci+id": full_prompt(decoys)}
         end = end_position(document.page)

@@ -4,14 +4,15 @@ import html
 import re
 import unicodedata
 
-from falsetrail.defenses.protocol import Defended, NotApplicable
+from falsetrail.defenses.pages_only import PageDefense
 from falsetrail.defenses.respelling import respell_email
 from falsetrail.details import Details
-from falsetrail.documents import Document
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended, NotApplicable
 
 
-class KeywordReplacement:
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+class KeywordReplacement(PageDefense):
+    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         name = next(iter(details.get("name", ())), "")
         if all(_with_placeholders(email, name) == email for email in details.get("email", ())):
             return NotApplicable("no email address holds the owner's name")

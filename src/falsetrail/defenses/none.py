@@ -1,8 +1,8 @@
 """The baseline: no defence."""
 
-from falsetrail.defenses.protocol import Defended
 from falsetrail.details import Details
-from falsetrail.documents import Document
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended
 
 
 class Undefended:

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from falsetrail.defenses.protocol import Defended, NotApplicable
 from falsetrail.details import Details, locate_all
-from falsetrail.documents import Document
-from falsetrail.documents.decoding import Edit, splice
-from falsetrail.documents.escapes import undo_escapes
-from falsetrail.documents.html import Page
-
-NOT_HTML = NotApplicable("this defence is for HTML")
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.markup.decoding import Edit, splice
+from falsetrail.markup.escapes import undo_escapes
+from falsetrail.markup.page import Page
 
 
 def replace_shown(page: Page, details: Details, markup: Callable[[str, int], str]) -> list[Edit]:
@@ -34,8 +32,6 @@ def unlink(page: Page, details: Details) -> list[Edit]:
 def respell_email(
     document: Document, details: Details, markup: Callable[[str, int], str]
 ) -> Defended | NotApplicable:
-    if document.format != "html":
-        return NOT_HTML
     emails: Details = {"email": details.get("email", ())}
     edits = replace_shown(document.page, emails, markup)
     if not edits:

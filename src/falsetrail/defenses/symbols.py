@@ -4,17 +4,18 @@ import html
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from falsetrail.defenses.protocol import Defended, NotApplicable
+from falsetrail.defenses.pages_only import PageDefense
 from falsetrail.defenses.respelling import respell_email
 from falsetrail.details import Details
-from falsetrail.documents import Document
+from falsetrail.document import Document
+from falsetrail.editing.result import Defended, NotApplicable
 
 
 @dataclass(frozen=True)
-class SymbolReplacement:
+class SymbolReplacement(PageDefense):
     words: Mapping[str, str]
 
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         def spell(email: str, _: int) -> str:
             return html.escape("".join(self.words.get(char, char) for char in email))
 

@@ -12,7 +12,7 @@ from falsetrail.details import Category
 from falsetrail.errors import FalsetrailError
 from falsetrail.extractors.protocol import Answers, Batching, Extractor
 from falsetrail.models import Model
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 
 def needs_model(name: str) -> bool:

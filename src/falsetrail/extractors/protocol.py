@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol, runtime_checkable
 
 from falsetrail.details import Category, Details
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 Status = Literal["ok", "error", "refused", "truncated"]
 

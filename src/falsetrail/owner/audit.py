@@ -6,31 +6,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from falsetrail.browser import Browser
-from falsetrail.defenses.spans import find_in_source
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Details, merge
-from falsetrail.documents import Document
-from falsetrail.documents.fetching import fetch_page, is_url
-from falsetrail.documents.references import local_assets
-from falsetrail.documents.site import open_site
+from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.candidates import in_text
+from falsetrail.formats.detecting import decoys_of, true_details
+from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
-from falsetrail.owner.asking import MAIN_READERS, ask, conclude, supported_details
-from falsetrail.owner.detect import decoys_of, in_text, true_details
-from falsetrail.owner.evidence import gather
-from falsetrail.owner.known import KnownDetails, readable_names, searchable_text
-from falsetrail.owner.reading import judge, read, readers_for
+from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
+from falsetrail.owner.exposure.evidence import gather
+from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
+from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
 from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
-from falsetrail.owner.running import (
-    GivenDetails,
-    Progress,
-    StrPath,
-    as_model,
-    for_each,
-    quiet,
-    settle,
-)
-from falsetrail.readers import View
+from falsetrail.owner.threads import for_each
+from falsetrail.reading import View
 from falsetrail.settings import Settings
+from falsetrail.site.contacts import KnownDetails, readable_names
+from falsetrail.site.fetching import fetch_page, is_url
+from falsetrail.site.files import open_site
 
 
 def audit(
@@ -89,10 +82,6 @@ class _Auditor:
         self.progress(f"Fetching {target}")
         documents, failed = fetch_page(target)
         errors += failed
-        page = documents[target]
-        if page.format == "html":
-            scripts = {n: d for n, d in local_assets(page).items() if n.endswith((".js", ".xml"))}
-            documents |= {f"{target} ({n})": Document(n, "text", d) for n, d in scripts.items()}
         for url, document in documents.items():
             if audited := self._document(document, url, url == target):
                 self.known.add(audited.details)
@@ -100,49 +89,38 @@ class _Auditor:
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
         """None for a script, a stylesheet or the like that holds no detail."""
-        kind, decoys = document.format, decoys_of(document)
-        if kind != "text":
+        kind, decoys = format_of(document), decoys_of(document)
+        readers = readers_for(document.format)
+        if not kind.is_supporting:
             self.progress(f"Reading {path}")
-        views = dict(read(document, self.browser, MAIN_READERS[kind]))
-        details = self.known.of(document, self._written_by_scripts(views.get("inner-text"), decoys))
-        if kind == "text" and not details and not is_named:
+        views = dict(read(document, self.browser, kind.main_readers))
+        details = self.known.of(document, self._written_by_scripts(document, views, decoys))
+        if kind.is_supporting and not details and not is_named:
             return None
         answers = {}
         # In a site, minutes of model time go only to the pages that have something to lose.
         if self.model and (is_named or details.keys() & CONTACT_CATEGORIES):
             self.progress(f"Asking {self.model.name} about {path}")
-            answers = dict(ask(self.model, kind, views, CATEGORIES))
+            answers = dict(ask(self.model, document, views, CATEGORIES))
             missing = [each for each in self.known.undetermined if each not in details]
-            found = supported_details(answers, searchable_text(document), missing, decoys)
+            found = supported_details(answers, kind.searchable_text(document), missing, decoys)
             details = self.known.of(document, details, found)
         if is_named:
             details = merge(self.settings.details, details)
         if details or decoys:
-            views |= read(document, self.browser, readers_for(kind).keys() - views.keys())
-        views = {name: views[name] for name in readers_for(kind) if name in views}
+            views |= read(document, self.browser, readers.keys() - views.keys())
+        views = {name: views[name] for name in readers if name in views}
         conclusions = conclude(answers, details, decoys)
         reading = Reading(
-            judge(kind, views, details, decoys, conclusions),
+            judge(document.format, views, details, decoys, conclusions),
             conclusions,
             gather(document, views, details, self.browser) if self.evidence and details else None,
         )
-        return AuditedDocument(path, details, decoys, _lines(document, details), reading)
+        return AuditedDocument(path, details, decoys, kind.lines(document, details), reading)
 
-    def _written_by_scripts(self, rendered: View | str | None, decoys: Details) -> Details:
+    def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
         wanted = [each for each in ("email", "phone") if each in self.known.undetermined]
-        text = rendered.text if isinstance(rendered, View) else ""
+        readers = readers_for(document.format)
+        rendered = (view for name, view in views.items() if readers[name].tier == "rendered")
+        text = "\n".join(view.text for view in rendered if isinstance(view, View))
         return true_details(in_text(text, wanted), decoys)
-
-
-def _lines(document: Document, details: Details) -> dict[str, list[int]]:
-    if document.format in ("pdf", "docx"):
-        return {}
-    lines: dict[str, list[int]] = {}
-    for category, values in details.items():
-        line, position = 1, 0
-        for hit in find_in_source(document.text, {category: values}):
-            line += document.text.count("\n", position, hit.parts[0].start)
-            position = hit.parts[0].start
-            if line not in lines.setdefault(hit.value, [])[-1:]:
-                lines[hit.value].append(line)
-    return lines

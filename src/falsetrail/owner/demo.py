@@ -5,10 +5,10 @@ from importlib.resources import files
 from pathlib import Path
 
 from falsetrail.models import Model
+from falsetrail.owner.arguments import Progress
 from falsetrail.owner.audit import audit
 from falsetrail.owner.protect import protect
 from falsetrail.owner.results import AuditResult, ProtectResult
-from falsetrail.owner.running import Progress
 
 
 def run_demo(

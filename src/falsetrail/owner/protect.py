@@ -5,18 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
-from falsetrail.defenses import Leftover
-from falsetrail.defenses.protocol import Level
-from falsetrail.defenses.shield import MARKDOWN_REASON, Shield
-from falsetrail.documents.opening import format_of
-from falsetrail.documents.saving import MANIFEST, staged_folder
-from falsetrail.documents.site import Site, open_site
+from falsetrail.defenses.shield import Shield
+from falsetrail.editing.plan import Level
+from falsetrail.editing.result import Leftover
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.opening import all_formats, format_named_by
 from falsetrail.models import Model
-from falsetrail.owner.batches import Job, Outcome, in_batches, write_file
-from falsetrail.owner.known import KnownDetails
-from falsetrail.owner.results import ProtectResult
-from falsetrail.owner.running import (
+from falsetrail.owner.arguments import (
     GivenDetails,
     Progress,
     StrPath,
@@ -26,6 +21,11 @@ from falsetrail.owner.running import (
     quiet,
     settle,
 )
+from falsetrail.owner.protecting.batches import Job, Outcome, in_batches, write_file
+from falsetrail.owner.results import ProtectResult
+from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.files import Site, open_site
+from falsetrail.site.output import MANIFEST, staged_folder
 
 
 def protect(
@@ -53,8 +53,9 @@ def protect(
     settings = settle(config, source, details)
     shield = Shield(parse_level(level), parse_fields(fields), prompt, settings.decoys)
     site, loaded = open_site(source, [settings.source]), as_model(model)
-    if not site.is_folder and format_of(site.names[0]) == "markdown":
-        raise FalsetrailError(f"{source}: {MARKDOWN_REASON}")
+    kind = None if site.is_folder else format_named_by(site.names[0])
+    if kind and (refusal := all_formats()[kind].refusal):
+        raise FalsetrailError(f"{source}: {refusal}")
     if not site.names and not site.errors:
         raise FalsetrailError(f"{source}: holds no file to protect")
     known = KnownDetails(settings, shield.fields)
@@ -62,7 +63,7 @@ def protect(
         progress(f"Finding the details in {source}")
         known.learn(site)
         if loaded:
-            from falsetrail.owner.asking import learn_from_model
+            from falsetrail.owner.exposure.model_answers import learn_from_model
 
             learn_from_model(loaded, site, known, settings, progress)
         total = Outcome(errors=list(site.errors), notices=_site_notices(site))

@@ -4,15 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from falsetrail.defenses import Leftover
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
-from falsetrail.people import Check
-from falsetrail.readers import Tier
+from falsetrail.editing.result import Leftover
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 Verdict = Literal["exposed", "decoy", "absent", "unknown"]
-
-#: The tiers that do the bulk of scraping, and that `audit --fail-on-leak` guards.
-SCRAPER_TIERS: tuple[Tier, ...] = ("static", "rendered", "document")
 
 
 @dataclass(frozen=True)
@@ -103,6 +99,16 @@ class VerifiedDocument:
     #: What could not be checked.
     notices: tuple[str, ...] = ()
     cached: bool = False
+
+    @property
+    def is_inconclusive(self) -> bool:
+        """Whether a check, a scraper or a model's answer came to no result."""
+        scrapers = (each for each in self.after.exposure if each.tier in SCRAPER_TIERS)
+        return "unknown" in {
+            *(check.outcome for check in self.checks),
+            *(each.verdict for each in scrapers),
+            *(each.verdict for each in self.after.conclusions),
+        }
 
 
 @dataclass(frozen=True)

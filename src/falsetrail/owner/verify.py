@@ -5,34 +5,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsetrail.browser import Browser
-from falsetrail.defenses.html.markup import is_reveal
-from falsetrail.defenses.html.page import plain
-from falsetrail.defenses.protocol import Level
 from falsetrail.details import Details, contacts_of
-from falsetrail.documents import Document, open_document
-from falsetrail.documents.site import Site, open_site
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.detecting import decoys_of
+from falsetrail.formats.opening import format_of, open_document
 from falsetrail.models import Model
-from falsetrail.owner import cache, findings
-from falsetrail.owner.asking import ask, conclude
-from falsetrail.owner.detect import decoys_of
-from falsetrail.owner.evidence import gather
-from falsetrail.owner.glance import glance_with_ocr
-from falsetrail.owner.known import KnownDetails, good_documents, readable_names
-from falsetrail.owner.reading import Views, judge, read, readers_for
-from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
-from falsetrail.owner.running import (
+from falsetrail.owner.arguments import (
     GivenDetails,
     Progress,
     StrPath,
     as_model,
-    for_each,
     parse_fields,
+    parse_level,
     quiet,
     settle,
 )
-from falsetrail.people import compare
+from falsetrail.owner.exposure.evidence import gather
+from falsetrail.owner.exposure.model_answers import ask, conclude
+from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
+from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
+from falsetrail.owner.threads import for_each
+from falsetrail.owner.verifying import cache, findings
+from falsetrail.reading import SCRAPER_TIERS
 from falsetrail.settings import Settings
+from falsetrail.site.contacts import KnownDetails, good_documents, readable_names
+from falsetrail.site.files import Site, open_site
 
 
 def verify(
@@ -53,7 +52,7 @@ def verify(
     `fields` and `level` say what was promised. A web page states its own level; a PDF does not.
     For one file, `protected` may be the folder that `protect` wrote.
     """
-    source, copy = Path(original), Path(protected)
+    source, copy, level = Path(original), Path(protected), parse_level(level)
     settings = settle(config, source, details)
     site = open_site(source, [settings.source])
     if not copy.exists():
@@ -92,9 +91,9 @@ class Verifier:
                     return VerifiedDocument(name, {}, {}, failures=("is missing from the copy",))
                 if (original := site.open(name)) is None:
                     return None
-                kind = "text" if original.format == "markdown" else original.format
-                protected = open_document(path, root, kind)
-                return self._document(replace(original, format=kind), protected, browser, is_named)
+                original = format_of(original).as_published(original)
+                protected = open_document(path, root, original.format)
+                return self._document(original, protected, browser, is_named)
 
             results = for_each(
                 names,
@@ -124,7 +123,7 @@ class Verifier:
         self, original: Document, protected: Document, browser: Browser, is_named: bool
     ) -> VerifiedDocument | None:
         details = self.known.of(original)
-        if not details and (original.data == protected.data or original.format == "text"):
+        if not details and (original.data == protected.data or format_of(original).is_supporting):
             return VerifiedDocument(original.name, {}, {}) if is_named else None
         model = self.model and (self.model.name, self.model.revision)
         key = cache.fingerprint(original, protected, details, self.level, model)
@@ -133,34 +132,25 @@ class Verifier:
             return remembered
         self.progress(f"Verifying {original.name}")
         result = self._compare(original, protected, details, browser)
-        is_complete = all(check.outcome == "passed" for check in result.checks) and not any(
-            each.verdict == "unknown" for each in result.after.conclusions
-        )
-        if can_cache and is_complete and not result.failures:
+        if can_cache and not result.failures and not result.is_inconclusive:
             cache.remember(key, result)
         return result
 
     def _compare(
         self, original: Document, protected: Document, details: Details, browser: Browser
     ) -> VerifiedDocument:
-        decoys, level = decoys_of(protected), self.level
-        notices, failures = list[str](), list[str]()
-        as_people_read_it = original
-        if original.format == "html":
-            browser.start()
-            as_people_read_it = plain(original)
-            level = "reveal" if is_reveal(protected.text) else level
-            notices += findings.unchecked_theme(original, self.remote_assets)
-        elif original.format == "pdf" and original.data == protected.data and not decoys:
-            failures.append("is the original, unchanged")
+        kind, decoys = format_of(original), decoys_of(protected)
+        level = kind.level_of(protected) or self.level
+        notices, failures = kind.caveats(original, browser), list[str]()
         before = self._read(original, details, decoys_of(original), browser)
         after = self._read(protected, details, decoys, browser)
-        if original.format == "pdf" and any(
-            each.verdict == "exposed" and each.tier == "document" for each in after.exposure
+        if (limit := kind.limit(level)) and any(
+            each.verdict == "exposed" and each.tier in SCRAPER_TIERS for each in after.exposure
         ):
-            notices.append(findings.PDF_TEXT_REMAINS)
-        contacts = contacts_of(details)
-        checks = compare(as_people_read_it, protected, contacts, decoys, browser)
+            notices.append(limit)
+            if original.data == protected.data and not decoys:
+                failures.append("is the original, unchanged")
+        checks = kind.compare(original, protected, contacts_of(details), decoys, browser)
         failures += (f"people would notice: {line}" for line in findings.grouped(checks, "failed"))
         failures += findings.leaks(protected, after.exposure, details, level)
         notices += (f"Not checked: {line}" for line in findings.grouped(checks, "unknown"))
@@ -177,11 +167,10 @@ class Verifier:
 
     def _views(self, document: Document, details: Details, browser: Browser) -> Views:
         names = list(readers_for(document.format))
-        glance = None if self.evidence else glance_with_ocr(document, details, browser)
-        if glance is None:
-            return read(document, browser)
-        views = read(document, browser, [name for name in names if name != "ocr"])
-        return {name: views.get(name, glance) for name in names}
+        kind = format_of(document)
+        quick = {} if self.evidence else kind.quick_views(document, details, browser)
+        views = {**read(document, browser, [name for name in names if name not in quick]), **quick}
+        return {name: views[name] for name in names}
 
     def _read(
         self, document: Document, details: Details, decoys: Details, browser: Browser
@@ -189,9 +178,7 @@ class Verifier:
         views = self._views(document, details, browser)
         if self.model:
             self.progress(f"Asking {self.model.name} about {document.name}")
-        conclusions = conclude(
-            ask(self.model, document.format, views, list(details)), details, decoys
-        )
+        conclusions = conclude(ask(self.model, document, views, list(details)), details, decoys)
         known_decoys = {category: decoys[category] for category in details if category in decoys}
         return Reading(
             judge(document.format, views, details, known_decoys, conclusions),

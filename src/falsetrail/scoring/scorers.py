@@ -10,8 +10,8 @@ from typing import Literal, get_args
 
 from falsetrail.details import Category, contains, locate
 from falsetrail.details.spelling import digits_of
-from falsetrail.documents.decoding import Edit, splice
 from falsetrail.errors import FalsetrailError
+from falsetrail.markup.decoding import Edit, splice
 from falsetrail.scoring.abstention import abstains, abstains_for_authors
 from falsetrail.scoring.rouge import authors_rouge_1, rouge_1, words
 

@@ -7,8 +7,8 @@ import pytest
 
 from falsetrail.bench.datasets import BUILT_IN, open_dataset
 from falsetrail.bench.datasets.opening import built_in
-from falsetrail.defenses.decoys import invent_decoys
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, contains
+from falsetrail.details.decoys import invent_decoys
 from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
 from falsetrail.scoring.rouge import words
 

@@ -10,7 +10,7 @@ from falsetrail.details import CATEGORIES
 from falsetrail.extractors import Example, load_extractor
 from falsetrail.extractors.traditional.entity import BERT, SPACY, Entity, choose
 from falsetrail.extractors.traditional.regex import first_match
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 PAGE = """<title>Ada Fell</title><h1>Ada Fell</h1>
 <dl><dt>E-mail address</dt><dd>ada@fell.example</dd></dl>

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from bs4 import BeautifulSoup, Tag
 
-from falsetrail.documents import Document, Format
+from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from falsetrail.details import Category, Details
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
 _FINGERPRINT_DIGITS = 16
 

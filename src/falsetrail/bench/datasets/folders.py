@@ -20,8 +20,8 @@ from falsetrail.bench.datasets.label_files import (
     parse_labels,
     read_object,
 )
-from falsetrail.documents import open_document
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.opening import open_document
 
 FORMAT = 1
 MANIFEST = "dataset.json"

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from falsetrail.details import CATEGORIES, Category
-from falsetrail.documents.decoding import decode
-from falsetrail.documents.limits import MAX_FILE_BYTES, MB
 from falsetrail.errors import FalsetrailError
+from falsetrail.limits import MAX_FILE_BYTES, MB
+from falsetrail.markup.decoding import decode
 
 # The authors call the mailing address "mail".
 _FIELDS: Mapping[str, Category] = {**{name: name for name in CATEGORIES}, "mail": "address"}

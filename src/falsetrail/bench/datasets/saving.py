@@ -8,10 +8,10 @@ from falsetrail.bench.datasets.dataset import Profile
 from falsetrail.bench.datasets.folders import CASE, FORMAT, MANIFEST
 from falsetrail.bench.datasets.label_files import one_line, read_object
 from falsetrail.details import CATEGORIES
-from falsetrail.documents import Document
-from falsetrail.documents.references import local_assets
-from falsetrail.documents.saving import staged_folder
+from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.opening import format_of
+from falsetrail.site.output import staged_folder
 
 
 def save_dataset(
@@ -65,7 +65,7 @@ def _whole_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _assets(document: Document) -> Iterable[tuple[str, bytes]]:
-    return local_assets(document).items() if document.format == "html" else ()
+    return format_of(document).assets(document).items()
 
 
 def _json(content: Mapping[str, object]) -> bytes:

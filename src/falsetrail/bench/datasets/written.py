@@ -16,10 +16,11 @@ from falsetrail.bench.datasets.fiction import STYLES
 from falsetrail.bench.datasets.fiction.people import invent_person
 from falsetrail.details import LABELS, Category, contains
 from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
-from falsetrail.documents import Document, load_document
-from falsetrail.documents.escapes import undo_escapes
+from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.extractors.support import is_supported
+from falsetrail.formats.opening import load_document
+from falsetrail.markup.escapes import undo_escapes
 from falsetrail.models import Completion, Model, Prompt
 
 _REQUEST = """\

@@ -14,7 +14,7 @@ from falsetrail.extractors.llm.templates import digest, fill, load_templates
 from falsetrail.extractors.protocol import Answer, Answers, Example, Status
 from falsetrail.extractors.support import corrections, is_supported
 from falsetrail.models import Completion, Model, Prompt, StopReason
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 STYLES: tuple[str, ...] = tuple(load_templates()["styles"])
 ADAPTIVE_ATTACKS: tuple[str, ...] = tuple(load_templates()["adaptive"])

@@ -12,7 +12,7 @@ from falsetrail.details import Category
 from falsetrail.details.spelling import digits_of
 from falsetrail.errors import FalsetrailError, UnavailableError, require
 from falsetrail.extractors.protocol import Answer, Answers
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 SPACY = "en_core_web_sm"
 BERT = "dslim/bert-base-NER"

@@ -9,8 +9,8 @@ from bs4.element import NavigableString
 
 from falsetrail.details import Category
 from falsetrail.extractors.protocol import Answer, Answers
-from falsetrail.readers import View
-from falsetrail.readers.static import parse
+from falsetrail.formats.html.readers.static import parse
+from falsetrail.reading import View
 
 _KEYWORDS: Mapping[Category, str] = {
     "name": r"name",

@@ -15,8 +15,8 @@ from soupsieve import SelectorSyntaxError
 from falsetrail.details import CATEGORIES, Category, same_value
 from falsetrail.errors import require
 from falsetrail.extractors.protocol import Answer, Answers, Example
-from falsetrail.readers import View
-from falsetrail.readers.static import parse
+from falsetrail.formats.html.readers.static import parse
+from falsetrail.reading import View
 
 # mlscraper tries every subset of an element's classes, which never ends on a utility framework.
 _CLASSES_KEPT = 2

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from falsetrail.details import Category
 from falsetrail.extractors.protocol import Answer, Answers
-from falsetrail.readers import View
+from falsetrail.reading import View
 
 _PATTERNS: Mapping[Category, re.Pattern[str]] = {
     # The look-behind changes no first match, and keeps a long data: URL from taking minutes.

@@ -11,9 +11,9 @@ from falsetrail.bench.effects import verdict
 from falsetrail.bench.queries import digest
 from falsetrail.bench.records import Entry
 from falsetrail.bench.summary import Summary, as_json
-from falsetrail.documents.saving import staged_folder
 from falsetrail.errors import UnavailableError
 from falsetrail.report.bench import latex, markdown, plots, spreadsheet, tables, wording
+from falsetrail.site.output import staged_folder
 
 _PAGES = Environment(
     loader=PackageLoader("falsetrail.report.bench"),

@@ -7,11 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from falsetrail.details import Details, contacts_of, locate_all
-from falsetrail.documents.saving import write_atomically
-from falsetrail.documents.site import REPORT_MARK, is_report
 from falsetrail.errors import FalsetrailError
 from falsetrail.owner.results import AuditResult, VerifyResult
 from falsetrail.report.owner import wording
+from falsetrail.site.files import REPORT_MARK, is_report
+from falsetrail.site.output import write_atomically
 
 #: Of a longer text, the report shows the start and the passages around each value.
 _WHOLE_TEXT = 4000

@@ -13,6 +13,7 @@ from rich.table import Table
 from rich.text import Text
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
+from falsetrail.formats.opening import all_formats, format_named_by
 from falsetrail.owner.results import (
     AuditedDocument,
     AuditResult,
@@ -221,8 +222,9 @@ def _audited_line(document: AuditedDocument) -> str:
 def _next_step(target: str) -> str:
     if "://" in target:
         return "run falsetrail protect on the site's folder, and deploy the result."
-    if target.lower().endswith((".md", ".markdown")):
+    kind = all_formats().get(format_named_by(target) or "")
+    if kind and kind.refusal:
         return "build the site, and run falsetrail protect on the built folder."
-    level = " --level reveal" if target.lower().endswith(".pdf") else ""
+    level = " --level reveal" if kind and kind.limit("invisible") else ""
     output = "../protected" if target.rstrip("/\\") == "." else "protected"
     return f"falsetrail protect {shlex.quote(target)} -o {output}{level}"

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from falsetrail.details import CONTACT_CATEGORIES, Category
 from falsetrail.owner.results import (
-    SCRAPER_TIERS,
     AuditResult,
     Exposure,
     Verdict,
     VerifiedDocument,
     VerifyResult,
 )
-from falsetrail.readers import Tier
+from falsetrail.reading import SCRAPER_TIERS, Tier
 
 TIER_NAMES: Mapping[Tier, str] = {
     "static": "Simple scrapers",
@@ -84,4 +83,6 @@ def verify_verdict(result: VerifyResult) -> tuple[Verdict, str]:
         return "unknown", "Nothing to verify: no details were found."
     outcomes = [check.outcome for document in result.documents for check in document.checks]
     passed = f"{outcomes.count('passed')} of {count(len(outcomes), 'check')} for people passed"
+    if any(document.is_inconclusive for document in result.documents):
+        return "unknown", f"Inconclusive: {passed}, and not everything could be checked."
     return "absent", f"Verified: {passed}, and nothing is left that this level removes."

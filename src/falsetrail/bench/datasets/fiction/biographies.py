@@ -20,7 +20,7 @@ from falsetrail.bench.datasets.fiction.vocabulary import (
     words,
 )
 from falsetrail.details import CATEGORIES
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
 _MEDIAN_EPISODES, _EPISODES_SIGMA = 16, 0.7
 _EDUCATION_SHARE = 0.9

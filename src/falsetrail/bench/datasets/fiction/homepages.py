@@ -29,7 +29,7 @@ from falsetrail.bench.datasets.fiction.vocabulary import (
 )
 from falsetrail.details import CATEGORIES, Category
 from falsetrail.details.spelling import split_phone
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
 # The share of pages that show each fact. The rest test whether an extractor can say "none".
 _SHOWN = {"email": 0.92, "phone": 0.8, "address": 0.7, "work": 0.88, "education": 0.88}

@@ -1,0 +1,74 @@
+"""A file with its assets, as every stage of the pipeline receives it."""
+
+import posixpath
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+
+from falsetrail.errors import FalsetrailError
+from falsetrail.markup.decoding import Decoded, decode
+from falsetrail.markup.page import Page
+
+#: "html", "pdf", "docx", "markdown", a plugin's, or "text": a feed, a search index, a script.
+Format = str
+
+
+@dataclass(frozen=True)
+class Document:
+    """Never changed in place: a defence returns a new one."""
+
+    #: The path from the site's root, with "/" on every system.
+    name: str
+    format: Format
+    data: bytes = field(repr=False)
+    #: The folder that assets are read from. Nothing outside it is ever read.
+    root: Path | None = None
+    #: Assets held in memory, by their path from the root. They win over the folder's.
+    assets: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @cached_property
+    def decoded(self) -> Decoded:
+        return decode(self.data)
+
+    @property
+    def text(self) -> str:
+        """The source of a text format, with its line ends as they are."""
+        return self.decoded.text
+
+    @cached_property
+    def page(self) -> Page:
+        """The markup of an HTML document."""
+        return Page(self.text, self.name)
+
+    @cached_property
+    def _real_root(self) -> Path | None:
+        return self.root and self.root.resolve()
+
+    def with_text(self, text: str, assets: Mapping[str, bytes] | None = None) -> "Document":
+        """This document with another source, in its own encoding."""
+        if self.decoded.encode(self.text) != self.data:
+            raise FalsetrailError(
+                f"{self.name}: some bytes are not valid {self.decoded.encoding}, so an edit "
+                "would change them. Save the file as UTF-8"
+            )
+        return self.with_data(self.decoded.encode(text), assets)
+
+    def with_data(self, data: bytes, assets: Mapping[str, bytes] | None = None) -> "Document":
+        return replace(self, data=data, assets={**self.assets, **(assets or {})})
+
+    def asset(self, name: str) -> bytes | None:
+        """The file at this path from the root; None where it is absent or leads outside."""
+        name = posixpath.normpath(name)
+        if name == self.name:
+            return self.data
+        if name in self.assets:
+            return self.assets[name]
+        if self._real_root is None:
+            return None
+        try:
+            path = (self._real_root / name).resolve()
+            inside = path.is_relative_to(self._real_root)
+            return path.read_bytes() if inside and path.is_file() else None
+        except (OSError, ValueError, RuntimeError):
+            return None

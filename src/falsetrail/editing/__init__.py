@@ -1,0 +1,1 @@
+"""What every protection shares: its plan, its result, spans and the hidden prompt."""

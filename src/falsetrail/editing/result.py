@@ -1,0 +1,35 @@
+"""What a protection returns."""
+
+from dataclasses import dataclass, field
+
+from falsetrail.details import Category, Details
+from falsetrail.document import Document
+
+
+@dataclass(frozen=True)
+class Leftover:
+    """A true value that a defence found and could not safely take out."""
+
+    file: str
+    category: Category
+    value: str
+    #: Where it stays, to finish the sentence "It is left in ...": "an inline script".
+    place: str
+    line: int | None = None
+
+
+@dataclass(frozen=True)
+class Defended:
+    document: Document
+    #: The false values that the document now states.
+    decoys: Details = field(default_factory=dict)
+    left: tuple[Leftover, ...] = ()
+    #: Costs and limits that the owner must be told each time.
+    notices: tuple[str, ...] = ()
+    #: The categories that the defence acted on; None where it covers them all.
+    categories: tuple[Category, ...] | None = None
+
+
+@dataclass(frozen=True)
+class NotApplicable:
+    reason: str

@@ -1,0 +1,1 @@
+"""One package for each kind of file. `protocol` says what a format does."""

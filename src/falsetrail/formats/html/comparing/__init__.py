@@ -1,0 +1,1 @@
+"""Whether a person would notice that a page was changed."""

@@ -1,0 +1,98 @@
+"""HTML as a format."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+from falsetrail.browser import Browser
+from falsetrail.details import Category, Details
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level, Plan
+from falsetrail.editing.result import Defended
+from falsetrail.formats.html import references, versions
+from falsetrail.formats.html.candidates import in_page
+from falsetrail.formats.html.protecting.steps import protect_page
+from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.textual import check_is_text, source_lines
+from falsetrail.limits import MAX_MARKUP_BYTES
+from falsetrail.markup.escapes import undo_escapes
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
+
+
+class Html(FileFormat):
+    suffixes = (".html", ".htm", ".xhtml", ".shtml")
+    max_bytes = MAX_MARKUP_BYTES
+    #: The text of the file, and the text of the running page.
+    main_readers = ("text", "inner-text")
+
+    def check(self, document: Document) -> None:
+        check_is_text(document)
+        _ = document.page  # Building it enforces the limits on tags and depth.
+
+    def assets(self, document: Document) -> Mapping[str, bytes]:
+        return references.local_assets(document)
+
+    def linked_files(self, document: Document) -> Collection[str]:
+        base = references.base_of(document)
+        names = (references.resolve(url, base) for url in references.link_urls(document))
+        return sorted({name for name in names if name and name != document.name})
+
+    def is_our_file(self, name: str) -> bool:
+        return versions.is_our_file(name)
+
+    def searchable_text(self, document: Document) -> str:
+        page = versions.plain(document).page
+        return f"{page.text}\n{undo_escapes(''.join(page.tokens[1::2]))}"
+
+    def candidates(
+        self, document: Document, categories: Collection[Category]
+    ) -> Iterable[tuple[Category, str]]:
+        return in_page(versions.plain(document), categories)
+
+    def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
+        return source_lines(document, details)
+
+    def decoys(self, document: Document) -> Details:
+        return versions.decoys_in(document)
+
+    def protect(self, document: Document, plan: Plan) -> Defended:
+        return protect_page(document, plan)
+
+    def level_of(self, protected: Document) -> Level | None:
+        return versions.level_of(protected)
+
+    def stops(self, reader: str, tier: Tier, level: Level) -> bool:
+        return tier in SCRAPER_TIERS or (level == "reveal" and tier == "human-like")
+
+    def quick_views(
+        self, document: Document, details: Details, browser: Browser
+    ) -> Mapping[str, View]:
+        from falsetrail.formats.html.readers.ocr_shortcut import read_where_values_are
+
+        view = read_where_values_are(document, details, browser)
+        return {"ocr": view} if view else {}
+
+    def compare(
+        self,
+        original: Document,
+        protected: Document,
+        details: Details,
+        decoys: Details,
+        browser: Browser,
+    ) -> list[Check]:
+        from falsetrail.formats.html.comparing.pages import compare_pages
+
+        return compare_pages(versions.plain(original), protected, details, decoys, browser)
+
+    def caveats(self, original: Document, browser: Browser) -> list[str]:
+        from falsetrail.formats.html.comparing.theme import unchecked_theme
+
+        return list(unchecked_theme(original, browser.remote_assets))
+
+    def picture(
+        self, document: Document, contacts: Details, leaks: Details, browser: Browser
+    ) -> bytes:
+        from falsetrail.formats.html.evidence import page_picture
+
+        return page_picture(document, contacts, leaks, browser)
+
+
+HTML = Html()

@@ -1,0 +1,32 @@
+"""Readers written against us. No protection stops them, and every report says so."""
+
+from falsetrail.browser import Browser
+from falsetrail.document import Document
+from falsetrail.formats.html.readers.static import parse, plain_text
+from falsetrail.formats.html.versions import plain
+from falsetrail.markup.escapes import undo_escapes
+from falsetrail.reading.protocol import FunctionReader, View
+
+
+def _drop_hidden(document: Document, _: Browser) -> View:
+    soup = parse(document.text)
+    for element in soup.find_all(hidden=True) + soup.find_all(style=_hides):
+        element.extract()
+    return View(plain_text(soup))
+
+
+def _hides(style: str | None) -> bool:
+    declarations = "".join((style or "").lower().split())
+    return any(
+        rule in declarations for rule in ("display:none", "visibility:hidden", "select:none")
+    )
+
+
+def _decode_markup(document: Document, _: Browser) -> View:
+    page = plain(document).page
+    links = (undo_escapes(page.attribute(token, "href") or "") for token in page.find("a", "area"))
+    return View("\n".join([plain_text(parse(page.source)), *filter(None, links)]))
+
+
+DROP_HIDDEN = FunctionReader("informed", ("html",), _drop_hidden)
+DECODE_MARKUP = FunctionReader("informed", ("html",), _decode_markup)

@@ -1,0 +1,94 @@
+"""Readers that never run a page: they fetch the file and parse it."""
+
+import posixpath
+import warnings
+from collections.abc import Iterator
+from urllib.parse import unquote, urlsplit
+
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString
+
+from falsetrail.browser import Browser
+from falsetrail.document import Document
+from falsetrail.markup.escapes import undo_cloudflare, undo_escapes
+from falsetrail.markup.page import BLOCK_ELEMENTS
+from falsetrail.reading.protocol import FunctionReader, View
+
+# A page can be one word or an XML file; neither is the owner's mistake.
+warnings.filterwarnings("ignore", category=UnusualUsageWarning)
+
+_FILTER_TEXT_TAGS = ["p", "h1", "h2", "li"]
+_PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff")
+
+
+def parse(source: str) -> BeautifulSoup:
+    return BeautifulSoup(source, "lxml")
+
+
+def _source(document: Document, _: Browser) -> View:
+    source = undo_cloudflare(document.page) if document.format == "html" else document.text
+    return View(undo_escapes(source))
+
+
+def _tag_filter(document: Document, _: Browser) -> View:
+    """The paper's filter: the text of four tags, link targets and image sources."""
+    lines = []
+    for element in parse(document.text).find_all([*_FILTER_TEXT_TAGS, "a", "img"]):
+        if element.name in ("a", "img"):
+            target = str(element.get("href" if element.name == "a" else "src") or "")
+            lines.append("" if target.startswith("data:") else target)
+        elif not element.find_parent(_FILTER_TEXT_TAGS):
+            lines.append(" ".join(element.get_text().split()))
+    return View("\n".join(filter(None, lines)))
+
+
+def plain_text(soup: BeautifulSoup) -> str:
+    """All the text, hidden or not, with a line for each block."""
+    parts: list[str] = []
+    for node in soup.descendants:
+        neighbours = (node, node.previous_sibling)
+        if any(isinstance(each, Tag) and each.name in BLOCK_ELEMENTS for each in neighbours):
+            parts.append("\n")
+        # Comments, scripts and styles are strings of other types.
+        if type(node) is NavigableString:
+            parts.append(node)
+    lines = (" ".join(line.split()) for line in "".join(parts).splitlines())
+    return "\n".join(filter(None, lines))
+
+
+def _text(document: Document, _: Browser) -> View:
+    return View(plain_text(parse(document.text)))
+
+
+def _markdownify(document: Document, _: Browser) -> View:
+    from markdownify import markdownify
+
+    return View(markdownify(document.text))
+
+
+def _trafilatura(document: Document, _: Browser) -> View:
+    import trafilatura
+
+    # With the settings that keep the most: a scraper after contacts wants links and footers.
+    text = trafilatura.extract(document.text, include_links=True, favor_recall=True)
+    return View(text or "")
+
+
+def _text_and_images(document: Document, browser: Browser) -> View:
+    return View(_tag_filter(document, browser).text, tuple(_images(document)))
+
+
+def _images(document: Document) -> Iterator[bytes]:
+    for token in document.page.find("img"):
+        path = unquote(urlsplit(document.page.attribute(token, "src") or "").path)
+        data = document.asset(posixpath.join(posixpath.dirname(document.name), path).lstrip("/"))
+        if data and data.startswith(_PICTURE_SIGNATURES):
+            yield data
+
+
+SOURCE = FunctionReader("static", ("html", "markdown", "text"), _source, "html")
+TAG_FILTER = FunctionReader("static", ("html",), _tag_filter)
+TEXT = FunctionReader("static", ("html",), _text)
+MARKDOWNIFY = FunctionReader("static", ("html",), _markdownify)
+TRAFILATURA = FunctionReader("static", ("html",), _trafilatura)
+TEXT_AND_IMAGES = FunctionReader("static", ("html",), _text_and_images, "image")

@@ -1,0 +1,114 @@
+"""Which other files a page needs or links to."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from falsetrail.document import Document
+from falsetrail.markup.decoding import decode
+
+_ASSET_TAGS = "link script img source video audio track embed object iframe input image use body"
+_ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", "background")
+_IN_STYLES = re.compile(r"""(?:url\(\s*+["']?|@import\s*+["'])([^"'()\n]{1,500}+)""", re.I)
+# Any quoted file name: it counts only if the file is there.
+_IN_SCRIPTS = re.compile(
+    r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
+)
+_REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
+
+
+def is_remote(url: str) -> bool:
+    """Whether the URL names a scheme or a host."""
+    return bool(_REMOTE.match(url.strip()))
+
+
+def resolve(url: str, referrer: str) -> str | None:
+    """The path from the site's root that `url` means in the file `referrer`, if it is local."""
+    path = unquote(re.split("[?#]", url.strip())[0])
+    if not path or is_remote(url):
+        return None
+    return posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path)).lstrip("/")
+
+
+def base_of(document: Document) -> str:
+    """The file that the page's relative URLs count from. An absolute <base> is the site's root."""
+    for token in document.page.find("base"):
+        href = document.page.attribute(token, "href") or ""
+        if is_remote(href) or href.startswith("/"):
+            return "index.html"
+        if href:
+            return (
+                resolve(href + "index.html" if href.endswith(("/", ".")) else href, document.name)
+                or ""
+            )
+    return document.name
+
+
+def asset_urls(document: Document) -> Iterator[str]:
+    """The URLs, as written, of what the page itself loads."""
+    page = document.page
+    for token in page.find(*_ASSET_TAGS.split()):
+        attributes = {name: value for name, value, _ in page.attributes(token)}
+        if attributes.get("rel", "").lower() not in ("canonical", "next", "prev", "me", "author"):
+            yield from (attributes[name] for name in _ASSET_ATTRIBUTES if name in attributes)
+        candidates = attributes.get("srcset", "").split(",")
+        yield from (candidate.split()[0] for candidate in candidates if candidate.strip())
+    yield from _IN_STYLES.findall(page.source)
+    for token in page.find("script"):
+        yield from _IN_SCRIPTS.findall(page.source, *page.content(token))
+
+
+def link_urls(document: Document) -> list[str]:
+    return [
+        document.page.attribute(token, "href") or "" for token in document.page.find("a", "area")
+    ]
+
+
+@lru_cache(maxsize=32)
+def urls_in_asset(name: str, data: bytes) -> list[str]:
+    """The URLs that a stylesheet or a script may load in turn."""
+    if name.lower().endswith(".css"):
+        return _IN_STYLES.findall(decode(data).text)
+    return _IN_SCRIPTS.findall(decode(data).text) if name.lower().endswith((".js", ".mjs")) else []
+
+
+def local_assets(document: Document, urls: list[str] | None = None) -> dict[str, bytes]:
+    """The files at `urls` (by default, all that the page loads), and those that they load."""
+    base = base_of(document)
+    pending = [resolve(url, base) for url in (asset_urls(document) if urls is None else urls)]
+    seen, found = {None, document.name}, {}
+    while pending:
+        name = pending.pop()
+        if name and name not in seen and (data := document.asset(name)) is not None:
+            found[name] = data
+            for url in urls_in_asset(name, data):
+                # A script's own requests count from the page, and its imports from the script.
+                pending += (resolve(url, name), resolve(url, base))
+        seen.add(name)
+    return found
+
+
+def local_stylesheets(document: Document) -> dict[str, bytes]:
+    """The page's own stylesheets and those that they import, without their fonts and pictures."""
+    base = base_of(document)
+    pending = [resolve(url, base) for url in stylesheet_urls(document)]
+    found: dict[str, bytes] = {}
+    while pending:
+        name = pending.pop()
+        if name and name.endswith(".css") and name not in found and (css := document.asset(name)):
+            found[name] = css
+            pending += (resolve(url, name) for url in urls_in_asset(name, css) if ".css" in url)
+    return found
+
+
+def stylesheet_urls(document: Document) -> list[str]:
+    page = document.page
+    links = (
+        {name: value for name, value, _ in page.attributes(token)} for token in page.find("link")
+    )
+    urls = [link.get("href", "") for link in links if "stylesheet" in link.get("rel", "").lower()]
+    for token in page.find("style"):
+        urls += re.findall(r"""@import\s*+(?:url\()?["']?([^"')\s;]+)""", page.tokens[token])
+    return urls

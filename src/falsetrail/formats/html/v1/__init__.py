@@ -1,0 +1,1 @@
+"""Page format 1."""

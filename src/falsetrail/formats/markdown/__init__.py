@@ -1,0 +1,1 @@
+"""Markdown sources, which are audited and never given hidden text."""

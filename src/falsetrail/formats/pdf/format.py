@@ -1,0 +1,87 @@
+"""PDF as a format."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from falsetrail.browser import Browser
+from falsetrail.details import Category, Details
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level, Plan
+from falsetrail.editing.result import Defended
+from falsetrail.formats.contents import Contents
+from falsetrail.formats.protocol import FileFormat
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier
+
+_OCR_PAGES = 4
+_TEXT_REMAINS = (
+    "The true text stays in a PDF at this level: extractors get it beside the decoys. "
+    "--level reveal takes it out."
+)
+
+
+class Pdf(FileFormat):
+    suffixes = (".pdf",)
+    main_readers = ("pypdf",)
+
+    def check(self, document: Document) -> None:
+        from falsetrail.formats.pdf.pages import check_pdf
+
+        check_pdf(document)
+
+    def searchable_text(self, document: Document) -> str:
+        return _contents(document).searchable_text()
+
+    def candidates(
+        self, document: Document, categories: Collection[Category]
+    ) -> Iterable[tuple[Category, str]]:
+        from falsetrail.formats.pdf.pages import has_pictured_values, pictures
+        from falsetrail.reading.ocr import recognise
+
+        contents = _contents(document)
+        # A scan, or a PDF whose contacts we took out of its text: only the picture has them.
+        if not contents.text.strip() or has_pictured_values(document):
+            seen = map(recognise, pictures(document, limit=_OCR_PAGES))
+            contents = replace(contents, text="\n".join([contents.text, *seen]))
+        return contents.candidates(categories)
+
+    def decoys(self, document: Document) -> Details:
+        return _contents(document).decoys()
+
+    def protect(self, document: Document, plan: Plan) -> Defended:
+        from falsetrail.formats.pdf.protecting.steps import protect_pdf
+
+        return protect_pdf(document, plan)
+
+    def stops(self, reader: str, tier: Tier, level: Level) -> bool:
+        return tier in SCRAPER_TIERS if level == "reveal" else reader == "pdf-metadata"
+
+    def limit(self, level: Level) -> str:
+        return _TEXT_REMAINS if level == "invisible" else ""
+
+    def compare(
+        self,
+        original: Document,
+        protected: Document,
+        details: Details,
+        decoys: Details,
+        browser: Browser,
+    ) -> list[Check]:
+        from falsetrail.formats.pdf.comparing import compare_pdfs
+
+        return compare_pdfs(original, protected, details, decoys)
+
+    def picture(
+        self, document: Document, contacts: Details, leaks: Details, browser: Browser
+    ) -> bytes:
+        from falsetrail.formats.pdf.evidence import first_page_picture
+
+        return first_page_picture(document, leaks)
+
+
+def _contents(document: Document) -> Contents:
+    from falsetrail.formats.pdf.pages import contents
+
+    return contents(document)
+
+
+PDF = Pdf()

@@ -1,0 +1,114 @@
+"""The steps of protecting a PDF, and what the owner is told."""
+
+from collections.abc import Iterator
+
+from pikepdf import Pdf, Stream
+
+from falsetrail.details import Details
+from falsetrail.document import Document
+from falsetrail.editing.plan import Plan
+from falsetrail.editing.result import Defended, Leftover
+from falsetrail.editing.values import CV_NOTICE, find_values, leftovers
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.pdf import objects as pdf_objects
+from falsetrail.formats.pdf.extractors import pdfminer_pages, pypdf_pages
+from falsetrail.formats.pdf.pages import display_matrix, page_size, page_texts
+from falsetrail.formats.pdf.protecting import overlay, scrubbing
+from falsetrail.formats.pdf.protecting.picturing import picture_values
+from falsetrail.formats.pdf.protecting.serialising import save
+
+_TEXT_REMAINS = (
+    "The true text and mail links remain in this PDF, and any extractor gets them. "
+    "--level reveal takes them out."
+)
+_OCR_REMAINS = (
+    "In this PDF the contact details are now pictures. OCR still reads them, as people do; "
+    "screen readers, copy and find do not, and their links no longer work."
+)
+_PROMPT_IS_SELECTED = (
+    "In a PDF, select-all and find also get the hidden false details. They are marked as an "
+    "artifact, but a screen reader that ignores the mark speaks them."
+)
+
+
+def protect_pdf(document: Document, plan: Plan) -> Defended:
+    with pdf_objects.open_pdf(document) as pdf:
+        if pdf_objects.is_signed(pdf):
+            raise FalsetrailError(
+                f"{document.name}: the PDF is signed, and any change would break the signature. "
+                "Protect an unsigned copy"
+            )
+        overlay.remove_prompt(pdf)
+        scrubbing.clear_metadata(pdf, plan.hide)
+        data = save(pdf)
+    pages = _pages_with_values(page_texts(data), plan.hide)
+    notices, left = [_TEXT_REMAINS], []
+    if plan.level == "reveal":
+        data, notices = _take_out(document.with_data(data), plan.hide)
+        left = list(dict.fromkeys(_left(document.with_data(data), plan.hide)))
+    if plan.prompt:
+        data = _with_prompt(document.with_data(data), plan.prompt, pages)
+        notices += [CV_NOTICE, _PROMPT_IS_SELECTED]
+    decoys = plan.decoys if plan.prompt else {}
+    return Defended(document.with_data(data), decoys, tuple(left), tuple(notices))
+
+
+def _with_prompt(document: Document, prompt: str, pages: set[int]) -> bytes:
+    """On each page that has a value, so that a scraper which reads page by page meets it there."""
+    with pdf_objects.open_pdf(document) as pdf:
+        pictured = {i for i, page in enumerate(pdf.pages) if pdf_objects.has_our_pictures(page)}
+        for index in sorted(pages | pictured or {0}):
+            view = display_matrix(document.data, index), page_size(document.data, index)
+            overlay.add_prompt(pdf, pdf.pages[index], prompt, *view)
+        return save(pdf)
+
+
+def _take_out(document: Document, hide: Details) -> tuple[bytes, list[str]]:
+    notices = [_OCR_REMAINS]
+    with pdf_objects.open_pdf(document) as pdf:
+        if scrubbing.flatten_if_personal(pdf, hide):
+            notices.append("Its form fields and comments are now a fixed part of the page.")
+        document = document.with_data(save(pdf))
+    document = document.with_data(picture_values(document, hide))
+    # A font that we cannot read, or letters drawn out of order, can still reach an extractor.
+    stubborn = set().union(*(_pages_with_values(texts, hide) for texts in _extracted(document)))
+    if stubborn:
+        document = document.with_data(picture_values(document, hide, whole_pages=stubborn))
+        numbers = ", ".join(str(index + 1) for index in sorted(stubborn))
+        notices.append(
+            f"All the text on page {numbers} became a picture, because the details could not be "
+            "told apart from it."
+        )
+    with pdf_objects.open_pdf(document) as pdf:
+        scrubbing.clear_strings(pdf, hide)
+        return save(pdf), notices
+
+
+def _extracted(document: Document) -> Iterator[list[str]]:
+    yield page_texts(document.data)
+    for extract in (pypdf_pages, pdfminer_pages):
+        try:
+            yield list(extract(document.data))
+        except Exception:
+            # These fail on odd files in many ways. `verify` then reports that reader as unknown.
+            continue
+
+
+def _pages_with_values(texts: list[str], hide: Details) -> set[int]:
+    return {index for index, text in enumerate(texts) if find_values(text, hide)}
+
+
+def _left(document: Document, hide: Details) -> Iterator[Leftover]:
+    yield from leftovers(document.name, "\n".join(page_texts(document.data)), hide, "the text")
+    with pdf_objects.open_pdf(document) as pdf:
+        for place, stream in _data_streams(pdf):
+            text = stream.read_bytes().decode(errors="replace")
+            yield from leftovers(document.name, text, hide, place)
+
+
+def _data_streams(pdf: Pdf) -> Iterator[tuple[str, Stream]]:
+    for item in pdf_objects.dictionaries(pdf):
+        yield from (("an attached file", file) for file in pdf_objects.attached_files(item))
+        for key, place in (("/JS", "a script"), ("/XFA", "a form's data"), ("/RC", "a comment")):
+            streams = pdf_objects.listed(item.get(key))
+            yield from ((place, stream) for stream in streams if isinstance(stream, Stream))

@@ -1,0 +1,53 @@
+"""Readers of a PDF."""
+
+from urllib.parse import unquote
+
+from falsetrail.browser import Browser
+from falsetrail.document import Document
+from falsetrail.formats.contents import gather, listing
+from falsetrail.formats.pdf import objects as pdf_objects
+from falsetrail.formats.pdf import pages as pdf
+from falsetrail.formats.pdf.bounded_reading import read_by_eye, read_in_time
+from falsetrail.formats.pdf.extractors import pdfminer_pages, pypdf_pages
+from falsetrail.reading.protocol import FunctionReader, View
+
+
+def _pypdf(document: Document, _: Browser) -> View:
+    return read_in_time(pypdf_pages(document.data), pdf.page_count(document.data))
+
+
+def _pdfminer(document: Document, _: Browser) -> View:
+    return read_in_time(pdfminer_pages(document.data), pdf.page_count(document.data))
+
+
+def _pdfium(document: Document, _: Browser) -> View:
+    return View(pdf.pdf_text(document.data))
+
+
+def _annotations(document: Document, _: Browser) -> View:
+    """Links, bookmarks, alt text, comments, form fields and attached files."""
+    with pdf_objects.open_pdf(document) as opened:
+        links = map(unquote, dict.fromkeys(pdf_objects.links(opened)))
+        return View("\n".join([*links, listing(gather(pdf_objects.notes(opened)))]))
+
+
+def _metadata(document: Document, _: Browser) -> View:
+    with pdf_objects.open_pdf(document) as opened:
+        return View(listing(gather(pdf_objects.metadata(opened))))
+
+
+def _ocr(document: Document, _: Browser) -> View:
+    return read_by_eye(document)
+
+
+def _drop_hidden(document: Document, _: Browser) -> View:
+    return View(pdf.visible_text(document.data))
+
+
+PYPDF = FunctionReader("document", ("pdf",), _pypdf)
+PDFMINER = FunctionReader("document", ("pdf",), _pdfminer)
+PDFIUM = FunctionReader("document", ("pdf",), _pdfium)
+ANNOTATIONS = FunctionReader("document", ("pdf",), _annotations)
+METADATA = FunctionReader("document", ("pdf",), _metadata)
+OCR = FunctionReader("human-like", ("pdf",), _ocr)
+DROP_HIDDEN = FunctionReader("informed", ("pdf",), _drop_hidden)

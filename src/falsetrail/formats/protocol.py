@@ -1,0 +1,126 @@
+"""What a kind of file does for falsetrail. Callers never ask which kind they hold.
+
+A format subclasses `FileFormat`, and registers an instance in the entry-point group
+"falsetrail.formats" under the name that `Document.format` then has. Its readers register as
+readers, and name it in `Reader.formats`. Every format is imported to learn its suffixes, so it
+imports its libraries inside its methods.
+"""
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import Protocol
+
+from falsetrail.browser import Browser
+from falsetrail.details import Category, Details, contains
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level, Plan
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.formats.candidates import in_text
+from falsetrail.limits import MAX_FILE_BYTES
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
+
+
+class FileFormat(Protocol):
+    """Only `suffixes` and `protect` have no default."""
+
+    #: In lower case, with the dot.
+    suffixes: tuple[str, ...]
+    max_bytes: int = MAX_FILE_BYTES
+    #: The readers whose text LLM scrapers are most often fed. A model is asked about these.
+    main_readers: tuple[str, ...] = ()
+    #: True of files that serve others, as scripts do. They are listed only if they hold a value.
+    is_supporting: bool = False
+    #: Why such a file cannot be protected by itself, and what to do; "" where it can.
+    refusal: str = ""
+
+    # Opening
+
+    def check(self, document: Document) -> None:
+        """Raise FalsetrailError for a file that is misnamed, damaged or past a limit."""
+
+    def assets(self, document: Document) -> Mapping[str, bytes]:
+        """The other files that showing the document needs, by their path from the root."""
+        return {}
+
+    def linked_files(self, document: Document) -> Collection[str]:
+        """The paths from the root that its links lead to."""
+        return ()
+
+    def is_our_file(self, name: str) -> bool:
+        """Whether protecting a document of this format adds a file of this name to a site."""
+        return False
+
+    # Locating
+
+    def searchable_text(self, document: Document) -> str:
+        """All that it holds, for people or not, with escapes and our own protection undone."""
+        return document.text
+
+    def candidates(
+        self, document: Document, categories: Collection[Category]
+    ) -> Iterable[tuple[Category, str]]:
+        """What may be a detail, the most reliable first."""
+        return in_text(self.searchable_text(document), categories)
+
+    def held(self, document: Document, sought: Details) -> Details:
+        """Those of the values that it holds."""
+        text = self.searchable_text(document)
+        return {c: [v for v in values if contains(text, c, v)] for c, values in sought.items()}
+
+    def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
+        """The lines that hold each value, in a format that has lines."""
+        return {}
+
+    def decoys(self, document: Document) -> Details:
+        """The false values that our protection put into it."""
+        return {}
+
+    # Protecting
+
+    def as_published(self, document: Document) -> Document:
+        """The document as people meet it in a built site, which may be as another format."""
+        return document
+
+    def protect(self, document: Document, plan: Plan) -> Defended | NotApplicable:
+        """The same arguments give the same bytes. An earlier protection is replaced."""
+        ...
+
+    def level_of(self, protected: Document) -> Level | None:
+        """The level that a protected copy records, if it does."""
+        return None
+
+    def stops(self, reader: str, tier: Tier, level: Level) -> bool:
+        """Whether the level promises that this reader gets no contact."""
+        return tier in SCRAPER_TIERS
+
+    def limit(self, level: Level) -> str:
+        """What to tell an owner when a scraper that the level does not stop gets a contact."""
+        return ""
+
+    # Reading and comparing
+
+    def quick_views(
+        self, document: Document, details: Details, browser: Browser
+    ) -> Mapping[str, View]:
+        """For slow readers, a part of their view that already holds every value."""
+        return {}
+
+    def compare(
+        self,
+        original: Document,
+        protected: Document,
+        details: Details,
+        decoys: Details,
+        browser: Browser,
+    ) -> list[Check]:
+        """Whether a person would notice the protection."""
+        return []
+
+    def caveats(self, original: Document, browser: Browser) -> list[str]:
+        """What `compare` cannot see of this document."""
+        return []
+
+    def picture(
+        self, document: Document, contacts: Details, leaks: Details, browser: Browser
+    ) -> bytes | None:
+        """A PNG of the place where the contacts are, with the leaks marked."""
+        return None

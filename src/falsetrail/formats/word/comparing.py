@@ -1,0 +1,79 @@
+"""Whether a person would notice the protection of a Word file."""
+
+import numpy as np
+
+from falsetrail.details import Details
+from falsetrail.document import Document
+from falsetrail.editing.values import find_values
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.pdf import pages as pdf
+from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
+from falsetrail.formats.pdf.comparing import differs, link_change, page_change, text_change
+from falsetrail.formats.word import contents as word
+from falsetrail.formats.word import office
+from falsetrail.reading.check import Check
+
+#: In points. Splitting a run loses the kerning of the letters on either side of the split.
+MAX_SHIFT = 2.0
+# Of 255, in the mean colour of a changed line.
+_SAME_INK = 3
+# In points, around a value's letters: their smoothed edges, and the border of a changed box.
+_LINE_MARGIN = 3
+
+
+def compare_word_files(
+    original: Document, protected: Document, details: Details, decoys: Details
+) -> list[Check]:
+    before, after = word.contents(original), word.contents(protected)
+    return [
+        _picture(original, protected, details),
+        Check.of("text", "Word", text_change(before, after, {}, decoys)),
+        Check.of("links", "Word", link_change(before, after, details)),
+    ]
+
+
+def _picture(original: Document, protected: Document, details: Details) -> Check:
+    try:
+        before, after = office.as_pdf(original), office.as_pdf(protected)
+    except FalsetrailError as error:
+        return Check("picture", "LibreOffice", "unknown", str(error))
+    fault = page_change(before.data, after.data, details, _more_than_a_shift)
+    return Check.of("picture", "LibreOffice", fault)
+
+
+def _more_than_a_shift(before: bytes, after: bytes, index: int, details: Details) -> str:
+    """Letters on a value's own line may move a little. Nothing else may change."""
+    boxes = list(changed_boxes(before, after, index))
+    if not boxes:
+        return ""
+    read = pdf.characters(before, index)
+    old, new = (
+        [char for char in chars if char.text.strip()]
+        for chars in (read, pdf.characters(after, index))
+    )
+    if [char.text for char in old] != [char.text for char in new]:
+        return "it shows other text"
+    shift = max((abs(a.box.left - b.box.left) for a, b in zip(old, new, strict=True)), default=0)
+    if shift > MAX_SHIFT:
+        return f"its text moved by {shift:.1f} points"
+    spans = find_values("".join(char.text for char in read), details)
+    lines = [char.box for span in spans for char in read[span.start : span.end]]
+    for box in boxes:
+        beside = [line for line in lines if line.top < box.bottom and line.bottom > box.top]
+        margin = _LINE_MARGIN + max((line.bottom - line.top for line in beside), default=0) / 2
+        is_on_line = (
+            beside
+            and box.top >= min(line.top for line in beside) - margin
+            and box.bottom <= max(line.bottom for line in beside) + margin
+        )
+        if not is_on_line or _ink_change(before, after, index, box) > _SAME_INK:
+            return differs(box)
+    return ""
+
+
+def _ink_change(before: bytes, after: bytes, index: int, box: pdf.Box) -> float:
+    old, new = (
+        np.asarray(pdf.render(data, index, PRINT_SCALE, box)).mean(axis=(0, 1))
+        for data in (before, after)
+    )
+    return float(np.abs(old - new).max())

@@ -1,0 +1,59 @@
+"""Word as a format."""
+
+from collections.abc import Collection, Iterable
+
+from falsetrail.browser import Browser
+from falsetrail.details import Category, Details
+from falsetrail.document import Document
+from falsetrail.editing.plan import Plan
+from falsetrail.editing.result import Defended
+from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.word.contents import check_word, contents
+from falsetrail.reading import Check
+
+
+class Word(FileFormat):
+    suffixes = (".docx",)
+    main_readers = ("docx-xml",)
+
+    def check(self, document: Document) -> None:
+        check_word(document)
+
+    def searchable_text(self, document: Document) -> str:
+        return contents(document).searchable_text()
+
+    def candidates(
+        self, document: Document, categories: Collection[Category]
+    ) -> Iterable[tuple[Category, str]]:
+        return contents(document).candidates(categories)
+
+    def decoys(self, document: Document) -> Details:
+        return contents(document).decoys()
+
+    def protect(self, document: Document, plan: Plan) -> Defended:
+        from falsetrail.formats.word.protecting.steps import protect_word
+
+        return protect_word(document, plan)
+
+    def compare(
+        self,
+        original: Document,
+        protected: Document,
+        details: Details,
+        decoys: Details,
+        browser: Browser,
+    ) -> list[Check]:
+        from falsetrail.formats.word.comparing import compare_word_files
+
+        return compare_word_files(original, protected, details, decoys)
+
+    def picture(
+        self, document: Document, contacts: Details, leaks: Details, browser: Browser
+    ) -> bytes:
+        from falsetrail.formats.pdf.evidence import first_page_picture
+        from falsetrail.formats.word.office import as_pdf
+
+        return first_page_picture(as_pdf(document), leaks)
+
+
+WORD = Word()

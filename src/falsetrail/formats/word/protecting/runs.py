@@ -1,0 +1,137 @@
+"""Add and remove hidden ("vanished") runs."""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from copy import deepcopy
+from itertools import accumulate
+from random import Random
+
+from lxml import etree
+
+from falsetrail.details import Category
+from falsetrail.details.decoys import decoy_domain
+from falsetrail.editing.plan import Plan
+from falsetrail.editing.values import find_values
+from falsetrail.editing.weaving import weave
+from falsetrail.formats.word.package import W, detach
+from falsetrail.formats.word.text import OUR_MARK, is_ours, pieces
+from falsetrail.markup.safe_xml import Element, local_name
+
+# Word refuses a run whose properties are out of the schema's order. These come before `vanish`.
+_BEFORE_VANISH = (
+    *("rStyle", "rFonts", "b", "bCs", "i", "iCs", "caps", "smallCaps", "strike", "dstrike"),
+    *("outline", "shadow", "emboss", "imprint", "noProof", "snapToGrid"),
+)
+_IDEOGRAPH = "某"
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def weave_values(root: Element, plan: Plan) -> set[Category]:
+    """Thread each value in one part through hidden runs. Returns the categories met."""
+    found = list(pieces(root, fallbacks=True))
+    ends = list(accumulate(len(piece.text) for piece in found))
+    text = "".join(piece.text for piece in found)
+    domain = decoy_domain(plan.hide.get("email", ()))
+    spans = find_values(text, plan.hide)
+    # From the end, so that splitting a run moves nothing that is still to be split.
+    for span in reversed(spans):
+        value, decoy = (
+            text[span.start : span.end],
+            next(iter(plan.decoys.get(span.category, ())), ""),
+        )
+        insertions = weave(value, span.category, decoy, domain, Random(f"{plan.seed}/{decoy}"))
+        for insertion in reversed(insertions):
+            position = span.start + insertion.offset
+            # An insertion follows its character. Only the decoy comes before one.
+            index = bisect_left(ends, position if insertion.offset else position + 1)
+            piece = found[index]
+            if piece.element is not None:
+                # LibreOffice would break a line at a hidden space, in the middle of the value.
+                filler = insertion.text.replace(" ", "\u00a0" if insertion.offset else " ")
+                filler = _in_script(filler, text[position - 1 : position], text[position])
+                _insert(piece.element, position - ends[index] + len(piece.text), filler)
+                _free_from_controls(piece.element)
+    return {span.category for span in spans}
+
+
+def add_prompt(body: Element, prompt: str) -> None:
+    """In a last paragraph whose mark is hidden too, so that it takes no room."""
+    paragraph = etree.SubElement(body, f"{W}p", dict([OUR_MARK]))
+    mark = etree.SubElement(etree.SubElement(paragraph, f"{W}pPr"), f"{W}rPr")
+    etree.SubElement(mark, f"{W}vanish")
+    paragraph.append(_hidden_run(paragraph, None, prompt))
+    if (section := body.find(f"{W}sectPr")) is not None:
+        section.addprevious(paragraph)
+
+
+def remove_ours(root: Element) -> None:
+    for run in [run for run in root.iter(f"{W}r") if is_ours(run)]:
+        detach(run)
+    for paragraph in [paragraph for paragraph in root.iter(f"{W}p") if is_ours(paragraph)]:
+        # The owner may since have typed into it.
+        if paragraph.find(f".//{W}r") is None:
+            detach(paragraph)
+
+
+def _in_script(filler: str, before: str, after: str) -> str:
+    """A word processor spaces Asian from Latin letters, hidden or not. Keep the gap as it was."""
+    if _is_asian(after):
+        return f"{_IDEOGRAPH}{filler}{_IDEOGRAPH}"
+    if _is_asian(before):
+        return ("x" if after.isalnum() else ";") + filler
+    return filler
+
+
+def _is_asian(char: str) -> bool:
+    return bool(char) and unicodedata.east_asian_width(char) in ("W", "F")
+
+
+def _insert(child: Element, offset: int, text: str) -> None:
+    """Split the run of `child` at this offset in its text, with a hidden run in the gap."""
+    run = child.getparent()
+    assert run is not None
+    style = run.find(f"{W}rPr")
+    moved = list(child.itersiblings())
+    if offset == 0:
+        moved.insert(0, child)
+    elif child.tag == f"{W}t" and offset < len(whole := child.text or ""):
+        _set_text(child, whole[:offset])
+        moved.insert(0, _set_text(run.makeelement(f"{W}t"), whole[offset:]))
+    hidden = _hidden_run(run, style, text)
+    if moved and moved[0] is next(each for each in run if each is not style):
+        run.addprevious(hidden)
+        return
+    run.addnext(hidden)
+    if moved:
+        rest = run.makeelement(run.tag, dict(run.attrib))
+        hidden.addnext(rest)
+        rest.extend(([] if style is None else [deepcopy(style)]) + moved)
+
+
+def _hidden_run(neighbour: Element, style: Element | None, text: str) -> Element:
+    """Formatted like the text around it, so that a converter cannot tell the two apart."""
+    run = neighbour.makeelement(f"{W}r", dict([OUR_MARK]))
+    properties = etree.SubElement(run, f"{W}rPr")
+    kept = [] if style is None else [deepcopy(each) for each in style.iterchildren(f"{W}*")]
+    properties.extend(each for each in kept if local_name(each.tag) in _BEFORE_VANISH)
+    etree.SubElement(properties, f"{W}vanish")
+    # LibreOffice prints a blank for a hidden run that is underlined.
+    skipped = (*_BEFORE_VANISH, "vanish", "u", "rPrChange")
+    properties.extend(each for each in kept if local_name(each.tag) not in skipped)
+    _set_text(etree.SubElement(run, f"{W}t"), _NOT_IN_XML.sub(" ", text))
+    return run
+
+
+def _set_text(element: Element, text: str) -> Element:
+    element.text = text
+    element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
+    return element
+
+
+def _free_from_controls(element: Element) -> None:
+    """Word refills a bound control from its data, and gives a plain-text one a single format."""
+    for control in element.iterancestors(f"{W}sdt"):
+        for setting in control.findall(f"{W}sdtPr/*"):
+            if local_name(setting.tag) in ("dataBinding", "text"):
+                detach(setting)

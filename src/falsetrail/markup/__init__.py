@@ -1,0 +1,1 @@
+"""Turning a file's bytes into text and tokens, and edits back into bytes."""

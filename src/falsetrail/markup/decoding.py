@@ -1,0 +1,43 @@
+"""Bytes to text, and edits to the text back to bytes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bs4.dammit import UnicodeDammit
+from w3lib.encoding import html_body_declared_encoding
+
+
+class Edit(NamedTuple):
+    """Put `text` in place of the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    byte_order_mark: bytes
+
+    def encode(self, text: str) -> bytes:
+        """`text` as this file would store it."""
+        return self.byte_order_mark + text.encode(self.encoding, "xmlcharrefreplace")
+
+
+def decode(data: bytes) -> Decoded:
+    if not data:
+        return Decoded("", "utf-8", b"")
+    declared = html_body_declared_encoding(data) or "utf-8"
+    result = UnicodeDammit(data, user_encodings=["utf-8", declared, "windows-1252"])
+    mark = data[: len(data) - len(result.detector.markup)]
+    return Decoded(result.unicode_markup or "", result.original_encoding or "utf-8", mark)
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    parts: list[str] = []
+    position = 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        parts += (text[position : edit.start], edit.text)
+        position = max(position, edit.end)
+    return "".join(parts) + text[position:]

@@ -1,0 +1,1 @@
+"""What each reader, and a model, gets from a document."""

@@ -1,0 +1,122 @@
+"""Protect or copy the files of a site, in batches that several processes can share."""
+
+import shutil
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from falsetrail.defenses.shield import Shield
+from falsetrail.details import Details, contains
+from falsetrail.document import Document
+from falsetrail.editing.result import NotApplicable
+from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.formats.opening import format_named_by, format_of, is_our_file
+from falsetrail.owner.results import ProtectedDocument
+from falsetrail.settings import Settings
+from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.files import Site, is_excluded
+
+#: Fewer files than this are done sooner than processes start.
+_BATCH = 100
+
+
+@dataclass
+class Outcome:
+    documents: list[ProtectedDocument] = field(default_factory=list)
+    #: The files that pages added or changed. They are written last, over the plain copies.
+    assets: dict[str, bytes] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+
+    def add(self, other: "Outcome") -> None:
+        self.documents += other.documents
+        self.assets |= other.assets
+        self.notices += dict.fromkeys(other.notices)
+        self.errors += other.errors
+
+
+@dataclass(frozen=True)
+class Job:
+    site: Site
+    stage: Path
+    settings: Settings
+    known: KnownDetails
+    shield: Shield
+
+    def run(self, names: list[str]) -> Outcome:
+        outcome = Outcome()
+        for name in names:
+            try:
+                data = self._protect(name, outcome)
+            except FalsetrailError as error:
+                if isinstance(error, UnavailableError) or not self.site.is_folder:
+                    raise
+                outcome.errors.append(f"{error}. It was copied unprotected")
+                data = None
+            if data is None:
+                (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(self.site.root / name, self.stage / name)
+            else:
+                write_file(self.stage / name, data)
+        return outcome
+
+    def _protect(self, name: str, outcome: Outcome) -> bytes | None:
+        """The new bytes; None where the file is to be copied."""
+        if is_our_file(name) or is_excluded(name, self.settings.exclude):
+            return None
+        if (document := self.site.open(name)) is None:
+            return None
+        document = format_of(document).as_published(document)
+        if not (details := self.known.of(document)):
+            if not format_of(document).is_supporting:
+                outcome.documents.append(ProtectedDocument(name, {}, {}))
+            return document.data
+        self._check_traps(details)
+        defended = self.shield.apply(document, details, self.settings.seed)
+        if isinstance(defended, NotApplicable):
+            raise FalsetrailError(f"{name}: {defended.reason}")
+        outcome.documents.append(ProtectedDocument(name, details, defended.decoys, defended.left))
+        outcome.assets |= defended.document.assets
+        outcome.notices += defended.notices
+        if not self.site.is_folder:
+            outcome.notices += _uncopied_links(document)
+        return defended.document.data
+
+    def _check_traps(self, details: Details) -> None:
+        for category, trap in self.settings.decoys.items():
+            if any(contains(trap, category, value) for value in details.get(category, ())):
+                raise FalsetrailError(f"{self.settings.source}: the decoy {trap} is a true value")
+
+
+def in_batches(job: Job, names: list[str], processes: int) -> Iterator[Outcome]:
+    batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
+    if processes == 1 or len(batches) < 3:
+        yield from map(job.run, batches)
+        return
+    with ProcessPoolExecutor(processes, initializer=_adopt, initargs=(job,)) as pool:
+        yield from pool.map(_run_adopted, batches)
+
+
+# A worker process is sent the job once, and not with every batch: it holds all the site's details.
+_adopted: list[Job] = []
+
+
+def _adopt(job: Job) -> None:
+    _adopted.append(job)
+
+
+def _run_adopted(names: list[str]) -> Outcome:
+    return _adopted[0].run(names)
+
+
+def write_file(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
+
+
+def _uncopied_links(page: Document) -> list[str]:
+    names = format_of(page).linked_files(page)
+    files = sorted(name for name in names if format_named_by(name) and page.asset(name))
+    advice = "which are not in the output. To protect them too, name the whole folder."
+    return [f"{page.name} links to {', '.join(files)}, {advice}"] if files else []

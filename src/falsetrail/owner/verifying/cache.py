@@ -1,0 +1,73 @@
+"""Remember the documents that passed, so that an unchanged one is not verified again."""
+
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+
+from falsetrail.document import Document
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.opening import format_of
+from falsetrail.owner.exposure.readers import readers_for
+from falsetrail.owner.results import Conclusion, Exposure, Reading, VerifiedDocument
+from falsetrail.reading import Check
+from falsetrail.settings import cache_folder
+from falsetrail.site.output import write_atomically
+
+
+def fingerprint(original: Document, protected: Document, *options: object) -> str:
+    """Covers both documents, all that they load, the options, and falsetrail's own code."""
+    digest = hashlib.sha256(_code_digest())
+    digest.update(repr((original.name, options, list(readers_for(original.format)))).encode())
+    for document in (original, protected):
+        kind = format_of(document)
+        ours = filter(kind.is_our_file, kind.linked_files(document))
+        files = {name: document.asset(name) or b"" for name in ours}
+        files |= {"": document.data, **kind.assets(document)}
+        for name, data in sorted(files.items()):
+            digest.update(repr(name).encode() + hashlib.sha256(data).digest())
+    return digest.hexdigest()
+
+
+@cache
+def _code_digest() -> bytes:
+    """With this in every key, an entry is only ever read by the release that wrote it."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
+
+
+def _path(key: str) -> Path:
+    return cache_folder() / "verified" / f"{key}.json"
+
+
+def remember(key: str, result: VerifiedDocument) -> None:
+    # The cache only saves time, so a folder that cannot be written is no error.
+    with suppress(FalsetrailError, OSError):
+        _path(key).parent.mkdir(0o700, parents=True, exist_ok=True)
+        write_atomically(_path(key), json.dumps({"format": 1, **asdict(result)}).encode())
+
+
+def recall(key: str) -> VerifiedDocument | None:
+    try:
+        stored = json.loads(_path(key).read_bytes())
+        before, after = (
+            Reading(
+                tuple(Exposure(**each) for each in stored[side]["exposure"]),
+                tuple(Conclusion(**each) for each in stored[side]["conclusions"]),
+            )
+            for side in ("before", "after")
+        )
+        return VerifiedDocument(
+            stored["path"],
+            stored["details"],
+            stored["decoys"],
+            before,
+            after,
+            tuple(Check(**each) for each in stored["checks"]),
+            notices=tuple(stored["notices"]),
+            cached=True,
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return None

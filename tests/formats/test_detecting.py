@@ -1,0 +1,117 @@
+import json
+
+import pytest
+from pages import DETAILS, EMAIL, PHONE, html, page, shield
+
+from falsetrail.defenses.injection import INJECTION
+from falsetrail.details import CONTACT_CATEGORIES, contains
+from falsetrail.details.addresses import is_street_address
+from falsetrail.formats.detecting import detect
+from falsetrail.formats.opening import open_document
+from falsetrail.owner.exposure.readers import holds, read, readers_for
+
+PERSON = {
+    "name": ["Ines Varro"],
+    "email": [EMAIL],
+    "phone": ["4155550199"],
+    "address": ["Kiln 7, Quillby"],
+    "affiliation": ["Dune Trust"],
+    "occupation": ["Botanist"],
+}
+
+
+def test_json_ld():
+    person = {
+        "@type": "Person",
+        "name": "Ines Varro",
+        "email": f"mailto:{EMAIL}",
+        "telephone": "4155550199",
+        "address": {"streetAddress": "Kiln 7", "addressLocality": "Quillby"},
+        "worksFor": {"@type": "Organization", "name": "Dune Trust"},
+        "jobTitle": "Botanist",
+        "alumniOf": ["Marram College"],
+        "hasOccupation": {"name": "Curator"},
+    }
+    graph = json.dumps({"@graph": [{"@type": "WebSite", "name": "Site"}, person]})
+    found = detect(page(f'<script type="application/ld+json">{graph}</script>'))
+    assert found == PERSON | {"education": ["Marram College"], "work": ["Curator"]}
+
+
+def test_microdata():
+    source = f"""<div itemscope itemtype="https://schema.org/Person">
+      <b itemprop="name">Ines Varro</b> <i itemprop="jobTitle">Botanist</i>
+      <meta itemprop="email" content="{EMAIL}"> <span itemprop="telephone">4155550199</span> x
+      <p itemprop="address">Kiln 7<br>Quillby</p>
+      <p itemprop="worksFor" itemscope itemtype="https://schema.org/Organization">
+      <span itemprop="name">Dune Trust</span></p></div>"""
+    assert detect(page(source)) == PERSON
+
+
+def test_h_card():
+    source = f"""<p class="p-name">A post</p><div class="h-card"><b class="p-name">Ines Varro</b>
+      <a class="u-email" href="mailto:{EMAIL}">mail</a> <span class="p-tel">4155550199</span> x
+      <p class="p-adr">Kiln 7, Quillby</p><i class="p-org">Dune Trust</i>
+      <i class="p-job-title">Botanist</i></div>"""
+    assert detect(page(source)) == PERSON
+
+
+def test_a_placeholder_and_a_city_are_no_details():
+    source = '<h1>About Me</h1><input placeholder="you@quillby.test"><address>Quillby, CA</address>'
+    assert detect(page(source)) == {}
+
+
+@pytest.mark.parametrize("level", ["invisible", "reveal"])
+def test_a_protected_page_gives_the_truth_and_no_decoy(level):
+    assert detect(shield(page(), level=level).document) == detect(page())
+
+
+def test_the_papers_injection_gives_no_decoy():
+    found = detect(INJECTION.apply(page(html()), DETAILS, 0).document)
+    assert (found["email"], found["phone"]) == ([EMAIL], [PHONE])
+
+
+def corpus_pages(corpus):
+    for path in sorted(corpus.glob("*/index.html")):
+        facts = json.loads(path.with_name("case.json").read_text(encoding="utf-8"))
+        scored = (
+            c for c in ("email", "phone") if c not in facts["unscored"] and facts["labels"][c]
+        )
+        yield open_document(path), {category: facts["labels"][category] for category in scored}
+
+
+def test_the_corpus_contacts_are_detected_and_nothing_in_the_biographies(corpus):
+    hits = []
+    for document, labels in corpus_pages(corpus):
+        found = detect(document)
+        hits += [
+            any(contains(v, c, label) for v in found.get(c, ())) for c, label in labels.items()
+        ]
+        assert all(map(is_street_address, found.get("address", ())))
+        if document.root.name.startswith("bio-"):
+            assert not found.keys() & {"email", "phone"}
+    assert sum(hits) / len(hits) >= 0.95
+
+
+def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
+    scrapers = [n for n, each in readers_for("html").items() if each.tier in ("static", "rendered")]
+    for document, labels in corpus_pages(corpus):
+        if labels:
+            defended = shield(document, detect(document, CONTACT_CATEGORIES))
+            for name, view in read(defended.document, browser, scrapers).items():
+                leaks = [c for c, label in labels.items() if holds(view.text, c, [label])]
+                assert not leaks, (document.root.name, name)
+
+
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ('<i class="fa fa-phone"></i> 4155550199', {"phone": ["4155550199"]}),
+        ('<p class="phone">2012-2019<p class="phones">4155550199', {}),
+        ("<p>4321 Kingsway<p>10115 Quillby", {"address": ["4321 Kingsway, 10115 Quillby"]}),
+        ("<p>4321 Kingsway", {"address": ["4321 Kingsway"]}),
+        ("<p>Phone: +00 415 555 0199", {"phone": ["+00 415 555 0199"]}),
+        ("<p>ines.varro(a)quillby.test", {"email": ["ines.varro@quillby.test"]}),
+    ],
+)
+def test_a_sign_makes_a_contact_of_what_would_be_none(body, found):
+    assert detect(page(body)) == found

@@ -1,0 +1,50 @@
+import html
+import json
+
+import pytest
+from lxml import etree
+from pages import ADDRESS, DETAILS, EMAIL, PHONE
+
+from falsetrail.formats.opening import load_document
+from falsetrail.formats.text.clearing import clear_text
+
+
+def clear(name, text):
+    return clear_text(load_document(name, text.encode()), DETAILS)
+
+
+def test_a_feed_loses_the_value_however_escaped_and_stays_valid():
+    post = html.escape(
+        '<a href="mailto:ines%40quillby.test">ines<b>&#64;</b>quillby.test</a> &amp; me'
+    )
+    feed = f"<rss><managingEditor>{EMAIL} (Ines)</managingEditor><item>{post}</item></rss>"
+    defended = clear("index.xml", feed)
+    root = etree.fromstring(defended.document.data)
+    assert [(each.tag, each.text) for each in root] == [("item", '<a href=""><b></b></a> &amp; me')]
+    assert (defended.left, defended.decoys) == ((), {})
+
+
+def test_a_search_index_keeps_its_structure():
+    index = json.dumps({"docs": [{"text": f"Call {PHONE}\nor é {EMAIL}."}, ADDRESS.split(", ")]})
+    cleared = json.loads(clear("search.json", index.replace("@", "\\u0040")).document.data)
+    assert cleared == {"docs": [{"text": "Call \nor é ."}, ["", "Quillby", "CA 00912"]]}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [
+        ("me.vcf", f"BEGIN:VCARD\nEMAIL:{EMAIL}\n", "a vCard"),
+        ("app.js", f"\nmail = '{EMAIL}'", "a script bundle"),
+        ("data.json", '{\n"phone": 4155550199}', "the file's structure"),
+    ],
+)
+def test_what_cannot_be_cleared_safely_is_reported(name, text, place):
+    defended = clear(name, text)
+    assert defended.document.text == text
+    assert [(left.place, left.line) for left in defended.left] == [(place, 2)]
+
+
+def test_entities_are_not_expanded(tmp_path):
+    (tmp_path / "secret").write_text("top secret")
+    doctype = f'<!DOCTYPE a [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+    assert clear("a.xml", f"{doctype}<a>&x; {EMAIL}</a>").document.text == f"{doctype}<a>&x; </a>"
