@@ -1,0 +1,1 @@
+<feed><author><email>ines@quillby.test</email></author></feed>

@@ -1,0 +1,1 @@
+<feed><author></author></feed>
