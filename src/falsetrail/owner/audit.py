@@ -15,6 +15,7 @@ from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
 from falsetrail.owner.exposure.evidence import gather
+from falsetrail.owner.exposure.guessing import guessable
 from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
 from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
 from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
@@ -116,7 +117,13 @@ class _Auditor:
             conclusions,
             gather(document, views, details, self.browser) if self.evidence and details else None,
         )
-        return AuditedDocument(path, details, decoys, kind.lines(document, details), reading)
+        notices = tuple(
+            f"{email} can be guessed from the name and a domain that is in plain sight. No "
+            "protection stops that: publish an address that is not made of the name."
+            for email in guessable(document, details, path if is_url(path) else "")
+        )
+        lines = kind.lines(document, details)
+        return AuditedDocument(path, details, decoys, lines, reading, notices)
 
     def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
         wanted = [each for each in ("email", "phone") if each in self.known.undetermined]

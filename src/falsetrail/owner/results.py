@@ -58,6 +58,8 @@ class AuditedDocument:
     #: The lines that hold each value, in formats that have lines.
     lines: Mapping[str, list[int]]
     reading: Reading
+    #: What the verdicts do not show, such as an address that can be guessed.
+    notices: tuple[str, ...] = ()
 
     @property
     def exposure(self) -> tuple[Exposure, ...]:

@@ -15,7 +15,13 @@ def _reading(reading: Reading) -> dict[str, Any]:
 
 def audit_json(result: AuditResult) -> dict[str, Any]:
     documents = [
-        {"path": each.path, "details": each.details, "lines": each.lines, **_reading(each.reading)}
+        {
+            "path": each.path,
+            "details": each.details,
+            "lines": each.lines,
+            "notices": each.notices,
+            **_reading(each.reading),
+        }
         for each in result.documents
     ]
     return {

@@ -56,6 +56,7 @@ class Screen:
         else:
             self._some(map(_audited_line, (each for each in documents if each.details)))
             self.line(f"{wording.count(len(documents), 'file')} read. Name one to see it in full.")
+        self._some((f"{each.path}: {n}" for each in documents for n in each.notices), "yellow")
         exposure = [each for document in documents for each in document.exposure]
         self._some(wording.unknown_reasons(exposure), "yellow")
         verdict, headline = wording.audit_verdict(result)
