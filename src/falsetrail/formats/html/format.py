@@ -83,9 +83,11 @@ class Html(FileFormat):
         return compare_pages(versions.plain(original), protected, details, decoys, browser)
 
     def caveats(self, original: Document, browser: Browser) -> list[str]:
+        from falsetrail.browser import reader_view
         from falsetrail.formats.html.comparing.theme import unchecked_theme
 
-        return list(unchecked_theme(original, browser.remote_assets))
+        not_run = [] if reader_view.is_installed() else [f"Not run: {reader_view.NOT_RUN}."]
+        return [*unchecked_theme(original, browser.remote_assets), *not_run]
 
     def picture(
         self, document: Document, contacts: Details, leaks: Details, browser: Browser

@@ -141,9 +141,7 @@ def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iter
     yield Check.of("tab order", condition, "" if same_stops else "other elements take the focus")
     reason = link_difference(before.links, after.links, pair.defended, pair.details)
     yield Check.of("links", condition, reason)
-    if before.reader_view is None or after.reader_view is None:
-        yield Check("reader view", condition, "unknown", "Readability.js is not installed")
-    else:
+    if before.reader_view is not None and after.reader_view is not None:
         reason = _text_difference(before.reader_view, after.reader_view, pair)
         yield Check.of("reader view", condition, reason)
 

@@ -2,24 +2,14 @@
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document
-from falsetrail.formats.html.readers.static import parse, plain_text
+from falsetrail.formats.html.readers.static import parse, plain_text, without_hidden
 from falsetrail.formats.html.versions import plain
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.reading.protocol import FunctionReader, View
 
 
 def _drop_hidden(document: Document, _: Browser) -> View:
-    soup = parse(document.text)
-    for element in soup.find_all(hidden=True) + soup.find_all(style=_hides):
-        element.extract()
-    return View(plain_text(soup))
-
-
-def _hides(style: str | None) -> bool:
-    declarations = "".join((style or "").lower().split())
-    return any(
-        rule in declarations for rule in ("display:none", "visibility:hidden", "select:none")
-    )
+    return View(plain_text(without_hidden(document.text)))
 
 
 def _decode_markup(document: Document, _: Browser) -> View:

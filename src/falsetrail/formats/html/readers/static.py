@@ -25,6 +25,21 @@ def parse(source: str) -> BeautifulSoup:
     return BeautifulSoup(source, "lxml")
 
 
+def without_hidden(source: str) -> BeautifulSoup:
+    """Less what the markup itself hides. No stylesheet is read."""
+    soup = parse(source)
+    for element in soup.find_all(hidden=True) + soup.find_all(style=_hides):
+        element.extract()
+    return soup
+
+
+def _hides(style: str | None) -> bool:
+    declarations = "".join((style or "").lower().split())
+    return any(
+        rule in declarations for rule in ("display:none", "visibility:hidden", "select:none")
+    )
+
+
 def _source(document: Document, _: Browser) -> View:
     source = undo_cloudflare(document.page) if document.format == "html" else document.text
     return View(undo_escapes(source))
@@ -66,6 +81,14 @@ def _markdownify(document: Document, _: Browser) -> View:
     return View(markdownify(document.text))
 
 
+def _visible_markdown(document: Document, _: Browser) -> View:
+    """A converter that drops hidden nodes, as html-to-markdown and Readability.js do."""
+    from markdownify import MarkdownConverter
+
+    converter = MarkdownConverter(escape_underscores=False)
+    return View(converter.convert_soup(without_hidden(document.text)))
+
+
 def _trafilatura(document: Document, _: Browser) -> View:
     import trafilatura
 
@@ -90,5 +113,6 @@ SOURCE = FunctionReader("static", ("html", "markdown", "text"), _source, "html")
 TAG_FILTER = FunctionReader("static", ("html",), _tag_filter)
 TEXT = FunctionReader("static", ("html",), _text)
 MARKDOWNIFY = FunctionReader("static", ("html",), _markdownify)
+VISIBLE_MARKDOWN = FunctionReader("static", ("html",), _visible_markdown)
 TRAFILATURA = FunctionReader("static", ("html",), _trafilatura)
 TEXT_AND_IMAGES = FunctionReader("static", ("html",), _text_and_images, "image")
