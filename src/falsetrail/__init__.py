@@ -9,9 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from falsetrail.browser import Browser as Browser
+    from falsetrail.browser.tab import Conditions as Conditions
+    from falsetrail.browser.tab import Look as Look
+    from falsetrail.browser.tab import Picture as Picture
+    from falsetrail.browser.tab import Tab as Tab
     from falsetrail.defenses import Defense as Defense
     from falsetrail.details import Category as Category
     from falsetrail.details import Details as Details
+    from falsetrail.details import Span as Span
     from falsetrail.document import Document as Document
     from falsetrail.editing.plan import Level as Level
     from falsetrail.editing.plan import Plan as Plan
@@ -23,7 +28,10 @@ if TYPE_CHECKING:
     from falsetrail.extractors import Answer as Answer
     from falsetrail.extractors import Extractor as Extractor
     from falsetrail.formats.protocol import FileFormat as FileFormat
+    from falsetrail.markup.decoding import Decoded as Decoded
+    from falsetrail.markup.page import Attribute as Attribute
     from falsetrail.markup.page import Page as Page
+    from falsetrail.markup.page import Piece as Piece
     from falsetrail.models import Completion as Completion
     from falsetrail.models import Model as Model
     from falsetrail.models import Prompt as Prompt
@@ -49,15 +57,17 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "browser": "Browser",
+    "browser.tab": "Conditions Look Picture Tab",
     "defenses": "Defense",
-    "details": "Category Details",
+    "details": "Category Details Span",
     "document": "Document",
     "editing.plan": "Level Plan",
     "editing.result": "Defended Leftover NotApplicable",
     "errors": "FalsetrailError UnavailableError",
     "extractors": "Answer Extractor",
     "formats.protocol": "FileFormat",
-    "markup.page": "Page",
+    "markup.decoding": "Decoded",
+    "markup.page": "Attribute Page Piece",
     "models": "Completion Model Prompt load_model",
     "owner.audit": "audit",
     "owner.protect": "protect",

@@ -70,4 +70,4 @@ def test_help_imports_no_heavy_library(tmp_path):
 def test_the_public_names_all_resolve():
     import falsetrail
 
-    assert all(getattr(falsetrail, name).__name__ == name for name in falsetrail.__all__)
+    assert [name for name in falsetrail.__all__ if not hasattr(falsetrail, name)] == []

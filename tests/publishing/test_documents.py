@@ -78,6 +78,18 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
         assert [check.reason for check in checks if check.outcome == "failed"] == []
 
 
+def test_a_corpus_pdf_goes_through_every_reader_with_ocr_on(corpus, tmp_path):
+    path = corpus / "pdf-twenty-seconds" / "cv.pdf"
+    result = falsetrail("protect", path, "-o", tmp_path / "out", "--level", "reveal", "--no-verify")
+    assert result.exit_code == 0
+    email = json.loads((path.parent / "case.json").read_text(encoding="utf-8"))["labels"]["email"]
+    audit = falsetrail("audit", tmp_path / "out" / "cv.pdf", f"--detail=email={email}", "--json")
+    exposure = json.loads(audit.stdout)["documents"][0]["exposure"]
+    verdicts = {each["reader"]: each["verdict"] for each in exposure if each["category"] == "email"}
+    assert verdicts.pop("pdf-ocr") == "exposed"
+    assert set(verdicts.values()) <= {"absent", "decoy"}
+
+
 def test_a_word_file_verifies_and_passes_the_gate(tmp_path, without_ocr):
     (tmp_path / "Mön CV.DOCX").write_bytes(full_word_file().data)
     result = falsetrail("protect", tmp_path / "Mön CV.DOCX", "-o", tmp_path / "out")
