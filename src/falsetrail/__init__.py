@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from falsetrail.errors import UnavailableError as UnavailableError
     from falsetrail.extractors import Answer as Answer
     from falsetrail.extractors import Extractor as Extractor
+    from falsetrail.finding import Finding as Finding
+    from falsetrail.finding import Weight as Weight
     from falsetrail.formats.protocol import FileFormat as FileFormat
     from falsetrail.markup.decoding import Decoded as Decoded
     from falsetrail.markup.page import Attribute as Attribute
@@ -65,6 +67,7 @@ _HOMES = {
     "editing.result": "Defended Leftover NotApplicable",
     "errors": "FalsetrailError UnavailableError",
     "extractors": "Answer Extractor",
+    "finding": "Finding Weight",
     "formats.protocol": "FileFormat",
     "markup.decoding": "Decoded",
     "markup.page": "Attribute Page Piece",

@@ -14,6 +14,7 @@ from falsetrail.details import Category, Details, contains
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.finding import Finding
 from falsetrail.formats.candidates import in_text
 from falsetrail.limits import MAX_FILE_BYTES
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
@@ -103,6 +104,13 @@ class FileFormat(Protocol):
     ) -> Mapping[str, View]:
         """For slow readers, a part of their view that already holds every value."""
         return {}
+
+    def review(self, original: Document, protected: Document, details: Details) -> list[Finding]:
+        """What `verify` must say of this copy, found without a browser.
+
+        A "limit" with a `value` says that scrapers get that value here by design.
+        """
+        return []
 
     def compare(
         self,

@@ -6,6 +6,7 @@ from typing import Literal
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.editing.result import Leftover
+from falsetrail.finding import Finding
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 Verdict = Literal["exposed", "decoy", "absent", "unknown"]
@@ -141,8 +142,12 @@ class ProtectResult:
     errors: tuple[str, ...] = ()
     #: None where verifying was turned off.
     verification: VerifyResult | None = None
+    #: What protecting found, beside the values that are `left`.
+    findings: tuple[Finding, ...] = ()
 
     @property
     def passed(self) -> bool:
         is_verified = self.verification is None or self.verification.passed
+        if any(each.weight == "failure" and each.accepted is None for each in self.findings):
+            return False
         return is_verified and not self.errors and not any(each.left for each in self.documents)

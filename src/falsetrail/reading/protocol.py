@@ -53,6 +53,9 @@ class FunctionReader:
     kind: ViewKind = "text"
     #: Whether it leaves the page changed, so that the next reader must load it again.
     acts: bool = False
+    #: Whether it takes a second or so. `verify` then runs it only where the level promises to
+    #: stop it, as it does one that acts.
+    is_slow: bool = False
 
     def read(self, document: Document, browser: Browser) -> View:
         return self.function(document, browser)
