@@ -79,7 +79,7 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
 
 
 def test_a_corpus_pdf_goes_through_every_reader_with_ocr_on(corpus, tmp_path):
-    path = corpus / "pdf-twenty-seconds" / "cv.pdf"
+    path = corpus / "pdf-material-dark" / "cv.pdf"
     result = falsetrail("protect", path, "-o", tmp_path / "out", "--level", "reveal", "--no-verify")
     assert result.exit_code == 0
     email = json.loads((path.parent / "case.json").read_text(encoding="utf-8"))["labels"]["email"]
