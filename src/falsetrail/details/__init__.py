@@ -9,7 +9,8 @@ from falsetrail.details.categories import (
     contacts_of,
     parse_category,
 )
-from falsetrail.details.spelling import Match, Span, contains, locate, locate_all, merge, same_value
+from falsetrail.details.locating import Sought, contains, locate, locate_all, same_value
+from falsetrail.details.spelling import Match, Span, merge
 
 __all__ = [
     "CATEGORIES",
@@ -18,6 +19,7 @@ __all__ = [
     "Category",
     "Details",
     "Match",
+    "Sought",
     "Span",
     "contacts_of",
     "contains",

@@ -262,7 +262,7 @@ def test_reveal_reports_an_attached_file():
 
 
 def test_where_the_glyphs_cannot_be_found_the_page_becomes_a_picture_and_says_so(monkeypatch):
-    monkeypatch.setattr(picturing, "find_values", lambda *_: [])
+    monkeypatch.setattr(picturing, "locate_all", lambda *_, whole: [])
     original = pdf_file()
     defended = protect_pdf(original, plan("reveal"))
     assert pdf.contents(defended.document).text == ""

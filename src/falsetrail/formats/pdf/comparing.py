@@ -7,9 +7,9 @@ import numpy as np
 from PIL import ImageChops, ImageFilter
 from PIL.Image import Image
 
-from falsetrail.details import Details
+from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.values import find_values, holds_value
+from falsetrail.editing.values import holds_value
 from falsetrail.formats.contents import Contents
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
@@ -73,15 +73,15 @@ def differs(box: pdf.Box) -> str:
 
 
 def text_change(before: Contents, after: Contents, may_lose: Details, decoys: Details) -> str:
-    for span in find_values(after.text, decoys):
-        if not find_values(before.text, {span.category: [span.value]}):
-            return f"the decoy {span.value} is part of the text that people get"
+    for category, decoy, _ in locate_all(after.text, decoys):
+        if not locate_all(before.text, {category: [decoy]}):
+            return f"the decoy {decoy} is part of the text that people get"
     if before.text == after.text:
         return ""
     if may_lose:
         # By letters, because taking a value out can change the order in which a line is read.
         old, new = _letters(before.text), _letters(after.text)
-        spans = find_values(before.text, may_lose)
+        spans = [match.span for match in locate_all(before.text, may_lose)]
         values = _letters("".join(before.text[span.start : span.end] for span in spans))
         if new <= old:
             return "" if old - new <= values else "other text can no longer be selected or spoken"

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from falsetrail.details import Details
+from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.values import find_values
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
@@ -56,7 +55,7 @@ def _more_than_a_shift(before: bytes, after: bytes, index: int, details: Details
     shift = max((abs(a.box.left - b.box.left) for a, b in zip(old, new, strict=True)), default=0)
     if shift > MAX_SHIFT:
         return f"its text moved by {shift:.1f} points"
-    spans = find_values("".join(char.text for char in read), details)
+    spans = [match.span for match in locate_all("".join(char.text for char in read), details)]
     lines = [char.box for span in spans for char in read[span.start : span.end]]
     for box in boxes:
         beside = [line for line in lines if line.top < box.bottom and line.bottom > box.top]

@@ -11,9 +11,9 @@ from collections.abc import Collection, Iterator
 import numpy as np
 from PIL import Image
 
-from falsetrail.details import Details
+from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.values import find_values, without_values
+from falsetrail.editing.values import without_values
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
 from falsetrail.formats.pdf.objects import open_pdf
 from falsetrail.formats.pdf.pages import Box, Character, characters, display_matrix, render
@@ -64,7 +64,7 @@ def _in_drawing_order(glyphs: list[Glyph], hide: Details) -> Iterator[Glyph]:
         if previous and math.dist(previous.end, glyph.start) > _SPACE * glyph.size:
             letters.append((" ", None))
         letters += ((char, glyph) for char in glyph.text or "\u200b")
-    for span in find_values("".join(char for char, _ in letters), hide):
+    for *_, span in locate_all("".join(char for char, _ in letters), hide, whole=True):
         yield from (owner for _, owner in letters[span.start : span.end] if owner)
 
 
@@ -73,7 +73,7 @@ def _in_reading_order(glyphs: list[Glyph], read: list[Character], hide: Details)
     by_row = defaultdict(list)
     for glyph in glyphs:
         by_row[glyph.start[1] // 1].append(glyph)
-    for span in find_values("".join(character.text for character in read), hide):
+    for *_, span in locate_all("".join(each.text for each in read), hide, whole=True):
         for origin in (each.origin for each in read[span.start : span.end] if each.text.strip()):
             near = (glyph for step in (-1, 0, 1) for glyph in by_row[origin[1] // 1 + step])
             yield from (glyph for glyph in near if math.dist(glyph.start, origin) < _SAME_PLACE)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from pikepdf import Pdf, Stream
 
-from falsetrail.details import Details
+from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended, Leftover
-from falsetrail.editing.values import CV_NOTICE, find_values, leftovers
+from falsetrail.editing.values import CV_NOTICE, leftovers
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.pdf import objects as pdf_objects
 from falsetrail.formats.pdf.extractors import pdfminer_pages, pypdf_pages
@@ -95,7 +95,7 @@ def _extracted(document: Document) -> Iterator[list[str]]:
 
 
 def _pages_with_values(texts: list[str], hide: Details) -> set[int]:
-    return {index for index, text in enumerate(texts) if find_values(text, hide)}
+    return {index for index, text in enumerate(texts) if locate_all(text, hide, whole=True)}
 
 
 def _left(document: Document, hide: Details) -> Iterator[Leftover]:

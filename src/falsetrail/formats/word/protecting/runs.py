@@ -9,10 +9,9 @@ from random import Random
 
 from lxml import etree
 
-from falsetrail.details import Category
+from falsetrail.details import Category, locate_all
 from falsetrail.details.decoys import decoy_domain
 from falsetrail.editing.plan import Plan
-from falsetrail.editing.values import find_values
 from falsetrail.editing.weaving import weave
 from falsetrail.formats.word.package import W, detach
 from falsetrail.formats.word.text import OUR_MARK, is_ours, pieces
@@ -33,14 +32,14 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
     ends = list(accumulate(len(piece.text) for piece in found))
     text = "".join(piece.text for piece in found)
     domain = decoy_domain(plan.hide.get("email", ()))
-    spans = find_values(text, plan.hide)
+    matches = locate_all(text, plan.hide, whole=True)
     # From the end, so that splitting a run moves nothing that is still to be split.
-    for span in reversed(spans):
+    for category, _, span in reversed(matches):
         value, decoy = (
             text[span.start : span.end],
-            next(iter(plan.decoys.get(span.category, ())), ""),
+            next(iter(plan.decoys.get(category, ())), ""),
         )
-        insertions = weave(value, span.category, decoy, domain, Random(f"{plan.seed}/{decoy}"))
+        insertions = weave(value, category, decoy, domain, Random(f"{plan.seed}/{decoy}"))
         for insertion in reversed(insertions):
             position = span.start + insertion.offset
             # An insertion follows its character. Only the decoy comes before one.
@@ -52,7 +51,7 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
                 filler = _in_script(filler, text[position - 1 : position], text[position])
                 _insert(piece.element, position - ends[index] + len(piece.text), filler)
                 _free_from_controls(piece.element)
-    return {span.category for span in spans}
+    return {match.category for match in matches}
 
 
 def add_prompt(body: Element, prompt: str) -> None:

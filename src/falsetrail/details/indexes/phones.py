@@ -1,0 +1,60 @@
+"""Known phone numbers, with any separators, and with or without the country."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from falsetrail.details.spelling import (
+    DASHES,
+    SHORTEST_PHONE,
+    ZERO_WIDTH,
+    Match,
+    Span,
+    digits_of,
+    split_phone,
+)
+
+_GAP = rf"(?:[().（）/·{DASHES}{ZERO_WIDTH}]|\s++){{0,4}}+"
+_DIGIT = re.compile(r"\d")
+#: From this length on, a match inside a longer run of digits is no coincidence.
+UNMISTAKABLE = 9
+_LONGEST_PREFIX = 16
+
+
+class PhoneIndex:
+    def __init__(self, values: Iterable[str]) -> None:
+        numbers = [(*split_phone(value), value) for value in values]
+        self._key_size = max(1, min(SHORTEST_PHONE, *(len(digits) for _, digits, _ in numbers)))
+        self._by_ending: dict[str, list[tuple[str, str, str]]] = {}
+        for number in numbers:
+            self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
+        self._run = re.compile(rf"\d(?:{_GAP}\d){{{self._key_size - 1},}}+")
+
+    def find(self, text: str) -> Iterator[Match]:
+        for run in self._run.finditer(text):
+            digits, places = digits_of(run[0]), list[int]()
+            for end in range(self._key_size, len(digits) + 1):
+                for code, own, value in self._by_ending.get(digits[end - self._key_size : end], ()):
+                    if digits.endswith(own, 0, end):
+                        places = places or [d.start() for d in _DIGIT.finditer(text, *run.span())]
+                        span = Span(places[end - len(own)], places[end - 1] + 1)
+                        yield from _with_prefix(text, span, code, own, value)
+
+
+def _with_prefix(text: str, span: Span, code: str, own: str, value: str) -> Iterator[Match]:
+    lead = _prefix(code).search(text, max(span.start - _LONGEST_PREFIX, 0), span.start)
+    start, end = lead.start() if lead else span.start, span.end
+    # Whatever a number's grammar makes of it, the value as it is written is the value.
+    if end >= len(value) > end - start and text.startswith(value, end - len(value)):
+        start = end - len(value)
+    is_glued = text[max(start - 1, 0) : start].isdecimal() or text[end : end + 1].isdecimal()
+    if len(own) >= UNMISTAKABLE or not is_glued:
+        yield Match("phone", value, Span(start, end))
+
+
+@lru_cache(maxsize=256)
+def _prefix(code: str) -> re.Pattern[str]:
+    known = _GAP.join(code or "1")
+    country = rf"(?:\(?(?:[+＋]\s?|00)(?:{known}|\d{{1,3}})|(?<!\d){known}){_GAP}"
+    trunk = rf"[(（]?[0０٠۰०]{_GAP}"
+    return re.compile(rf"(?:{country}(?:{trunk})?|(?<!\d){trunk})?[(（]?\Z")

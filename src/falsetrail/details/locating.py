@@ -1,0 +1,89 @@
+"""Find known values in a text, however they are spelled there, all in one pass."""
+
+from collections.abc import Callable, Container, Iterator, Sequence
+from functools import cached_property, lru_cache
+
+from falsetrail.details.categories import Category, Details
+from falsetrail.details.indexes.addresses import AddressIndex
+from falsetrail.details.indexes.emails import EmailIndex
+from falsetrail.details.indexes.phones import PhoneIndex
+from falsetrail.details.indexes.phrases import PhraseIndex
+from falsetrail.details.spelling import WORD, Match, Span, identity, is_number
+from falsetrail.details.wholeness import is_whole
+
+_Index = EmailIndex | PhoneIndex | AddressIndex | PhraseIndex
+_INDEXES: dict[str, Callable[[list[str]], _Index]] = {
+    "email": EmailIndex,
+    "phone": PhoneIndex,
+    "address": AddressIndex,
+}
+
+
+class Sought(dict[Category, Sequence[str]]):
+    """Details that keep their index, for many searches. Never changed once made."""
+
+    def matches(self, text: str) -> Iterator[Match]:
+        """In no order, and perhaps overlapping."""
+        for index in self._indexes:
+            yield from index.find(text)
+
+    @cached_property
+    def _indexes(self) -> list[_Index]:
+        kinds: dict[str, list[str]] = {category: [] for category in _INDEXES}
+        phrases = []
+        for category, values in self.items():
+            for value in values:
+                is_email = category == "email" and "@" in value
+                is_address = category == "address" and WORD.search(value)
+                if is_email or is_address or is_number(category, value):
+                    kinds[category].append(value)
+                else:
+                    phrases.append((category, value))
+        return [
+            *(_INDEXES[c](values) for c, values in kinds.items() if values),
+            PhraseIndex(phrases),
+        ]
+
+
+def indexed(details: Details) -> Sought:
+    return details if isinstance(details, Sought) else Sought(details)
+
+
+def locate_all(
+    text: str, details: Details, *, whole: bool = False, edges: Container[int] = ()
+) -> list[Match]:
+    """Every value of `details` in `text`, in order. Of two that overlap, one span covers both.
+
+    What is to be edited must be `whole`: no part of a longer address or number. `edges` are the
+    positions at which a word ends though no character shows it, as it does at a tag.
+    """
+    found = indexed(details).matches(text)
+    if whole:
+        found = (match for match in found if is_whole(text, match, edges))
+    matches: list[Match] = []
+    for match in sorted(found, key=lambda match: (match.span.start, -match.span.end)):
+        if not matches or match.span.start >= matches[-1].span.end:
+            matches.append(match)
+        elif match.span.end > matches[-1].span.end:
+            matches[-1] = matches[-1]._replace(span=Span(matches[-1].span.start, match.span.end))
+    return matches
+
+
+def locate(text: str, category: Category, value: str) -> list[Span]:
+    return [match.span for match in locate_all(text, _one(category, value))]
+
+
+def contains(text: str, category: Category, value: str) -> bool:
+    is_same = text == value and WORD.search(value)
+    return bool(is_same) or any(_one(category, value).matches(text))
+
+
+def same_value(category: Category, first: str, second: str) -> bool:
+    if category == "email":
+        return identity(category, first) == identity(category, second)
+    return contains(first, category, second) and contains(second, category, first)
+
+
+@lru_cache(maxsize=1024)
+def _one(category: Category, value: str) -> Sought:
+    return Sought({category: [value]})
