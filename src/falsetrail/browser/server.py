@@ -8,13 +8,27 @@ import mimetypes
 import threading
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from falsetrail.document import Document
 
 # Python's own table: Windows lets any program change the system's types for scripts and styles.
 _TYPES = mimetypes.MimeTypes()
+for _suffix, _type in {
+    ".xhtml": "application/xhtml+xml",
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".webp": "image/webp",
+    ".woff2": "font/woff2",
+}.items():
+    _TYPES.add_type(_type, _suffix)
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes = b""
 
 
 @dataclass
@@ -23,16 +37,35 @@ class Showing:
 
     document: Document
     policy: str = ""
+    #: The path at which the site is served, between slashes; "" where that is not known.
+    prefix: str = ""
 
-    def file(self, path: str) -> tuple[str, bytes] | None:
-        """The name and content for a URL's path."""
-        parts = (path + "index.html" if path.endswith("/") else path).strip("/").split("/")
+    def reply(self, url: str) -> Reply:
+        """As a static host answers."""
+        path = unquote(urlsplit(url).path)
+        for stem in self._stems(path):
+            is_folder = path.endswith("/")
+            for name in [f"{stem}/index.html".lstrip("/")] if is_folder else [stem, f"{stem}.html"]:
+                if (data := self.document.asset(name)) is not None:
+                    return Reply(200, self._headers(name), data)
+            if self.document.asset(f"{stem}/index.html") is not None:
+                return Reply(301, {"Location": f"{urlsplit(url).path}/"})
+        return Reply(404, {})
+
+    def _stems(self, path: str) -> list[str]:
+        if prefix := unquote(self.prefix):
+            return [path[len(prefix) :].strip("/")] if f"{path}/".startswith(prefix) else []
         # A site that was built for example.org/blog/ asks for /blog/style.css.
-        for skipped in range(min(len(parts), 3)):
-            name = "/".join(parts[skipped:])
-            if (data := self.document.asset(name)) is not None:
-                return name, data
-        return None
+        parts = path.strip("/").split("/")
+        return ["/".join(parts[skipped:]) for skipped in range(min(len(parts), 3))]
+
+    def _headers(self, name: str) -> dict[str, str]:
+        kind = _TYPES.guess_type(name)[0] or "application/octet-stream"
+        if name == self.document.name:
+            markup = kind if kind == "application/xhtml+xml" else "text/html"
+            kind = f"{markup}; charset={self.document.decoded.encoding}"
+        policy = {"Content-Security-Policy": self.policy} if self.policy else {}
+        return {"Content-Type": kind, **policy}
 
 
 class Server(ThreadingHTTPServer):
@@ -58,21 +91,9 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         showing = self.server.showings.get(self.headers.get("Host", ""))
-        if showing is None:
-            return self._send(403, b"", {})
-        path = unquote(urlsplit(self.path).path)
-        found = showing.file(path)
-        if found is None:
-            return self._send(404, b"", {})
-        name, data = found
-        headers = {"Content-Type": _TYPES.guess_type(name)[0] or "application/octet-stream"}
-        if name == showing.document.name:
-            headers["Content-Type"] = f"text/html; charset={showing.document.decoded.encoding}"
-        if showing.policy:
-            headers["Content-Security-Policy"] = showing.policy
-        return self._send(200, data, headers)
+        self._send(*(showing.reply(self.path) if showing else Reply(403, {})))
 
-    def _send(self, status: int, body: bytes, headers: dict[str, str]) -> None:
+    def _send(self, status: int, headers: dict[str, str], body: bytes) -> None:
         self.send_response(status)
         always = {"Content-Length": str(len(body)), "Cache-Control": "no-store"}
         for name, value in (headers | always).items():

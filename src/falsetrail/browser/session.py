@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 from falsetrail import limits
 from falsetrail.browser.finding import download_browser, installed_browser
 from falsetrail.browser.server import Server
-from falsetrail.browser.tab import NORMAL, Conditions, Look, Tab
+from falsetrail.browser.tab import NORMAL, Conditions, Tab
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError, UnavailableError
 
@@ -43,16 +43,25 @@ _REPEATABLE = """{
   Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   try { localStorage.clear(); sessionStorage.clear(); } catch {}
 }"""
+# A script that leaves while the page is parsed would cut it short. The tab holds later ones.
+_STAY_WHILE_LOADING = """self.navigation?.addEventListener("navigate", (event) => {
+  const leaves = self === top && !event.destination.sameDocument;
+  if (leaves && document.readyState !== "complete") event.preventDefault();
+});"""
 _WAIT_SECONDS, _MOST_WAITS = 3, 60
 _REMOTE_ASSETS = ("stylesheet", "font", "image", "script")
 _OUR_HOST = re.compile(r"http://falsetrail-[0-9a-f]{16}\.localhost/")
 
 
 class Browser:
-    """Starts on first use. `remote_assets` lets pages load their own styles, fonts and scripts."""
+    """Starts on first use. `remote_assets` lets pages load their own styles, fonts and scripts.
 
-    def __init__(self, *, remote_assets: bool = False) -> None:
+    With `site_url`, which ends in a slash, pages are served under its path and nowhere else.
+    """
+
+    def __init__(self, *, remote_assets: bool = False, site_url: str = "") -> None:
         self.remote_assets = remote_assets
+        self.site_url = site_url
         self._starting = threading.Lock()
         self._running = contextlib.ExitStack()
         self._context: BrowserContext | None = None
@@ -146,7 +155,7 @@ class Browser:
             accept_downloads=False,
         )
         context.set_default_timeout(0)
-        await context.add_init_script(_REPEATABLE)
+        await context.add_init_script(_REPEATABLE + _STAY_WHILE_LOADING)
         if self.remote_assets:
             self._fetcher = await playwright.request.new_context()
             await context.route(lambda url: not _OUR_HOST.match(url), self._fetch_asset)
@@ -177,8 +186,7 @@ class Browser:
                 devtools = await self._context.new_cdp_session(page)
                 # A site of its own, so that a stuck page does not share another tab's process.
                 host = f"falsetrail-{secrets.token_hex(8)}.localhost"
-                self._tabs[thread] = Tab(page, devtools, self._server, host)
-                await self._tabs[thread].display(Look())
+                self._tabs[thread] = Tab(page, devtools, self._server, host, self.site_url)
             async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
                 await self._tabs[thread].show(document, conditions)
             return await _while_responsive(self._tabs[thread], action)

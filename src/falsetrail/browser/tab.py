@@ -1,15 +1,17 @@
 """One page in the browser, and what can be read from it."""
 
+import asyncio
 import base64
+import contextlib
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlsplit
 
-from falsetrail.browser.server import Server, Showing
+from falsetrail.browser.server import Reply, Server, Showing
 from falsetrail.document import Document
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession, Page
+    from playwright.async_api import CDPSession, ConsoleMessage, Page, Request
 
 DESKTOP = (1280, 800)
 #: A page that scrolls on for ever is pictured this far.
@@ -26,6 +28,17 @@ _SETTLE = """async () => {
   const root = document.scrollingElement || document.documentElement;
   return [Math.max(root.scrollWidth, innerWidth), Math.max(root.scrollHeight, innerHeight)];
 }"""
+
+# Two frames, in which the page's scripts answer what has just happened. True if they changed it.
+_NEXT_FRAMES = """() => new Promise((done) => {
+  let changed = false;
+  const observer = new MutationObserver(() => { changed = true; });
+  observer.observe(document, { subtree: true, childList: true, characterData: true });
+  requestAnimationFrame(() => requestAnimationFrame(() => (observer.disconnect(), done(changed))));
+})"""
+#: A page that polls, or is always in motion, is taken as it is after these.
+_MOST_ROUNDS, _REQUEST_SECONDS = 12, 5
+_DRAWING_REQUESTS = ("fetch", "xhr", "script", "stylesheet")
 
 
 @dataclass(frozen=True)
@@ -55,27 +68,116 @@ class Picture(NamedTuple):
 
 
 class Tab:
-    def __init__(self, page: "Page", devtools: "CDPSession", server: Server, host: str) -> None:
+    def __init__(
+        self, page: "Page", devtools: "CDPSession", server: Server, host: str, site_url: str = ""
+    ) -> None:
         self.page = page
         self.devtools = devtools
         self.origin = f"http://{host}"
+        #: What the page has thrown, or logged as an error, since it was loaded.
+        self.errors: list[str] = []
         self._server = server
         self._host = host
+        self._site = urlsplit(site_url)
         self._size = DESKTOP
         self._loaded: tuple[Document, Conditions] | None = None
+        self._has_scripts = True
+        self._frame = self._expected = ""
+        self._stays = True
+        self._requests: dict[Request, asyncio.Event] = {}
+        self._has_asked = False
+
+    async def _prepare(self) -> None:
+        self.page.on("console", self._logged)
+        self.page.on("pageerror", lambda error: self.errors.append(error.message))
+        self.page.on("request", self._asked)
+        self.page.on("requestfinished", self._answered)
+        self.page.on("requestfailed", self._answered)
+        self.devtools.on("Fetch.requestPaused", self._paused)
+        patterns = [{"resourceType": "Document"}]
+        if self._site.netloc:
+            patterns.append({"urlPattern": f"{self._site.geturl()}*"})
+        tree, *_ = await asyncio.gather(
+            self.send("Page.getFrameTree"),
+            self.send("Fetch.enable", patterns=patterns),
+            self.display(Look()),
+        )
+        self._frame = tree["frameTree"]["frame"]["id"]
 
     async def show(self, document: Document, conditions: Conditions) -> None:
+        """The page stays, even if it redirects, until `spoil` lets it go."""
         if self._loaded and self._loaded[0] is document and self._loaded[1] == conditions:
             return
-        self._loaded = None
-        self._server.showings[self._host] = Showing(document, conditions.policy)
-        await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
-        await self.page.goto(f"{self.origin}/{quote(document.name, errors='replace')}")
+        if not self._frame:
+            await self._prepare()
+        self._loaded, self._stays = None, True
+        self._server.showings[self._host] = Showing(document, conditions.policy, self._site.path)
+        if conditions.scripts != self._has_scripts:
+            await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
+            self._has_scripts = conditions.scripts
+        path = (self._site.path or "/") + quote(document.name, errors="replace")
+        self._expected = self.origin + path
+        await self.page.goto(self.origin + path)
+        if document.page.find("script"):
+            await self.settle()
         self._loaded = (document, conditions)
 
-    def spoil(self) -> None:
+    async def settle(self) -> None:
+        """Wait until the page has what it asked for, and has stopped drawing."""
+        for _ in range(_MOST_ROUNDS if self._has_scripts else 0):
+            self._has_asked = bool(self._requests)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(_REQUEST_SECONDS):
+                    while self._requests:
+                        await next(iter(self._requests.values())).wait()
+            self._requests.clear()
+            if not await self.page.evaluate(_NEXT_FRAMES) and not self._has_asked:
+                return
+
+    def spoil(self, *, stay: bool = False) -> None:
         """Say that the page was acted on, so that the next visit loads it afresh."""
-        self._loaded = None
+        self._loaded, self._stays = None, stay
+
+    def _logged(self, message: "ConsoleMessage") -> None:
+        # The browser asks for an icon by itself, and only once.
+        if message.type == "error" and not message.location["url"].endswith("/favicon.ico"):
+            source = urlsplit(message.location["url"]).path
+            self.errors.append(f"{message.text} ({source})".replace(self.origin, ""))
+
+    def _asked(self, request: "Request") -> None:
+        if request.resource_type in _DRAWING_REQUESTS:
+            self._requests[request], self._has_asked = asyncio.Event(), True
+
+    def _answered(self, request: "Request") -> None:
+        if done := self._requests.pop(request, None):
+            done.set()
+
+    async def _paused(self, event: dict[str, Any]) -> None:
+        from playwright.async_api import Error
+
+        url, reply = event["request"]["url"], None
+        if event["resourceType"] == "Document" and event["frameId"] == self._frame:
+            if unquote(url) == unquote(self._expected):
+                self._expected = ""
+                self.errors.clear()
+                self._requests.clear()
+            elif self._stays:
+                reply = Reply(204, {})
+        # A site names its own files by its public address too.
+        if not reply and self._site.netloc and url.startswith(self._site.geturl()):
+            reply = self._server.showings[self._host].reply(url)
+        with contextlib.suppress(Error):  # The page may have gone.
+            if reply is None:
+                await self.send("Fetch.continueRequest", requestId=event["requestId"])
+                return
+            headers = {**reply.headers, "Access-Control-Allow-Origin": "*"}
+            await self.send(
+                "Fetch.fulfillRequest",
+                requestId=event["requestId"],
+                responseCode=reply.status,
+                responseHeaders=[{"name": name, "value": text} for name, text in headers.items()],
+                body=base64.b64encode(reply.body).decode(),
+            )
 
     async def send(self, method: str, **parameters: Any) -> Any:
         return await self.devtools.send(method, parameters)

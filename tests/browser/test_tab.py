@@ -1,0 +1,75 @@
+"""A page is shown as a static host would show it, and stays until it is acted on."""
+
+import pytest
+from pages import html, page
+
+from falsetrail.browser import Browser
+from falsetrail.browser.server import Showing
+from falsetrail.browser.tab import Conditions
+
+
+async def text_of(tab):
+    await tab.settle()
+    return await tab.page.evaluate("document.documentElement.textContent")
+
+
+@pytest.mark.parametrize(
+    ("head", "scripts"),
+    [
+        ('<meta http-equiv="refresh" content="0; url=new.html">', True),
+        ('<meta http-equiv="refresh" content="0; url=https://elsewhere.example/">', False),
+        ("<script>location.replace('new.html')</script>", True),
+        ("<script>onload = () => setTimeout(() => location.reload())</script>", True),
+    ],
+)
+def test_a_page_that_redirects_is_read_itself(browser, head, scripts):
+    old = page(html("<p>Moved</p>", head), "old.html", **{"new.html": html("<p>Arrived</p>")})
+    for _ in range(2):
+        assert "Moved" in browser.visit(old, text_of, Conditions(scripts=scripts))
+
+
+def test_what_a_page_fetches_is_drawn_before_it_is_read(browser):
+    script = """<script>onload = async () => {
+      const next = await (await fetch("a.txt")).text();
+      document.body.append(await (await fetch(next)).text());
+    }</script>"""
+    fed = page(html(script), **{"a.txt": "b.txt", "b.txt": "Drawn late"})
+    assert "Drawn late" in browser.visit(fed, lambda tab: tab.page.inner_text("body"))
+
+
+def test_xhtml_is_parsed_as_xml(browser):
+    source = '<html xmlns="http://www.w3.org/1999/xhtml"><body><p>A<br></p></body></html>'
+    assert "error on line 1" in browser.visit(page(source, "a.xhtml"), text_of)
+
+
+@pytest.mark.parametrize(
+    ("prefix", "path", "status"),
+    [
+        ("", "/blog/a.css", 200),
+        ("", "/about", 200),
+        ("", "/team", 301),
+        ("", "/team/", 200),
+        ("", "/", 200),
+        ("/blog/", "/blog/", 200),
+        ("/blog/", "/blog/a.css", 200),
+        ("/blog/", "/a.css", 404),
+    ],
+)
+def test_paths_mean_what_they_do_on_a_static_host(prefix, path, status):
+    site = page(**dict.fromkeys(["a.css", "about.html", "team/index.html"], ""))
+    assert Showing(site, prefix=prefix).reply(path).status == status
+
+
+def test_the_sites_own_address_is_answered_from_its_files():
+    script = (
+        '<script src="https://quillby.example/blog/a.js"></script><script src="/b.js"></script>'
+    )
+    site = page(html(script), **{"a.js": "document.write(location.pathname)", "b.js": ""})
+
+    async def seen(tab):
+        return await tab.page.inner_text("body"), tab.errors
+
+    with Browser(site_url="https://quillby.example/blog/") as browser:
+        text, (error,) = browser.visit(site, seen)
+    assert text == "/blog/index.html"
+    assert error.endswith("404 (Not Found) (/b.js)")
