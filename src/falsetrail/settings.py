@@ -8,13 +8,17 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote, unquote
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
 from falsetrail.errors import FalsetrailError
 
 FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
-_KEYS = "format also details keep public only accept exclude decoys seed".split()
+_KEYS = "format also details keep public only accept exclude decoys seed site_url words".split()
+#: What visitors may read in a value's place. Each but the last has translations.
+WORD_KEYS = ("email", "phone", "address", "link", "show", "help", "back", "otherwise")
+_SITE_URL = re.compile(r"(?=.)(https?://[^\s/?#]+)?((?:/[^?#]*)?)", re.IGNORECASE)
 _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
 
@@ -58,6 +62,12 @@ class Settings:
     #: CSS selectors, or "marked". If there are any, only values in such elements are detected.
     only: tuple[str, ...] = ()
     accept: tuple[Acceptance, ...] = ()
+    #: Where the site is served, with a last slash.
+    site_url: str = ""
+    words: Mapping[str, str] = field(default_factory=dict)
+
+    def with_site_url(self, url: str | None) -> "Settings":
+        return replace(self, site_url=_site_url(url)) if url else self
 
     def with_details(self, details: Mapping[str, str | Iterable[str]] | None) -> "Settings":
         return replace(self, details={**self.details, **_details(details or {})})
@@ -131,7 +141,24 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         tuple(map(_public, _entries(table, "public", ("pages", "elements", "values")))),
         _selectors("only", table.get("only", [])),
         tuple(map(_acceptance, _entries(table, "accept", ("file", "finding", "why")))),
+        _site_url(table["site_url"]) if "site_url" in table else "",
+        _words(table.get("words", {})),
     )
+
+
+def _site_url(url: object) -> str:
+    if not isinstance(url, str) or not (match := _SITE_URL.fullmatch(url.strip())):
+        raise FalsetrailError(
+            f"the site's URL {url!r} must be like https://example.org/ or https://example.org/blog/"
+        )
+    folders = (quote(unquote(each)) for each in match[2].removesuffix("/index.html").split("/"))
+    return "/".join([match[1] or "", *filter(None, folders), ""])
+
+
+def _words(table: object) -> dict[str, str]:
+    if not isinstance(table, dict) or table.keys() - WORD_KEYS:
+        raise FalsetrailError(f"[words] is a table with the keys {', '.join(WORD_KEYS)}")
+    return {key: " ".join(_strings(key, words)) for key, words in table.items()}
 
 
 def _entries(table: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:

@@ -29,6 +29,9 @@ Fields = Annotated[str, option("contact|all|LIST", "What to protect. By default,
 LevelName = Annotated[
     str, option("invisible|reveal", "reveal stops more readers, at a visible price.", "--level")
 ]
+SiteUrl = Annotated[
+    str | None, option("URL", "Where the site is served; 404 pages need it.", "--site-url")
+]
 RemoteAssets = Annotated[
     bool, typer.Option("--remote-assets", help="Let pages load remote styles, fonts and scripts.")
 ]

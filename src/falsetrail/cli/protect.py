@@ -15,12 +15,13 @@ def protect(
     fields: options.Fields = "contact",
     level: options.LevelName = "invisible",
     no_prompt: Annotated[
-        bool, typer.Option("--no-prompt", help="Cloak only, without the hidden prompt.")
+        bool, typer.Option("--no-prompt", help="Add no hidden prompt, and so no false text.")
     ] = False,
     no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify the copy.")] = False,
     report: options.Report = None,
     detail: options.Detail = None,
     config: options.Config = None,
+    site_url: options.SiteUrl = None,
     model: options.ModelSpec = "none",
     base_url: options.BaseUrl = None,
     context_length: options.ContextLength = None,
@@ -56,6 +57,7 @@ def protect(
             evidence=report is not None,
             processes=cores(),
             progress=progress,
+            site_url=site_url,
         )
     if as_json:
         support.print_json(json_output.protect_json(result))

@@ -1,6 +1,5 @@
 """Text-to-image: each value that the page shows becomes a picture of itself."""
 
-import hashlib
 import io
 import textwrap
 
@@ -9,8 +8,8 @@ from falsetrail.defenses.respelling import unlink
 from falsetrail.details import CATEGORIES, Category, Details, contains, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.result import Defended, NotApplicable
-from falsetrail.formats.html.protecting.links import to_root
-from falsetrail.formats.html.v1.markup import letters
+from falsetrail.formats.html.references import to_root
+from falsetrail.formats.html.v2.values import digest
 from falsetrail.markup.decoding import Edit, splice
 
 _FONT_SIZE = 18
@@ -26,7 +25,7 @@ class TextToImage(PageDefense):
         for match in locate_all(page.text, wanted):
             pieces = page.pieces(match.span)
             picture = _draw(" ".join(page.text[match.span.start : match.span.end].split()))
-            name = f"text-images/{letters(hashlib.sha256(picture).digest()[:4])}.png"
+            name = f"text-images/{digest(picture, 8)}.png"
             assets[name] = picture
             tag = f'<img src="{to_root(document.name)}{name}" alt="" style="vertical-align:middle">'
             edits += (Edit(*piece.span, "" if index else tag) for index, piece in enumerate(pieces))

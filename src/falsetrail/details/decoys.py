@@ -1,7 +1,7 @@
 """A false person whose contacts reach nobody.
 
-Each decoy follows from the seed and the true value alone, so a person has the same ones on
-every page, and two people on one site have different ones.
+Given true values, each decoy follows from them and the seed, so a person has the same ones in
+every file. A web page gives none, since nothing in it may depend on one.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -20,6 +20,9 @@ _SURNAME_ENDS = "dry tock wix by quist mond".split()
 _PLACE_ENDS = "mere wold hithe thorpe garth combe".split()
 _JOBS = ("Cartographer", "Beekeeper", "Glassblower", "Upholsterer", "Bookbinder", "Locksmith")
 _SUBJECTS = ("Viticulture", "Ceramics", "Forestry", "Horology", "Falconry")
+_REGIONS = {"us": "1", "ca": "1", "gb": "44", "uk": "44", "au": "61", "de": "49", "fr": "33"}
+_LANGUAGES = {"de": "49", "fr": "33", "cy": "44"}
+_STREETS = {"49": "{1}straße {0}, {2}", "33": "{0} rue {1}, {2}"}
 # After this many draws the true values are too generic to avoid ("Lane"), and any decoy does.
 _ATTEMPTS = 50
 
@@ -29,14 +32,16 @@ def invent_decoys(
     categories: Collection[Category],
     seed: int,
     traps: Mapping[Category, str] | None = None,
+    language: str = "",
 ) -> dict[Category, list[str]]:
     """One false value for each of `categories`, none of which holds a true one.
 
-    `traps` are the owner's own decoys, and are used as they are.
+    `traps` are the owner's own decoys, and are used as they are. A `language` tag, in lower
+    case, gives the phone and the address the form of its region.
     """
     decoys: dict[Category, list[str]] = {}
     for attempt in range(_ATTEMPTS):
-        person = {**_person(details, f"{seed}/{attempt}"), **(traps or {})}
+        person = {**_person(details, f"{seed}/{attempt}", _country(language)), **(traps or {})}
         for category in categories:
             clashes = (contains(person[category], category, v) for v in details.get(category, ()))
             if category not in decoys and (not any(clashes) or attempt == _ATTEMPTS - 1):
@@ -60,7 +65,14 @@ def _reserved_domains() -> Iterator[str]:
     yield from (f"post{number or ''}.example" for number in count())
 
 
-def _person(details: Details, seed: str) -> dict[Category, str]:
+def _country(language: str) -> str:
+    """The calling code of the tag's region, or else of its language; "" if none has a range."""
+    first, *subtags = language.split("-")
+    regions = (_REGIONS.get(subtag) for subtag in subtags)
+    return next(filter(None, regions), _LANGUAGES.get(first, ""))
+
+
+def _person(details: Details, seed: str, country: str) -> dict[Category, str]:
     def draw_for(*categories: Category) -> Random:
         keys = (identity(c, details[c][0]) for c in categories if details.get(c))
         return Random(f"{seed}/{next(keys, '')}")
@@ -74,8 +86,10 @@ def _person(details: Details, seed: str) -> dict[Category, str]:
     return {
         "name": f"{given} {surname}",
         "email": f"{given}.{surname}@{decoy_domain(details.get('email', ()))}".lower(),
-        "phone": _phone(draw_for("phone", "email", "name"), details),
-        "address": f"{home.randrange(12, 980)} {street} Lane, {town}",
+        "phone": _phone(draw_for("phone", "email", "name"), details, country),
+        "address": _STREETS.get(country, "{0} {1} Lane, {2}").format(
+            home.randrange(12, 980), street, town
+        ),
         "work": f"{job} at {employer} since {year + 3}",
         "education": f"Diploma in {draw.choice(_SUBJECTS)}, {school}, {year}",
         "affiliation": employer,
@@ -87,8 +101,8 @@ def _word(draw: Random, endings: list[str]) -> str:
     return draw.choice(_HEADS) + draw.choice(_MIDDLES) + draw.choice(endings)
 
 
-def _phone(draw: Random, details: Details) -> str:
+def _phone(draw: Random, details: Details, country: str) -> str:
     """A number of the true one's country where that has a reserved range, else of North America."""
-    country = split_phone(details["phone"][0])[0] if details.get("phone") else "1"
+    country = split_phone(details["phone"][0])[0] if details.get("phone") else country
     form = draw.choice(RESERVED_PHONES.get(country, RESERVED_PHONES["1"]))
     return "".join(str(draw.randrange(10)) if char == "#" else char for char in form)

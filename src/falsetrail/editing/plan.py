@@ -1,10 +1,10 @@
 """What a protection is asked to do."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Literal
 
 from falsetrail.details import Category, Details
-from falsetrail.details.decoys import invent_decoys
 
 Level = Literal["invisible", "reveal"]
 
@@ -23,11 +23,7 @@ class Plan:
     seed: int
     #: The categories whose decoy is the owner's own, and so stands for every value.
     trapped: tuple[Category, ...] = ()
-
-
-def decoy_for(category: Category, value: str, plan: Plan) -> str:
-    """The plan's decoy for a page's main value; for any other, the one of its own person."""
-    values = plan.hide[category]
-    if category in plan.decoys and (value == values[0] or category in plan.trapped):
-        return plan.decoys[category][0]
-    return invent_decoys({category: [value, *values]}, [category], plan.seed)[category][0]
+    #: Where the site is served, with a last slash; "" where that is not known.
+    site_url: str = ""
+    #: The owner's own words for what visitors read in a value's place.
+    words: Mapping[str, str] = field(default_factory=dict)

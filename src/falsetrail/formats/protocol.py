@@ -11,6 +11,7 @@ from typing import Protocol
 
 from falsetrail.browser import Browser
 from falsetrail.details import Category, Details, contains
+from falsetrail.details.decoys import invent_decoys
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended, NotApplicable
@@ -81,6 +82,24 @@ class FileFormat(Protocol):
         """The document as people meet it in a built site, which may be as another format."""
         return document
 
+    def invent_decoys(
+        self,
+        document: Document,
+        details: Details,
+        categories: Collection[Category],
+        seed: int,
+        traps: Mapping[Category, str],
+    ) -> Details:
+        """One false value for each category. `traps` are the owner's own."""
+        decoys = invent_decoys(details, categories, seed, traps)
+        # Some decoys followed from values that an earlier run cleared for good.
+        earlier = self.decoys(document)
+        return decoys | {c: [earlier[c][0]] for c in decoys if c in earlier and c not in traps}
+
+    def beside_protected(self, document: Document, site_url: str) -> Document | None:
+        """A document without details, as it must be in a site where others are protected."""
+        return None
+
     def protect(self, document: Document, plan: Plan) -> Defended | NotApplicable:
         """The same arguments give the same bytes. An earlier protection is replaced."""
         ...
@@ -98,6 +117,10 @@ class FileFormat(Protocol):
         return ""
 
     # Reading and comparing
+
+    def twin_test(self, original: Document, protected: Document, details: Details) -> Check | None:
+        """Whether the copy would be the same with other values; None if that is not promised."""
+        return None
 
     def quick_views(
         self, document: Document, details: Details, browser: Browser

@@ -43,6 +43,7 @@ def protect(
     evidence: bool = False,
     processes: int = 1,
     progress: Progress = quiet,
+    site_url: str | None = None,
 ) -> ProtectResult:
     """Write each file under `output` at its own relative name, with the assets that it needs.
 
@@ -50,8 +51,15 @@ def protect(
     raises FalsetrailError; one inside a folder is copied as it is and listed in `errors`.
     """
     source, target = Path(path), Path(output)
-    settings = settle(config, source, details)
-    shield = Shield(parse_level(level), parse_fields(fields), prompt, settings.decoys)
+    settings = settle(config, source, details).with_site_url(site_url)
+    shield = Shield(
+        parse_level(level),
+        parse_fields(fields),
+        prompt,
+        settings.decoys,
+        settings.site_url,
+        settings.words,
+    )
     site, loaded = open_site(source, [settings.source]), as_model(model)
     kind = None if site.is_folder else format_named_by(site.names[0])
     if kind and (refusal := all_formats()[kind].refusal):
@@ -71,6 +79,7 @@ def protect(
         for outcome in in_batches(job, list(site.names), processes):
             total.add(outcome)
             progress(f"Documents done: {len(total.documents):,}")
+        job.finish(total)
         for name, data in total.assets.items():
             write_file(stage / name, data)
         _redo_compressed_copies(site, stage, total)

@@ -9,7 +9,9 @@ from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended
 from falsetrail.formats.html import references, versions
 from falsetrail.formats.html.candidates import in_page
-from falsetrail.formats.html.protecting.steps import protect_page
+from falsetrail.formats.html.protecting.options import page_decoys
+from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
+from falsetrail.formats.html.twin import twin_test
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.textual import check_is_text, source_lines
 from falsetrail.limits import MAX_MARKUP_BYTES
@@ -52,6 +54,22 @@ class Html(FileFormat):
 
     def decoys(self, document: Document) -> Details:
         return versions.decoys_in(document)
+
+    def invent_decoys(
+        self,
+        document: Document,
+        details: Details,
+        categories: Collection[Category],
+        seed: int,
+        traps: Mapping[Category, str],
+    ) -> Details:
+        return page_decoys(document, details, categories, seed, traps)
+
+    def beside_protected(self, document: Document, site_url: str) -> Document | None:
+        return with_runtime(document, site_url)
+
+    def twin_test(self, original: Document, protected: Document, details: Details) -> Check:
+        return twin_test(original, protected, details)
 
     def protect(self, document: Document, plan: Plan) -> Defended:
         return protect_page(document, plan)

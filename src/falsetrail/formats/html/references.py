@@ -32,18 +32,34 @@ def resolve(url: str, referrer: str) -> str | None:
     return posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path)).lstrip("/")
 
 
+def to_root(name: str) -> str:
+    """The relative URL of the site's root, so that the site works under any sub-path."""
+    return "../" * name.count("/")
+
+
 def base_of(document: Document) -> str:
-    """The file that the page's relative URLs count from. An absolute <base> is the site's root."""
+    """The file that the page's relative URLs count from."""
     for token in document.page.find("base"):
         href = document.page.attribute(token, "href") or ""
         if is_remote(href) or href.startswith("/"):
-            return "index.html"
+            return f"{_folder_at(document, href)}index.html"
         if href:
             return (
                 resolve(href + "index.html" if href.endswith(("/", ".")) else href, document.name)
                 or ""
             )
     return document.name
+
+
+def _folder_at(document: Document, url: str) -> str:
+    """The site may be served under a sub-path, so its folder is the longest tail that it has."""
+    path = unquote(re.sub(r"^(?:[^/]*//[^/]*)?/?|[?#].*", "", url.strip()))
+    folders = [each for each in path.split("/")[:-1] if each not in ("", ".", "..")]
+    for start in range(len(folders)):
+        tail = "/".join(folders[start:]) + "/"
+        if document.name.startswith(tail) or document.asset(f"{tail}index.html") is not None:
+            return tail
+    return ""
 
 
 def asset_urls(document: Document) -> Iterator[str]:

@@ -1,27 +1,93 @@
 """Recognise and undo our markup, whichever page format wrote it."""
 
-from falsetrail.details import Details, merge
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import Any
+
+from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
-from falsetrail.editing.prompt import stated_decoys
-from falsetrail.formats.html.v1 import markup
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html.references import resolve
+from falsetrail.formats.html.v1 import markup as v1
+from falsetrail.formats.html.v2 import markup as v2
+from falsetrail.formats.html.v2.values import Opened, open_set
 from falsetrail.markup.escapes import undo_cloudflare
+
+#: In a browser: the elements in which values are drawn, and what a person presses at `reveal`.
+VALUE_SELECTOR = "[data-ft-value], ft-v[src]"
+REVEAL_CONTROL = (
+    "ft-r > button, [data-ft-role], "
+    "ft-v[data-ft-show] a, :is(a, button, summary):has(ft-v[data-ft-show])"
+)
+TRACE_IN_FORMAT_1 = (
+    "it is in page format 1, which leaves a trace: a strong model or a common scraper can put "
+    "the value together. Run falsetrail protect again"
+)
+_VERSION = re.compile(r"""<(?:script|link) [^<>]*?data-falsetrail=["']?(\d{1,9})""")
 
 
 def is_our_file(name: str) -> bool:
-    return markup.is_our_file(name)
+    return v1.is_our_file(name) or v2.is_our_file(name)
+
+
+def version_of(document: Document) -> int | None:
+    """None for a page without our markup."""
+    if "data-falsetrail" not in document.text or not (match := _VERSION.search(document.text)):
+        return None
+    if int(match[1]) > v2.FORMAT:
+        raise FalsetrailError(
+            f"{document.name}: protected in page format {match[1]}; upgrade falsetrail"
+        )
+    return int(match[1])
 
 
 def plain(document: Document) -> Document:
     """The page without our protection or Cloudflare's, as people read it."""
-    markup.check_version(document.text, document.name)
-    source = markup.unprotect(undo_cloudflare(document.page))
+    if (version := version_of(document)) == 2:
+        document = document.with_text(v2.unprotect(document.page, _sets(document)))
+    source = undo_cloudflare(document.page)
+    if version == 1:
+        source = v1.unprotect(source)
     return document if source == document.text else document.with_text(source)
 
 
 def level_of(document: Document) -> Level | None:
-    return "reveal" if markup.is_reveal(document.text) else None
+    if version_of(document) == 1:
+        return "reveal" if v1.is_reveal(document.text) else None
+    return "reveal" if options_of(document).get("level") == "reveal" else None
+
+
+def options_of(document: Document) -> Mapping[str, Any]:
+    """What a copy in format 2 was protected with."""
+    sets = _sets(document) if version_of(document) == 2 else {}
+    return next((each.options for each in sets.values()), {})
 
 
 def decoys_in(document: Document) -> Details:
-    return merge(markup.decoys_in(document.text), stated_decoys(document.page.text))
+    version = version_of(document)
+    return (v1 if version == 1 else v2).decoys_in(document.text) if version else {}
+
+
+def fallback_pages(document: Document) -> Iterator[Document]:
+    """The pages of ours that it links to, as far as they are there."""
+    urls = v2.fallback_urls(document.page) if version_of(document) == 2 else []
+    for name in filter(None, (_our_file(document, url) for url in urls)):
+        yield Document(name, "html", document.asset(name) or b"", document.root, document.assets)
+
+
+def _sets(document: Document) -> dict[str, Opened]:
+    names = {url: _our_file(document, url) for url in v2.set_urls(document.page)}
+    scripts = {url: document.asset(name) for url, name in names.items() if name}
+    return {url: opened for url, data in scripts.items() if (opened := _opened(data or b""))}
+
+
+_opened = lru_cache(maxsize=16)(open_set)
+
+
+def _our_file(document: Document, url: str) -> str | None:
+    """A URL may count from a <base> or from the host's root, so the usual place is tried too."""
+    names = (resolve(url, document.name), f"{v2.FOLDER}/{posixpath.basename(url)}")
+    return next((name for name in names if name and document.asset(name) is not None), None)

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -47,6 +48,9 @@ class Job:
     def run(self, names: list[str]) -> Outcome:
         outcome = Outcome()
         for name in names:
+            # An earlier run's files may hold old values. Only an excluded page still needs them.
+            if is_our_file(name) and not self.settings.exclude:
+                continue
             try:
                 data = self._protect(name, outcome)
             except FalsetrailError as error:
@@ -60,6 +64,19 @@ class Job:
             else:
                 write_file(self.stage / name, data)
         return outcome
+
+    def finish(self, total: Outcome) -> None:
+        """Documents without details may need our files too, once others are protected."""
+        if not any(map(is_our_file, total.assets)):
+            return
+        for name in (each.path for each in total.documents if not each.details):
+            if document := self.site.open(name):
+                document = format_of(document).as_published(document)
+                with suppress(FalsetrailError):
+                    if ready := format_of(document).beside_protected(
+                        document, self.shield.site_url
+                    ):
+                        total.assets |= {**ready.assets, name: ready.data}
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
         """The new bytes; None where the file is to be copied."""

@@ -9,7 +9,7 @@ from falsetrail.document import Document
 from falsetrail.formats.html.references import resolve
 from falsetrail.formats.html.versions import plain
 
-_LINKS = "[...document.querySelectorAll('a, area')]"
+_LINKS = "[...document.querySelectorAll('a:not(ft-w > a), area')]"
 _TARGETS = f"() => {_LINKS}.map((link) => link.href.baseVal ?? link.href)"
 # The last listener of all notes where the browser was about to go, and keeps it from going.
 _ARM = f"""(index) => {{
@@ -88,6 +88,6 @@ def _shows_the_values(url: str, original: str, page: Document, details: Details)
     data = page.asset(name) if name else None
     if name is None or data is None:
         return False
-    text = plain(Document(name, "html", data)).page.text
+    text = plain(Document(name, "html", data, page.root, page.assets)).page.text
     values = locate_all(unquote(original), details)
     return bool(values) and all(contains(text, category, value) for category, value, _ in values)

@@ -8,6 +8,7 @@ from falsetrail.browser import Browser
 from falsetrail.browser.accessibility import Node, accessibility_tree
 from falsetrail.browser.tab import Look, Picture, Tab
 from falsetrail.details import Details, Match, locate_all
+from falsetrail.formats.html.versions import REVEAL_CONTROL
 
 LOOKS = {
     "desktop": Look(),
@@ -101,6 +102,9 @@ async def value_boxes(tab: Tab, spans: list[list[int]]) -> list[Box]:
 async def _sights(tab: Tab, looks: Mapping[str, Look], spans: list[list[int]]) -> dict[str, Sight]:
     sights = {}
     for name, look in looks.items():
+        if look.media == "print":
+            # Printing is a touch, but a print medium that is only emulated is none.
+            await tab.page.keyboard.press("Shift")
         if look != Look():
             await tab.display(look)
             await tab.page.evaluate(_NEXT_FRAMES)
@@ -167,8 +171,8 @@ async def tab_stops(tab: Tab) -> list[str]:
 
 async def press_reveal_button(tab: Tab) -> None:
     """Press the first "Show" button that the keyboard can reach, if there is one."""
-    focus_first = """() => [...document.querySelectorAll("ft-r > button, [data-ft-role]")].some(
+    focus_first = """(controls) => [...document.querySelectorAll(controls)].some(
       (control) => (control.focus({preventScroll: true}), document.activeElement === control))"""
-    if await tab.page.evaluate(focus_first):
+    if await tab.page.evaluate(focus_first, REVEAL_CONTROL):
         await tab.page.keyboard.press("Enter")
         await tab.page.evaluate(_DESELECT)

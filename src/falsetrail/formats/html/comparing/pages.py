@@ -56,13 +56,13 @@ class _Pair:
         """Go through a page; with `first`, in the same way as through that one."""
         if conditions.scripts:
             await press_reveal_button(tab)
+        looks = LOOKS if conditions == NORMAL else {"desktop": LOOKS["desktop"]}
+        phrases = list(first.seen.found) if first else None
+        seen = await observe(tab, self.browser, looks, self.details, phrases, self.false_values)
         try:
             article = await reader_view(tab)
         except UnavailableError:
             article = None
-        looks = LOOKS if conditions == NORMAL else {"desktop": LOOKS["desktop"]}
-        phrases = list(first.seen.found) if first else None
-        seen = await observe(tab, self.browser, looks, self.details, phrases, self.false_values)
         found = await links(tab, first.links if first and conditions.scripts else None)
         return _Visit(seen, found, article)
 
@@ -133,9 +133,13 @@ def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iter
         where = look if condition == "desktop" else condition
         yield Check.of("picture", where, picture_difference(sight, new.sights[look]))
     yield Check.of("speech", condition, _speech_difference(old.tree, new.tree, pair))
+    # Without scripts a value is only drawn: there is no text to copy, to find or to reflow.
+    is_text = CONDITIONS[condition].scripts
     copy = _text_difference(old.copied_page, new.copied_page, pair, exact=True)
+    copy = copy if is_text else _decoy_in(new.copied_page, old.copied_page, pair)
     yield Check.of("copy", condition, copy or _value_copy_difference(old.found, new.found))
-    yield Check.of("find", condition, _find_difference(old.found, new.found, pair))
+    sought = {phrase: found for phrase, found in old.found.items() if is_text or found is None}
+    yield Check.of("find", condition, _find_difference(sought, new.found, pair))
     focusable = [[node.role for node in tree if node.focusable] for tree in (old.tree, new.tree)]
     same_stops = focusable[0] == focusable[1]
     yield Check.of("tab order", condition, "" if same_stops else "other elements take the focus")
@@ -143,6 +147,7 @@ def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iter
     yield Check.of("links", condition, reason)
     if before.reader_view is not None and after.reader_view is not None:
         reason = _text_difference(before.reader_view, after.reader_view, pair)
+        reason = reason if is_text else _decoy_in(after.reader_view, before.reader_view, pair)
         yield Check.of("reader view", condition, reason)
 
 

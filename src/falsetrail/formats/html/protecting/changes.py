@@ -1,25 +1,54 @@
 """What the steps of protecting one page have decided so far."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from falsetrail.details import Category
+from falsetrail.details import Category, Span
 from falsetrail.document import Document
 from falsetrail.editing.result import Leftover
 from falsetrail.markup.decoding import Edit
+from falsetrail.markup.page import Attribute, Piece
+
+
+class Occurrence(NamedTuple):
+    """A value in the text that people read."""
+
+    category: Category
+    value: str
+    #: Where it is in `Page.text`.
+    span: Span
+    pieces: list[Piece]
+
+
+class HeldAttribute(NamedTuple):
+    attribute: Attribute
+    #: Its value until the touch; None for a link's target, which is the fallback page until then.
+    neutral: str | None
+    #: False where the page keeps the new value, and the old one is for undoing alone.
+    comes_back: bool = True
 
 
 @dataclass
 class Changes:
     document: Document
+    #: What is cleared for good.
     edits: list[Edit] = field(default_factory=list)
+    #: What is held until the touch: text, and attributes by their start tag.
+    texts: list[Occurrence] = field(default_factory=list)
+    attributes: dict[int, list[HeldAttribute]] = field(default_factory=dict)
     assets: dict[str, bytes] = field(default_factory=dict)
     left: list[Leftover] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
-    decoys: dict[Category, list[str]] = field(default_factory=dict)
-    #: The start tags that have a cloaked value somewhere inside.
+    #: The start tags that have held text somewhere inside.
     holders: set[int] = field(default_factory=set)
-    #: The page that each rerouted link leads to without scripts, by its name.
-    fallbacks: dict[str, str] = field(default_factory=dict)
+
+    def hold(self, token: int, held: HeldAttribute) -> None:
+        """Of an attribute that is repeated, browsers read the first: a later one is dropped."""
+        attributes = self.document.page.attributes(token)
+        if held.attribute == next(each for each in attributes if each.name == held.attribute.name):
+            self.attributes.setdefault(token, []).append(held)
+        else:
+            self.edits.append(Edit(*held.attribute.span, ""))
 
     def leave(self, category: Category, value: str, place: str, position: int) -> None:
         line = self.document.page.line(position)

@@ -5,8 +5,7 @@ import re
 
 from falsetrail.details import LABELS, Details, Span, locate_all
 from falsetrail.editing.spans import find_in_source, remove_from_json, remove_values
-from falsetrail.formats.html.protecting.changes import Changes
-from falsetrail.formats.html.protecting.links import reroute_link
+from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute
 from falsetrail.markup.decoding import Edit
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.markup.page import RAW_TEXT, Attribute, Page
@@ -24,6 +23,8 @@ _NEEDED_ATTRIBUTE = re.compile(
 )
 #: People are shown or told these, so a word stands in for the value.
 _SPOKEN = ("alt", "title", "aria-label", "aria-description", "placeholder", "label")
+#: These are for machines, so what is cleared from them does not come back at the touch.
+_HEAD_ELEMENTS = ("meta", "link")
 _CONTACT_URL = re.compile(r"\s*(?:mailto|tel|sms):", re.IGNORECASE)
 _SEPARATOR = "\U0010fffd"
 
@@ -67,21 +68,21 @@ def _clear_attribute(changes: Changes, hide: Details, token: int, attribute: Att
     name, element = attribute.name, page.names[token]
     is_contact_url = _CONTACT_URL.match(attribute.value)
     if name == "href" and element in ("a", "area") and not _is_script_url(attribute.value):
-        reroute_link(changes, attribute)
-    elif (name == "href" and is_contact_url) or (name == "aria-label" and token in changes.holders):
-        # Without the label, a screen reader speaks the content, which has the true value.
+        changes.hold(token, HeldAttribute(attribute, None))
+    elif name == "href" and is_contact_url:
         changes.edits.append(Edit(*attribute.span, ""))
+    elif name == "aria-label" and token in changes.holders:
+        # Without the label, a screen reader speaks the content, which has the true value.
+        changes.hold(token, HeldAttribute(attribute, ""))
     elif _NEEDED_ATTRIBUTE.fullmatch(name) and (name, element) != ("value", "data"):
         _leave(changes, hide, attribute.span, f"the {name} attribute of <{element}>")
     else:
         spoken = name in _SPOKEN
         cleared = remove_values(attribute.value, hide, lambda kind: LABELS[kind] if spoken else "")
-        changes.edits.append(Edit(*attribute.span, f'{name}="{html.escape(cleared)}"'))
-        if name.startswith("data-") and page.find("script"):
-            changes.notices.append(
-                f"{changes.document.name}, line {page.line(attribute.span.start)}: the value was "
-                f"cleared from {name}. If a script read it there, try that feature."
-            )
+        if element in _HEAD_ELEMENTS or not (spoken or name.startswith("data-")):
+            changes.edits.append(Edit(*attribute.span, f'{name}="{html.escape(cleared)}"'))
+        else:
+            changes.hold(token, HeldAttribute(attribute, cleared))
 
 
 def _is_script_url(url: str) -> bool:

@@ -5,9 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from functools import lru_cache
 
-from falsetrail.formats.html.protecting.cloak import UNCLOAKABLE
-from falsetrail.formats.html.v1 import markup
-from falsetrail.markup.decoding import Edit
+from falsetrail.formats.html.protecting.text import UNCLOAKABLE
 from falsetrail.markup.page import RAW_TEXT, Page
 
 _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script")
@@ -16,6 +14,12 @@ _NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")
 _TEXT_BLOCKS = ("p", "li", "h1", "h2")
 _WHOLE_TAG = re.compile(r"""<[^\s/>]*+(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+))*+>""")
 _LAST_RULE = re.compile(rb":(?:last|only|nth-last)-(?:child|of-type)")
+
+
+def is_fragment(page: Page) -> bool:
+    """Whether the file is a part of a page, for a script or a server to put into one."""
+    has_doctype = any(token[:9].lower() == "<!doctype" for token in page.tokens[1:10:2])
+    return not has_doctype and not page.find("html", "head", "body")
 
 
 def head_position(page: Page) -> int:
@@ -49,14 +53,14 @@ def _is_cut_off(page: Page, token: int) -> bool:
     return is_last and not _WHOLE_TAG.fullmatch(source)
 
 
-def note_edit(page: Page, prompt: str, stylesheets: Iterable[bytes]) -> Edit:
-    """After everything else, since the prompt speaks of what came before it."""
+def note_position(page: Page, stylesheets: Iterable[bytes]) -> tuple[int, bool]:
+    """After everything that the prompt speaks of; and whether it can be a paragraph there."""
     position, own_paragraph = end_position(page), True
     if _last_place_is_styled(page, stylesheets) and (block_end := _last_block_end(page)):
         position, own_paragraph = page.starts[block_end], False
     elif _would_split_a_paragraph(page, position):
         own_paragraph = False
-    return Edit(position, position, markup.note(prompt, own_paragraph=own_paragraph))
+    return position, own_paragraph
 
 
 def _last_block_end(page: Page) -> int | None:

@@ -1,79 +1,166 @@
 """Protect one page. Every byte outside the edits stays as it was."""
 
-import re
-from dataclasses import replace
+import posixpath
+from urllib.parse import urlsplit
 
-from falsetrail.details import merge
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
+from falsetrail.editing.prompt import full_prompt
 from falsetrail.editing.result import Defended
+from falsetrail.editing.spans import find_in_source, remove_values
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html import versions
+from falsetrail.formats.html.protecting import placement, policy, site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
-from falsetrail.formats.html.protecting.cloak import cloak_text
+from falsetrail.formats.html.protecting.holding import Writer, held_values
 from falsetrail.formats.html.protecting.hydration import without_hydrated_values
-from falsetrail.formats.html.protecting.links import keep_link_styles, to_root
+from falsetrail.formats.html.protecting.link_styles import keep_link_styles
 from falsetrail.formats.html.protecting.metadata import clear_markup
-from falsetrail.formats.html.protecting.placement import head_position, note_edit
-from falsetrail.formats.html.references import local_stylesheets
-from falsetrail.formats.html.v1 import markup
-from falsetrail.formats.html.versions import plain
+from falsetrail.formats.html.protecting.options import recorded
+from falsetrail.formats.html.protecting.text import choose_text
+from falsetrail.formats.html.references import base_of, local_stylesheets, to_root
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.store import Files, Store
+from falsetrail.formats.html.v2.values import ValueSet
+from falsetrail.formats.html.v2.words import language_of, words_for
 from falsetrail.markup.decoding import Edit, splice
+from falsetrail.markup.page import unescape
 
 HIDDEN_TEXT_NOTICE = (
-    "Hidden text has costs: search engines may penalise it, helpful assistants get the decoys "
-    "too, and web archives and a public repository keep the old page. --no-prompt keeps the "
-    "cloak alone."
+    "The hidden prompt gives scrapers false contacts. Search engines may penalise it, and text "
+    "browsers and helpful assistants get it too. --no-prompt is as safe, with no false text."
 )
 REVEAL_NOTICE = (
     "At --level reveal people see a button first. Until they press it, the value is not in "
-    "print, find or reader view, and without scripts it cannot be shown at all."
+    "print, find or reader view."
 )
-_COPIES_TEXT = re.compile(r"clipboard|execCommand", re.IGNORECASE)
 
 
-def protect_page(document: Document, plan: Plan) -> Defended:
+def choose(document: Document, plan: Plan) -> Changes:
+    """Decide what is held, what is cleared and what is left, in a page without our markup."""
+    changes = Changes(document)
+    hide = without_hydrated_values(changes, plan.hide)
+    choose_text(changes, hide)
+    clear_markup(changes, hide)
+    return changes
+
+
+def protect_page(document: Document, plan: Plan, store: Store | None = None) -> Defended:
     """An earlier protection is replaced, so there is never a second layer."""
-    document = plain(document)
-    page, changes = document.page, Changes(document)
-    plan = replace(plan, hide=without_hydrated_values(changes, plan.hide))
-    cloak_text(changes, plan)
-    clear_markup(changes, plan.hide)
-    stylesheets = local_stylesheets(document)
-    if changes.fallbacks:
-        keep_link_styles(changes, stylesheets)
-    for name, source in changes.fallbacks.items():
-        fallback = Document(name, "html", source.encode())
-        changes.assets[name] = protect_page(fallback, replace(plan, prompt="")).document.data
-
-    text = splice(page.source, changes.edits)
-    if changes.decoys or changes.fallbacks or plan.prompt:
-        head = head_position(page)
-        additions = [Edit(head, head, markup.includes(to_root(document.name), plan.level))]
-        if plan.prompt:
-            additions.append(note_edit(page, plan.prompt, stylesheets.values()))
-        text = splice(page.source, [*additions, *changes.edits])
-        changes.assets |= markup.shared_assets()
-        changes.notices += _notices(changes, plan)
+    document = _unprotected(document)
+    page, changes = document.page, choose(document, plan)
+    allowed = policy.page_permission(document, plan.site_url)
+    if obstacle := policy.obstacle(document, allowed):
+        _leave_all(changes, plan.hide, obstacle)
+    is_fragment = placement.is_fragment(page)
+    decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
+    edits = changes.edits
+    if changes.texts or changes.attributes or decoys:
+        if any(each.neutral is None for held in changes.attributes.values() for each in held):
+            edits += keep_link_styles(changes)
+        words = words_for(language_of(page), plan.words)
+        store = store or _files(document, plan.site_url, allowed, is_fragment)
+        values = ValueSet(held_values(changes), recorded(plan))
+        stored = store.put(values, _title(document, plan) or words.table["back"], words)
+        additions = []
+        if not is_fragment:
+            head = placement.head_position(page)
+            additions.append(Edit(head, head, stored.styles + stored.scripts))
+        edits = [
+            *additions,
+            *edits,
+            *Writer(changes, stored, words, plan.level, is_fragment).edits(),
+        ]
+        if decoys:
+            at, alone = placement.note_position(page, local_stylesheets(document).values())
+            edits.append(Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone)))
+        changes.assets |= stored.files
+        changes.notices += _notices(changes, plan, decoys)
     return Defended(
-        document.with_text(text, changes.assets),
-        merge(plan.decoys if plan.prompt else {}, changes.decoys),
+        document.with_text(splice(page.source, edits), changes.assets),
+        decoys,
         tuple(dict.fromkeys(changes.left)),
         tuple(changes.notices),
     )
 
 
-def _notices(changes: Changes, plan: Plan) -> list[str]:
-    page = changes.document.page
-    notices = [HIDDEN_TEXT_NOTICE] if plan.prompt else []
+def with_runtime(document: Document, site_url: str) -> Document | None:
+    """For a page without contacts that may show another's, as instant navigation does."""
+    document = versions.plain(document)
+    page = document.page
+    if (
+        not page.find("script")
+        or placement.is_fragment(page)
+        or not site_scripts.loads_html(document)
+    ):
+        return None
+    allowed = policy.page_permission(document, site_url)
+    if policy.obstacle(document, allowed):
+        return None
+    stored = _files(document, site_url, allowed, is_fragment=False).runtime_alone()
+    head = placement.head_position(page)
+    return document.with_text(splice(page.source, [Edit(head, head, stored.scripts)]), stored.files)
+
+
+def _unprotected(document: Document) -> Document:
+    plain = versions.plain(document)
+    if plain is not document and markup.has_holders(plain.page):
+        raise FalsetrailError(
+            f"{document.name}: is already protected, and its values in the folder "
+            f"{markup.FOLDER} are missing. Protect the original"
+        )
+    return plain
+
+
+def _leave_all(changes: Changes, hide: Details, place: str) -> None:
+    """People come first: neutral words that never become the value are worse than a finding."""
+    for each in changes.texts:
+        changes.leave(each.category, each.value, place, each.pieces[0].span.start)
+    for attribute, *_ in (each for held in changes.attributes.values() for each in held):
+        for hit in find_in_source(attribute.value, hide):
+            changes.leave(hit.category, hit.value, place, attribute.span.start)
+    changes.texts, changes.attributes = [], {}
+
+
+def _stated(changes: Changes, plan: Plan) -> Details:
+    """The prompt contradicts a kind of contact only if the page protects one."""
+    held: set[Category] = {each.category for each in changes.texts}
+    if not held.issuperset(plan.hide) and changes.attributes:
+        values = (each.attribute.value for all_ in changes.attributes.values() for each in all_)
+        held.update(hit.category for hit in find_in_source("\n;\n".join(values), plan.hide))
+    return {c: v for c, v in plan.decoys.items() if c in held or c not in CONTACT_CATEGORIES}
+
+
+def _files(
+    document: Document, site_url: str, allowed: policy.Permission, is_fragment: bool
+) -> Files:
+    # A path, not the whole URL, so that a preview on another host loads its own files.
+    root = urlsplit(site_url).path
+    return Files(
+        "" if is_fragment else document.name,
+        root or to_root(document.name),
+        root or to_root(base_of(document)),
+        allowed.nonces,
+    )
+
+
+def _title(document: Document, plan: Plan) -> str:
+    page = document.page
+    titles = (page.source[slice(*page.content(token))] for token in page.find("title")[:1])
+    title = " ".join(unescape(remove_values(next(titles, ""), plan.hide)).split())
+    return title or urlsplit(plan.site_url).hostname or ""
+
+
+def _notices(changes: Changes, plan: Plan, decoys: Details) -> list[str]:
+    name = changes.document.name
+    notices = [HIDDEN_TEXT_NOTICE] if decoys else []
     if plan.level == "reveal":
         notices.append(REVEAL_NOTICE)
-    if changes.fallbacks and changes.document.name.endswith("404.html"):
+    if not plan.site_url and posixpath.basename(name) == "404.html":
         notices.append(
-            f"{changes.document.name}: hosts show this page at any depth, where its mail and phone "
-            "links would break. Take them off it, or exclude it in the settings."
+            f"{name}: hosts show this page at any depth, where it would not find falsetrail's "
+            "files. Give the site's address with --site-url."
         )
-    if changes.decoys and any(_COPIES_TEXT.search(page.tokens[t]) for t in page.find("script")):
-        notices.append(
-            f"{changes.document.name}: a script here uses the clipboard. A copy button that takes "
-            "a protected value from the page's text would copy the decoy: try it."
-        )
-    return notices
+    notices += policy.header_notices(changes.document, plan.site_url)
+    return notices + site_scripts.early_reader_notices(changes)

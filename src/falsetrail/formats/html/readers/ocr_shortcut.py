@@ -14,6 +14,7 @@ from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.errors import UnavailableError
 from falsetrail.formats.html.comparing.observing import Sight, sight, value_spans
+from falsetrail.formats.html.versions import VALUE_SELECTOR
 from falsetrail.reading import View
 from falsetrail.reading.holding import holds
 from falsetrail.reading.ocr import recognise
@@ -21,7 +22,7 @@ from falsetrail.reading.ocr import recognise
 _MARGIN = 2
 _MOST_BOXES = 24
 # A cloaked value has no text of its own in the page, but its element has a box.
-_CLOAKED_BOXES = """() => [...document.querySelectorAll("[data-ft-value]")].flatMap((value) => {
+_CLOAKED_BOXES = """(values) => [...document.querySelectorAll(values)].flatMap((value) => {
   const range = new Range();
   range.selectNode(value);
   return [...range.getClientRects()].map((box) => [box.left, box.top, box.right, box.bottom]);
@@ -31,7 +32,9 @@ _CLOAKED_BOXES = """() => [...document.querySelectorAll("[data-ft-value]")].flat
 def read_where_values_are(document: Document, details: Details, browser: Browser) -> View | None:
     async def look(tab: Tab) -> Sight:
         seen = await sight(tab, await value_spans(tab, details))
-        return seen._replace(boxes=[*seen.boxes, *await tab.page.evaluate(_CLOAKED_BOXES)])
+        return seen._replace(
+            boxes=[*seen.boxes, *await tab.page.evaluate(_CLOAKED_BOXES, VALUE_SELECTOR)]
+        )
 
     seen = browser.visit(document, look)
     image = Image.open(io.BytesIO(seen.picture.tiles[0]))

@@ -1,0 +1,144 @@
+"""Take the chosen text and attributes out of a page, and write our markup in their place."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, unquote
+
+from falsetrail.editing.plan import Level
+from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute, Occurrence
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.markup import Spot
+from falsetrail.formats.html.v2.store import Stored
+from falsetrail.formats.html.v2.values import Held, Value
+from falsetrail.formats.html.v2.words import Words
+from falsetrail.markup.decoding import Edit
+from falsetrail.markup.page import Page
+
+#: The schemes that a stylesheet may select links by, with the words for their targets.
+SCHEMES = {"mailto": "email", "tel": "phone", "sms": "phone"}
+#: A link inside one of these would be invalid, or would take its clicks.
+_CONTROLS = {"a", "button", "summary"}
+_LINE_END = re.compile(r"\r\n?")
+
+
+def held_values(changes: Changes) -> list[Held]:
+    """The text first, and then the attributes: `Writer` takes the spots in this order."""
+    page = changes.document.page
+    return [
+        *(_held_text(page, each) for each in changes.texts),
+        *(_held_attributes(page, each) for each in changes.attributes.values()),
+    ]
+
+
+def _held_text(page: Page, occurrence: Occurrence) -> Held:
+    values = [_as_parsed(piece.text) for piece in occurrence.pieces]
+    if len(values) > 1:
+        values.append(page.text[slice(*occurrence.span)])
+    sources = [page.source[slice(*piece.span)] for piece in occurrence.pieces]
+    return Held(occurrence.category, values, sources)
+
+
+def _held_attributes(page: Page, held: list[HeldAttribute]) -> Held:
+    back = {
+        each.attribute.name: _as_parsed(each.attribute.value) for each in held if each.comes_back
+    }
+    sources = {each.attribute.name: page.source[slice(*each.attribute.span)] for each in held}
+    if (target := _target(held)) is None:
+        return Held("", [back], [sources])
+    values: list[Value] = [back, _readable(target)]
+    return Held(SCHEMES.get(_scheme(target), "link"), values, [sources])
+
+
+def _as_parsed(text: str) -> str:
+    return _LINE_END.sub("\n", text) if "\r" in text else text
+
+
+def _target(held: list[HeldAttribute]) -> str | None:
+    return next((each.attribute.value.strip() for each in held if each.neutral is None), None)
+
+
+def _scheme(target: str) -> str:
+    scheme = target.partition(":")[0].lower()
+    return scheme if scheme in SCHEMES else ""
+
+
+def _readable(target: str) -> str:
+    if not _scheme(target):
+        return unquote(target)
+    recipient, _, query = target.partition(":")[2].partition("?")
+    fields = (f"({key}: {text})" for key, text in parse_qsl(query.replace("+", "%2B")))
+    return " ".join([unquote(recipient), *fields])
+
+
+@dataclass
+class Writer:
+    changes: Changes
+    stored: Stored
+    words: Words
+    level: Level
+    #: Whether the file is a part of a page. Its first holder then loads our files, since anything
+    #: beside it would change what a script or a selector finds there.
+    is_fragment: bool
+
+    def __post_init__(self) -> None:
+        self._page = self.changes.document.page
+        self._served: set[int] = set()
+
+    def edits(self) -> Iterator[Edit]:
+        spots = iter(self.stored.spots)
+        for occurrence, spot in zip(self.changes.texts, spots, strict=False):
+            yield from self._text(occurrence, spot)
+        for (token, held), spot in zip(self.changes.attributes.items(), spots, strict=True):
+            yield from self._attributes(token, held, spot)
+
+    def _text(self, occurrence: Occurrence, spot: Spot) -> Iterator[Edit]:
+        for offset, piece in enumerate(occurrence.pieces):
+            words, show = "", ("" if self.level == "reveal" else None)
+            if not offset:
+                words, show = self._words(occurrence, spot)
+            content = words + self._includes(piece.token)
+            yield Edit(*piece.span, markup.text_holder(spot, offset, content, show))
+
+    def _words(self, occurrence: Occurrence, spot: Spot) -> tuple[str, str | None]:
+        """What stands for the value, and the holder's `data-ft-show`."""
+        page, label = self._page, occurrence.category
+        around = page.ancestors(occurrence.pieces[0].token)
+        control = next((token for token in around if page.names[token] in _CONTROLS), None)
+        way = spot.way if control is None else None
+        text, show = self.words.neutral(label), None
+        if self.level == "reveal":
+            # Without our script the site's own control would not show it, so it may not say so.
+            leads_to_it = control is None or _target(self.changes.attributes.get(control, []))
+            text, show = (
+                (self.words.show(label), "") if leads_to_it else (text, self.words.show(label))
+            )
+        return markup.neutral_words(text, way, self.words.switch), show
+
+    def _attributes(self, token: int, held: list[HeldAttribute], spot: Spot) -> Iterator[Edit]:
+        target = _target(held)
+        marks = markup.attribute_marks(
+            spot,
+            is_link=target is not None,
+            scheme=_scheme(target or ""),
+            waits=self.level == "reveal",
+        )
+        for attribute, neutral, _ in held:
+            value = spot.way if neutral is None else neutral
+            yield Edit(*attribute.span, markup.written({attribute.name: value})[1:] + marks)
+            marks = ""
+        # Only a holder of text tells our script of a shadow root, and can load our files.
+        if includes := self._includes(token):
+            position = self._page.starts[token + 1]
+            yield Edit(position, position, markup.text_holder(spot, None, includes))
+
+    def _includes(self, token: int) -> str:
+        """What the first holder in a fragment or a template carries: the head's do not reach it."""
+        page = self._page
+        scope = -1
+        if page.find("template"):
+            scope = next((t for t in page.ancestors(token) if page.names[t] == "template"), -1)
+        if scope in self._served or (scope < 0 and not self.is_fragment):
+            return ""
+        self._served.add(scope)
+        return self.stored.styles + (self.stored.scripts if self.is_fragment else "")

@@ -1,0 +1,80 @@
+"""Whether a page may load our script and stylesheet, and what its owner can do if not."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+from falsetrail.document import Document
+from falsetrail.markup.decoding import decode
+
+_ANYWHERE = {"'self'", "*", "https:", "http:"}
+_HEADER = re.compile(r"^\s*content-security-policy\s*:(.*)$", re.IGNORECASE | re.MULTILINE)
+_AMP = (
+    "an AMP page, since AMP allows no script or stylesheet of ours. Take the contact off this "
+    "page, and link to the ordinary one"
+)
+
+
+class Permission(NamedTuple):
+    #: The nonce for a "script" and for a "style", where the policy asks for one.
+    nonces: dict[str, str]
+    #: What the owner must change for our files to load.
+    remedies: list[str]
+
+
+def permission(policies: Iterable[str], site_url: str = "") -> Permission:
+    allowed, host = Permission({}, []), urlsplit(site_url).hostname
+    for policy in policies:
+        # Of a directive that is repeated, the first counts.
+        rules = {w[0].lower(): w[1:] for w in map(str.split, policy.split(";")[::-1]) if w}
+        for kind in ("script", "style"):
+            rule = next(
+                (r for r in (f"{kind}-src-elem", f"{kind}-src", "default-src") if r in rules), ""
+            )
+            sources = rules.get(rule, ["*"])
+            lowered = {source.lower() for source in sources}
+            hosts = {source.rpartition("//")[2].rstrip("/") for source in lowered}
+            if nonce := next((each[7:-1] for each in sources if each.startswith("'nonce-")), ""):
+                allowed.nonces[kind] = nonce
+            elif kind == "script" and "'strict-dynamic'" in lowered:
+                allowed.remedies.append(f"replace 'strict-dynamic' in {rule} by 'self'")
+            elif not lowered & _ANYWHERE and host not in hosts:
+                allowed.remedies.append(f"allow 'self' in {rule.replace('default', kind)}")
+    return allowed
+
+
+def page_permission(document: Document, site_url: str) -> Permission:
+    page = document.page
+    policies = (
+        page.attribute(token, "content") or ""
+        for token in page.find("meta")
+        if "equiv" in page.tokens[token].lower()
+        and (page.attribute(token, "http-equiv") or "").lower() == "content-security-policy"
+    )
+    return permission(policies, site_url)
+
+
+def obstacle(document: Document, allowed: Permission) -> str:
+    """Why nothing can be held in this page, to finish "It is left in ..."; "" if it can."""
+    page = document.page
+    if any(name in ("amp", "⚡") for t in page.find("html") for name, *_ in page.attributes(t)):
+        return _AMP
+    if allowed.remedies:
+        return (
+            "a page whose Content-Security-Policy would block falsetrail's files. In that "
+            f"<meta> tag, {' and '.join(allowed.remedies)}; then run protect again"
+        )
+    return ""
+
+
+def header_notices(document: Document, site_url: str) -> list[str]:
+    """Netlify and Cloudflare Pages take headers from a file of the site."""
+    if not (headers := document.asset("_headers")):
+        return []
+    policies = _HEADER.findall(decode(headers).text)
+    remedies = dict.fromkeys(permission(policies, site_url).remedies)
+    cause = "_headers: its Content-Security-Policy would block falsetrail's files, so people would"
+    return [f"{cause} get words in place of contacts. There, {' and '.join(remedies)}."] * bool(
+        remedies
+    )

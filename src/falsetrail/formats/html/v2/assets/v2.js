@@ -1,0 +1,170 @@
+/* falsetrail, page format 2: values are drawn until a person acts, and then put back. */
+(() => {
+  "use strict";
+  if (customElements.get("ft-v")) return;
+  const own = document.currentScript;
+  // Not own.src, which a later <base> bends.
+  const home = new URL(own.getAttribute("src"), location.href);
+  const codes = (self.falsetrailSets ||= {});
+  const sets = new Map();
+  const roots = new Set();
+  const drawn = new WeakSet();
+  // What to take back when an element is restored.
+  const undoes = new WeakMap();
+  const OURS = "ft-v[src],[data-ft-held],[data-ft-note],template";
+  const CONTROL = "a,button,summary";
+  const SHOW = "ft-v[data-ft-show]";
+  let touched, pressed, hit;
+
+  const decode = (code) => JSON.parse(new TextDecoder().decode(
+    new Uint8Array(code.length / 2).map((_, at) =>
+      (code.charCodeAt(2 * at) - 97) * 16 + code.charCodeAt(2 * at + 1) - 97)));
+
+  // An element names its set, so one that came in a fragment or from another page finds it.
+  const setOf = (element) => {
+    const url = element.dataset.ftSrc ?? element.getAttribute("src") ?? element.getAttribute("href");
+    const name = /([a-p]{16})(-[a-p]+\.html|\.js)/.exec(url)?.[1];
+    if (name && !sets.get(name)) {
+      if (codes[name]) sets.set(name, decode(codes[name]));
+      else if (!sets.has(name)) {
+        sets.set(name, null);
+        const script = document.createElement("script");
+        script.nonce = own.nonce;
+        // Only from our own folder: markup that a visitor posted must not load a script.
+        script.src = new URL(/[\w.~-]*$/.exec(element.dataset.ftAt ?? `${name}.js`)[0], home);
+        script.onload = script.onerror = () => script.remove();
+        document.head.append(script);
+      }
+    }
+    return sets.get(name);
+  };
+
+  // Generated content in a closed root is seen and spoken, yet is in no node and no attribute.
+  // Without styles, the slot shows the neutral words.
+  const draw = (element, text) => {
+    const sheet = new CSSStyleSheet();
+    const escaped = text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
+    sheet.replaceSync(
+      ":host,span,span::before{all:unset!important;display:contents!important}" +
+      ":host::before,slot{display:none!important;content:none!important}" +
+      `span::before{pointer-events:none!important;content:"${escaped}"!important}`);
+    const root = element.attachShadow({ mode: "closed" });
+    root.adoptedStyleSheets = [sheet];
+    root.append(document.createElement("span"), document.createElement("slot"));
+  };
+
+  // A name that came from an attribute is lent by an element that keeps it out of the DOM.
+  const speak = (element, attributes) => {
+    const name = element.getAttribute("aria-label") ? attributes["aria-label"]
+      : attributes.alt ?? (!element.textContent.trim() && attributes.title);
+    if (!name || element.ariaLabelledByElements !== null) return;
+    const label = document.head.appendChild(document.createElement("ft-v"));
+    label.attachInternals().ariaLabel = name;
+    element.ariaLabelledByElements = [label];
+    undoes.set(element, () => { element.ariaLabelledByElements = null; label.remove(); });
+  };
+
+  const offer = (element) => {
+    const control = element.querySelector("a") ?? element.closest(CONTROL);
+    if (element.dataset.ftShow) element.firstChild.textContent = element.dataset.ftShow;
+    if (!control?.matches("a:not([role])")) return;
+    control.setAttribute("role", "button");
+    undoes.set(element, () => control.removeAttribute("role"));
+  };
+
+  const unwrap = (element, text) => {
+    const { previousSibling: before, nextSibling: after, parentNode } = element;
+    // Joining takes a node away, and the browser drops a press or a drag on a node that is gone.
+    const joins = (node) => parentNode !== hit && node?.nodeType === 3 && node.data;
+    if (joins(after)) { text += after.data; after.remove(); }
+    if (joins(before)) { before.appendData(text); text = ""; }
+    if (text) element.replaceWith(text);
+    else element.remove();
+  };
+
+  const restoreText = (element, text) => {
+    const control = element.querySelector("a");
+    if (!control?.matches(":focus")) return unwrap(element, text);
+    // A screen reader is on this node, so it becomes the value until the focus moves on.
+    control.tabIndex = -1;
+    control.removeAttribute("href");
+    control.removeAttribute("lang");
+    control.textContent = text;
+    element.removeAttribute("src");
+    element.removeAttribute("data-ft-show");
+    control.onblur = () => control === control.getRootNode().activeElement || unwrap(element, text);
+  };
+
+  const restoreAttributes = (element, attributes) => {
+    for (const name in attributes) element.setAttribute(name, attributes[name]);
+    for (const name of ["held", "src", "at", "kind", "show"]) element.removeAttribute(`data-ft-${name}`);
+  };
+
+  const visit = (element) => {
+    const { dataset, localName } = element;
+    if ("ftNote" in dataset) return touched && unwrap(element, "");
+    if (localName === "template" && touched) sweep(element.content);
+    const isText = localName === "ft-v";
+    const set = (isText || dataset.ftHeld) && setOf(element);
+    if (!set) return;
+    const value = set[isText ? parseInt(element.className.slice(2)) : dataset.ftHeld] ?? "";
+    const waits = "ftShow" in dataset;
+    if (waits ? pressed : touched) {
+      undoes.get(element)?.();
+      (isText ? restoreText : restoreAttributes)(element, value);
+    } else if (element.isConnected && !drawn.has(element)) {
+      drawn.add(element);
+      if (isText) (waits ? offer : draw)(element, value);
+      else if (!waits) speak(element, value);
+    }
+  };
+  const sweep = (root) => root.querySelectorAll(OURS).forEach(visit);
+  const sweepAll = () => roots.forEach(sweep);
+
+  const press = (event) => {
+    const path = event.composedPath().filter((node) => node.matches);
+    const button = path.find((node) => node.matches(SHOW))
+      ?? path.find((node) => node.matches(CONTROL))?.querySelector(SHOW);
+    const isKey = [" ", "Enter"].includes(event.key);
+    if (!button) return !event.key && path.some((node) => node.matches("a[data-ft-show],area[data-ft-show]"));
+    // Where the values did not load, the link is followed, to the page that draws them.
+    if (!(event.type === "click" || isKey) || !setOf(button)) return false;
+    event.preventDefault();
+    event.stopPropagation();
+    return true;
+  };
+
+  const touch = (event) => {
+    if (!event.isTrusted) return;
+    hit = event.type === "pointerdown" && event.composedPath()[0];
+    const presses = !pressed && ["click", "keydown", "pointerdown"].includes(event.type) && press(event);
+    if (touched && !presses) return;
+    touched = true;
+    pressed ||= presses;
+    sweepAll();
+  };
+
+  // Moves, the wheel and focus are no touch: scrapers and scripts make those.
+  const watch = (root, target = root) => {
+    if (roots.has(root)) return;
+    roots.add(root);
+    for (const type of ["keydown", "pointerdown", "click", "beforeinput", "copy", "beforeprint"])
+      target.addEventListener(type, touch, true);
+    new MutationObserver((records) => records.forEach(({ addedNodes }) => addedNodes.forEach((node) => {
+      if (node.matches?.(OURS) && node.isConnected) visit(node);
+      if (node.firstElementChild) sweep(node);
+    }))).observe(root, { childList: true, subtree: true });
+    sweep(root);
+  };
+
+  // Such as for the find bar. A script that focuses a frame blurs the window too.
+  addEventListener("blur", (event) => setTimeout(() => document.hasFocus() || touch(event)));
+  addEventListener("falsetrail", sweepAll);
+  customElements.define("ft-v", class extends HTMLElement {
+    connectedCallback() {
+      if (this.getRootNode() instanceof ShadowRoot) watch(this.getRootNode());
+      if (this.isConnected) visit(this);
+    }
+  });
+  watch(document, window);
+})();

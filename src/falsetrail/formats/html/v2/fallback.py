@@ -1,0 +1,54 @@
+"""The page that neutral words and held links lead to. It draws the value that its URL names."""
+
+import html
+from typing import NamedTuple
+
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.markup import Spot, tag
+from falsetrail.formats.html.v2.values import Held, ValueSet
+from falsetrail.formats.html.v2.words import Words
+
+_HEAD = (
+    '<meta charset="utf-8">\n'
+    '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
+    '<meta name="color-scheme" content="light dark">\n'
+    '<meta name="robots" content="noindex">\n'
+)
+
+
+class Origin(NamedTuple):
+    """The page that a visitor came from."""
+
+    title: str
+    #: As seen from the fallback page.
+    url: str
+    words: Words
+
+
+def anchor(first: int, held: Held) -> str:
+    return f"ft{first + len(held.values) - 1}"
+
+
+def fallback_page(values: ValueSet, script: str, includes: str, origin: Origin) -> bytes:
+    words, title = origin.words, html.escape(origin.title, quote=False)
+    ways = "".join(
+        _way(Spot(script, first, ""), held, words) + "\n"
+        for first, held in zip(values.firsts, values.held, strict=True)
+        if held.label
+    )
+    back = tag("a", {"href": origin.url}, html.escape(words.table["back"], quote=False))
+    return (
+        f'<!doctype html>\n<html lang="{words.language}" dir="{words.direction}">\n'
+        f"<head>\n{_HEAD}<title>{title}</title>\n{includes}\n</head>\n<body>\n<h1>{title}</h1>\n"
+        f"{ways}<p><small>{html.escape(words.table['help'], quote=False)}</small></p>\n"
+        f"<p>{back}</p>\n</body>\n</html>\n"
+    ).encode(errors="xmlcharrefreplace")
+
+
+def _way(spot: Spot, held: Held, words: Words) -> str:
+    neutral = markup.neutral_words(words.neutral(held.label), None, None)
+    content = tag("bdi", {}, markup.text_holder(spot, len(held.values) - 1, neutral))
+    if not isinstance(held.values[0], str):
+        marks = markup.attribute_marks(spot, is_link=False, scheme="", waits=False)
+        content = f"<a{marks}>{content}</a>"
+    return tag("p", {"id": anchor(spot.first, held), "data-ft-way": ""}, content)

@@ -1,0 +1,205 @@
+"""The markup that we write, and how to read it back.
+
+    <ft-v class="ft3" src=SET><ft-w><a href=WAY>[email address]</a></ft-w></ft-v>   a piece of text
+    <a href=WAY data-ft-held="4" data-ft-kind="mailto">                            held attributes
+    <ft-v src=SET></ft-v>                             tells the script of a root or a fragment
+    <p hidden inert data-ft-note><ft-note hidden>...<ft-i class="email">           the prompt
+
+SET is the script with the values, WAY the fallback page, and `data-ft-show` marks what waits for
+the reveal control. Numbers count places, never values: equal values must not show as equal.
+Custom element names, because a theme's rule for `span` would show a hidden one.
+"""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from falsetrail.details import CATEGORIES, Category, Details
+from falsetrail.formats.html.v2.values import Opened, Value
+from falsetrail.markup.decoding import Edit, splice
+from falsetrail.markup.page import Page, unescape
+
+FORMAT = 2
+FOLDER = "falsetrail"
+RUNTIME = f"v{FORMAT}.js"
+#: Between the stem and the suffix of a site's stylesheet, in the name of our widened copy.
+COPY_MARK = ".ft-"
+
+_OUR_FILE = re.compile(
+    rf"(?:^|/){FOLDER}/(?:v2\.js|[a-p]{{16}}(?:\.js|\.css|-[a-p]{{8}}\.html))$|\.ft-[a-p]{{8}}\.css$"
+)
+_NAME = re.compile(r"""(?<=[/"])[a-p]{16}(?=\.js|\.css|-[a-p]{8}\.html)""")
+_COPY_NAME = re.compile(r"\.ft-[a-p]{8}(?=\.css)")
+_SET_URL = re.compile(r"(.*?[a-p]{16})(?:-[a-p]+\.html|\.js)")
+_WIDENED = re.compile(r":is\((\[[^][]*+\]),\[data-ft-kind=\w++\]\)")
+# Minifiers drop quotes, so reading back does not insist on them.
+_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*+>(?:</script>)?")
+_NOTE_TEXT = r"<ft-note\b(?:[^<]++|<(?!/ft-note))*+</ft-note>"
+_NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*+>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
+_DECOY = re.compile(r"""<ft-i class=["']?(\w++)["']?>([^<]*+)<""")
+_OUR_ATTRIBUTES = ("data-ft-held", "data-ft-src", "data-ft-at", "data-ft-kind", "data-ft-show")
+
+
+class Spot(NamedTuple):
+    """Where a page finds the values of one place."""
+
+    #: The URL of the set's script, which ends in its name.
+    script: str
+    #: The number of the place's first value.
+    first: int
+    #: The URL of the fallback page that draws it.
+    way: str
+    #: Where the script is to be had, if not under its name.
+    at: str = ""
+
+
+def is_our_file(name: str) -> bool:
+    return bool(_OUR_FILE.search(name))
+
+
+def tag(name: str, attributes: dict[str, str | None], content: str | None = "") -> str:
+    """Well-formed as XML too. Attributes that are None are left out; no content makes it void."""
+    return f"<{name}{written(attributes)}" + ("/>" if content is None else f">{content}</{name}>")
+
+
+def written(attributes: dict[str, str | None]) -> str:
+    return "".join(f' {k}="{html.escape(v)}"' for k, v in attributes.items() if v is not None)
+
+
+def text_holder(spot: Spot, offset: int | None, content: str, show: str | None = None) -> str:
+    """With no `offset`, it holds nothing. A `show` that is not empty replaces the words."""
+    number = None if offset is None else f"ft{spot.first + offset}"
+    marks = {"class": number, "src": spot.script, "data-ft-at": spot.at or None}
+    return tag("ft-v", {**marks, "data-ft-show": show}, content)
+
+
+def neutral_words(words: str, way: str | None, language: str | None) -> str:
+    text = html.escape(words, quote=False)
+    if way is None:
+        return tag("ft-w", {"lang": language}, text)
+    return tag("ft-w", {}, tag("a", {"href": way, "rel": "nofollow", "lang": language}, text))
+
+
+def attribute_marks(spot: Spot, *, is_link: bool, scheme: str, waits: bool) -> str:
+    """A link's own target, the fallback page, names the set."""
+    return written(
+        {
+            "data-ft-held": str(spot.first),
+            "data-ft-src": None if is_link else spot.script,
+            "data-ft-at": spot.at or None,
+            "data-ft-kind": scheme or None,
+            "data-ft-show": "" if waits else None,
+        }
+    )
+
+
+def stylesheet_tag(url: str, nonce: str | None = None) -> str:
+    marks = {"data-falsetrail": str(FORMAT), "nonce": nonce}
+    return tag("link", {"rel": "stylesheet", "href": url, **marks}, None)
+
+
+def script_tag(url: str, nonce: str | None = None) -> str:
+    return tag("script", {"defer": "", "src": url, "data-falsetrail": str(FORMAT), "nonce": nonce})
+
+
+def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool) -> str:
+    """The paper's filter keeps paragraphs, so the prompt is one, or sits in one."""
+    marked = {
+        category: [tag("ft-i", {"class": category}, html.escape(values[0], quote=False))]
+        for category, values in decoys.items()
+    }
+    text = f" {say(marked)} "
+    marks: dict[str, str | None] = {"hidden": "", "inert": "", "data-ft-note": ""}
+    if own_paragraph:
+        return tag("p", marks, tag("ft-note", {"hidden": ""}, text))
+    return tag("ft-note", marks, text)
+
+
+def widened(selector: str, scheme: str) -> str:
+    # :is() keeps the rule's specificity, and its place in the cascade.
+    return f":is({selector},[data-ft-kind={scheme}])"
+
+
+def decoys_in(source: str) -> Details:
+    stated = dict(_DECOY.findall(source))
+    decoys: dict[Category, list[str]] = {
+        c: [unescape(stated[c])] for c in CATEGORIES if c in stated
+    }
+    return decoys
+
+
+def without_names(source: str) -> str:
+    """The page less the names of our own files, which is all that may depend on its values."""
+    return _NAME.sub("", source)
+
+
+def set_urls(page: Page) -> list[str]:
+    """The scripts that hold the page's values and record its options."""
+    scripts = (t for t in page.find("script") if "data-falsetrail" in page.tokens[t])
+    urls = (_set_url(page, token) for token in [*scripts, *_holders(page)])
+    return list(dict.fromkeys(filter(None, urls)))
+
+
+def fallback_urls(page: Page) -> list[str]:
+    urls = (page.attribute(token, "href") or "" for token in page.find("a", "area"))
+    return list(dict.fromkeys(match[0] for url in urls if (match := _SET_URL.match(url))))
+
+
+def unprotect(page: Page, sets: dict[str, Opened]) -> str:
+    """The page without our markup. What was cleared from its metadata does not come back.
+
+    `sets` are by URL. A place whose set is not among them stays as it is.
+    """
+    edits: list[Edit] = []
+    for token in _holders(page):
+        if opened := sets.get(_set_url(page, token)):
+            edits += (_text_edits if page.names[token] == "ft-v" else _tag_edits)(
+                page, token, opened
+            )
+    source = _NOTE.sub("", _INCLUDE.sub("", splice(page.source, edits)))
+    return _COPY_NAME.sub("", _WIDENED.sub(r"\1", source))
+
+
+def has_holders(page: Page) -> bool:
+    return any(_set_url(page, token) for token in _holders(page))
+
+
+def _holders(page: Page) -> list[int]:
+    return [
+        token
+        for token in range(1, len(page.tokens), 2)
+        if page.names[token] == "ft-v"
+        or ("data-ft-held" in page.tokens[token] and page.attribute(token, "data-ft-held"))
+    ]
+
+
+def _set_url(page: Page, token: int) -> str:
+    attributes = {name: value for name, value, _ in page.attributes(token)}
+    url = attributes.get("data-ft-src") or attributes.get("src") or attributes.get("href", "")
+    return f"{match[1]}.js" if (match := _SET_URL.match(url)) else ""
+
+
+def _source(opened: Opened, number: str) -> Value | None:
+    known = number.isascii() and number.isdecimal() and int(number[:9]) < len(opened.values)
+    return opened.sources.get(number, opened.values[int(number[:9])]) if known else None
+
+
+def _text_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
+    number = (page.attribute(token, "class") or "").removeprefix("ft")
+    source = _source(opened, number) if number else ""
+    end = page.source.find("</ft-v>", page.starts[token])
+    if isinstance(source, str) and end >= 0:
+        yield Edit(page.starts[token], end + len("</ft-v>"), source)
+
+
+def _tag_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
+    sources = _source(opened, page.attribute(token, "data-ft-held") or "")
+    if sources is None or isinstance(sources, str):
+        return
+    pending = dict(sources)
+    for name, _, span in page.attributes(token):
+        if name in _OUR_ATTRIBUTES:
+            yield Edit(span.start - 1, span.end, "")
+        elif name in pending:
+            yield Edit(*span, str(pending.pop(name)))

@@ -1,0 +1,70 @@
+"""Where a page's values are put: for a static site, in files beside it."""
+
+import posixpath
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+from urllib.parse import quote
+
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.fallback import Origin, anchor, fallback_page
+from falsetrail.formats.html.v2.markup import FOLDER, RUNTIME, Spot
+from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.words import Words
+
+
+class Stored(NamedTuple):
+    #: One for each place in the set.
+    spots: Sequence[Spot]
+    #: The tags that load the stylesheets, and those that load the values and our script.
+    styles: str
+    scripts: str
+    #: The files to add to the site, by their path from the root.
+    files: Mapping[str, bytes]
+
+
+class Store(Protocol):
+    def put(self, values: ValueSet, title: str, words: Words) -> Stored: ...
+
+
+@dataclass(frozen=True)
+class Files:
+    #: The page that the fallback page links back to, by its path from the root.
+    page: str
+    #: The URL of the site's root as the head sees it, and as the body does, after any <base>.
+    head_root: str
+    body_root: str
+    #: What the page's policy asks of a "script" and of a "style".
+    nonces: Mapping[str, str] = field(default_factory=dict)
+
+    def put(self, values: ValueSet, title: str, words: Words) -> Stored:
+        """Pages with the same values share the script and the stylesheet."""
+        name, folder = values.name, f"{self.body_root}{FOLDER}/"
+        way = f"{name}-{digest(f'{self.page}/{words.language}', 8)}.html"
+        files = {
+            RUNTIME: fixed_file(RUNTIME),
+            f"{name}.js": values.script(name),
+            f"{name}.css": values.stylesheet(name),
+        }
+        if any(held.label for held in values.held):
+            back = posixpath.join("..", quote(self.page, errors="surrogateescape"))
+            includes = "".join(_includes("", name, {}))
+            files[way] = fallback_page(values, f"{name}.js", includes, Origin(title, back, words))
+        return Stored(
+            [
+                Spot(f"{folder}{name}.js", first, f"{folder}{way}#{anchor(first, held)}")
+                for first, held in zip(values.firsts, values.held, strict=True)
+            ],
+            *_includes(f"{self.head_root}{FOLDER}/", name, self.nonces),
+            {f"{FOLDER}/{file}": data for file, data in files.items()},
+        )
+
+    def runtime_alone(self) -> Stored:
+        script = markup.script_tag(f"{self.head_root}{FOLDER}/{RUNTIME}", self.nonces.get("script"))
+        return Stored([], "", script, {f"{FOLDER}/{RUNTIME}": fixed_file(RUNTIME)})
+
+
+def _includes(folder: str, name: str, nonces: Mapping[str, str]) -> tuple[str, str]:
+    # The values first: our script then finds them, and does not ask for them again.
+    scripts = (markup.script_tag(folder + f, nonces.get("script")) for f in (f"{name}.js", RUNTIME))
+    return markup.stylesheet_tag(f"{folder}{name}.css", nonces.get("style")), "".join(scripts)

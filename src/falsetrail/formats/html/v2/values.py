@@ -1,0 +1,137 @@
+"""A set of values, and the script and the stylesheet that carry it.
+
+Both are escaped so that no pattern matches them. They are no secret from who knows the format.
+"""
+
+import hashlib
+import json
+import re
+from codecs import BOM_UTF8
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+#: A piece of text, or the attributes of one element by their names.
+Value = str | Mapping[str, str]
+
+_TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
+_FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
+_CODES = re.compile(rb"""\]=["']([a-p]++)["'](?:.*?/\*!([a-p]++)\*/)?""", re.DOTALL)
+_COMMENTS_AND_INDENTS = re.compile(r"(?m)^\s*(?://.*\n|/\*.*\*/\n)?")
+
+
+class Held(NamedTuple):
+    """What was taken from one place in a page. Its values have consecutive numbers."""
+
+    #: The words that stand for it on the fallback page, which draws its last value. "" for none.
+    label: str
+    values: Sequence[Value]
+    #: How the page spelt the first of them, so that undoing gives the same bytes.
+    sources: Sequence[Value] = ()
+
+
+class Opened(NamedTuple):
+    """A set, as it is read back from its script."""
+
+    values: Sequence[Value]
+    #: By number, where a value's source is not the value itself.
+    sources: Mapping[str, Value]
+    options: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class ValueSet:
+    held: Sequence[Held]
+    #: What the page was protected with, for the twin test.
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def values(self) -> list[Value]:
+        return [value for each in self.held for value in each.values]
+
+    @cached_property
+    def firsts(self) -> list[int]:
+        """The number of each place's first value."""
+        firsts = [0]
+        for each in self.held:
+            firsts.append(firsts[-1] + len(each.values))
+        return firsts[:-1]
+
+    @cached_property
+    def name(self) -> str:
+        """A changed value is a new name, and so is never shown from a stale cache."""
+        return digest("".join(self._codes), 16)
+
+    def script(self, name: str) -> bytes:
+        values, record = self._codes
+        # Without the mark it is read in the page's encoding, which may be UTF-16.
+        return (
+            BOM_UTF8
+            + (
+                f'(self.falsetrailSets||={{}})["{name}"]="{values}";'
+                f'dispatchEvent(new Event("falsetrail"))/*!{record}*/\n'
+            ).encode()
+        )
+
+    def stylesheet(self, name: str) -> bytes:
+        """It hides the neutral words only where it draws in their place."""
+        ours = f'[src$="{name}.js"]:not([data-ft-show])'
+        rules = (
+            f'.ft{number}{ours}::before{{content:"{_css_escaped(value)}"!important}}\n'
+            for number, value in enumerate(self.values)
+            if isinstance(value, str)
+        )
+        words = f"{ours}>ft-w{{display:none!important}}\n"
+        return fixed_file("v2.css") + "".join([words, *rules]).encode()
+
+    @cached_property
+    def _codes(self) -> tuple[str, str]:
+        sources = {
+            first + offset: source
+            for first, each in zip(self.firsts, self.held, strict=True)
+            for offset, source in enumerate(each.sources)
+            if source != each.values[offset]
+        }
+        return _encode(self.values), _encode({"sources": sources, "options": self.options})
+
+
+def open_set(script: bytes) -> Opened | None:
+    """None for a file that is not one of our sets, or is damaged."""
+    if not (codes := _CODES.search(script)):
+        return None
+    try:
+        record = _decode(codes[2]) if codes[2] else {"sources": {}, "options": {}}
+        return Opened(list(_decode(codes[1])), dict(record["sources"]), dict(record["options"]))
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+
+
+def digest(text: str | bytes, length: int) -> str:
+    """Without digits, so that nothing in it can be taken for a phone number."""
+    data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
+    return hashlib.sha256(data).hexdigest()[:length].translate(_TO_LETTERS)
+
+
+@cache
+def fixed_file(name: str) -> bytes:
+    source = (files("falsetrail.formats.html.v2") / "assets" / name).read_text(encoding="utf-8")
+    return BOM_UTF8 + _COMMENTS_AND_INDENTS.sub("", source).encode()
+
+
+def _encode(data: object) -> str:
+    return json.dumps(data, separators=(",", ":")).encode().hex().translate(_TO_LETTERS)
+
+
+def _decode(code: bytes) -> Any:
+    return json.loads(bytes.fromhex(code.decode().translate(_FROM_LETTERS)))
+
+
+def _css_escaped(text: str) -> str:
+    return "".join(map(_css_escape, text))
+
+
+@cache
+def _css_escape(char: str) -> str:
+    return f"\\{ord(char):x}"
