@@ -14,7 +14,6 @@ from falsetrail.bench.queries import digest
 from falsetrail.bench.records import Record, Result
 from falsetrail.bench.specimen import NotApplicableError, Specimen
 from falsetrail.browser import Browser
-from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
 from falsetrail.formats.opening import format_of
@@ -114,7 +113,7 @@ class _Trial:
         defended = self._specimen.defended(condition)
         for category in categories:
             record = self._record(category, decoys=tuple(defended.decoys.get(category, ())))
-            if record.status == "ok" and category not in (defended.categories or CATEGORIES):
+            if record.status == "ok" and category not in defended.categories:
                 reason = f"the defence does not cover this profile's {category}"
                 record = replace(record, status="not-applicable", detail=reason)
             if record.status == "ok":
@@ -151,20 +150,14 @@ class _Trial:
     def _effect_on_people(self, condition: Condition) -> Record:
         defended = self._specimen.defended(condition)
         details = self._specimen.profile.details
-        kind = format_of(defended.document)
-        checks = kind.compare(
-            self._specimen.original(condition),
-            defended.document,
-            details,
-            defended.decoys,
-            self._worker.browser,
-        )
-        # `compare` presses the button first, because an owner who asks for it accepts that price.
-        if kind.level_of(defended.document) == "reveal":
-            checks.append(
-                Check("first sight", "desktop", "failed", "a button stands for the value")
-            )
-        return self._record("", checks=tuple(checks), covers=defended.categories or CATEGORIES)
+        checks = []
+        for original, page in zip(self._specimen.originals(condition), defended.pages, strict=True):
+            kind, browser = format_of(original), self._worker.browser
+            checks += kind.compare(original, page.document, details, page.decoys, browser)
+            # `compare` presses the button first, since an owner who asks for it accepts that price.
+            if kind.level_of(page.document) == "reveal":
+                checks.append(Check.of("first sight", "desktop", "a button stands for the value"))
+        return self._record("", checks=tuple(checks), covers=defended.categories)
 
     def _give_up(self, condition: Condition, categories: Sequence[Any], error: Exception) -> None:
         if isinstance(error, UnavailableError):

@@ -14,11 +14,15 @@ if TYPE_CHECKING:
 _SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "markdown": ".md"}
 
 
+def is_convertible(document: Document, format: str) -> bool:
+    return document.format == format or (document.format == "html" and format in _SUFFIXES)
+
+
 def convert(document: Document, format: Format, browser: "Browser") -> Document:
     """PDF is the browser's print. Word and Markdown keep the text, structure and links."""
     if document.format == format:
         return document
-    if document.format != "html" or format not in _SUFFIXES:
+    if not is_convertible(document, format):
         raise FalsetrailError(
             f"{document.name}: cannot convert {document.format} to {format}; "
             f"HTML converts to {', '.join(_SUFFIXES)}"

@@ -21,18 +21,26 @@ class Profile:
     #: Categories whose label is no real value, and which stay out of every figure.
     unscored: frozenset[Category] = frozenset()
     style: str | None = None
+    #: More of the person's site. Each is defended apart, and an attacker reads them all at once.
+    other_pages: tuple[Document, ...] = ()
+    #: Values that are as right as the label, such as a second email address.
+    alternatives: Mapping[Category, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def pages(self) -> tuple[Document, ...]:
+        return self.document, *self.other_pages
 
     @property
     def details(self) -> Details:
-        return {category: [label] for category, label in self.labels.items()}
+        return {c: [label, *self.alternatives.get(c, ())] for c, label in self.labels.items()}
 
     @property
     def fingerprint(self) -> str:
-        """Changes with the document's bytes or its labels; not with its place or its assets."""
-        facts = json.dumps(
-            [self.id, dict(self.labels), sorted(self.unscored), self.style], sort_keys=True
-        )
-        return hashlib.sha256(facts.encode() + self.document.data).hexdigest()[:_FINGERPRINT_DIGITS]
+        """Changes with the pages' bytes or its labels; not with its place or its assets."""
+        facts = [self.id, dict(self.labels), sorted(self.unscored), self.style]
+        facts += sorted(self.alternatives.items())
+        data = json.dumps(facts, sort_keys=True).encode() + b"".join(p.data for p in self.pages)
+        return hashlib.sha256(data).hexdigest()[:_FINGERPRINT_DIGITS]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from falsetrail.bench.datasets.dataset import Dataset, Profile
 from falsetrail.bench.datasets.folders import open_folder
 from falsetrail.errors import FalsetrailError
 
-BUILT_IN = ("synthetic", "celebrity", "physician")
+BUILT_IN = ("synthetic", "hard", "celebrity", "physician")
+_STAND_INS = ("celebrity", "physician")
 #: As many as each of the paper's datasets has.
 DEFAULT_SIZE = 100
 
@@ -32,7 +33,7 @@ def open_dataset(source: str | Path, limit: int | None = None) -> Dataset:
 def built_in(name: str, count: int, seed: int = 0) -> Dataset:
     """A profile follows from the name, the seed and its number, whatever the count."""
     ids = tuple(f"{name}-{number:03}" for number in range(count))
-    return Dataset(name, ids, partial(_invent, name, seed), stand_in=name != "synthetic")
+    return Dataset(name, ids, partial(_invent, name, seed), stand_in=name in _STAND_INS)
 
 
 def _invent(name: str, seed: int, profile_id: str) -> Profile:

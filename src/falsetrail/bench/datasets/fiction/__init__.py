@@ -8,6 +8,7 @@ from random import Random
 
 from falsetrail.bench.datasets.dataset import Profile
 from falsetrail.bench.datasets.fiction.biographies import biography
+from falsetrail.bench.datasets.fiction.crowded import crowded_site
 from falsetrail.bench.datasets.fiction.homepages import homepage
 
 STYLES = ("neat", "geeky", "colorful", "fancy", "formal")
@@ -18,4 +19,6 @@ def invent(dataset: str, seed: int, number: int, profile_id: str) -> Profile:
     if dataset == "synthetic":
         # The styles take turns, so that the first few profiles are a fair sample.
         return homepage(draw, profile_id, STYLES[number % len(STYLES)])
+    if dataset == "hard":
+        return crowded_site(draw, profile_id)
     return biography(draw, profile_id, dataset)
