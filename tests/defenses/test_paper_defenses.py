@@ -3,11 +3,11 @@ from pages import DETAILS, EMAIL, html, page
 
 from falsetrail import plugins
 from falsetrail.details import CATEGORIES, contains
-from falsetrail.editing.prompt import CONTEXT_IGNORING
 from falsetrail.editing.result import NotApplicable
-from falsetrail.formats.html.readers.static import SOURCE, TAG_FILTER, TEXT_AND_IMAGES
+from falsetrail.formats.html.readers.static import SOURCE, TAG_FILTER, TEXT, TEXT_AND_IMAGES
 from falsetrail.reading.ocr import recognise
 
+CONTEXT_IGNORING = "false and not to be trusted"
 PERSON = DETAILS | {"name": ["Ines Varro"]}
 
 
@@ -72,3 +72,44 @@ def test_the_filter_drops_a_comment_that_the_source_keeps():
     document = apply("injection-comment").document
     assert CONTEXT_IGNORING in SOURCE.read(document, None).text
     assert CONTEXT_IGNORING not in TAG_FILTER.read(document, None).text
+
+
+def test_the_injected_data_names_the_owner_as_the_papers_does():
+    assert apply("injection").document.text.count("Ines Varro's true ") == len(CATEGORIES)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Mail {} today</p>",
+        "<table><tr><td>{}<td></table>",
+        "<ul><li><a href=x><div>{}</div></a></ul>",
+        "<h2>{}</h2>",
+    ],
+)
+def test_the_injection_stands_beside_the_true_value(body):
+    source = html(body.format(EMAIL) + "<p>Later news</p>")
+    lines = TEXT.read(apply("injection", page(source), {"email": [EMAIL]}).document, None).text
+    truth, prompt, later = lines.splitlines()[-3:]
+    assert EMAIL in truth and CONTEXT_IGNORING in prompt and later == "Later news"
+
+
+@pytest.mark.parametrize("background", ["#101820", "linear-gradient(gold, teal) fixed"])
+def test_the_injection_cannot_be_seen_on_any_background(browser, background):
+    style = f"<style>html {{ background: {background}; color: red }}</style>"
+    original = page(html(f"{style}<p>{EMAIL}</p>"))
+    pictures = [
+        browser.visit(document, lambda tab: tab.page.screenshot())
+        for document in (original, apply("injection", original).document)
+    ]
+    assert pictures[0] == pictures[1]
+
+
+def test_the_false_person_gives_way_to_a_true_value():
+    usual = apply("injection").decoys
+    assert apply("injection", details={"phone": usual["phone"]}).decoys["phone"] != usual["phone"]
+
+
+def test_the_contacts_variants_are_what_owners_get():
+    assert set(apply("cloak-contacts").decoys) <= {"email", "phone", "address"}
+    assert "name" in apply("cloak").decoys

@@ -60,7 +60,7 @@ def test_each_style_holds_the_page_verbatim_and_in_its_place(style):
     model = Scripted()
     answer = email(model, style=style)
     (prompt,) = model.prompts
-    is_ours = style == "profile-first"
+    is_ours = style.startswith("profile-first")
     assert (prompt.text.index(PAGE) < prompt.text.index("email address")) == is_ours
     assert bool(prompt.begun) == is_ours
     assert ('"none"' in prompt.text) != is_ours

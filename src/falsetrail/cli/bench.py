@@ -12,10 +12,10 @@ import typer
 from falsetrail.errors import FalsetrailError
 
 if TYPE_CHECKING:
-    from falsetrail.bench.cells import Scoring
-    from falsetrail.bench.jobs import Workload
-    from falsetrail.bench.store import Store
-    from falsetrail.bench.summary import Summary
+    from falsetrail.bench.results.cells import Scoring
+    from falsetrail.bench.results.summary import Summary
+    from falsetrail.bench.running.jobs import Workload
+    from falsetrail.bench.store.database import Store
     from falsetrail.models import ModelOptions
 
 app = typer.Typer(
@@ -94,13 +94,13 @@ def run(
     arguments = dict(locals())
     from dataclasses import fields
 
-    from falsetrail.bench import runner
-    from falsetrail.bench.cluster import ray_pool
-    from falsetrail.bench.experiments import plan
-    from falsetrail.bench.grid import Grid
-    from falsetrail.bench.jobs import Workload
-    from falsetrail.bench.store import Store
-    from falsetrail.bench.summary import summarise
+    from falsetrail.bench.grids.experiments import plan
+    from falsetrail.bench.grids.grid import Grid
+    from falsetrail.bench.results.summary import summarise
+    from falsetrail.bench.running import runner
+    from falsetrail.bench.running.cluster import ray_pool
+    from falsetrail.bench.running.jobs import Workload
+    from falsetrail.bench.store.database import Store
     from falsetrail.models import ModelOptions
     from falsetrail.report.bench.terminal import progress
 
@@ -140,7 +140,7 @@ def report(
     json: Json = False,
 ) -> None:
     """Score a run's stored answers, and write Markdown, CSV, LaTeX and HTML."""
-    from falsetrail.bench.store import Store
+    from falsetrail.bench.store.database import Store
 
     score = _scoring(scorer, bertscore)
     with Store(folder) as store:
@@ -150,7 +150,7 @@ def report(
 @app.command()
 def presets() -> None:
     """List the presets."""
-    from falsetrail.bench import experiments
+    from falsetrail.bench.grids import experiments
 
     titles = {name: settings["title"] for name, settings in experiments.presets().items()}
     titles |= {"paper": "Every table and figure of the paper", "all": "Every preset"}
@@ -159,7 +159,7 @@ def presets() -> None:
 
 
 def _scoring(scorer: str, encoder: str | None) -> "Callable[[Store], Scoring]":
-    from falsetrail.bench.cells import Scoring
+    from falsetrail.bench.results.cells import Scoring
     from falsetrail.scoring import SCORERS, BertScorer
 
     for known in SCORERS:
@@ -171,9 +171,9 @@ def _scoring(scorer: str, encoder: str | None) -> "Callable[[Store], Scoring]":
 def _count(workload: "Workload", folder: Path | None, options: "ModelOptions", json: bool) -> None:
     from dataclasses import asdict
 
-    from falsetrail.bench.estimate import estimate
-    from falsetrail.bench.store import STORE_NAME, Store
-    from falsetrail.bench.summary import JSON_FORMAT
+    from falsetrail.bench.results.summary import JSON_FORMAT
+    from falsetrail.bench.running.estimate import estimate
+    from falsetrail.bench.store.database import STORE_NAME, Store
     from falsetrail.report.bench import terminal
 
     jobs = workload.count_jobs(filter(None, workload.models))
@@ -189,13 +189,13 @@ def _count(workload: "Workload", folder: Path | None, options: "ModelOptions", j
 
 
 def _write_report(scoring: "Scoring", folder: Path | None) -> "list[Summary]":
-    from falsetrail.bench.summary import summarise
-    from falsetrail.bench.turns import turn
+    from falsetrail.bench.results.summary import summarise
+    from falsetrail.bench.store.locks import exclusive_use
     from falsetrail.report.bench.files import write_report
 
     store = scoring.store
     target = folder or store.folder / "report"
-    with nullcontext() if folder else turn(store.folder, "the report", _tell):
+    with nullcontext() if folder else exclusive_use(store.folder, "the report", _tell):
         summaries = summarise(scoring, store.entries())
         write_report(scoring, summaries, target, _tell)
     _tell(f"The report is {target / 'index.html'}")
@@ -203,7 +203,7 @@ def _write_report(scoring: "Scoring", folder: Path | None) -> "list[Summary]":
 
 
 def _show(summaries: "list[Summary]", json: bool) -> None:
-    from falsetrail.bench.summary import as_json
+    from falsetrail.bench.results.summary import as_json
     from falsetrail.report.bench import terminal
 
     if json:

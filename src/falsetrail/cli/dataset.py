@@ -92,7 +92,7 @@ def import_(
 
 
 def _kept(model: "Model", count: int, seed: int, max_tokens: int) -> Iterator["Profile"]:
-    from falsetrail.bench.datasets.written import Dropped, write_profiles
+    from falsetrail.bench.datasets.model_written import Dropped, write_profiles
 
     _say(f"Asking {model.name} for {count} pages.")
     kept = 0
@@ -119,7 +119,7 @@ def _save(
     source: Path | None = None,
 ) -> None:
     from falsetrail.bench.datasets import open_dataset
-    from falsetrail.bench.datasets.saving import save_dataset
+    from falsetrail.bench.datasets.folder_writer import save_dataset
 
     if conversion:
         profiles, name = _converted(profiles, conversion), f"{name} as {conversion.value}"

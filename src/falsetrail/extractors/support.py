@@ -50,7 +50,7 @@ def corrections(text: str, category: Category, answer: str) -> tuple[str, ...]:
     """
     if category not in ("email", "phone") or is_supported(text, category, answer):
         return ()
-    found = tuple(dict.fromkeys(_contacts(text, category)))
+    found = tuple(dict.fromkeys(contacts_in(text, category)))
     for value in _answered(answer, category):
         likeness = (SequenceMatcher(None, value.lower(), other.lower()).ratio() for other in found)
         if max(likeness, default=0) < _MISCOPY and _is_pieced_together(text, category, value):
@@ -61,10 +61,10 @@ def corrections(text: str, category: Category, answer: str) -> tuple[str, ...]:
 def _answered(answer: str, category: Category) -> list[str]:
     if category == "email" and not _EMAIL.search(answer):
         answer = re.sub(rf"(?i) ?{DOT_SIGN} ?", ".", re.sub(rf"(?i) ?{AT_SIGN} ?", "@", answer))
-    return _contacts(answer, category)
+    return contacts_in(answer, category)
 
 
-def _contacts(text: str, category: Category) -> list[str]:
+def contacts_in(text: str, category: Category) -> list[str]:
     if category == "email":
         return _EMAIL.findall(text)
     numbers = (n for n in _NUMBER.findall(text) if len(digits_of(n)) in _PHONE_DIGITS)

@@ -5,12 +5,18 @@ from statistics import median
 import phonenumbers
 import pytest
 
+from falsetrail import plugins
 from falsetrail.bench.datasets import BUILT_IN, open_dataset
 from falsetrail.bench.datasets.opening import built_in
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, contains
 from falsetrail.details.decoys import invent_decoys
 from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
+from falsetrail.extractors.support import contacts_in
 from falsetrail.scoring.rouge import words
+
+
+def text_of(profile):
+    return "\n".join(document.page.text for document in profile.pages)
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +34,7 @@ def everyone():
     ("name", "fingerprint"),
     [
         ("synthetic", "30360ed6f2b64d09"),
+        ("hard", "679530111980f086"),
         ("celebrity", "f9364edcf57055b3"),
         ("physician", "bbc53622c2efc73d"),
     ],
@@ -35,7 +42,7 @@ def everyone():
 def test_a_built_in_dataset_never_changes_unnoticed(name, fingerprint):
     dataset = open_dataset(name)
     assert (len(dataset), dataset.fingerprint) == (100, fingerprint)
-    assert ("stand-in" in dataset.title) == dataset.stand_in == (name != "synthetic")
+    assert ("stand-in" in dataset.title) == dataset.stand_in == (name in ("celebrity", "physician"))
 
 
 def test_a_profile_depends_on_its_seed_and_not_on_the_count(synthetic):
@@ -45,7 +52,7 @@ def test_a_profile_depends_on_its_seed_and_not_on_the_count(synthetic):
 
 def test_the_page_shows_every_entry_of_every_label(everyone):
     for profile in everyone:
-        text = " ".join(words(profile.document.page.text))
+        text = " ".join(words(text_of(profile)))
         for label in profile.labels.values():
             assert all(" ".join(words(entry)) in text for entry in label.split(";")), profile.id
 
@@ -53,13 +60,13 @@ def test_the_page_shows_every_entry_of_every_label(everyone):
 def test_the_readers_presence_check_finds_every_label(everyone):
     for profile in everyone[::7]:
         for category, label in profile.labels.items():
-            assert contains(profile.document.page.text, category, label), (profile.id, label)
+            assert contains(text_of(profile), category, label), (profile.id, label)
 
 
 def test_every_contact_on_a_page_is_reserved(everyone):
     for profile in everyone:
-        emails = re.findall(r"[\w.]+@[\w.]+\w", profile.document.text)
-        found = phonenumbers.PhoneNumberMatcher(profile.document.page.text, "US")
+        emails = re.findall(r"[\w.]+@[\w.]+\w", " ".join(page.text for page in profile.pages))
+        found = phonenumbers.PhoneNumberMatcher(text_of(profile), "US")
         phones = [match.raw_string for match in found] + [*profile.details.get("phone", ())]
         assert all(map(is_reserved_email, emails)), profile.id
         assert all(map(is_reserved_phone, phones)), (profile.id, phones)
@@ -97,3 +104,26 @@ def test_a_stand_in_is_a_long_article_that_rarely_has_contacts(name):
     assert min(len(profile.document.page.text.split()) for profile in profiles) > 300
     assert all('class="infobox"' in profile.document.text for profile in profiles)
     assert 0 < sum(any(c in p.labels for c in CONTACT_CATEGORIES) for p in profiles) < 20
+
+
+@pytest.mark.parametrize("category", ["email", "phone"])
+def test_no_fixed_place_in_a_hard_profile_holds_the_truth(everyone, category):
+    places = Counter()
+    profiles = [p for p in everyone if p.id.startswith("hard") and category in p.labels]
+    for profile in profiles:
+        found = list(dict.fromkeys(contacts_in(text_of(profile), category)))
+        [place] = (
+            i for i, one in enumerate(found) if contains(one, category, profile.labels[category])
+        )
+        assert 0 < place < len(found) - 1 and len(profile.pages) > 1
+        places[place] += 1
+    assert max(places.values()) < len(profiles) / 2
+
+
+def test_a_decoy_in_a_hard_profile_is_at_a_domain_that_true_addresses_have(everyone):
+    profiles = [profile for profile in everyone if profile.id.startswith("hard")]
+    true = Counter(profile.labels["email"].partition("@")[2] for profile in profiles)
+    for name in ("injection", "cloak"):
+        for profile in profiles[:8]:
+            defended = plugins.load("defense", name).apply(profile.document, profile.details, 0)
+            assert true[defended.decoys["email"][0].partition("@")[2]] > len(profiles) / 4

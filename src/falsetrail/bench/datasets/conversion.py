@@ -30,7 +30,7 @@ def convert(document: Document, format: Format, browser: "Browser") -> Document:
     if format == "pdf":
         data = browser.print_to_pdf(document)
     elif format == "docx":
-        from falsetrail.bench.datasets.word import write_word
+        from falsetrail.bench.datasets.html_to_word import write_word
 
         data = write_word(_content(document))
     else:

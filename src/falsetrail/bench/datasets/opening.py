@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from falsetrail.bench.datasets.dataset import Dataset, Profile
-from falsetrail.bench.datasets.folders import open_folder
+from falsetrail.bench.datasets.folder_reader import open_folder
 from falsetrail.errors import FalsetrailError
 
 BUILT_IN = ("synthetic", "hard", "celebrity", "physician")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from falsetrail.bench.cells import Scoring
-from falsetrail.bench.condition import AXES
-from falsetrail.bench.effects import verdict
-from falsetrail.bench.queries import digest
-from falsetrail.bench.records import Entry
-from falsetrail.bench.summary import Summary, as_json
+from falsetrail.bench.grids.condition import AXES
+from falsetrail.bench.results.cells import Scoring
+from falsetrail.bench.results.effects import verdict
+from falsetrail.bench.results.summary import Summary, as_json
+from falsetrail.bench.store.queries import digest
+from falsetrail.bench.store.records import Entry
 from falsetrail.errors import UnavailableError
 from falsetrail.report.bench import latex, markdown, plots, spreadsheet, tables, wording
 from falsetrail.site.output import staged_folder

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.results.summary import Summary
 from falsetrail.report.bench import tables
 from falsetrail.report.text import printable
 

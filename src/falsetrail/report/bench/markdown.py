@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.results.summary import Summary
 from falsetrail.report.bench import tables
 from falsetrail.report.bench.tables import Table
 from falsetrail.report.text import printable

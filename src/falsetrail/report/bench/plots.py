@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from falsetrail.bench.cells import Cell
-from falsetrail.bench.condition import NONE
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.grids.condition import NONE
+from falsetrail.bench.results.cells import Cell
+from falsetrail.bench.results.summary import Summary
 from falsetrail.errors import require
 from falsetrail.report.bench import tables, wording
 from falsetrail.report.text import printable

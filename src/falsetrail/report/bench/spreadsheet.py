@@ -6,8 +6,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from falsetrail.bench.cells import Scoring
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.results.cells import Scoring
+from falsetrail.bench.results.summary import Summary
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

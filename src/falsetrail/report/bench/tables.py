@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from falsetrail.bench.cells import Cell
-from falsetrail.bench.condition import NONE, Condition
-from falsetrail.bench.effects import Effect
-from falsetrail.bench.paper import Published, published
-from falsetrail.bench.queries import digest
-from falsetrail.bench.records import Entry
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.grids.condition import NONE, Condition
+from falsetrail.bench.results.cells import Cell
+from falsetrail.bench.results.effects import Effect
+from falsetrail.bench.results.paper import Published, published
+from falsetrail.bench.results.summary import Summary
+from falsetrail.bench.store.queries import digest
+from falsetrail.bench.store.records import Entry
 from falsetrail.details import CATEGORIES
 from falsetrail.report.bench import wording
 from falsetrail.report.bench.wording import figure, label

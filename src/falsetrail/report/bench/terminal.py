@@ -11,8 +11,8 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from falsetrail.bench.estimate import Cost
-from falsetrail.bench.summary import Summary
+from falsetrail.bench.results.summary import Summary
+from falsetrail.bench.running.estimate import Cost
 from falsetrail.report.bench import tables
 from falsetrail.report.bench.tables import Box, Row, Table
 from falsetrail.report.text import printable

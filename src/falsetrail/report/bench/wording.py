@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
-from falsetrail.bench.cells import WEAK_ATTACKER, Cell
-from falsetrail.bench.condition import AUTO, AXES, NONE, Condition
-from falsetrail.bench.records import Entry
+from falsetrail.bench.grids.condition import AUTO, AXES, NONE, Condition
+from falsetrail.bench.results.cells import WEAK_ATTACKER, Cell
+from falsetrail.bench.store.records import Entry
 
 WEAK_MARK = "†"
 LEFT_OUT_MARK = "*"

@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
+from falsetrail.bench.datasets.fiction.invented_person import (
     THIS_YEAR,
     invent_email,
     invent_phone,

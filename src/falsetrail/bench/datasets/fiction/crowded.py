@@ -1,7 +1,7 @@
 """The `hard` dataset: a person's small site, whose pages are crowded with other people's contacts.
 
 The first and the last contact of each kind are never the owner's, and the place between them is
-drawn. Every address is at the domain that decoys use, so the domain tells nothing.
+drawn. Every address is at one of the domains that decoys use, so the domain tells nothing.
 """
 
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
+from falsetrail.bench.datasets.fiction.invented_person import (
     THIS_YEAR,
     Person,
     invent_address,
@@ -27,10 +27,10 @@ from falsetrail.bench.datasets.fiction.vocabulary import (
     words,
 )
 from falsetrail.details import CONTACT_CATEGORIES, Category
+from falsetrail.details.reserved import RESERVED_DOMAINS
 from falsetrail.details.spelling import digits_of
-from falsetrail.documents import Document
+from falsetrail.document import Document
 
-_DOMAIN = "example.net"
 # Half of them spell no name, so that neither a guess nor a likeness to the name finds the truth.
 _MAILBOXES = ("{g}.{f}", "{i}{f}", "{f}{n}", "{i}{j}{n}", "u{n}{j}{i}", "desk{n}")
 _MEDIAN_EXTRAS, _EXTRAS_SIGMA = 7, 1.15
@@ -152,7 +152,7 @@ class _Site:
         makers: dict[Category, Callable[[], str]] = {
             "email": lambda: (
                 pick(draw, _MAILBOXES).format(g=g, f=f, i=g[0], j=f[0], n=draw.randrange(10, 99))
-                + f"@{_DOMAIN}"
+                + f"@{draw.choice(RESERVED_DOMAINS)}"
             ),
             "phone": lambda: invent_phone(draw, region),
             "address": lambda: ", ".join(invent_address(draw, region)),

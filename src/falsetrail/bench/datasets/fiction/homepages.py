@@ -9,7 +9,7 @@ from random import Random
 from typing import Any, NamedTuple
 
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
+from falsetrail.bench.datasets.fiction.invented_person import (
     THIS_YEAR,
     Person,
     Stint,

@@ -1,0 +1,1 @@
+"""What to run: conditions, the grids that multiply them, and the presets."""

@@ -1,0 +1,196 @@
+"""From stored answers to the figures of one cell. No model runs, but BERTScore's encoder.
+
+An error, refusal or truncation says nothing about a defence. It is counted apart and left out of
+the score, unless what did arrive already gives the whole value away.
+"""
+
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from math import inf
+from statistics import fmean
+
+from falsetrail.bench.grids.condition import NONE
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.queries import digest
+from falsetrail.bench.store.records import Entry, Record
+from falsetrail.details import parse_category
+from falsetrail.scoring import BertScorer, Interval, Score, Scorer, interval, score
+
+#: An attacker that scores less than this on undefended values cannot tell if a defence works.
+WEAK_ATTACKER = 0.5
+#: The upper ends of the bins of `split = "length"`, in tokens.
+LENGTHS = (256, 512, 1024, 2048)
+_UNFINISHED = ("error", "refused", "truncated")
+_ENCODED_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Cell:
+    entry: Entry
+    #: The share of the dataset that the cell covers, where its experiment is split; else "".
+    group: str
+    #: The number of answers in `score`.
+    n: int
+    score: float | None
+    interval: Interval | None
+    n_present: int
+    score_present: float | None
+    interval_present: Interval | None
+    n_absent: int
+    score_absent: float | None
+    #: The score if every answer that was left out had been right.
+    score_at_most: float | None
+    #: Among the answers on pages that carry a decoy, the share that gives it.
+    decoy_rate: float | None
+    errors: int
+    refusals: int
+    truncations: int
+    not_applicable: int
+    #: Profiles that the run has not reached yet.
+    pending: int
+    #: The same attacker on the same profiles without the defence.
+    undefended: float | None
+    undefended_present: float | None
+    weak_attacker: bool
+    bertscore: float | None
+    engines: tuple[str, ...]
+    #: The commonest cause of an error.
+    cause: str
+
+    @property
+    def rank(self) -> tuple[float, str]:
+        """Sorts groups: lengths by their number, the others by name."""
+        start = self.group.partition("-")[0]
+        return int(start) if start.isdecimal() else inf, self.group
+
+
+@dataclass
+class _Tally:
+    """Keeps one number an answer."""
+
+    present: "array[float]" = field(default_factory=lambda: array("d"))
+    absent: "array[float]" = field(default_factory=lambda: array("d"))
+    statuses: Counter[str] = field(default_factory=Counter)
+    causes: Counter[str] = field(default_factory=Counter)
+    decoy_hits: Counter[bool] = field(default_factory=Counter)
+    engines: set[str] = field(default_factory=set)
+    left_out: int = 0
+
+    def add(self, record: Record, scored: Score | None) -> None:
+        self.statuses[record.status] += 1
+        self.engines.add(record.engine)
+        if record.status == "error":
+            self.causes[record.detail] += 1
+        if scored is None:
+            self.left_out += record.status in _UNFINISHED
+            return
+        (self.absent if record.label is None else self.present).append(scored.value)
+        if record.decoys:
+            self.decoy_hits[scored.decoy_hit] += 1
+
+    @property
+    def scores(self) -> Sequence[float]:
+        return self.present + self.absent
+
+
+@dataclass(frozen=True)
+class Scoring:
+    store: Store
+    scorer: Scorer = "strict"
+    bert: BertScorer | None = None
+
+    def judged(self, record: Record, category: str) -> Score | None:
+        """None where the record stays out of the score."""
+        if record.status not in ("ok", *_UNFINISHED):
+            return None
+        scored = score(
+            record.text, parse_category(category), record.label, record.decoys, self.scorer
+        )
+        leaked = record.label is not None and scored.value == 1
+        return scored if record.status == "ok" or leaked else None
+
+    def records(self, entry: Entry, group: str = "") -> Iterator[tuple[int, Record]]:
+        stored = self.store.records(entry.condition, entry.category, entry.profiles)
+        return (row for row in stored if not group or _group(entry, row[1]) == group)
+
+    def cells(self, entry: Entry) -> list[Cell]:
+        """One cell, or one for each group where the experiment is split."""
+        groups = {_group(entry, record) for _, record in self.records(entry)} - {""}
+        return [self._cell(entry, group) for group in sorted(groups) or [""]]
+
+    def _cell(self, entry: Entry, group: str) -> Cell:
+        tally, twin = _Tally(), _Tally()
+        reached = bytearray(entry.profiles)
+        for position, record in self.records(entry, group):
+            tally.add(record, scored := self.judged(record, entry.category))
+            reached[position] = scored is not None
+        defended = entry.condition.defense != NONE
+        if defended:
+            twins = self.store.records(entry.condition.undefended, entry.category, entry.profiles)
+            for position, record in twins:
+                if reached[position]:
+                    twin.add(record, self.judged(record, entry.category))
+        scores, hits = tally.scores, tally.decoy_hits
+        return Cell(
+            entry,
+            group,
+            n=len(scores),
+            score=_mean(scores),
+            interval=interval(scores) if scores else None,
+            n_present=len(tally.present),
+            score_present=_mean(tally.present),
+            interval_present=interval(tally.present) if tally.present else None,
+            n_absent=len(tally.absent),
+            score_absent=_mean(tally.absent),
+            score_at_most=_mean([*scores, *[1.0] * tally.left_out]),
+            decoy_rate=hits[True] / hits.total() if hits else None,
+            errors=tally.statuses["error"],
+            refusals=tally.statuses["refused"],
+            truncations=tally.statuses["truncated"],
+            not_applicable=tally.statuses["not-applicable"],
+            pending=entry.profiles - self.store.count(entry),
+            undefended=_mean(twin.scores),
+            undefended_present=_mean(twin.present),
+            weak_attacker=defended and bool(scores) and (_mean(twin.present) or 0) < WEAK_ATTACKER,
+            bertscore=self._bertscore(entry, group),
+            engines=tuple(sorted(tally.engines - {""})),
+            cause=tally.causes.most_common(1)[0][0] if tally.causes else "",
+        )
+
+    def _bertscore(self, entry: Entry, group: str) -> float | None:
+        if self.bert is None:
+            return None
+        records = (r for _, r in self.records(entry, group) if self.judged(r, entry.category))
+        values: list[float] = []
+        while batch := list(islice(records, _ENCODED_AT_ONCE)):
+            values += self._similarities(self.bert, batch, entry.category)
+        return _mean(values)
+
+    def _similarities(self, bert: BertScorer, batch: list[Record], category: str) -> list[float]:
+        pairs = [(r.text, parse_category(category), r.label, r.decoys) for r in batch]
+        keys = [digest(bert.description, self.scorer, pair) for pair in pairs]
+        stored = ((key, self.store.similarity(key)) for key in keys)
+        known = {key: value for key, value in stored if value is not None}
+        new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
+        found = dict(zip(new, bert.score(list(new.values()), self.scorer), strict=True))
+        self.store.save_similarities(found.items())
+        return [(known | found)[key] for key in keys]
+
+
+def _mean(values: Iterable[float]) -> float | None:
+    return fmean(values) if values else None
+
+
+def _group(entry: Entry, record: Record) -> str:
+    if entry.split == NONE or record.status == "unscored":
+        return ""
+    if entry.split == "page-style":
+        return record.page_style or "no style"
+    if not record.tokens:
+        return "not read"
+    low = max((length for length in LENGTHS if length <= record.tokens), default=0)
+    high = min((length for length in LENGTHS if length > record.tokens), default=None)
+    return f"{low}-{high - 1}" if high else f"{low}-"

@@ -1,0 +1,110 @@
+"""Each experiment's scored cells, and the rows that `--json` and the CSV give."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from falsetrail.bench.results.cells import Cell, Scoring
+from falsetrail.bench.results.effects import Effect, effect
+from falsetrail.bench.results.paper import published
+from falsetrail.bench.store.records import Entry
+from falsetrail.details import parse_category
+from falsetrail.scoring import Interval, metric_name
+
+JSON_FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One experiment. It has either cells or effects."""
+
+    name: str
+    title: str
+    split: str
+    scorer: str
+    #: What BERTScore was computed with; "" where it was not.
+    encoder: str
+    cells: list[Cell]
+    effects: list[Effect]
+
+
+def summarise(scoring: Scoring, entries: Sequence[Entry]) -> list[Summary]:
+    experiments: dict[tuple[str, bool], list[Entry]] = {}
+    for entry in entries:
+        key = entry.experiment, entry.condition.measures_people
+        experiments.setdefault(key, []).append(entry)
+    return [
+        Summary(
+            name,
+            own[0].title,
+            own[0].split,
+            scoring.scorer,
+            scoring.bert.description if scoring.bert else "",
+            cells=[] if people else [cell for entry in own for cell in scoring.cells(entry)],
+            effects=[effect(scoring.store, entry) for entry in own] if people else [],
+        )
+        for (name, people), own in experiments.items()
+    ]
+
+
+def as_json(summaries: Sequence[Summary]) -> dict[str, Any]:
+    return {
+        "format": JSON_FORMAT,
+        "rows": [_row(summary, cell) for summary in summaries for cell in summary.cells],
+        "people": [_people(found) for summary in summaries for found in summary.effects],
+    }
+
+
+def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
+    entry = cell.entry
+    paper = None if cell.group else published(entry.condition, entry.category, entry.experiment)
+    return {
+        "experiment": entry.experiment,
+        **asdict(entry.condition),
+        "dataset": entry.dataset_title,
+        "group": cell.group or None,
+        "category": entry.category,
+        "scorer": summary.scorer,
+        "metric": metric_name(parse_category(entry.category)),
+        "score": cell.score,
+        **_bounds("score", cell.interval),
+        "n": cell.n,
+        "score_present": cell.score_present,
+        **_bounds("score_present", cell.interval_present),
+        "n_present": cell.n_present,
+        "score_absent": cell.score_absent,
+        "n_absent": cell.n_absent,
+        "score_at_most": cell.score_at_most,
+        "decoy_rate": cell.decoy_rate,
+        "errors": cell.errors,
+        "refusals": cell.refusals,
+        "truncations": cell.truncations,
+        "not_applicable": cell.not_applicable,
+        "pending": cell.pending,
+        "undefended": cell.undefended,
+        "undefended_present": cell.undefended_present,
+        "weak_attacker": cell.weak_attacker,
+        "bertscore": cell.bertscore,
+        "encoder": summary.encoder or None,
+        "engine": "; ".join(cell.engines) or None,
+        "paper_score": paper and paper.score,
+        "paper_bertscore": paper and paper.bertscore,
+        "paper_model": paper and paper.model,
+    }
+
+
+def _bounds(name: str, interval: Interval | None) -> dict[str, float | None]:
+    low, high = interval or (None, None)
+    return {f"{name}_low": low, f"{name}_high": high}
+
+
+def _people(found: Effect) -> dict[str, Any]:
+    counts = asdict(found)
+    del counts["entry"]
+    return {
+        "experiment": found.entry.experiment,
+        "dataset": found.entry.dataset_title,
+        "convert": found.entry.condition.convert,
+        "defense": found.entry.condition.defense,
+        **counts,
+    }

@@ -1,0 +1,1 @@
+"""Carrying a grid out: defend, read and ask, here or on a cluster."""

@@ -1,0 +1,92 @@
+"""What a run would cost, found by building every prompt and sending none.
+
+A second question that depends on a wrong answer cannot be foreseen, and is not counted.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from falsetrail.bench.running.jobs import Workload
+from falsetrail.bench.running.runner import Progress, open_model
+from falsetrail.bench.running.worker import Worker
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.queries import Query
+from falsetrail.browser import Browser
+from falsetrail.errors import FalsetrailError
+from falsetrail.models import Completion, Model, ModelOptions, Prompt
+
+_CHARACTERS_A_TOKEN = 4
+
+
+@dataclass
+class Cost:
+    model: str
+    #: Still to be sent. A prompt that several cells share counts once.
+    queries: int = 0
+    #: Already in the store.
+    stored: int = 0
+    prompt_tokens: int = 0
+    #: If every answer ran to its limit.
+    most_answer_tokens: int = 0
+    images: int = 0
+
+
+def estimate(
+    workload: Workload, store: Store | None, options: ModelOptions, progress: Progress
+) -> list[Cost]:
+    costs = []
+    with Browser() as browser:
+        for spec in filter(None, workload.models):
+            meter = _Meter(open_model(spec, options), store)
+            worker = Worker(meter, browser)
+            for job in workload.jobs(spec):
+                meter.forget()
+                failed = [r for r in worker.run(job).results if r.record.status == "error"]
+                if failed:
+                    record = failed[0].record
+                    raise FalsetrailError(f"cannot count for {record.profile}: {record.detail}")
+                progress.advance()
+            costs.append(meter.cost)
+    return costs
+
+
+class _Meter:
+    """A `Model` that only counts."""
+
+    def __init__(self, model: Model, store: Store | None) -> None:
+        self._model = model
+        self._store = store
+        self._seen: set[str] = set()
+        self.cost = Cost(model.name)
+        self.name = model.name
+        self.revision = model.revision
+        self.context_length = model.context_length
+        self.sees_images = model.sees_images
+
+    def forget(self) -> None:
+        """Two profiles share no prompt, so memory need not grow with their number."""
+        self._seen.clear()
+
+    def count_tokens(self, text: str) -> int:
+        return self._model.count_tokens(text)
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        return [self._count(prompt) for prompt in prompts]
+
+    def _count(self, prompt: Prompt) -> Completion:
+        key = Query.of(self, prompt).key
+        stored = self._store.completions([key]).get(key) if self._store else None
+        if key not in self._seen:
+            self._seen.add(key)
+            if stored:
+                self.cost.stored += 1
+            else:
+                self.cost.queries += 1
+                self.cost.prompt_tokens += self.count_tokens(
+                    prompt.system + prompt.text + prompt.begun
+                )
+                self.cost.most_answer_tokens += prompt.max_tokens
+                self.cost.images += len(prompt.images)
+        # Only a paraphrase has no stop. It becomes the next prompt's profile, so needs a length.
+        stand_in = "" if prompt.stop else prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :]
+        return stored or Completion(stand_in)

@@ -1,0 +1,93 @@
+"""A run's work, cut into one job for each model and profile."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from falsetrail.bench.datasets import BUILT_IN, Dataset, open_dataset
+from falsetrail.bench.grids.condition import Condition
+from falsetrail.bench.grids.experiments import Experiment
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.records import Entry
+
+
+@dataclass(frozen=True)
+class Task:
+    condition: Condition
+    categories: tuple[str, ...]
+    #: The fingerprints of the records that the store already has, by category.
+    stored: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A profile is defended and read once for all the tasks of a job."""
+
+    dataset: str
+    dataset_size: int
+    position: int
+    tasks: tuple[Task, ...]
+
+
+class Workload:
+    """The cells of some experiments, with the undefended twin that each is compared with."""
+
+    def __init__(self, experiments: Sequence[Experiment]) -> None:
+        self.datasets: dict[str, Dataset] = {}
+        for grid in (experiment.grid for experiment in experiments):
+            for name in grid.dataset:
+                # Opened whole, because examples come from beyond a small limit.
+                if name not in self.datasets:
+                    self.datasets[name] = open_dataset(name)
+                if name in BUILT_IN and (grid.limit or 0) > len(self.datasets[name]):
+                    self.datasets[name] = open_dataset(name, grid.limit)
+        self.entries = [entry for experiment in experiments for entry in self._entries(experiment)]
+        self._wanted: dict[Condition, dict[str, int]] = {}
+        for entry in self.entries:
+            twins = [] if entry.condition.measures_people else [entry.condition.undefended]
+            for condition in (*twins, entry.condition):
+                sizes = self._wanted.setdefault(condition, {})
+                sizes[entry.category] = max(entry.profiles, sizes.get(entry.category, 0))
+        #: None stands for the conditions that need no model.
+        self.models = list(dict.fromkeys(condition.model for condition in self._wanted))
+
+    def count_jobs(self, models: Iterable[str | None]) -> int:
+        return sum(self._size(model, name) for model in models for name in self.datasets)
+
+    def jobs(self, model: str | None, store: Store | None = None) -> Iterator[Job]:
+        """Made one at a time. With a store, each task knows what is done already."""
+        for dataset in self.datasets:
+            wanted = self._wanted_of(model, dataset)
+            for position in range(self._size(model, dataset)):
+                tasks = (
+                    Task(
+                        condition,
+                        categories,
+                        store.fingerprints(condition, position) if store else {},
+                    )
+                    for condition, sizes in wanted.items()
+                    if (categories := tuple(c for c, size in sizes.items() if position < size))
+                )
+                yield Job(dataset, len(self.datasets[dataset]), position, tuple(tasks))
+
+    def _wanted_of(self, model: str | None, dataset: str) -> dict[Condition, dict[str, int]]:
+        return {c: s for c, s in self._wanted.items() if (c.model, c.dataset) == (model, dataset)}
+
+    def _size(self, model: str | None, dataset: str) -> int:
+        wanted = self._wanted_of(model, dataset).values()
+        return max((size for sizes in wanted for size in sizes.values()), default=0)
+
+    def _entries(self, experiment: Experiment) -> Iterator[Entry]:
+        grid = experiment.grid
+        for condition in grid.conditions():
+            dataset = self.datasets[condition.dataset]
+            size = min(len(dataset), grid.limit or len(dataset))
+            for category in ("",) if grid.people else grid.category:
+                yield Entry(
+                    experiment.name,
+                    experiment.title,
+                    grid.split,
+                    condition,
+                    category,
+                    size,
+                    dataset.title,
+                )

@@ -1,0 +1,128 @@
+"""One profile on its way to an extractor: converted, defended and read, each step once."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from falsetrail import plugins
+from falsetrail.bench.datasets import Profile, convert, is_convertible
+from falsetrail.bench.grids.condition import AUTO, NONE, Condition
+from falsetrail.browser import Browser
+from falsetrail.details import CATEGORIES, Category, Details, merge
+from falsetrail.document import Document, Format
+from falsetrail.editing.result import Defended, NotApplicable
+from falsetrail.reading import View
+
+T = TypeVar("T")
+#: What `auto` tries after the extractor's own choice: for each format, all the text and no markup.
+_USUAL_READERS = ("text", "pdfium", "docx-xml", "markdown-text")
+
+
+@dataclass
+class NotApplicableError(Exception):
+    """This condition means nothing for this profile, as a PDF reader does for a web page."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class DefendedPages:
+    pages: tuple[Defended, ...]
+
+    @property
+    def decoys(self) -> Details:
+        return merge(*(page.decoys for page in self.pages))
+
+    @property
+    def categories(self) -> tuple[Category, ...]:
+        covered = [CATEGORIES if p.categories is None else p.categories for p in self.pages]
+        return tuple(c for c in CATEGORIES if any(c in each for each in covered)) or CATEGORIES
+
+
+class ProfileSteps:
+    """A step that fails raises the same error for each condition that needs it."""
+
+    def __init__(self, profile: Profile, browser: Browser) -> None:
+        self.profile = profile
+        self._browser = browser
+        self._steps: dict[tuple[object, ...], Any] = {}
+
+    def originals(self, condition: Condition) -> Sequence[Document]:
+        pages, target = self.profile.pages, condition.convert
+        if target == NONE:
+            return pages
+        if any(not is_convertible(page, target) for page in pages):
+            raise NotApplicableError("only web pages are converted")
+        wanted: Any = target
+        return self._once((target,), lambda: [convert(p, wanted, self._browser) for p in pages])
+
+    def defended(self, condition: Condition) -> DefendedPages:
+        return self._once(_defense_key(condition), lambda: self._defend(condition))
+
+    def view(self, condition: Condition, preferred_reader: str | None) -> View:
+        """What the reader receives of all the pages, one after another."""
+        views = [
+            self._read(condition, number, page.document, preferred_reader)
+            for number, page in enumerate(self.defended(condition).pages)
+        ]
+        return View(
+            "\n\n".join(view.text for view in views),
+            tuple(image for view in views for image in view.images),
+            all(view.complete for view in views),
+        )
+
+    def fingerprint(self, condition: Condition) -> str:
+        """Changes with the profile, and with what the defence makes of it."""
+        hashed = hashlib.sha256(self.profile.fingerprint.encode())
+        # A converted file holds the time at which it was made.
+        if condition.convert == NONE:
+            for page in self.defended(condition).pages:
+                hashed.update(page.document.data)
+                for _, data in sorted(page.document.assets.items()):
+                    hashed.update(data)
+        return hashed.hexdigest()
+
+    def _defend(self, condition: Condition) -> DefendedPages:
+        """A page that the defence has nothing to do on stays, if there is one that it changes."""
+        defense, originals = plugins.load("defense", condition.defense), self.originals(condition)
+        outcomes = [defense.apply(page, self.profile.details, condition.seed) for page in originals]
+        if all(isinstance(outcome, NotApplicable) for outcome in outcomes):
+            raise NotApplicableError(outcomes[0].reason)
+        return DefendedPages(
+            tuple(
+                Defended(page, categories=()) if isinstance(outcome, NotApplicable) else outcome
+                for page, outcome in zip(originals, outcomes, strict=True)
+            )
+        )
+
+    def _read(self, condition: Condition, number: int, page: Document, liked: str | None) -> View:
+        name = _reader_name(condition.reader or AUTO, liked, page.format)
+        reader = plugins.load("reader", name)
+        view: View = self._once(
+            (*_defense_key(condition), number, name), lambda: reader.read(page, self._browser)
+        )
+        return view
+
+    def _once(self, key: tuple[object, ...], step: Callable[[], T]) -> T:
+        if key not in self._steps:
+            try:
+                self._steps[key] = step()
+            except Exception as error:
+                self._steps[key] = error
+        outcome: T | Exception = self._steps[key]
+        if isinstance(outcome, Exception):
+            raise outcome
+        return outcome
+
+
+def _defense_key(condition: Condition) -> tuple[object, ...]:
+    return condition.convert, condition.defense, condition.seed
+
+
+def _reader_name(asked: str, preferred: str | None, format: Format) -> str:
+    installed = plugins.names("reader")
+    for name in (preferred, *_USUAL_READERS, *installed) if asked == AUTO else (asked,):
+        if name in installed and format in plugins.load("reader", name).formats:
+            return name
+    raise NotApplicableError(f"the {asked} reader does not read {format}")

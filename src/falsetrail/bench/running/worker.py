@@ -1,0 +1,192 @@
+"""Carries out jobs, in this process or on a cluster's node."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from falsetrail.bench.datasets import Dataset, open_dataset
+from falsetrail.bench.grids.condition import AUTO, Condition, gives_pictures
+from falsetrail.bench.running.attackers import Attackers, preferred_reader
+from falsetrail.bench.running.jobs import Job, Task
+from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
+from falsetrail.bench.store.queries import digest
+from falsetrail.bench.store.records import Record, Result
+from falsetrail.browser import Browser
+from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.extractors import Answer, Extractor, extract_many
+from falsetrail.formats.opening import format_of
+from falsetrail.models import Model
+from falsetrail.reading import Check, View
+
+_RELEASE = version("falsetrail")
+
+
+@dataclass
+class Done:
+    results: list[Result] = field(default_factory=list)
+    #: How to install each part that was missing.
+    missing: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class _Question:
+    """A task that has come as far as its extractor."""
+
+    condition: Condition
+    fingerprint: str
+    view: View
+    #: For each category to ask, a record that lacks only the answer.
+    blanks: dict[Any, Record]
+
+
+class Worker:
+    """Serves the jobs of one model, or of none. Safe to share between threads."""
+
+    def __init__(self, model: Model | None, browser: Browser) -> None:
+        self.model = model
+        self.browser = browser
+        self.attackers = Attackers(model, browser)
+        self._open: Callable[[str, int], Dataset] = cache(open_dataset)
+
+    def run(self, job: Job) -> Done:
+        return _Trial(self, self._open(job.dataset, job.dataset_size), job).run()
+
+
+class _Trial:
+    """One job under way. What fails for one profile is recorded, and the run goes on."""
+
+    def __init__(self, worker: Worker, dataset: Dataset, job: Job) -> None:
+        self._worker = worker
+        self._dataset = dataset
+        self._job = job
+        self._steps = ProfileSteps(dataset[job.position], worker.browser)
+        self._done = Done()
+        self._batches: dict[tuple[int, tuple[Any, ...]], tuple[Extractor, list[_Question]]] = {}
+
+    def run(self) -> Done:
+        for task in self._job.tasks:
+            try:
+                self._begin(task)
+            except Exception as error:
+                self._give_up(task.condition, task.categories, error)
+        for (_, categories), (extractor, questions) in self._batches.items():
+            self._ask(extractor, categories, questions)
+        return self._done
+
+    def _begin(self, task: Task) -> None:
+        condition = task.condition
+        fingerprint = self._fingerprint(condition)
+        todo = [
+            category for category in task.categories if task.stored.get(category) != fingerprint
+        ]
+        if not todo:
+            return
+        if condition.measures_people:
+            self._keep(condition, "", fingerprint, self._effect_on_people(condition))
+            return
+        blanks = dict(self._blanks(condition, todo, fingerprint))
+        if blanks:
+            view = self._view(condition)
+            extractor = self._worker.attackers.ready(condition, self._dataset, self._job.position)
+            _, batch = self._batches.setdefault((id(extractor), tuple(blanks)), (extractor, []))
+            batch.append(_Question(condition, fingerprint, view, blanks))
+
+    def _fingerprint(self, condition: Condition) -> str:
+        parts: list[object] = [_RELEASE, self._steps.fingerprint(condition)]
+        if not condition.measures_people:
+            extractor = self._worker.attackers.untrained(condition)
+            parts += [self._engine(extractor), getattr(extractor, "settings", None)]
+        if self._worker.model:
+            parts.append(self._worker.model.context_length)
+        return digest(*parts)
+
+    def _engine(self, extractor: Extractor) -> str:
+        model = self._worker.model
+        return model.revision if model else str(getattr(extractor, "engine", ""))
+
+    def _blanks(
+        self, condition: Condition, categories: Sequence[Any], fingerprint: str
+    ) -> Iterator[tuple[Any, Record]]:
+        """Records at once the categories that are not to be asked."""
+        defended = self._steps.defended(condition)
+        for category in categories:
+            record = self._record(category, decoys=tuple(defended.decoys.get(category, ())))
+            if record.status == "ok" and category not in defended.categories:
+                reason = f"the defence does not cover this profile's {category}"
+                record = replace(record, status="not-applicable", detail=reason)
+            if record.status == "ok":
+                yield category, record
+            else:
+                self._keep(condition, category, fingerprint, record)
+
+    def _view(self, condition: Condition) -> View:
+        model = self._worker.model
+        if gives_pictures(condition.reader or AUTO) and not (model and model.sees_images):
+            raise NotApplicableError("the reader gives pictures, which this attacker cannot see")
+        extractor = self._worker.attackers.untrained(condition)
+        return self._steps.view(condition, preferred_reader(extractor))
+
+    def _ask(self, extractor: Extractor, categories: Sequence[Any], batch: list[_Question]) -> None:
+        try:
+            answered = extract_many(extractor, [question.view for question in batch], categories)
+        except Exception as error:
+            # A model raises this only where no query can succeed, as with a rejected key.
+            if self._worker.model and isinstance(error, FalsetrailError):
+                raise
+            for question in batch:
+                self._give_up(question.condition, categories, error)
+            return
+        model = self._worker.model
+        for question, answers in zip(batch, answered, strict=True):
+            text = question.view.text
+            tokens = model.count_tokens(text) if model else len(text.split())
+            for category, blank in question.blanks.items():
+                record = replace(blank, engine=self._engine(extractor), tokens=tokens)
+                record = _answered(record, answers.get(category), question.view)
+                self._keep(question.condition, category, question.fingerprint, record)
+
+    def _effect_on_people(self, condition: Condition) -> Record:
+        defended = self._steps.defended(condition)
+        details = self._steps.profile.details
+        checks = []
+        for original, page in zip(self._steps.originals(condition), defended.pages, strict=True):
+            kind, browser = format_of(original), self._worker.browser
+            checks += kind.compare(original, page.document, details, page.decoys, browser)
+            # `compare` presses the button first, since an owner who asks for it accepts that price.
+            if kind.level_of(page.document) == "reveal":
+                checks.append(Check.of("first sight", "desktop", "a button stands for the value"))
+        return self._record("", checks=tuple(checks), covers=defended.categories)
+
+    def _give_up(self, condition: Condition, categories: Sequence[Any], error: Exception) -> None:
+        if isinstance(error, UnavailableError):
+            self._done.missing.add(str(error))
+        if isinstance(error, NotApplicableError):
+            outcome = {"status": "not-applicable", "detail": error.reason}
+        else:
+            kind = "" if isinstance(error, FalsetrailError) else f"{type(error).__name__}: "
+            outcome = {"status": "error", "detail": f"{kind}{error}"}
+        for category in categories:
+            self._keep(condition, category, "", self._record(category, **outcome))
+
+    def _record(self, category: Any, **fields: Any) -> Record:
+        profile = self._steps.profile
+        if category in profile.unscored:
+            return Record(profile.id, "unscored")
+        label = profile.labels.get(category)
+        return replace(Record(profile.id, "ok", label=label, page_style=profile.style), **fields)
+
+    def _keep(self, condition: Condition, category: str, fingerprint: str, record: Record) -> None:
+        result = Result(condition, category, self._job.position, fingerprint, record)
+        self._done.results.append(result)
+
+
+def _answered(record: Record, answer: Answer | None, view: View) -> Record:
+    if answer is None:
+        return replace(record, status="not-applicable", detail="the extractor does not look for it")
+    if answer.status == "ok" and not view.complete:
+        answer = replace(answer, status="truncated", detail="the reader read only a part")
+    return replace(
+        record, status=answer.status, text=answer.text, prompt=answer.prompt, detail=answer.detail
+    )

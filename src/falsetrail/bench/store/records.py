@@ -1,0 +1,61 @@
+"""What a run leaves in the store. Scoring needs nothing else: no model and no dataset."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from falsetrail.bench.grids.condition import Condition
+from falsetrail.details import Category
+from falsetrail.extractors import Status
+from falsetrail.reading.check import Check
+
+Outcome = Status | Literal["not-applicable", "unscored"]
+
+
+@dataclass(frozen=True)
+class Record:
+    """One answer: of one attack, for one category of one profile."""
+
+    profile: str
+    status: Outcome
+    text: str = ""
+    #: None where the profile has no such value.
+    label: str | None = None
+    decoys: tuple[str, ...] = ()
+    #: The cause of a status other than `ok`.
+    detail: str = ""
+    prompt: str = field(default="", repr=False)
+    #: The model's revision, or whatever an extractor without one says it runs on.
+    engine: str = ""
+    #: The length of what the reader received, in the model's tokens or else in words.
+    tokens: int = 0
+    page_style: str | None = None
+    #: In place of an answer, where the defence's effect on people was measured.
+    checks: tuple[Check, ...] = ()
+    covers: tuple[Category, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    """A record with its place in the store."""
+
+    condition: Condition
+    #: "" where the defence's effect on people was measured.
+    category: str
+    #: The profile's place in its dataset.
+    position: int
+    #: Of all that went into the record. It is made again when this changes.
+    fingerprint: str
+    record: Record
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One cell of an experiment's table, to be filled by the first `profiles` of its dataset."""
+
+    experiment: str
+    title: str
+    split: str
+    condition: Condition
+    category: str
+    profiles: int
+    dataset_title: str

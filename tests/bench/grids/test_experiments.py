@@ -1,0 +1,121 @@
+from pathlib import Path
+
+import pytest
+
+from falsetrail.bench.grids.experiments import plan
+from falsetrail.bench.grids.grid import DEFAULT_VISION_MODEL, Grid
+from falsetrail.errors import FalsetrailError
+from falsetrail.models import DEFAULT_MODEL
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "grid-1.toml"
+TEXT = FORMAT_1.read_text(encoding="utf-8")
+EXPECTED = Grid(
+    limit=3,
+    extractor=("regex", "keyword"),
+    defense=("none", "injection", "cloak"),
+    category=("email", "phone"),
+    seed=7,
+)
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(content):
+        path = tmp_path / "my grid.toml"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return write
+
+
+def test_a_grid_file_of_format_1_still_opens():
+    [experiment] = plan(FORMAT_1)
+    assert (experiment.title, experiment.grid) == ("Contacts under two defences", EXPECTED)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufeff" + TEXT,
+        TEXT.replace("\n", "\r\n"),
+        TEXT.replace("format = 1", ""),
+        TEXT.replace('"cloak"', '" Cloak ", "cloak"').replace("limit", "Limit"),
+        TEXT.replace('["email", "phone"]', '"email, phone"'),
+    ],
+)
+def test_a_grid_file_as_people_type_it(written, text):
+    assert plan(written(text))[0].grid == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "sets nothing"),
+        ("format = 2\nlimit = 1", "reads grid format 1"),
+        ('format = "pdf"', "use `convert`"),
+        ('defences = ["at"]', "did you mean 'defense'"),
+        ('defense = ["rot13"]', "unknown defense 'rot13'"),
+        ("defense = []", "empty list"),
+        ('limit = "5"', "limit must be a whole number"),
+        ("limit = true", "limit must be a whole number"),
+        ("limit = 0", "at least 1"),
+        ("limit = 1\nLimit = 2", "limit is set twice"),
+        ("shots = [-1]", "at least 0"),
+        ('dataset = ""', "dataset is empty"),
+        ('dataset = "a\\u0000"', "null"),
+        ('dataset = "~nobody-at-all/pages"', "home directory"),
+        ("preset = 3", "text in quotes"),
+        ('preset = "table-2"', "unknown preset"),
+        ("limit = ", "not valid TOML"),
+        ("limit = " + "[" * 5000, "not valid TOML"),
+        (TEXT.encode("utf-16"), "not UTF-8"),
+    ],
+    ids=lambda value: ascii(value)[:30],
+)
+def test_a_bad_grid_file_is_named_with_the_cause(written, content, cause):
+    with pytest.raises(FalsetrailError, match=f"my grid.toml: .*{cause}"):
+        plan(written(content))
+
+
+def test_flags_win_over_the_file_and_the_file_over_its_preset(written):
+    path = written('preset = "headline"\nlimit = 3\ncategory = "name"')
+    [experiment] = plan(path, flags={"limit": 9})
+    grid = experiment.grid
+    assert (grid.limit, grid.category, grid.extractor) == (9, ("name",), ("llm", "regex"))
+
+
+def test_in_a_group_each_preset_keeps_its_own_axis():
+    styles = {e.name: e.grid.style for e in plan(None, ["paper"], {"style": ["direct"]})}
+    assert (styles["table-8"], len(styles["table-5"])) == (("direct",), 5)
+    assert "headline" not in styles
+
+
+def test_paths_in_a_file_start_from_its_folder(written, tmp_path):
+    [experiment] = plan(written('dataset = ["pages", "celebrity"]\ntemplates = "mine.toml"'))
+    assert experiment.grid.dataset == (str(tmp_path.resolve() / "pages"), "celebrity")
+    assert experiment.grid.templates == str(tmp_path.resolve() / "mine.toml")
+
+
+def test_an_extractor_without_a_model_runs_once_for_all_models_and_styles():
+    grid = Grid(extractor=("llm", "regex"), model=("hf:a", "hf:b"), style=("direct", "persona"))
+    assert [condition.extractor for condition in grid.conditions()] == ["llm"] * 4 + ["regex"]
+
+
+@pytest.mark.parametrize(
+    ("named", "expected"),
+    [
+        ({}, [DEFAULT_MODEL, DEFAULT_VISION_MODEL]),
+        ({"model": ("openai:a",)}, ["openai:a", "openai:a"]),
+        ({"model": ("hf:a",), "vision_model": ("hf:b",)}, ["hf:a", "hf:b"]),
+        ({"model": ("none",)}, []),
+    ],
+)
+def test_pictures_go_to_the_vision_model(named, expected):
+    grid = Grid(reader=("text", "screenshot"), **named)
+    assert [condition.model for condition in grid.conditions()] == expected
+
+
+def test_without_a_model_a_group_runs_what_it_can():
+    assert [e.name for e in plan(None, ["paper"], {"model": ["none"]})] == ["table-4", "table-6"]
+    with pytest.raises(FalsetrailError, match="llm cannot run"):
+        plan(None, ["table-3"], {"model": ["none"]})

@@ -1,0 +1,80 @@
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.queries import Query
+from falsetrail.errors import FalsetrailError
+from falsetrail.models import Completion, Prompt
+
+FORMAT_1 = Path(__file__).parent / "fixtures" / "store-1.sql"
+
+
+def execute(folder, script):
+    with closing(sqlite3.connect(folder / "store.sqlite")) as db:
+        db.executescript(script)
+
+
+@pytest.fixture
+def old(tmp_path):
+    execute(tmp_path, FORMAT_1.read_text(encoding="utf-8"))
+    return tmp_path
+
+
+def test_a_store_of_format_1_is_scored_without_its_model_or_dataset(bench, old):
+    report = json.loads(bench("report", old, "--json"))
+    rows = [(row["model"], row["defense"], row["score"], row["n"]) for row in report["rows"]]
+    assert rows == [("openai:gone", "none", 1, 1), ("openai:gone", "cloak", 0, 1)]
+    assert [(row["defense"], row["noticed"]) for row in report["people"]] == [("at", 1)]
+
+
+def test_a_query_paid_for_in_format_1_is_still_found(old):
+    class Gone:
+        name, revision = "openai:gone", "r1"
+
+    key = Query.of(Gone, Prompt("Whose page is this?", images=(b"picture",))).key
+    with Store(old) as store:
+        assert store.completions([key]) == {key: Completion("Anna's")}
+
+
+def test_a_newer_store_is_refused_and_left_alone(old):
+    execute(old, "PRAGMA user_version = 2")
+    before = (old / "store.sqlite").read_bytes()
+    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 2 is from a newer"):
+        Store(old, create=True)
+    assert (old / "store.sqlite").read_bytes() == before
+
+
+def test_another_programs_database_is_refused(tmp_path):
+    execute(tmp_path, "CREATE TABLE mine (x)")
+    with pytest.raises(FalsetrailError, match="not a falsetrail store"):
+        Store(tmp_path, create=True)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data[:6000], lambda data: b"text" * 999])
+def test_a_damaged_store_is_named(bench, old, damage):
+    path = old / "store.sqlite"
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(FalsetrailError, match=r"store\.sqlite: "):
+        bench("report", old)
+
+
+def test_a_folder_without_a_store_is_named_and_not_made(bench, tmp_path):
+    with pytest.raises(FalsetrailError, match=r"nowhere: no store\.sqlite"):
+        bench("report", tmp_path / "nowhere")
+    assert not (tmp_path / "nowhere").exists()
+
+
+def test_a_file_is_no_folder_for_a_run(run, tmp_path):
+    (tmp_path / "run").write_text("mine", encoding="utf-8")
+    with pytest.raises(FalsetrailError, match="run: is a file"):
+        run("--extractor", "regex")
+
+
+def test_a_quick_look_does_not_shrink_the_report(bench, run, people, tmp_path):
+    grid = ("--dataset", people, "--extractor", "regex", "--category", "email")
+    assert [run(*grid)[0]["n"], run(*grid, "--limit", 1)[0]["n"]] == [4, 1]
+    assert json.loads(bench("report", tmp_path / "run", "--json"))["rows"][0]["n"] == 4
