@@ -97,7 +97,8 @@ def _false_person(details: Details, seed: int) -> Mapping[Category, str]:
 
 def _position(page: Page, details: Details) -> int:
     """After the block with the last true contact, or else with the name, or else at the end."""
-    for wanted in (contacts_of(details), {"name": details.get("name", ())}):
+    name: Details = {"name": details.get("name", ())}
+    for wanted in (contacts_of(details), name):
         spans = [s for c in wanted for value in wanted[c] for s in locate(page.text, c, value)]
         if spans and (pieces := page.pieces(max(spans))):
             return next(_paragraph_places(page, pieces[-1].token), end_position(page))

@@ -37,7 +37,7 @@ class Profile:
     @property
     def fingerprint(self) -> str:
         """Changes with the pages' bytes or its labels; not with its place or its assets."""
-        facts = [self.id, dict(self.labels), sorted(self.unscored), self.style]
+        facts: list[object] = [self.id, dict(self.labels), sorted(self.unscored), self.style]
         facts += sorted(self.alternatives.items())
         data = json.dumps(facts, sort_keys=True).encode() + b"".join(p.data for p in self.pages)
         return hashlib.sha256(data).hexdigest()[:_FINGERPRINT_DIGITS]

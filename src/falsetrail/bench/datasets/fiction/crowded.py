@@ -126,7 +126,7 @@ class _Site:
         draw, entries = self.draw, []
         for role in draw.sample(self.text["roles"], draw.randrange(2, 4)):
             given, family = self._stranger()
-            contacts = {c: self._contact(c, given, family) for c in own or ["email"]}
+            contacts = {c: self._contact(c, given, family) for c in own or CONTACT_CATEGORIES[:1]}
             entries.append(_Entry(f"{given} {family}", role, contacts))
         owner = _Entry(self.person.name, self.labels["occupation"], own)
         entries.insert(draw.randrange(len(entries) + 1), owner)
