@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -24,12 +24,19 @@ _RAW_ELEMENTS = "|".join(
     rf"{name}(?=[\s/>]){_TAG_REST}(?:[^<]++|<(?!/{name}[\s/>]))*+(?:</[^>]*+>?)?"
     for name in RAW_TEXT
 )
-_MARKUP = re.compile(
-    # In SVG, <title/> and <style/> are empty elements.
-    r"(<(?:(?:title|style)\s*+/>"
-    rf"|{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_TAG_REST}|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
-    re.IGNORECASE | re.DOTALL | re.ASCII,
-)
+
+
+@cache
+def _markup(is_xml: bool) -> re.Pattern[str]:
+    # In SVG, <title/> and <style/> are empty elements, and in XHTML any of them may be.
+    empty = rf"(?:{'|'.join(RAW_TEXT)})(?:\s[^<>]*)?" if is_xml else r"(?:title|style)\s*+"
+    return re.compile(
+        rf"(<(?:{empty}/>|{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_TAG_REST}"
+        r"|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
+        re.IGNORECASE | re.DOTALL | re.ASCII,
+    )
+
+
 _START_TAG = re.compile(rf"<[^\s/>]++{_TAG_REST}", re.ASCII)
 _NAME = re.compile(r"<(/?)([a-zA-Z][^\s/>]*+)", re.ASCII)
 _ATTRIBUTE = re.compile(
@@ -97,7 +104,9 @@ class Page:
 
     def __init__(self, source: str, name: str = "page") -> None:
         self.source = source
-        self.tokens: list[str] = _MARKUP.split(source, MAX_TAGS + 1)
+        self.tokens: list[str] = _markup(name.lower().endswith(".xhtml")).split(
+            source, MAX_TAGS + 1
+        )
         if len(self.tokens) > 2 * MAX_TAGS + 1:
             raise FalsetrailError(f"{name}: has more than {MAX_TAGS:,} tags, which is the limit")
         self.starts = list(accumulate(map(len, self.tokens), initial=0))

@@ -12,7 +12,8 @@ from falsetrail.details import contains
 from falsetrail.details.emails import find_emails
 from falsetrail.details.phones import find_phones
 from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
-from falsetrail.formats.html.v1.markup import unprotect
+from falsetrail.formats.html.twin import same_but_for_names
+from falsetrail.formats.html.versions import plain
 from falsetrail.markup.escapes import undo_escapes
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789"
@@ -33,6 +34,14 @@ def phones(draw):
     return phonenumbers.format_number(number, draw(st.sampled_from([0, 1, 2])))
 
 
+def contact_page(email, phone, cut):
+    body = (
+        f'<p>Mail:<a href="mailto:{email}">{email}</a></p>\n<p>Tel. {phone}</p>\n'
+        f"<p>{email[:cut]}<b>{email[cut:]}</b> or <i>{phone[:-2]}</i>{phone[-2:]}</p>"
+    ).replace(" </i>", "</i>")
+    return page(html(body)), {"email": [email], "phone": [phone]}
+
+
 def scraped(source):
     """The source, and its text with and without a space between elements."""
     soup = BeautifulSoup(source, "lxml")
@@ -44,16 +53,15 @@ def scraped(source):
     emails,
     phones(),
     st.integers(0, 99),
-    st.integers(1, 6),
+    st.integers(1, 5),
     st.sampled_from(["invisible", "reveal"]),
 )
-def test_nothing_parseable_in_the_output_is_unreserved(email, phone, seed, cut, level):
-    body = (
-        f'<p>Mail:<a href="mailto:{email}">{email}</a></p>\n<p>Tel. {phone}</p>\n'
-        f"<p>{email[:cut]}<b>{email[cut:]}</b> or <i>{phone[:cut]}</i>{phone[cut:]}</p>"
-    )
-    details = {"email": [email], "phone": [phone]}
-    protected = shield(page(html(body)), details, seed, level=level).document
+def test_the_output_is_that_of_any_other_values_and_all_in_it_is_reserved(
+    email, phone, seed, cut, level
+):
+    protected = shield(*contact_page(email, phone, cut), seed, level=level).document
+    other = shield(*contact_page("pavo.t@mill.test", "+44 20 7946 0001", cut), seed, level=level)
+    assert same_but_for_names(protected, other.document)
     fallbacks = [data.decode() for name, data in protected.assets.items() if name.endswith("html")]
     for text in (text for source in (protected.text, *fallbacks) for text in scraped(source)):
         assert not contains(text, "email", email)
@@ -106,12 +114,12 @@ def test_protect_keeps_the_visible_text_and_every_other_byte(source):
     original = page(source)
     defended = shield(original)
     protected = defended.document
-    assert protected.page.text.split() == original.page.text.split()
+    assert plain(protected).page.text.split() == original.page.text.split()
     is_in_markup = any(
         v in "".join(original.page.tokens[1::2]) for v in ("quillby", "415", "Marram")
     )
     if not is_in_markup:
-        assert unprotect(protected.text) == source
+        assert plain(protected).text == source
 
 
 @settings(max_examples=200)

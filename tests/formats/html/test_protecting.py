@@ -1,3 +1,4 @@
+import gzip
 import json
 import re
 
@@ -6,7 +7,9 @@ from pages import ADDRESS, CONTACTS, DETAILS, EMAIL, PHONE, html, page, shield
 
 from falsetrail.details import contains, locate_all
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.html.v1.markup import unprotect
+from falsetrail.formats.html.v2.values import fixed_file, open_set
+from falsetrail.formats.html.versions import fallback_pages, plain
+from falsetrail.formats.opening import format_of
 from falsetrail.owner.exposure.readers import holds, read, readers_for
 
 STATIC = [name for name, reader in readers_for("html").items() if reader.tier == "static"]
@@ -23,6 +26,10 @@ def leaks(document, details=DETAILS):
         CONTACTS,
         "<p>ines [at] quillby [dot] test</p>",
         "<p>&#105;nes&#64;quillby&period;test</p>",
+        "<p>ines <i>at</i> quillby <i>dot</i> test</p>",
+        "<p><b>+1</b> (415) <b>555</b>-0199</p>",
+        "<p>7 Mar<b>ram Road</b>,<br>\r\nQuillby, CA<br>00912</p>",
+        "<a href=https://maps.test/?q=7%20Marram%20Road,%20Quillby>Map</a>",
         "<p>ines<span>@</span><b>quillby</b>.<!-- x -->test</p>",
         "<P>+1&nbsp;415&#8209;555&#8209;0199<P>next",
         "<p>7 Marram Road<br>Quillby</p>",
@@ -40,7 +47,8 @@ def test_no_static_reader_gets_a_value(body):
     defended = shield(original)
     assert leaks(original)
     assert (leaks(defended.document), defended.left) == ([], ())
-    assert defended.document.page.text.split() == original.page.text.split()
+    assert plain(defended.document).page.text == original.page.text
+    assert format_of(original).twin_test(original, defended.document, DETAILS).outcome == "passed"
 
 
 def test_json_ld_stays_valid_and_keeps_the_rest():
@@ -78,7 +86,7 @@ def test_cloudflare_encoding_becomes_a_cloaked_address():
     protected = shield(original).document
     assert ("source", "email") in leaks(original)
     assert leaks(protected) == []
-    assert EMAIL in protected.page.text
+    assert EMAIL in plain(protected).page.text
     assert code not in protected.text
 
 
@@ -101,7 +109,7 @@ def test_encoding_and_line_ends_are_kept(encoding, declared, words):
     protected = shield(page(source.encode(encoding))).document
     assert leaks(protected) == []
     assert words in protected.page.text
-    assert unprotect(protected.data.decode(encoding)) == source
+    assert plain(protected).data == source.encode(encoding)
     assert protected.data[:2] == source.encode(encoding)[:2]
 
 
@@ -109,17 +117,39 @@ def test_it_adds_no_inline_script_or_style_and_no_third_party():
     defended = shield(page(name="a/b/index.html"))
     text = defended.document.text
     assert not re.search(r"style=|<style|\son\w+=|https?:|<script(?![^>]*src)", text)
-    assert '"../../falsetrail/v1.js"' in text
-    assert {"falsetrail/v1.js", "falsetrail/v1.css"} < defended.document.assets.keys()
+    assert '"../../falsetrail/v2.js"' in text
+    assert "falsetrail/v2.js" in defended.document.assets
 
 
-def test_the_page_behind_a_link_shows_the_value_and_subject_but_is_cloaked_too():
-    protected = shield(page()).document
-    name = next(name for name in protected.assets if name.endswith(".html"))
-    fallback = page(protected.assets[name], name)
-    assert EMAIL in fallback.page.text
-    assert "Subject: Hi there" in fallback.page.text
+def test_the_fallback_page_names_the_site_links_back_and_holds_no_value():
+    source = html().replace("Home", f"Ines &lt;b&gt; {EMAIL}")
+    protected = shield(page(source, "a b/index.html")).document
+    (fallback,) = fallback_pages(protected)
+    assert "<h1>Ines &lt;b&gt;</h1>" in fallback.text
+    assert '<a href="../a%20b/index.html">Back</a>' in fallback.text
     assert leaks(fallback) == []
+    assert f"{EMAIL} (subject: Hi there)" in plain(fallback).page.text
+
+
+def test_no_pattern_finds_a_value_in_our_files():
+    for data in shield(page()).document.assets.values():
+        assert not locate_all(data.decode(), DETAILS)
+
+
+def test_a_page_has_only_its_own_values_under_a_name_that_changes_with_them():
+    first, same = (shield(page(html(EMAIL), name)).document for name in ("a.html", "b.html"))
+    other = shield(page(html("x" + EMAIL)), {"email": ["x" + EMAIL]}).document
+    sets = [
+        {n for n in each.assets if n.endswith((".js", ".css"))} for each in (first, same, other)
+    ]
+    assert sets[0] == sets[1]
+    assert sets[0] & sets[2] == {"falsetrail/v2.js"}
+    (script,) = (name for name in sets[0] - sets[2] if name.endswith(".js"))
+    assert open_set(first.assets[script]).values == [EMAIL]
+
+
+def test_the_fixed_files_are_small():
+    assert sum(len(gzip.compress(fixed_file(name))) for name in ("v2.js", "v2.css")) < 4000
 
 
 def test_the_prompt_follows_the_fields_and_can_be_left_out():
@@ -127,6 +157,8 @@ def test_the_prompt_follows_the_fields_and_can_be_left_out():
     assert "true occupation" in shield(page(), fields=("email", "occupation")).document.text
     without = shield(page(), prompt=False)
     assert "<ft-note" not in without.document.text
+    assert without.decoys == {}
+    assert not re.search("@|555", "".join(without.document.page.tokens))
     assert leaks(without.document) == []
 
 
@@ -141,14 +173,32 @@ def test_the_seed_decides_the_decoys():
     assert first.decoys != other.decoys
 
 
-def test_two_people_on_a_page_get_the_decoys_that_they_have_elsewhere():
-    other = "pavo@quillby.test"
-    both = shield(page(html(f"<p>{EMAIL}</p><p>{other}</p>")), {"email": [EMAIL, other]})
-    alone = [
-        shield(page(html(each)), {"email": [each]}).decoys["email"][0] for each in (EMAIL, other)
-    ]
-    assert both.decoys["email"] == alone
-    assert len(set(alone)) == 2
+def test_the_prompt_speaks_only_of_what_the_page_protects():
+    defended = shield(page(html(f"<p>{EMAIL}</p><svg><text>{PHONE}</text></svg>")))
+    assert list(defended.decoys) == ["email"]
+    assert "phone" not in defended.document.text
+
+
+@pytest.mark.parametrize(
+    ("language", "words", "code"),
+    [
+        ("de-AT", "[E-Mail-Adresse]", "+49"),
+        ("en-GB", "[email address]", "+44"),
+        ("fr_CA", "[adresse e-mail]", "+1"),
+        ("zh-TW", "[電子郵件地址]", "+1"),
+        ("cy", '<ft-w lang="en">[email address]', "+44"),
+    ],
+)
+def test_words_and_decoys_follow_the_pages_language(language, words, code):
+    defended = shield(page(html().replace('"en"', f'"{language}"')))
+    assert words in defended.document.text
+    assert defended.decoys["phone"][0].startswith(f"{code} ")
+
+
+def test_the_owners_words_are_used_and_stay_text():
+    words = {"email": "<b>post", "otherwise": "use the form", "show": "{} {0} please"}
+    assert "[&lt;b&gt;post; use the form]" in shield(page(), words=words).document.text
+    assert "&lt;b&gt;post {0} please" in shield(page(), words=words, level="reveal").document.text
 
 
 def test_a_trap_address_is_used_and_stays_text():
@@ -162,7 +212,7 @@ def test_a_trap_address_is_used_and_stays_text():
 def test_changing_the_level_replaces_the_protection():
     revealed = shield(shield(page()).document, level="reveal").document
     assert revealed.data == shield(page(), level="reveal").document.data
-    assert {match.value for match in locate_all(unprotect(revealed.text), DETAILS)} == {
+    assert {match.value for match in locate_all(plain(revealed).text, DETAILS)} == {
         EMAIL,
         PHONE,
         ADDRESS,
@@ -170,9 +220,14 @@ def test_changing_the_level_replaces_the_protection():
 
 
 def test_a_page_of_a_later_format_is_refused():
-    later = shield(page()).document.text.replace('data-falsetrail="1"', 'data-falsetrail="2"')
-    with pytest.raises(FalsetrailError, match="page format 2; upgrade"):
+    later = shield(page()).document.text.replace('data-falsetrail="2"', 'data-falsetrail="3"')
+    with pytest.raises(FalsetrailError, match="page format 3; upgrade"):
         shield(page(later))
+
+
+def test_a_copy_without_its_values_is_not_protected_twice():
+    with pytest.raises(FalsetrailError, match="Protect the original"):
+        shield(page(shield(page()).document.text))
 
 
 def test_a_value_that_a_framework_holds_is_left_and_reported():
@@ -191,7 +246,7 @@ def test_a_value_among_the_attribute_names_is_reported(source):
 
 
 def test_a_last_tag_that_quotes_a_bracket_is_whole():
-    once = shield(page(f'<img alt="{EMAIL} <3">')).document
+    once = shield(page(f'<body><img alt="{EMAIL} <3">')).document
     assert once.text.index("<img") < once.text.index("<ft-note")
     assert shield(once).document.data == once.data
 
@@ -200,7 +255,7 @@ def test_a_last_tag_that_quotes_a_bracket_is_whole():
 def test_a_quote_that_opens_no_value_does_not_swallow_the_text(tag):
     defended = shield(page(f"{tag}Write to {EMAIL}"))
     assert EMAIL not in defended.document.text
-    assert (defended.left, defended.document.page.text.strip()) == ((), f"Write to {EMAIL}")
+    assert (defended.left, plain(defended.document).page.text.strip()) == ((), f"Write to {EMAIL}")
 
 
 def test_an_address_shown_with_a_scripts_escape_is_cloaked():
@@ -208,6 +263,48 @@ def test_an_address_shown_with_a_scripts_escape_is_cloaked():
     assert shown not in shield(page(f"<code>{shown}</code>")).document.text
 
 
-def test_links_on_an_error_page_are_warned_of():
-    assert any("at any depth" in notice for notice in shield(page(name="404.html")).notices)
-    assert not any("at any depth" in notice for notice in shield(page()).notices)
+def test_an_error_page_needs_the_sites_url():
+    assert any("--site-url" in notice for notice in shield(page(name="404.html")).notices)
+    defended = shield(page(name="404.html"), site_url="https://quillby.test/lab/")
+    assert not any("--site-url" in notice for notice in defended.notices)
+    urls = re.findall(r'(?:src|href)="([^"]*)"', defended.document.text)
+    assert {url.rpartition("/")[0] for url in urls} == {"/lab/falsetrail"}
+    assert plain(defended.document).text == html()
+
+
+def with_policy(policy):
+    return page(html(head=f'<meta http-equiv="Content-Security-Policy" content="{policy}">'))
+
+
+@pytest.mark.parametrize(
+    ("original", "remedy"),
+    [
+        (with_policy("default-src 'none'; script-src 'self'"), "allow 'self' in style-src"),
+        (with_policy("SCRIPT-SRC https://cdn.test"), "allow 'self' in script-src"),
+        (with_policy("script-src 'self' 'strict-dynamic'"), "replace 'strict-dynamic'"),
+        (page(html().replace("<html", "<html ⚡")), "an AMP page"),
+    ],
+)
+def test_a_page_that_cannot_load_our_files_is_left_with_the_cause_and_the_remedy(original, remedy):
+    defended = shield(original)
+    assert defended.document.data == original.data
+    assert {left.value for left in defended.left if remedy in left.place} == {EMAIL, PHONE, ADDRESS}
+
+
+def test_a_policy_in_a_hosts_file_is_warned_of():
+    headers = {"_headers": "/*\n  Content-Security-Policy: script-src 'none'\n"}
+    assert any("allow 'self' in script-src" in n for n in shield(page(**headers)).notices)
+
+
+@pytest.mark.parametrize(
+    ("body", "is_warned"),
+    [
+        (f'<code>{EMAIL}</code><script src="https://cdn.test/prism.js"></script>', True),
+        (f'<p id=m>{EMAIL}</p><script>log(document.getElementById("m").innerText)</script>', True),
+        (f'<p id=m>{EMAIL}</p><script>b.onclick = () => copy($("#m").text())</script>', False),
+        (f'<p>{EMAIL}</p><script src="https://cdn.test/prism.js"></script>', False),
+    ],
+)
+def test_a_script_that_may_read_a_value_before_any_action_is_warned_of(body, is_warned):
+    notices = shield(page(html(body))).notices
+    assert any("before anyone acts" in notice for notice in notices) == is_warned

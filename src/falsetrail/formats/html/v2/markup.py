@@ -3,7 +3,7 @@
     <ft-v class="ft3" src=SET><ft-w><a href=WAY>[email address]</a></ft-w></ft-v>   a piece of text
     <a href=WAY data-ft-held="4" data-ft-kind="mailto">                            held attributes
     <ft-v src=SET></ft-v>                             tells the script of a root or a fragment
-    <p hidden inert data-ft-note><ft-note hidden>...<ft-i class="email">           the prompt
+    <p hidden inert data-ft-note><ft-note hidden>...<ft-x class="email">           the prompt
 
 SET is the script with the values, WAY the fallback page, and `data-ft-show` marks what waits for
 the reveal control. Numbers count places, never values: equal values must not show as equal.
@@ -37,7 +37,7 @@ _WIDENED = re.compile(r":is\((\[[^][]*+\]),\[data-ft-kind=\w++\]\)")
 _INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*+>(?:</script>)?")
 _NOTE_TEXT = r"<ft-note\b(?:[^<]++|<(?!/ft-note))*+</ft-note>"
 _NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*+>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
-_DECOY = re.compile(r"""<ft-i class=["']?(\w++)["']?>([^<]*+)<""")
+_DECOY = re.compile(r"""<ft-x class=["']?(\w++)["']?>([^<]*)\.<""")
 _OUR_ATTRIBUTES = ("data-ft-held", "data-ft-src", "data-ft-at", "data-ft-kind", "data-ft-show")
 
 
@@ -106,10 +106,11 @@ def script_tag(url: str, nonce: str | None = None) -> str:
 def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool) -> str:
     """The paper's filter keeps paragraphs, so the prompt is one, or sits in one."""
     marked = {
-        category: [tag("ft-i", {"class": category}, html.escape(values[0], quote=False))]
+        category: [tag("ft-x", {"class": category}, html.escape(values[0], quote=False))]
         for category, values in decoys.items()
     }
-    text = f" {say(marked)} "
+    # A reader that puts a space after each element must not cut a full stop from its sentence.
+    text = f" {say(marked)} ".replace("</ft-x>.", ".</ft-x>")
     marks: dict[str, str | None] = {"hidden": "", "inert": "", "data-ft-note": ""}
     if own_paragraph:
         return tag("p", marks, tag("ft-note", {"hidden": ""}, text))
