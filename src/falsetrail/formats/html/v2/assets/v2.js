@@ -56,9 +56,10 @@
   // A name that came from an attribute is lent by an element that keeps it out of the DOM.
   const speak = (element, attributes) => {
     const name = element.getAttribute("aria-label") ? attributes["aria-label"]
-      : attributes.alt ?? (!element.textContent.trim() && attributes.title);
+      : attributes.alt ?? (element.matches(CONTROL) && !element.textContent.trim() && attributes.title);
     if (!name || element.ariaLabelledByElements !== null) return;
-    const label = document.head.appendChild(document.createElement("ft-v"));
+    const label = document.documentElement.appendChild(document.createElement("ft-v"));
+    label.ariaHidden = label.hidden = true;
     label.attachInternals().ariaLabel = name;
     element.ariaLabelledByElements = [label];
     undoes.set(element, () => { element.ariaLabelledByElements = null; label.remove(); });
