@@ -7,11 +7,11 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from falsetrail.document import Document
+from falsetrail.formats.html import css
 from falsetrail.markup.decoding import decode
 
 _ASSET_TAGS = "link script img source video audio track embed object iframe input image use body"
 _ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", "background")
-_IN_STYLES = re.compile(r"""(?:url\(\s*+["']?|@import\s*+["'])([^"'()\n]{1,500}+)""", re.I)
 # Any quoted file name: it counts only if the file is there.
 _IN_SCRIPTS = re.compile(
     r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
@@ -71,7 +71,11 @@ def asset_urls(document: Document) -> Iterator[str]:
             yield from (attributes[name] for name in _ASSET_ATTRIBUTES if name in attributes)
         candidates = attributes.get("srcset", "").split(",")
         yield from (candidate.split()[0] for candidate in candidates if candidate.strip())
-    yield from _IN_STYLES.findall(page.source)
+    for token in page.find("style"):
+        yield from css.urls(page.source[slice(*page.content(token))])
+    for token in range(1, len(page.tokens), 2):
+        if "url(" in page.tokens[token]:
+            yield from css.urls(page.attribute(token, "style") or "")
     for token in page.find("script"):
         yield from _IN_SCRIPTS.findall(page.source, *page.content(token))
 
@@ -83,11 +87,19 @@ def link_urls(document: Document) -> list[str]:
 
 
 @lru_cache(maxsize=32)
+def text_of_asset(data: bytes) -> str:
+    """Remembered, since every page of a site loads the same few."""
+    return decode(data).text
+
+
+@lru_cache(maxsize=32)
 def urls_in_asset(name: str, data: bytes) -> list[str]:
     """The URLs that a stylesheet or a script may load in turn."""
     if name.lower().endswith(".css"):
-        return _IN_STYLES.findall(decode(data).text)
-    return _IN_SCRIPTS.findall(decode(data).text) if name.lower().endswith((".js", ".mjs")) else []
+        return css.urls(text_of_asset(data))
+    return (
+        _IN_SCRIPTS.findall(text_of_asset(data)) if name.lower().endswith((".js", ".mjs")) else []
+    )
 
 
 def local_assets(document: Document, urls: list[str] | None = None) -> dict[str, bytes]:
@@ -113,9 +125,9 @@ def local_stylesheets(document: Document) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     while pending:
         name = pending.pop()
-        if name and name.endswith(".css") and name not in found and (css := document.asset(name)):
-            found[name] = css
-            pending += (resolve(url, name) for url in urls_in_asset(name, css) if ".css" in url)
+        if name and name.endswith(".css") and name not in found and (data := document.asset(name)):
+            found[name] = data
+            pending += (resolve(url, name) for _, url in css.imports(text_of_asset(data)))
     return found
 
 
@@ -126,5 +138,5 @@ def stylesheet_urls(document: Document) -> list[str]:
     )
     urls = [link.get("href", "") for link in links if "stylesheet" in link.get("rel", "").lower()]
     for token in page.find("style"):
-        urls += re.findall(r"""@import\s*+(?:url\()?["']?([^"')\s;]+)""", page.tokens[token])
+        urls += (url for _, url in css.imports(page.source[slice(*page.content(token))]))
     return urls

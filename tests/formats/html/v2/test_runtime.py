@@ -112,7 +112,8 @@ def test_a_screen_reader_hears_a_links_name_that_is_not_in_the_dom(visit, body):
 
 def test_a_click_alone_restores_the_target_and_keeps_the_focused_link(visit):
     # Heard first, this keeps all but the click from our script, as a screen reader does.
-    head = "<script>addEventListener('pointerdown', (e) => e.stopImmediatePropagation(), true)</script>"
+    head = "<script>addEventListener('pointerdown', "
+    head += "(event) => event.stopImmediatePropagation(), true)</script>"
 
     async def act(tab):
         await tab.page.evaluate("self.before = mail")
@@ -222,7 +223,7 @@ def test_without_scripts_a_link_under_a_base_leads_to_the_value(visit, base):
 def test_rules_for_mail_links_keep_matching_and_no_stylesheet_of_the_site_changes(visit):
     files = {
         "css/main.css": '@import "parts/links.css"; a:not([href^=mailto]) { color: red }',
-        "css/parts/links.css": '/* a[href^=tel] */\r\n@media all { a[href ^= "mailto:"] { top: 3px } }',
+        "css/parts/links.css": '/* [href^=tel] */\r\n@media all { [href ^= "mailto:"] {top:3px} }',
     }
     pinned = base64.b64encode(hashlib.sha256(files["css/main.css"].encode()).digest()).decode()
     head = (

@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import lru_cache
 
+from falsetrail.formats.html import css
 from falsetrail.formats.html.protecting.text import UNCLOAKABLE
+from falsetrail.formats.html.references import text_of_asset
 from falsetrail.markup.page import RAW_TEXT, Page
 
 _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script")
@@ -13,7 +14,6 @@ _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script"
 _NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")
 _TEXT_BLOCKS = ("p", "li", "h1", "h2")
 _WHOLE_TAG = re.compile(r"""<[^\s/>]*+(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+))*+>""")
-_LAST_RULE = re.compile(rb":(?:last|only|nth-last)-(?:child|of-type)")
 
 
 def is_fragment(page: Page) -> bool:
@@ -93,11 +93,11 @@ def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
     if last is None or page.names[last] == "script":
         return False
     around = _hooks(page, container) | {"html", "body"}
-    inline = (page.source[slice(*page.content(token))].encode() for token in page.find("style"))
+    inline = (page.source[slice(*page.content(token))] for token in page.find("style"))
     return any(
         subject <= _hooks(page, last) and ancestors <= around
-        for css in (*stylesheets, *inline)
-        for ancestors, subject in _rules_about_last(css)
+        for source in (*map(text_of_asset, stylesheets), *inline)
+        for ancestors, subject in css.rules_about_last(source)
     )
 
 
@@ -107,21 +107,3 @@ def _hooks(page: Page, token: int) -> set[str]:
         return set()
     classes = (page.attribute(token, "class") or "").split()
     return {page.names[token], f"#{page.attribute(token, 'id')}", *(f".{name}" for name in classes)}
-
-
-@lru_cache(maxsize=32)
-def _rules_about_last(css: bytes) -> frozenset[tuple[frozenset[str], frozenset[str]]]:
-    """For each such selector, the tags, classes and ids asked of the ancestors and the last."""
-    rules = set()
-    for match in _LAST_RULE.finditer(css):
-        before = css[max(match.start() - 200, 0) : match.start()].decode("latin-1")
-        selector = re.split(r"[{},]|\*/", before.removesuffix(":not("))[-1]
-        *ancestors, subject = re.split(r"[\s>+~]", selector)
-        rules.add((_simple_selectors(" ".join(ancestors)), _simple_selectors(subject)))
-    return frozenset(rules)
-
-
-def _simple_selectors(selector: str) -> frozenset[str]:
-    return frozenset(
-        re.findall(r"[.#]?[\w-]+", re.sub(r"\[[^]]*\]|:[\w-]+(?:\([^)]*\))?", "", selector))
-    )

@@ -5,8 +5,7 @@ from functools import lru_cache
 
 from falsetrail.document import Document
 from falsetrail.formats.html.protecting.changes import Changes
-from falsetrail.formats.html.references import local_assets
-from falsetrail.markup.decoding import decode
+from falsetrail.formats.html.references import local_assets, text_of_asset
 
 _FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\.(?:ajax|get|load)\(\s*[\"'`{]")
 _INSERTS = re.compile(
@@ -71,9 +70,4 @@ def _scripts(document: Document) -> list[str]:
     tokens = [t for t in page.find("script") if "json" not in (page.attribute(t, "type") or "")]
     urls = list(filter(None, (page.attribute(token, "src") for token in tokens)))
     files = local_assets(document, urls) if urls else {}
-    return [*(page.tokens[t] for t in tokens), *(_text(data) for data in files.values())]
-
-
-@lru_cache(maxsize=32)
-def _text(script: bytes) -> str:
-    return decode(script).text
+    return [*(page.tokens[t] for t in tokens), *map(text_of_asset, files.values())]
