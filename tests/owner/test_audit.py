@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from pages import EMAIL, PHONE, html, static_host, write_site
 
@@ -62,6 +64,38 @@ def test_the_gate_passes_on_our_own_pages_and_names_what_still_gets_through(cli,
     outcome = cli("audit", "out", "--model", "none", "--fail-on-leak")
     assert outcome.status == 0
     assert "Still getting a true contact detail: accessibility-tree" in outcome.out
+
+
+@pytest.mark.parametrize(
+    ("copy", "exposed", "misled"),
+    [("protected", "text", None), ("reveal", "source", "text")],
+)
+def test_a_format_1_copy_leaves_a_trace_and_its_pieces_are_no_decoy(cli, copy, exposed, misled):
+    stored = Path(__file__).parents[1] / "fixtures/format-1" / copy / "index.html"
+    outcome = cli("audit", stored, "--model", "none", "--fail-on-leak", "--json")
+    exposure = outcome.json["documents"][0]["exposure"]
+    for category in ("email", "phone"):
+        verdicts = {
+            each["reader"]: each["verdict"] for each in exposure if each["category"] == category
+        }
+        assert (verdicts[exposed], verdicts.get(misled, "decoy")) == ("exposed", "decoy")
+    (finding,) = outcome.json["findings"]
+    assert outcome.status == 1
+    assert "leaves a trace" in finding["text"]
+    assert "protect again" in finding["text"]
+
+
+def test_a_published_copy_passes_the_twin_test_and_a_rewritten_one_is_not_said_to(tmp_path):
+    site = write_site(tmp_path / "site", {"index.html": html()})
+    falsetrail.protect(site, tmp_path / "out", verify=False)
+    result = falsetrail.audit(tmp_path / "out/index.html")
+    assert (result.leaks, result.findings) == (False, ())
+    assert result.documents[0].details["email"] == [EMAIL]
+    copy = tmp_path / "out/index.html"
+    copy.write_text(copy.read_text().replace("<ft-w>", '<ft-w data-length="17">', 1))
+    assert [(each.name, each.weight) for each in falsetrail.audit(copy).findings] == [
+        ("trace", "unknown")
+    ]
 
 
 def test_the_gate_stays_shut_when_its_readers_cannot_run(cli, tmp_path, monkeypatch):

@@ -15,9 +15,10 @@ from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
 from falsetrail.owner.exposure.evidence import gather
-from falsetrail.owner.exposure.guessing import guessable
+from falsetrail.owner.exposure.guessing import guess_findings
 from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
 from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
+from falsetrail.owner.exposure.traces import twin_findings, twin_test_alone
 from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
 from falsetrail.owner.threads import for_each
 from falsetrail.reading import View
@@ -112,18 +113,17 @@ class _Auditor:
             views |= read(document, self.browser, readers.keys() - views.keys())
         views = {name: views[name] for name in readers if name in views}
         conclusions = conclude(answers, details, decoys)
+        twin = twin_test_alone(document, details, decoys)
+        has_trace = twin is not None and twin.outcome == "failed"
         reading = Reading(
-            judge(document.format, views, details, decoys, conclusions),
+            judge(document.format, views, details, decoys, conclusions, has_trace=has_trace),
             conclusions,
             gather(document, views, details, self.browser) if self.evidence and details else None,
         )
-        notices = tuple(
-            f"{email} can be guessed from the name and a domain that is in plain sight. No "
-            "protection stops that: publish an address that is not made of the name."
-            for email in guessable(document, details, path if is_url(path) else "")
-        )
+        site_url = path if is_url(path) else self.settings.site_url or ""
+        findings = (*twin_findings(twin, path), *guess_findings(document, details, site_url, path))
         lines = kind.lines(document, details)
-        return AuditedDocument(path, details, decoys, lines, reading, notices)
+        return AuditedDocument(path, details, decoys, lines, reading, findings)
 
     def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
         wanted = [each for each in ("email", "phone") if each in self.known.undetermined]

@@ -59,8 +59,8 @@ class AuditedDocument:
     #: The lines that hold each value, in formats that have lines.
     lines: Mapping[str, list[int]]
     reading: Reading
-    #: What the verdicts do not show, such as an address that can be guessed.
-    notices: tuple[str, ...] = ()
+    #: What the verdicts do not show: a trace, or an address that can be guessed.
+    findings: tuple[Finding, ...] = ()
 
     @property
     def exposure(self) -> tuple[Exposure, ...]:
@@ -82,6 +82,10 @@ class AuditResult:
     #: A message for each file of a site that could not be read.
     errors: tuple[str, ...] = ()
     model: str | None = None
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(each for document in self.documents for each in document.findings)
 
     @property
     def leaks(self) -> bool:

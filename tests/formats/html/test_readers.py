@@ -3,10 +3,10 @@
 from pathlib import Path
 
 import pytest
-from pages import EMAIL, PHONE, html, page
+from pages import DETAILS, EMAIL, PHONE, html, page, shield
 
 from falsetrail.formats.opening import open_document
-from falsetrail.owner.exposure.readers import read
+from falsetrail.owner.exposure.readers import read, readers_for
 from falsetrail.reading.holding import holds
 
 NAMES = ("text", "visible-markdown", "dom", "inner-text", "dom-snapshot", "flat-dom", "key-press")
@@ -61,3 +61,16 @@ def test_page_format_1_falls_to_the_readers_that_real_scrapers_are(browser, cate
         "dom-snapshot",
         "flat-dom",
     }
+
+
+@pytest.mark.parametrize(
+    ("level", "limits"),
+    [("invisible", {"accessibility-tree", "print", "key-press"}), ("reveal", set())],
+)
+def test_page_format_2_falls_to_its_stated_limits_and_to_no_other_reader(browser, level, limits):
+    views = read(
+        shield(page(), level=level).document, browser, readers_for("html").keys() - {"ocr"}
+    )
+    for category, values in DETAILS.items():
+        got = {name for name, view in views.items() if holds(view.text, category, values)}
+        assert got == {*limits, "decode-markup", "decode-files"}

@@ -46,7 +46,6 @@ def test_a_folder_shows_its_domain_in_a_link_or_a_cname_file_and_not_by_the_addr
 def test_audit_says_so(cli, tmp_path):
     cv = "---\nname: Ines Varro\n---\nEmail: ines.varro@quillby.test, <https://quillby.test>"
     write_site(tmp_path, {"cv.md": cv})
-    said = "ines.varro@quillby.test can be guessed"
-    assert said in cli("audit", "cv.md", "--model", "none").out
-    (document,) = cli("audit", "cv.md", "--model", "none", "--json").json["documents"]
-    assert said in document["notices"][0]
+    assert "can be guessed from the name" in cli("audit", "cv.md", "--model", "none").out
+    (finding,) = cli("audit", "cv.md", "--model", "none", "--json").json["findings"]
+    assert (finding["name"], finding["value"]) == ("guessable", "ines.varro@quillby.test")

@@ -23,6 +23,7 @@ from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.markup.page import Page
 from falsetrail.reading import Check
+from falsetrail.reading.holding import holds_pieces
 
 NAME, CONDITION = "twin test", "source"
 #: Each is longer than a value that people type, so that a length shows too. Values that are split
@@ -135,15 +136,8 @@ def _spells_a_value(protected: Document, expected: Document, hide: Details) -> b
     extra = [token for token in tokens if token not in shared]
     if any(locate_all(text, hide) for text in _decodings(undo_escapes("".join(extra)))):
         return True
-    shown = undo_escapes("".join(token for token in extra if token[:1] != "<")).lower()
-    return any(_in_pieces(value, shown) for values in hide.values() for value in values)
-
-
-def _in_pieces(value: str, text: str) -> bool:
-    """Among filler, a value's characters stay in order and near each other."""
-    first, *rest = filter(str.isalnum, value.lower())
-    pattern = first + "".join(f"(?>.{{0,24}}?{char})" for char in rest)
-    return bool(re.search(pattern, text, re.DOTALL))
+    shown = undo_escapes("".join(token for token in extra if token[:1] != "<"))
+    return any(holds_pieces(shown, values) for values in hide.values())
 
 
 def _decodings(text: str) -> Iterator[str]:

@@ -7,6 +7,7 @@ from itertools import permutations
 
 from falsetrail.details import Details
 from falsetrail.document import Document
+from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
 
 _HOST = re.compile(r"(?:\bhttps?://|\b(?=www\.))([\w-]+(?:\.[\w-]+)+)", re.IGNORECASE)
@@ -14,6 +15,15 @@ _GERMAN = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 #: Letters that are no accented form of another.
 _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _MOST_WORDS = 8
+
+
+def guess_findings(document: Document, details: Details, site_url: str, file: str) -> list[Finding]:
+    text = "An email address can be guessed from the name and a domain that is in plain sight."
+    remedy = "No protection stops a guess: publish an address that is not made of the name."
+    return [
+        Finding("warning", "guessable", text, remedy, file, value=email)
+        for email in guessable(document, details, site_url)
+    ]
 
 
 def guessable(document: Document, details: Details, site_url: str = "") -> list[str]:

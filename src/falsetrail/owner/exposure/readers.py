@@ -1,16 +1,16 @@
 """Run every reader over a document, and judge what each received."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 
 from falsetrail import plugins
 from falsetrail.browser import Browser
-from falsetrail.details import CATEGORIES, Category, Details
+from falsetrail.details import CATEGORIES, Category, Details, contacts_of
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.owner.results import Conclusion, Exposure, Verdict
 from falsetrail.reading import TIERS, Reader, View
-from falsetrail.reading.holding import holds
+from falsetrail.reading.holding import holds, holds_pieces
 
 #: What a reader received, or why it could not run.
 Views = Mapping[str, View | str]
@@ -54,15 +54,31 @@ def verdict(text: str, category: Category, details: Details, decoys: Details) ->
     return "decoy" if holds(text, category, decoys.get(category, ())) else "absent"
 
 
+def _traced(kind: Format, views: Views, details: Details) -> Iterator[tuple[str, Category]]:
+    """Who gets a value in pieces; and who gets the whole markup, and so any code in it."""
+    for name, view in views.items():
+        for category, values in contacts_of(details).items():
+            is_markup = readers_for(kind)[name].kind == "html"
+            if isinstance(view, View) and (is_markup or holds_pieces(view.text, values)):
+                yield name, category
+
+
 def judge(
     kind: Format,
     views: Views,
     details: Details,
     decoys: Details,
     conclusions: Collection[Conclusion] = (),
+    *,
+    has_trace: bool = False,
 ) -> tuple[Exposure, ...]:
-    """A verdict for each reader, in each category that has a true value or a decoy."""
+    """A verdict for each reader, in each category that has a true value or a decoy.
+
+    `has_trace` says that the document failed the twin test.
+    """
     recovered = {(each.reader, each.category) for each in conclusions if each.verdict == "exposed"}
+    if has_trace:
+        recovered |= set(_traced(kind, views, details))
     exposure = []
     for name, view in views.items():
         tier = readers_for(kind)[name].tier

@@ -19,7 +19,6 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
             "path": each.path,
             "details": each.details,
             "lines": each.lines,
-            "notices": each.notices,
             **_reading(each.reading),
         }
         for each in result.documents
@@ -27,6 +26,7 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
     return {
         "format": _FORMAT,
         "model": result.model,
+        "findings": [asdict(each) for each in result.findings],
         "documents": documents,
         "errors": result.errors,
     }

@@ -56,7 +56,11 @@ class Screen:
         else:
             self._some(map(_audited_line, (each for each in documents if each.details)))
             self.line(f"{wording.count(len(documents), 'file')} read. Name one to see it in full.")
-        self._some((f"{each.path}: {n}" for each in documents for n in each.notices), "yellow")
+        said = (
+            " ".join(filter(None, (f"{f.file}:", f.value, f.text, f.remedy)))
+            for f in result.findings
+        )
+        self._some(said, "yellow")
         exposure = [each for document in documents for each in document.exposure]
         self._some(wording.unknown_reasons(exposure), "yellow")
         verdict, headline = wording.audit_verdict(result)
