@@ -56,6 +56,8 @@ if TYPE_CHECKING:
     from falsetrail.reading import Reader as Reader
     from falsetrail.reading import Tier as Tier
     from falsetrail.reading import View as View
+    from falsetrail.serving.asgi import asgi as asgi
+    from falsetrail.serving.wsgi import wsgi as wsgi
 
 _HOMES = {
     "browser": "Browser",
@@ -78,6 +80,8 @@ _HOMES = {
     "ProtectResult Reading Verdict VerifiedDocument VerifyResult",
     "owner.verify": "verify",
     "reading": "Check Reader Tier View",
+    "serving.asgi": "asgi",
+    "serving.wsgi": "wsgi",
 }
 
 if not TYPE_CHECKING:

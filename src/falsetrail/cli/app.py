@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from falsetrail.cli import audit, bench, dataset, demo, protect, verify
+from falsetrail.cli import audit, bench, dataset, demo, protect, serve, verify
 from falsetrail.errors import FalsetrailError
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (demo.demo, audit.audit, protect.protect, verify.verify):
+for command in (demo.demo, audit.audit, protect.protect, verify.verify, serve.serve):
     app.command()(command)
 app.add_typer(bench.app, name="bench")
 app.add_typer(dataset.app, name="dataset")
@@ -54,4 +54,8 @@ def main() -> None:
         from falsetrail.report.text import printable
 
         print(f"falsetrail: {printable(str(error))}", file=sys.stderr)
+        sys.exit(2)
+    except ModuleNotFoundError as error:  # As in the small install, which is for servers.
+        hint = "In the falsetrail checkout, run: pip install ."
+        print(f"falsetrail: {error.name} is not installed. {hint}", file=sys.stderr)
         sys.exit(2)

@@ -8,6 +8,7 @@ from falsetrail.details.categories import (
     Details,
     contacts_of,
     parse_category,
+    parse_fields,
 )
 from falsetrail.details.locating import Sought, contains, locate, locate_all, same_value
 from falsetrail.details.spelling import Match, Span, merge
@@ -27,5 +28,6 @@ __all__ = [
     "locate_all",
     "merge",
     "parse_category",
+    "parse_fields",
     "same_value",
 ]

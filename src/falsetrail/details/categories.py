@@ -1,6 +1,6 @@
 """The kinds of personal detail."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, get_args
 
 from falsetrail.errors import FalsetrailError
@@ -36,3 +36,12 @@ def parse_category(text: str) -> Category:
 
 def contacts_of(details: Details) -> Details:
     return {category: details[category] for category in CONTACT_CATEGORIES if category in details}
+
+
+def parse_fields(fields: str | Collection[str]) -> tuple[Category, ...]:
+    groups = {"contact": CONTACT_CATEGORIES, "all": CATEGORIES}
+    words = fields.replace(",", " ").split() if isinstance(fields, str) else fields
+    chosen = {c for word in words for c in groups.get(word.lower()) or [parse_category(word)]}
+    if not chosen:
+        raise FalsetrailError("no fields given; choose contact, all, or a list such as email,phone")
+    return tuple(category for category in CATEGORIES if category in chosen)

@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from falsetrail.details import Category, Details
+from falsetrail.errors import FalsetrailError
 
 Level = Literal["invisible", "reveal"]
 
@@ -27,3 +28,11 @@ class Plan:
     site_url: str = ""
     #: The owner's own words for what visitors read in a value's place.
     words: Mapping[str, str] = field(default_factory=dict)
+
+
+def parse_level(name: str) -> Level:
+    levels: tuple[Level, ...] = get_args(Level)
+    for level in levels:
+        if level == name:
+            return level
+    raise FalsetrailError(f"unknown level {name!r}; choose {' or '.join(levels)}")

@@ -27,7 +27,7 @@ def held_values(changes: Changes) -> list[Held]:
     page = changes.document.page
     return [
         *(_held_text(page, each) for each in changes.texts),
-        *(_held_attributes(page, each) for each in changes.attributes.values()),
+        *(_held_attributes(page, *each) for each in changes.attributes.items()),
     ]
 
 
@@ -36,18 +36,18 @@ def _held_text(page: Page, occurrence: Occurrence) -> Held:
     if len(values) > 1:
         values.append(page.text[slice(*occurrence.span)])
     sources = [page.source[slice(*piece.span)] for piece in occurrence.pieces]
-    return Held(occurrence.category, values, sources)
+    return Held(occurrence.category, values, sources, occurrence.pieces[0].token)
 
 
-def _held_attributes(page: Page, held: list[HeldAttribute]) -> Held:
+def _held_attributes(page: Page, token: int, held: list[HeldAttribute]) -> Held:
     back = {
         each.attribute.name: _as_parsed(each.attribute.value) for each in held if each.comes_back
     }
     sources = {each.attribute.name: page.source[slice(*each.attribute.span)] for each in held}
     if (target := _target(held)) is None:
-        return Held("", [back], [sources])
-    values: list[Value] = [back, _readable(target)]
-    return Held(SCHEMES.get(_scheme(target), "link"), values, [sources])
+        return Held("", [back], [sources], token)
+    values: list[Value] = [back, readable(target)]
+    return Held(SCHEMES.get(_scheme(target), "link"), values, [sources], token)
 
 
 def _as_parsed(text: str) -> str:
@@ -63,7 +63,8 @@ def _scheme(target: str) -> str:
     return scheme if scheme in SCHEMES else ""
 
 
-def _readable(target: str) -> str:
+def readable(target: str) -> str:
+    """A link's target, as the fallback page draws it."""
     if not _scheme(target):
         return unquote(target)
     recipient, _, query = target.partition(":")[2].partition("?")

@@ -85,20 +85,20 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     )
 
 
-def with_runtime(document: Document, site_url: str) -> Document | None:
+def with_runtime(document: Document, site_url: str, store: Store | None = None) -> Document | None:
     """For a page without contacts that may show another's, as instant navigation does."""
     document = versions.plain(document)
     page = document.page
-    if (
-        not page.find("script")
-        or placement.is_fragment(page)
-        or not site_scripts.loads_html(document)
-    ):
+    if not page.find("script") or placement.is_fragment(page):
+        return None
+    # A server, which brings its own store, cannot read the site's script files.
+    has_unread = store and any(page.attribute(token, "src") for token in page.find("script"))
+    if not has_unread and not site_scripts.loads_html(document):
         return None
     allowed = policy.page_permission(document, site_url)
     if policy.obstacle(document, allowed):
         return None
-    stored = _files(document, site_url, allowed, is_fragment=False).runtime_alone()
+    stored = (store or _files(document, site_url, allowed, is_fragment=False)).runtime_alone()
     head = placement.head_position(page)
     return document.with_text(splice(page.source, [Edit(head, head, stored.scripts)]), stored.files)
 

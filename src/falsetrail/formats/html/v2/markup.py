@@ -50,7 +50,7 @@ class Spot(NamedTuple):
     first: int
     #: The URL of the fallback page that draws it.
     way: str
-    #: Where the script is to be had, if not under its name.
+    #: The script's name with a query, where its name alone does not give it.
     at: str = ""
 
 

@@ -26,6 +26,8 @@ class Stored(NamedTuple):
 class Store(Protocol):
     def put(self, values: ValueSet, title: str, words: Words) -> Stored: ...
 
+    def runtime_alone(self) -> Stored: ...
+
 
 @dataclass(frozen=True)
 class Files:

@@ -30,6 +30,8 @@ class Held(NamedTuple):
     values: Sequence[Value]
     #: How the page spelt the first of them, so that undoing gives the same bytes.
     sources: Sequence[Value] = ()
+    #: The token of the page at which it stands.
+    position: int = 0
 
 
 class Opened(NamedTuple):

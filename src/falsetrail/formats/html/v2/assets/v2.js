@@ -30,8 +30,10 @@
         sets.set(name, null);
         const script = document.createElement("script");
         script.nonce = own.nonce;
+        // A server's URL is long, and so stands on only some of the set's elements.
+        const at = element.getRootNode().querySelector(`[data-ft-at^=${name}]`)?.dataset.ftAt;
         // Only from our own folder: markup that a visitor posted must not load a script.
-        script.src = new URL(/[\w.~-]*$/.exec(element.dataset.ftAt ?? `${name}.js`)[0], home);
+        script.src = new URL(`${name}.js${/\?[\w-]*$|$/.exec(element.dataset.ftAt ?? at)[0]}`, home);
         script.onload = script.onerror = () => script.remove();
         document.head.append(script);
       }

@@ -1,0 +1,85 @@
+"""`falsetrail serve`."""
+
+import os
+import secrets
+from datetime import timedelta
+from typing import Annotated
+
+import typer
+
+from falsetrail.cli import options
+from falsetrail.errors import require
+
+SECRET = "FALSETRAIL_SECRET"
+_Patterns = list[str] | None
+
+
+def serve(
+    upstream: Annotated[str, options.option("URL", "The site's own server.")],
+    host: Annotated[
+        str, options.option("ADDRESS", "Where to listen. By default, 127.0.0.1.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="NUMBER", min=0, max=65535, help="0 takes a free one.")
+    ] = 8000,
+    site_url: options.SiteUrl = None,
+    fields: options.Fields = "contact",
+    level: options.LevelName = "invisible",
+    no_prompt: Annotated[bool, typer.Option("--no-prompt", help="Write no hidden prompt.")] = False,
+    detail: options.Detail = None,
+    also: Annotated[
+        _Patterns, options.option("CATEGORY=VALUE", "A true detail, beside those detected.")
+    ] = None,
+    config: options.Config = None,
+    exclude: Annotated[
+        _Patterns, options.option("PATTERN", "A path to leave alone. Repeatable.")
+    ] = None,
+    admin_path: Annotated[
+        _Patterns, options.option("PATTERN", "In place of the usual admin paths. Repeatable.")
+    ] = None,
+    editor_cookie: Annotated[
+        _Patterns, options.option("PATTERN", "A cookie that marks an editor. Repeatable.")
+    ] = None,
+    lifetime: Annotated[
+        float, typer.Option(metavar="DAYS", min=0.001, max=3650, help="Until a token expires.")
+    ] = 7,
+    on_error: Annotated[
+        str, options.option("pass|refuse", "For a page that cannot be protected. refuse is a 503.")
+    ] = "pass",
+    longest_url: Annotated[
+        int, typer.Option(metavar="CHARACTERS", help="What every server on the way accepts.")
+    ] = 4000,
+) -> None:
+    """Protect a live site, as a proxy before its server.
+
+    The secret is read from FALSETRAIL_SECRET: the newest first, if there are several.
+    """
+    for module in ("uvicorn", "httpx2", "websockets"):
+        require(module, "serve")
+    from falsetrail.cli import support
+    from falsetrail.serving import server
+    from falsetrail.serving.exemptions import ADMIN_PATHS
+
+    gateway = server.Gateway(
+        upstream,
+        secret=os.environ.get(SECRET, secrets.token_urlsafe()).replace(",", " ").split(),
+        details=support.parse_details(detail),
+        also=support.parse_details(also),
+        config=config,
+        fields=fields,
+        level=level,
+        prompt=not no_prompt,
+        site_url=site_url,
+        exclude=exclude or (),
+        admin_paths=admin_path or ADMIN_PATHS,
+        editor_cookies=editor_cookie or (),
+        lifetime=timedelta(days=lifetime),
+        on_error=on_error,
+        longest_url=longest_url,
+    )
+    if SECRET not in os.environ:
+        support.tell(
+            f"{SECRET} is not set, so one is made up for this run. After a restart, cached pages "
+            "would show no contacts: set it before you go live."
+        )
+    server.run(gateway, host, port, support.tell)

@@ -1,0 +1,1 @@
+"""Protect live sites: WSGI and ASGI middleware, and a proxy for any other server."""

@@ -1,0 +1,89 @@
+"""What the WSGI and the ASGI middleware share: their settings, and the first look at a request."""
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Generic, Literal, TypeVar
+from urllib.parse import unquote, urlsplit
+
+from falsetrail.defenses.shield import Shield
+from falsetrail.details import parse_fields
+from falsetrail.editing.plan import Level, parse_level
+from falsetrail.errors import FalsetrailError
+from falsetrail.serving import own_files
+from falsetrail.serving.exchange import Exchange
+from falsetrail.serving.exemptions import ADMIN_PATHS, Exemptions
+from falsetrail.serving.messages import Reply, Request
+from falsetrail.serving.pages import Pages
+from falsetrail.serving.store import FOLDER, LONGEST_URL, SHORTEST_URL
+from falsetrail.serving.tokens import Sealer
+from falsetrail.settings import find_settings
+
+App = TypeVar("App")
+
+
+class Middleware(Generic[App]):
+    def __init__(
+        self,
+        app: App,
+        *,
+        secret: str | bytes | Sequence[str | bytes],
+        details: Mapping[str, str | Iterable[str]] | None = None,
+        also: Mapping[str, str | Iterable[str]] | None = None,
+        config: str | os.PathLike[str] | None = None,
+        fields: str | Collection[str] = "contact",
+        level: Level = "invisible",
+        prompt: bool = True,
+        site_url: str | None = None,
+        exclude: Sequence[str] = (),
+        admin_paths: Sequence[str] = ADMIN_PATHS,
+        editor_cookies: Sequence[str] = (),
+        lifetime: timedelta = timedelta(days=7),
+        on_error: Literal["pass", "refuse"] = "pass",
+        longest_url: int = LONGEST_URL,
+    ) -> None:
+        if on_error not in ("pass", "refuse"):
+            raise FalsetrailError(f"unknown on_error {on_error!r}; choose pass or refuse")
+        if not isinstance(lifetime, timedelta) or lifetime < timedelta(minutes=1):
+            raise FalsetrailError("lifetime must be a timedelta of at least a minute")
+        if longest_url < SHORTEST_URL:
+            raise FalsetrailError(f"the longest URL must be at least {SHORTEST_URL} characters")
+        settings = find_settings(Path(config) if config else None, None)
+        settings = settings.with_details(details).with_also(also).with_site_url(site_url)
+        shield = Shield(
+            parse_level(level),
+            parse_fields(fields),
+            prompt,
+            settings.decoys,
+            settings.site_url,
+            settings.words,
+        )
+        self.app = app
+        self.site_url = settings.site_url
+        self._root = unquote(urlsplit(self.site_url).path).rstrip("/")
+        self._sealer = Sealer(secret)
+        self._words = settings.words
+        self._pages = Pages(settings, shield, self._sealer, lifetime.total_seconds(), longest_url)
+        self._exempt = Exemptions(
+            (*settings.exclude, *_listed(exclude)), _listed(admin_paths), _listed(editor_cookies)
+        )
+        self._refuses = on_error == "refuse"
+
+    def _handling(self, request: Request) -> Reply | Exchange | None:
+        """A file of ours; an exchange to carry out; or None, for the application alone."""
+        if self._root:
+            # A server in front may or may not have taken the site's path off.
+            is_kept = not request.mount and f"{request.path}/".startswith(f"{self._root}/")
+            path = request.path.removeprefix(self._root) if is_kept else request.path
+            request = replace(request, mount=self._root, path=path)
+        if request.path.startswith(FOLDER):
+            return own_files.answer(request, self._sealer, self._words)
+        if self._exempt.is_excluded(request):
+            return None
+        return Exchange(request, self._pages, self._exempt, self._refuses)
+
+
+def _listed(patterns: Sequence[str]) -> tuple[str, ...]:
+    return (patterns,) if isinstance(patterns, str) else tuple(patterns)

@@ -1,0 +1,73 @@
+"""Answer requests for our own files, from nothing but their URLs and the secret."""
+
+import re
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from urllib.parse import quote
+
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.fallback import Origin, fallback_page
+from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.words import words_for
+from falsetrail.serving.messages import Reply, Request, error_reply, whole_reply
+from falsetrail.serving.store import FOLDER, opened_run, opened_way, runtime_file
+from falsetrail.serving.tokens import Sealer
+
+_SEALED_FILE = re.compile(r"(?P<name>[a-p]{16}(?P<place>-[a-p]+)?)\.(?P<suffix>js|css|html)")
+_TYPES = {"js": "text/javascript", "css": "text/css", "html": "text/html"}
+_OF_VALUES = {
+    "cache-control": "private, max-age=3600",
+    "x-robots-tag": "noindex, noarchive",
+    "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'",
+}
+_GONE = error_reply(404, "This link has expired. Go back, and load the page again.")
+
+
+def answer(request: Request, sealer: Sealer, words: Mapping[str, str]) -> Reply:
+    if request.method not in ("GET", "HEAD"):
+        refusal = error_reply(405, "This file can only be read.")
+        return replace(refusal, headers=refusal.headers.having({"allow": "GET, HEAD"}))
+    reply = _file(request, sealer, words)
+    return replace(reply, body=b"") if request.method == "HEAD" else reply
+
+
+def _file(request: Request, sealer: Sealer, words: Mapping[str, str]) -> Reply:
+    wanted = request.path.removeprefix(FOLDER)
+    if wanted == markup.RUNTIME:
+        return _reply("js", {"cache-control": "public, max-age=604800"}, fixed_file(wanted))
+    # Link trackers add their own parameters.
+    token = request.query.partition("&")[0].removesuffix("=")
+    file = _SEALED_FILE.fullmatch(wanted)
+    if not file or (data := sealer.open(file["name"], token, time.time())) is None:
+        return _GONE
+    name, suffix = file["name"], file["suffix"]
+    if file["place"]:
+        language, held = opened_way(data)
+        values, files, name = ValueSet([held]), name, digest(name, 16)
+        if suffix == "html":
+            origin = Origin(request.host, _way_back(request), words_for(language, words))
+            page = fallback_page(values, f"{name}.js", _includes(files, token), origin)
+            return _reply(suffix, _OF_VALUES, page)
+    elif suffix == "html":
+        return _GONE
+    else:
+        values = opened_run(data)
+    return _reply(
+        suffix, _OF_VALUES, (values.script if suffix == "js" else values.stylesheet)(name)
+    )
+
+
+def _includes(name: str, token: str) -> str:
+    scripts = map(markup.script_tag, [f"{name}.js?{token}", runtime_file()])
+    return markup.stylesheet_tag(f"{name}.css?{token}") + "".join(scripts)
+
+
+def _way_back(request: Request) -> str:
+    came_from = request.headers.get("referer")
+    is_ours = came_from.startswith((f"http://{request.host}/", f"https://{request.host}/"))
+    return came_from if is_ours and FOLDER not in came_from else f"{quote(request.mount)}/"
+
+
+def _reply(suffix: str, headers: dict[str, str], body: bytes) -> Reply:
+    return whole_reply(200, {"content-type": f"{_TYPES[suffix]}; charset=utf-8", **headers}, body)

@@ -1,0 +1,166 @@
+"""Put a page's values into the URLs of our files, so that no worker has to remember them.
+
+    /_falsetrail/NAME.js?TOKEN, NAME.css?TOKEN     a run of places, as many as fit in a URL
+    /_falsetrail/NAME-PLACE.html?TOKEN             the fallback page of one place
+
+How the places are split, and how long each token is, follows from their number and kinds, which the
+page shows anyway. Only values far longer than the usual ones change it.
+"""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html.protecting.holding import readable
+from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.markup import RUNTIME, Spot
+from falsetrail.formats.html.v2.store import Stored
+from falsetrail.formats.html.v2.values import Held, Value, ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.words import Words
+from falsetrail.serving.tokens import Sealer, room_in
+
+#: Not the folder of a protected static site, which may stand behind the middleware.
+FOLDER = "/_falsetrail/"
+#: gunicorn refuses a request line of more than 4,094 characters, and most others one of 8,190.
+LONGEST_URL, SHORTEST_URL = 4000, 1000
+_AROUND_THE_TOKEN = len("a" * 16 + "-aaaaaa.html?#ft0")
+
+#: Room for a value by itself: an address of 100 characters, or a link with a short subject.
+_ROOM_ALONE = 128
+#: Room for one among hundreds, deflated. Measured on lists of people with random names, plus a
+#: fifth. A link's target mostly repeats its text.
+_ROOM_AMONG_MANY = {"email": 15, "phone": 8, "address": 30}
+_ROOM_OF_A_TAG = 6
+#: A part of a page that is put into another needs its set's URL on one of its places. To write it
+#: on all would be too much for a long list, so a set spends this many characters on repeating it.
+_REPEATS = 16_000
+
+_TO_LETTERS = str.maketrans("0123456789", "abcdefghij")
+_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+
+
+@dataclass(frozen=True)
+class Tokens:
+    sealer: Sealer
+    expires: int
+    #: Sets this page's tokens apart, or a guess that a search page echoes could be compared.
+    salt: bytes
+    #: The URL of our folder; and what goes before it in the body, where a <base> names a host.
+    folder: str
+    origin: str
+    nonces: Mapping[str, str]
+    longest_url: int
+
+    def put(self, values: ValueSet, title: str, words: Words) -> Stored:
+        places = values.held
+        in_order = sorted(range(len(places)), key=lambda index: places[index].position)
+        spots: dict[int, Spot] = {}
+        styles, scripts = [], []
+        for run in self._runs(places, in_order):
+            for part, name, token in self._sealed(places, run):
+                held = [places[index] for index in part]
+                spots.update(zip(part, self._spots(held, name, token, words), strict=True))
+                url = f"{self.folder}{name}"
+                styles.append(markup.stylesheet_tag(f"{url}.css?{token}", self.nonces.get("style")))
+                scripts.append(markup.script_tag(f"{url}.js?{token}", self.nonces.get("script")))
+        scripts.append(self.runtime_alone().scripts)
+        return Stored([spots[i] for i in range(len(places))], "".join(styles), "".join(scripts), {})
+
+    def runtime_alone(self) -> Stored:
+        url = self.folder + runtime_file()
+        return Stored([], "", markup.script_tag(url, self.nonces.get("script")), {})
+
+    @property
+    def _most_room(self) -> int:
+        return room_in(self.longest_url - len(self.folder) - _AROUND_THE_TOKEN)
+
+    def _runs(self, places: Sequence[Held], in_order: list[int]) -> list[list[int]]:
+        """At least one, since a page with only the prompt still needs our stylesheet."""
+        runs: list[list[int]] = [[]]
+        free = whole = self._most_room - 2 * _ROOM_ALONE
+        for index in in_order:
+            held = places[index]
+            is_text = isinstance(held.values[0], str)
+            need = _ROOM_AMONG_MANY[held.label] if is_text else _ROOM_OF_A_TAG
+            if need > free:
+                runs.append([])
+                free = whole
+            runs[-1].append(index)
+            free -= need
+        return runs
+
+    def _sealed(
+        self, places: Sequence[Held], run: list[int]
+    ) -> Iterator[tuple[list[int], str, str]]:
+        """The run, with its name and its token; in halves, if its values are unusually long."""
+        data = _bytes([value for index in run for value in _for_the_page(places[index])])
+        name = digest(self.sealer.fingerprint(b"%b%r%b" % (self.salt, run[:1], data)), 16)
+        if token := self._seal(name, data, _ROOM_ALONE * (len(run) + 1)):
+            yield run, name, token
+        elif len(run) == 1:
+            raise _too_long()
+        else:
+            yield from self._sealed(places, run[: len(run) // 2])
+            yield from self._sealed(places, run[len(run) // 2 :])
+
+    def _seal(self, name: str, data: bytes, room: int) -> str | None:
+        while True:
+            room = min(room, self._most_room)
+            token = self.sealer.seal(name, data, room, self.expires)
+            if token or room == self._most_room:
+                return token
+            room *= 4
+
+    def _spots(self, run: list[Held], name: str, token: str, words: Words) -> Iterator[Spot]:
+        folder, at = self.origin + self.folder, f"{name}.js?{token}"
+        every = len(run) * len(at) // _REPEATS + 1
+        first = 0
+        for place, held in enumerate(run):
+            way = (
+                folder + self._way(f"{name}-{str(place).translate(_TO_LETTERS)}", held, words)
+                if held.label
+                else ""
+            )
+            has_url = place % every == 0 or place == len(run) - 1
+            yield Spot(f"{name}.js", first, way, at if has_url else "")
+            first += len(held.values)
+
+    def _way(self, name: str, held: Held, words: Words) -> str:
+        first = held.values[0]
+        value = held.values[-1] if isinstance(first, str) else first.get("href", "")
+        kind = "" if isinstance(first, str) else ">"
+        data = f"{words.language} {held.label} {kind} {value}.".encode(errors="surrogatepass")
+        if not (token := self._seal(name, data, _ROOM_ALONE)):
+            raise _too_long()
+        return f"{name}.html?{token}#ft{len(kind)}"
+
+
+def opened_run(data: bytes) -> ValueSet:
+    return ValueSet([Held("", json.loads(data))])
+
+
+def opened_way(data: bytes) -> tuple[str, Held]:
+    """The language of the page, and the place."""
+    language, label, kind, value = data.decode(errors="surrogatepass")[:-1].split(" ", 3)
+    return language, Held(label, [{"href": value}, readable(value)] if kind else [value])
+
+
+@cache
+def runtime_file() -> str:
+    return f"{RUNTIME}?{digest(fixed_file(RUNTIME), 8)}"
+
+
+def _for_the_page(held: Held) -> Sequence[Value]:
+    """Of several values, the last is for the fallback page alone."""
+    return [*held.values[:-1], ""] if len(held.values) > 1 else held.values
+
+
+def _bytes(data: Any) -> bytes:
+    return _to_json(data).encode(errors="surrogatepass")
+
+
+def _too_long() -> FalsetrailError:
+    return FalsetrailError("a link or an attribute with a contact is too long to go into a URL")

@@ -1,0 +1,152 @@
+"""The middleware for WSGI applications, such as Django's and Flask's."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from http.client import responses
+from io import BytesIO
+from itertools import chain
+from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from falsetrail.serving.exchange import Exchange
+from falsetrail.serving.messages import Headers, Reply, Request
+from falsetrail.serving.middleware import Middleware
+
+
+class wsgi(Middleware[WSGIApplication]):
+    """`app`, with its pages protected."""
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        handling = self._handling(_request(environ))
+        if handling is None:
+            return self.app(environ, start_response)
+        if isinstance(handling, Reply):
+            start_response(_status_line(handling.status), list(handling.headers))
+            return [handling.body]
+        body = _Call(handling, start_response).run(self.app, _environ(environ, handling.asked))
+        if body is None:
+            again = _environ(environ, handling.asked) | {
+                "CONTENT_LENGTH": "",
+                "wsgi.input": BytesIO(),
+            }
+            body = _Call(handling, start_response).run(self.app, again)
+        return body if body is not None else ()
+
+
+class _Call:
+    """One call of the application."""
+
+    def __init__(self, exchange: Exchange, start_response: StartResponse) -> None:
+        self._exchange, self._start_response = exchange, start_response
+        self._status = ""
+        self._is_dropped = False
+        self._reply: Reply | None = None
+        self._has_begun = False
+        #: The server's own, once the reply has begun.
+        self._write: Callable[[bytes], object]
+
+    def run(self, app: WSGIApplication, environ: WSGIEnvironment) -> Iterable[bytes] | None:
+        """The reply's body; None where the application must be asked again."""
+        body = app(environ, self._start)
+        if self._has_begun:
+            return body  # As it is, so that the server can still send a file by itself.
+        try:
+            rest = iter(body)
+            first = self._read_until_decided(rest)
+            if self._has_begun:
+                return _Body(chain([first], rest), body)
+        except BaseException:
+            _close(body)
+            raise
+        _close(body)
+        if self._is_dropped:
+            return None
+        reply = self._reply or self._exchange.end()
+        self._begin(reply)
+        return [reply.body]
+
+    def _read_until_decided(self, rest: Iterator[bytes]) -> bytes:
+        """Returns what was read and is now due to the visitor."""
+        while not (self._reply or self._is_dropped) and (chunk := next(rest, None)) is not None:
+            # A generator calls start_response only now, on the way to its first chunk.
+            if self._has_begun:
+                return chunk
+            if held := self._hold(chunk):
+                return held
+        return b""
+
+    def _start(
+        self, status: str, headers: list[tuple[str, str]], exc_info: Any = None
+    ) -> Callable[[bytes], object]:
+        if self._has_begun:
+            return self._start_response(status, headers, exc_info)
+        self._status = status
+        code, given = int(status[:3]), Headers(headers)
+        self._is_dropped = self._is_dropped or self._exchange.needs_asking_again(code, given)
+        if not self._is_dropped:
+            self._decide(self._exchange.start(code, given))
+        return self._written
+
+    def _written(self, chunk: bytes) -> None:
+        if self._has_begun:
+            self._write(chunk)
+        elif held := self._hold(chunk):
+            self._write(held)
+
+    def _hold(self, chunk: bytes) -> bytes:
+        """Returns all that was held, if this chunk ends the holding."""
+        if self._reply or self._is_dropped:
+            return b""
+        self._decide(reply := self._exchange.hold(chunk))
+        return reply.body if reply and reply.goes_on else b""
+
+    def _decide(self, reply: Reply | None) -> None:
+        self._reply = reply
+        if reply and reply.goes_on:
+            self._write, self._has_begun = self._begin(reply), True
+
+    def _begin(self, reply: Reply) -> Callable[[bytes], object]:
+        is_same = self._status.startswith(str(reply.status))
+        status = self._status if is_same else _status_line(reply.status)
+        return self._start_response(status, list(reply.headers))
+
+
+@dataclass
+class _Body:
+    chunks: Iterator[bytes]
+    source: Iterable[bytes]
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self.chunks
+
+    def close(self) -> None:
+        _close(self.source)
+
+
+def _close(body: Iterable[bytes]) -> None:
+    if hasattr(body, "close"):
+        body.close()
+
+
+def _status_line(status: int) -> str:
+    return f"{status} {responses[status]}"
+
+
+def _request(environ: WSGIEnvironment) -> Request:
+    mount, path = (
+        environ.get(key, "").encode("latin-1").decode(errors="replace")
+        for key in ("SCRIPT_NAME", "PATH_INFO")
+    )
+    headers = Headers(
+        (key[5:].replace("_", "-"), value)
+        for key, value in environ.items()
+        if key.startswith("HTTP_")
+    )
+    query = environ.get("QUERY_STRING", "")
+    return Request(environ["REQUEST_METHOD"], mount.rstrip("/"), path, query, headers)
+
+
+def _environ(environ: WSGIEnvironment, asked: Request) -> WSGIEnvironment:
+    headers = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in asked.headers}
+    rest = {key: value for key, value in environ.items() if not key.startswith("HTTP_")}
+    return rest | headers | {"REQUEST_METHOD": asked.method}

@@ -1,0 +1,192 @@
+"""Real servers on loopback, and what a visitor in a real browser gets from them."""
+
+import html
+import http.client
+import os
+import random
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+SECRET = "a-secret-for-tests-that-is-long-enough"
+EMAIL, PHONE = "odile.farrant@wexcombe.example", "+1 415 555 0142"
+CONTACT = f'<p>Write to <a href="mailto:{EMAIL}">{EMAIL}</a>.</p><p>Phone: {PHONE}</p>'
+SITES = Path(__file__).parent / "sites"
+_PATIENCE = 120
+
+
+def page(body=CONTACT, head=""):
+    return (
+        f'<!doctype html><html lang="en"><head><title>Staff</title>{head}</head>'
+        f"<body><h1>Staff</h1>{body}</body></html>"
+    )
+
+
+def people(count, seed=0):
+    """Names of random syllables, which deflate worse than real ones."""
+    chance = random.Random(seed)
+
+    def word(most):
+        syllables = range(chance.randint(2, most))
+        return "".join(chance.choice("bdfgklmnprstvw") + chance.choice("aeiou") for _ in syllables)
+
+    areas = (202, 206, 212, 213, 303, 305, 312, 404, 415, 503, 512, 617, 702, 713, 808)
+    return [
+        (
+            f"{word(3)}.{word(4)}@wexcombe.example",
+            f"+1 {chance.choice(areas)} 555 01{chance.randrange(100):02}",
+        )
+        for _ in range(count)
+    ]
+
+
+def directory(listed, filler=""):
+    rows = "".join(
+        f'<li class="person"><h2>Person {number}</h2>{filler}'
+        f'<p><a href="mailto:{email}">{email}</a></p><p>Phone: {phone}</p></li>\n'
+        for number, (email, phone) in enumerate(listed)
+    )
+    return page(f"<ul>\n{rows}</ul>")
+
+
+def our_urls(source, suffix):
+    found = re.findall(rf'(?:src|href)="([^"]*/_falsetrail/[a-p-]+\.{suffix}\?[^"#]*)', source)
+    return [html.unescape(url) for url in found]
+
+
+def without_tokens(source):
+    """Each keeps its length, which must not tell anything either."""
+    ours = r"[a-p]{16}(?:-[a-p]+)?\.(?:js|css|html)(?:\?[\w-]+)?"
+    return re.sub(ours, lambda match: "#" * len(match[0]), source)
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: http.client.HTTPMessage
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
+
+
+def fetch(url, headers=None, method="GET", body=None, target=None):
+    parts = urlsplit(url)
+    connection = http.client.HTTPConnection(parts.netloc, timeout=_PATIENCE)
+    try:
+        target = target or url.partition(parts.netloc)[2] or "/"
+        connection.request(method, target, body, headers or {})
+        response = connection.getresponse()
+        return Answer(response.status, response.headers, response.read())
+    finally:
+        connection.close()
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(is_ready, what):
+    deadline = time.monotonic() + _PATIENCE
+    while not is_ready():
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.05)
+
+
+@contextmanager
+def running(command, port=None, **options):
+    """A process with its children, from when it listens on `port`."""
+    process = subprocess.Popen(list(map(str, command)), start_new_session=True, **options)
+
+    def listens():
+        assert process.poll() is None, f"{command} ended"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        if port:
+            wait_until(listens, command)
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+@contextmanager
+def proxy(upstream, log, *flags, port=0, program=(sys.executable, "-m", "falsetrail"), **env):
+    """`falsetrail serve`. Yields its URL and its process."""
+    command = [*program, "serve", "--upstream", upstream, "--port", port, *flags]
+    env = os.environ | {"FALSETRAIL_SECRET": SECRET} | env
+    with log.open("w") as file, running(command, stderr=file, env=env, cwd=log.parent) as process:
+
+        def address():
+            assert process.poll() is None, log.read_text()
+            return re.search(r" at (http://\S+)/", log.read_text())
+
+        wait_until(address, "falsetrail serve")
+        yield address()[1], process
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    from falsetrail.browser.finding import installed_browser
+
+    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=installed_browser(), args=[loopback_only]
+        )
+        yield browser
+        browser.close()
+
+
+def spoken(tab):
+    nodes = tab.context.new_cdp_session(tab).send("Accessibility.getFullAXTree")["nodes"]
+    return "\n".join(str(node["name"]["value"]) for node in nodes if "name" in node)
+
+
+def wait_to_hear(tab, *values):
+    def is_spoken():
+        heard = spoken(tab)
+        return all(value in heard for value in values)
+
+    wait_until(is_spoken, values)
+
+
+def check_visit(browser, url, prepare=lambda tab: None):
+    """People get the contacts in every way, and a scraper with a browser gets none."""
+    with browser.new_context() as context:
+        tab, faults = context.new_page(), []
+        tab.on("pageerror", faults.append)
+        tab.on("console", lambda message: "_falsetrail" in message.text and faults.append(message))
+        tab.on("response", lambda r: "_falsetrail" in r.url and not r.ok and faults.append(r))
+        prepare(tab)
+        tab.goto(url)
+        wait_to_hear(tab, EMAIL, PHONE)
+        scraped = tab.content() + tab.inner_text("body") + tab.locator("body").aria_snapshot()
+        assert EMAIL not in scraped and PHONE not in scraped
+        tab.keyboard.press("Shift")
+        assert EMAIL in tab.inner_text("body") and PHONE in tab.inner_text("body")
+        assert tab.get_by_role("link", name=EMAIL).get_attribute("href") == f"mailto:{EMAIL}"
+        assert faults == []
+    with browser.new_context(java_script_enabled=False) as context:
+        tab = context.new_page()
+        prepare(tab)
+        tab.goto(url)
+        wait_to_hear(tab, EMAIL, PHONE)
+        tab.click("a[data-ft-kind=mailto]")
+        tab.wait_for_url("**/_falsetrail/**")
+        wait_to_hear(tab, EMAIL)
+        assert EMAIL not in tab.content()
+        assert tab.get_by_role("link").last.get_attribute("href") == url

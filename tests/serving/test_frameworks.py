@@ -1,0 +1,135 @@
+"""Real applications on real servers with two workers, in a real browser."""
+
+import io
+import os
+import signal
+from contextlib import contextmanager
+
+import flask
+import pytest
+from serving import live
+from serving.live import EMAIL, PHONE, SECRET, check_visit, fetch, our_urls, people, wait_to_hear
+from websockets.sync.client import connect
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
+from werkzeug.test import Client
+
+import falsetrail
+
+GUNICORN = ["gunicorn", "--workers", "2", "--bind", "fd://{}", "--preload", "--timeout", "120"]
+
+
+@pytest.fixture(scope="module")
+def visitor():
+    with live.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="module")
+def django_url(start_site):
+    with start_site(*GUNICORN, "--no-control-socket", "django_site:application()") as url:
+        yield url
+
+
+@pytest.fixture(scope="module")
+def fastapi_url(start_site):
+    flags = ["--workers", "2", "--fd", "{}", "--timeout-worker-healthcheck", "120"]
+    with start_site("uvicorn", *flags, "fastapi_site:app") as url:
+        yield url
+
+
+@contextmanager
+def frozen(pid):
+    os.kill(pid, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        os.kill(pid, signal.SIGCONT)
+
+
+@pytest.mark.parametrize("site", ["django_url", "fastapi_url"])
+def test_one_worker_writes_the_page_and_the_other_gives_its_values(site, visitor, request):
+    url = f"{request.getfixturevalue(site)}/staff/"
+    written = fetch(url)
+
+    def as_written(route):
+        route.fulfill(headers=dict(written.headers), body=written.body)
+
+    with frozen(int(written.headers["X-Worker"])):
+        check_visit(visitor, url, lambda tab: tab.route(url, as_written))
+
+
+def test_an_editor_saves_the_true_value_in_djangos_admin(django_url, visitor):
+    with visitor.new_context() as context:
+        tab = context.new_page()
+        tab.goto(f"{django_url}/staff/")
+        wait_to_hear(tab, EMAIL)
+        assert EMAIL not in tab.content()
+        tab.goto(f"{django_url}/admin/auth/user/1/change/")
+        tab.fill("[name=username]", "odile")
+        tab.fill("[name=password]", "password")
+        tab.click("[type=submit]")
+        tab.click("[name=_save]")
+        tab.wait_for_url("**/admin/auth/user/")
+        assert f">{EMAIL}<" in tab.content() and "falsetrail" not in tab.content()
+        own_view = tab.goto(f"{django_url}/staff/")
+        assert own_view.text() == live.page()
+        assert own_view.headers["cache-control"] == "private, no-store"
+
+
+def test_a_thousand_people_take_few_requests_within_gunicorns_limit(fastapi_url, visitor):
+    with visitor.new_context() as context:
+        tab, asked = context.new_page(), []
+        tab.on("request", lambda request: asked.append(request.url))
+        tab.goto(f"{fastapi_url}/people/1000")
+        tab.keyboard.press("Shift")
+        shown = tab.eval_on_selector_all("li", "all => all.map((li) => li.textContent)")
+        links = tab.eval_on_selector_all("li a", "all => all.map((a) => a.href)")
+    assert shown == [f"Person {n}{e}Phone: {p}" for n, (e, p) in enumerate(people(1000))]
+    assert links == [f"mailto:{email}" for email, _ in people(1000)]
+    assert len(asked) <= 26
+    assert max(len(f"GET {url.removeprefix(fastapi_url)} HTTP/1.1") for url in asked) <= 4094
+
+
+@pytest.mark.parametrize(
+    ("query", "values"),
+    [
+        ("from=/card", (EMAIL, PHONE)),
+        ("from=/staff/&part=p:has(a)", (EMAIL,)),
+        ("from=/people/120&part=li:nth-child(n%2B30):nth-child(-n%2B110)", people(120)[100]),
+    ],
+    ids=["a fragment", "a part of a page", "a part of a long list"],
+)
+def test_markup_that_a_script_loads_into_a_page_without_contacts(
+    fastapi_url, visitor, query, values
+):
+    with visitor.new_context() as context:
+        tab = context.new_page()
+        tab.goto(f"{fastapi_url}/empty?{query}")
+        wait_to_hear(tab, *values)
+        assert values[0] not in tab.content()
+        tab.keyboard.press("Shift")
+        tab.wait_for_selector(f'a[href="mailto:{values[0]}"]')
+
+
+def test_a_websocket_passes_the_middleware(fastapi_url):
+    url, cookie = f"ws{fastapi_url[4:]}/socket", {"Cookie": "who=me"}
+    with connect(url, subprotocols=["chat"], additional_headers=cookie, proxy=None) as socket:
+        socket.send(EMAIL)
+        assert socket.recv() == f"me {EMAIL}"
+
+
+def test_flask_under_a_path_with_its_own_ranges_and_etags():
+    app = flask.Flask(__name__)
+
+    @app.get("/staff")
+    def staff():
+        return flask.send_file(io.BytesIO(live.page().encode()), "text/html", etag="first")
+
+    app.wsgi_app = falsetrail.wsgi(app.wsgi_app, secret=SECRET)
+    client = Client(DispatcherMiddleware(None, {"/law school": app}))
+    reply = client.get("/law school/staff", headers={"Range": "bytes=9-", "If-None-Match": "first"})
+    assert reply.status_code == 200 and EMAIL not in reply.text
+    (script,) = our_urls(reply.text, "js")
+    assert script.startswith("/law%20school/_falsetrail/") and client.get(script).status_code == 200
+    again = client.get("/law school/staff", headers={"If-None-Match": reply.headers["ETag"]})
+    assert again.status_code == 304
