@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from falsetrail.extractors import Extractor as Extractor
     from falsetrail.finding import Finding as Finding
     from falsetrail.finding import Weight as Weight
+    from falsetrail.formats.candidates import Candidate as Candidate
     from falsetrail.formats.protocol import FileFormat as FileFormat
     from falsetrail.markup.decoding import Decoded as Decoded
     from falsetrail.markup.page import Attribute as Attribute
@@ -58,6 +59,10 @@ if TYPE_CHECKING:
     from falsetrail.reading import View as View
     from falsetrail.serving.asgi import asgi as asgi
     from falsetrail.serving.wsgi import wsgi as wsgi
+    from falsetrail.site.account import Account as Account
+    from falsetrail.site.account import FileAccount as FileAccount
+    from falsetrail.site.account import FileStatus as FileStatus
+    from falsetrail.site.account import PlainContact as PlainContact
 
 _HOMES = {
     "browser": "Browser",
@@ -70,6 +75,7 @@ _HOMES = {
     "errors": "FalsetrailError UnavailableError",
     "extractors": "Answer Extractor",
     "finding": "Finding Weight",
+    "formats.candidates": "Candidate",
     "formats.protocol": "FileFormat",
     "markup.decoding": "Decoded",
     "markup.page": "Attribute Page Piece",
@@ -82,6 +88,7 @@ _HOMES = {
     "reading": "Check Reader Tier View",
     "serving.asgi": "asgi",
     "serving.wsgi": "wsgi",
+    "site.account": "Account FileAccount FileStatus PlainContact",
 }
 
 if not TYPE_CHECKING:

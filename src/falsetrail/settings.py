@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from falsetrail.details import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
+from falsetrail.details import Category, Details, contains, parse_category
+from falsetrail.details.spelling import identity
 from falsetrail.errors import FalsetrailError
 
 FILE_NAME = "falsetrail.toml"
@@ -80,10 +81,33 @@ class Settings:
         """The entry that accepts this value or this check in this file, if there is one."""
         for each in self.accept:
             if matches_path(file, [each.file]) and any(
-                same_value(category, each.finding, finding) for category in CONTACT_CATEGORIES
+                names_value([each.finding], category, finding) for category in _categories(finding)
             ):
                 return each
         return None
+
+
+def _categories(finding: str) -> tuple[Category, ...]:
+    """What a finding may be a value of. A check's name is compared as a name is."""
+    return ("email",) if "@" in finding else ("phone", "address")
+
+
+def names_value(entries: Iterable[str], category: Category, value: str) -> bool:
+    """Whether a list such as `keep` has the value. "info@" stands for that name at any domain."""
+    return any(
+        value.casefold().startswith(entry.casefold())
+        if entry.endswith("@")
+        else _is_same(category, entry, value)
+        for entry in entries
+    )
+
+
+def _is_same(category: Category, entry: str, value: str) -> bool:
+    if identity(category, entry) == identity(category, value):
+        return True
+    if category == "email" or "@" in entry or not any(map(str.isdecimal, entry)):
+        return False
+    return contains(entry, category, value) or contains(value, category, entry)
 
 
 def matches_path(name: str, patterns: Iterable[str]) -> bool:

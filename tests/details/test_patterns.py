@@ -59,7 +59,7 @@ def test_finds_the_example_number_of_every_country(form):
         ("Quillby, CO 80810 (317) 555-0168", ["(317) 555-0168"]),
         ("Jo Lin | 317.555.0168 | Quillby", ["317.555.0168"]),
         ("ring 020 7946 0123 after six", ["020 7946 0123"]),
-        ("Jo\n612 345 678\nMadrid", ["612 345 678"]),
+        ("Jo\n612 345 678\njo@quillby.test", ["612 345 678"]),
         ("+1\u00a0415\u2011555\u20110199", ["+1 415\u2011555\u20110199"]),
         ("电话：010-5550-0142", ["010-5550-0142"]),
         ("+49 30 23125 001 / +49 30 23125 002", ["+49 30 23125 001", "+49 30 23125 002"]),
@@ -102,7 +102,8 @@ def test_takes_no_date_or_identifier_for_a_phone(text):
         "Calle del Barrón 21, 00912 Quilla",
         "杭州市示例路 8 号",
         "35 Marram Mall, Quillby, CA 00912",
-        "B-12 Marram Road",
+        "B-12 Marram Road, Quillby",
+        "Am Dünengrund 7, 00912 Quillbach",
         "〒100-0000 東京都架空区みどり町1-2",
     ],
 )

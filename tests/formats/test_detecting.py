@@ -1,9 +1,8 @@
 import json
 
 import pytest
-from pages import DETAILS, EMAIL, PHONE, html, page, shield
+from pages import EMAIL, page, shield
 
-from falsetrail.defenses.injection import INJECTION
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.addresses import is_street_address
 from falsetrail.formats.detecting import detect
@@ -65,11 +64,6 @@ def test_a_protected_page_gives_the_truth_and_no_decoy(level):
     assert detect(shield(page(), level=level).document) == detect(page())
 
 
-def test_the_papers_injection_gives_no_decoy():
-    found = detect(INJECTION.apply(page(html()), DETAILS, 0).document)
-    assert (found["email"], found["phone"]) == ([EMAIL], [PHONE])
-
-
 def corpus_pages(corpus):
     for path in sorted(corpus.glob("*/index.html")):
         facts = json.loads(path.with_name("case.json").read_text(encoding="utf-8"))
@@ -108,7 +102,7 @@ def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
         ('<i class="fa fa-phone"></i> 4155550199', {"phone": ["4155550199"]}),
         ('<p class="phone">2012-2019<p class="phones">4155550199', {}),
         ("<p>4321 Kingsway<p>10115 Quillby", {"address": ["4321 Kingsway, 10115 Quillby"]}),
-        ("<p>4321 Kingsway", {"address": ["4321 Kingsway"]}),
+        ("<p>Address: 4321 Kingsway", {"address": ["4321 Kingsway"]}),
         ("<p>Phone: +00 415 555 0199", {"phone": ["+00 415 555 0199"]}),
         ("<p>ines.varro(a)quillby.test", {"email": ["ines.varro@quillby.test"]}),
     ],

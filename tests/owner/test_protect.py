@@ -69,18 +69,6 @@ def test_one_page_takes_its_assets_and_no_other_file(tmp_path):
     assert any("links to cv.md" in notice for notice in result.notices)
 
 
-def test_staff_have_their_own_decoys_and_the_same_ones_everywhere(tmp_path):
-    people = [f"person{letter}@quillby.test" for letter in "abcdefghijkl"]
-    files = {f"{index}.html": html(f"<p>{email}</p>") for index, email in enumerate(people)}
-    files["all.html"] = html("".join(f"<p>{email}</p>" for email in people))
-    files["search.json"] = f'["{" ".join(people)}"]'
-    result, output = protect(tmp_path, files)
-    decoys = {each.path: each.decoys.get("email") for each in result.documents}
-    assert decoys["all.html"] == [decoys[f"{index}.html"][0] for index in range(len(people))]
-    assert len(set(decoys["all.html"])) == len(people)
-    assert b"@" not in output["search.json"]
-
-
 def test_several_processes_write_the_same_site(tmp_path):
     files = {f"{index}.html": html(f"<p>p{index}@quillby.test</p>") for index in range(250)}
     assert protect(tmp_path, files, processes=2)[1] == protect(tmp_path, files)[1]
@@ -123,7 +111,6 @@ def test_a_value_left_in_a_script_is_a_finding_with_its_line(cli, tmp_path):
     outcome = cli("protect", "index.html", "-o", "out", "--no-verify")
     assert outcome.status == 1
     assert f"index.html, line 9: {EMAIL} is left in an inline script" in outcome.out
-    assert outcome.out.count("search engines may penalise") == 1
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Category, Details
 from falsetrail.document import Document
+from falsetrail.editing.choice import narrowed
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.prompt import full_prompt
 from falsetrail.editing.result import Defended, NotApplicable
@@ -26,7 +27,7 @@ class Shield:
         return format_of(document).protect(document, self.plan(document, details, seed))
 
     def plan(self, document: Document, details: Details, seed: int) -> Plan:
-        hide = {c: details[c] for c in CONTACT_CATEGORIES if c in self.fields and details.get(c)}
+        hide = narrowed(details, (each for each in CONTACT_CATEGORIES if each in self.fields))
         # A contact that is public, or absent, is not to be contradicted.
         stated = [c for c in self.fields if c in hide or c not in CONTACT_CATEGORIES]
         decoys = format_of(document).invent_decoys(document, details, stated, seed, self.traps)

@@ -1,19 +1,23 @@
 """Find street addresses that we were not told. A city alone is not one.
 
-These are the common shapes of several languages, and no more: an owner checks the result.
+These are the common shapes of several languages, and no more. A street's shape is sure only with
+a locality or a label, since "Lecture 2 Random Walk" has it too.
 """
 
 import re
+from collections.abc import Iterator
 
-from falsetrail.details.spelling import identity
+from falsetrail.details.spelling import Sighting, Span, sure_values, visible
+from falsetrail.details.surroundings import line_before, stands_alone
 
 _GAP = r"[^\S\n]{1,3}"
 _NAME = r"(?:[^\W\da-z_][\w'’.-]{0,24}+|\d{1,3}(?:st|nd|rd|th))"
 _NUMBER = r"(?<![\w.,/:–-])(?:[A-Z]-?)?\d{1,5}[A-Za-z]?(?:[-–/]\d{1,4})?"
-_HOUSE = r"\d{1,4}[a-zA-Z]?(?:[-–/]\d{1,4})?(?![\w–-])"
+_HOUSE = r"\d{1,4}(?: ?[a-h]\b(?=,|\s*\n|\s+\d)|[a-zA-Z])?(?:[-–/]\d{1,4})?(?![\w–-]|\.\d)"
+_PLAINLY_STREETS = "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Parkway|Pkwy|Crescent|Mews"
 _ENGLISH_TYPES = (
-    "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Drive|Dr|Lane|Ln|Way|Court|Ct|Place|Pl|Terrace|"
-    "Square|Sq|Parkway|Pkwy|Highway|Hwy|Circle|Crescent|Close|Gardens|Row|Mews|Plaza|Trail|Walk"
+    f"{_PLAINLY_STREETS}|Drive|Dr|Way|Court|Ct|Place|Pl|Terrace|Square|Sq|Highway|Hwy|Circle|"
+    "Close|Gardens|Row|Plaza|Trail|Walk"
 )
 _GERMANIC_ENDINGS = (
     r"stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ufer|straat|laan|gracht|plein|gatan|vägen|"
@@ -25,77 +29,168 @@ _ROMANCE_TYPES = (
 )
 _LINK = r"(?:de|del|della|dei|di|da|do|dos|das|du|des|la|le|las|los|d['’]\w+|l['’]\w+)"
 _PLACE = rf"(?:(?:{_LINK}{_GAP}){{0,2}}{_NAME})"
-_STREET = re.compile(
+_TOWN = rf"{_NAME}(?:{_GAP}{_NAME}){{0,2}}"
+_BREAK = r"\.?(?:\s{0,200}[,·]\s{0,200}|\s{1,200})"
+_NUMBER_FIRST = re.compile(
     "|".join(
         (
             rf"{_NUMBER},?{_GAP}(?:{_NAME}{_GAP}){{1,4}}?(?i:{_ENGLISH_TYPES})(?<=[A-Za-z])\b"
             rf"(?:\.?{_GAP}[NS][EW]?\b)?",
             rf"{_NUMBER}{_GAP}(?:[A-Z][a-z]{{2,12}}(?:way|gate|side)|(?:El )?Camino {_NAME})\b"
-            r"(?=[^\S\n]*+(?:[,·|\n]|\Z|[A-Z]))|\bP\.? ?O\.? Box \d{1,6}",
-            # Any street's name will do before a town, a state and a ZIP code.
-            rf"{_NUMBER}(?:{_GAP}{_NAME}){{1,4}}+"
-            rf"(?=[,\n]\s{{0,80}}+{_NAME}(?:{_GAP}{_NAME}){{0,2}},{_GAP}[A-Z]{{2}} \d{{5}}\b)",
+            r"(?=[^\S\n]*+(?:[,·|\n]|\Z|[A-Z]))",
+            # Any street's name will do before a town, a state and a ZIP code, or a UK postcode.
+            rf"{_NUMBER}(?:{_GAP}{_NAME}){{1,4}}+(?=[,\n]\s{{0,80}}+{_TOWN}"
+            rf"(?:,{_GAP}[A-Z]{{2}} \d{{5}}|,?\s{{1,80}}[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b)",
             rf"{_NUMBER}(?: bis)?,?{_GAP}(?i:rue|avenue|boulevard|chemin|allée|impasse|quai)"
             rf"(?:{_GAP}{_PLACE}){{1,4}}",
-            rf"\b(?:{_NAME}{_GAP}(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
-            rf"|[A-ZÄÖÜÅØ][\w-]{{2,30}}?(?i:{_GERMANIC_ENDINGS})){_GAP}{_HOUSE}",
-            rf"(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}"
-            rf"(?:n[º°o.]{{1,2}} ?)?{_HOUSE}",
-            r"〒 ?\d{3}[-－]\d{4}\s{0,3}[\u3040-\u30ff\u4e00-\u9fff]{2,30}+ ?\d{1,3}"
-            r"(?:(?:丁目|番地?|[-－])\d{1,3}){0,3}号?",
-            r"[\u4e00-\u9fff]{2,20}+(?<=[路街道巷弄]) ?\d{1,5} ?[号號]",
-            r"[\u4e00-\u9fff]{2,20}+ ?\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{1,3}号?",
         )
     )
 )
+_NAME_FIRST = re.compile(
+    rf"(?:\b(?:{_NAME}{_GAP}(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
+    rf"|[A-ZÄÖÜÅØ][\w-]{{2,30}}?(?i:{_GERMANIC_ENDINGS})){_GAP}"
+    rf"|(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}(?:n[º°o.]{{1,2}} ?)?"
+    r"|\bP\.? ?O\.? Box )\Z"
+)
+_NAME_FIRST_SIGN = re.compile(rf"(?i:{_GERMANIC_ENDINGS})|{_ROMANCE_TYPES}|Box")
+# Any name will do before a postcode and a town: "Am Weidengrund 7, 79104 Freiburg".
+_ANY_STREET = re.compile(
+    r"(?:\b(?:Am|An|Im|In|Auf|Zu[mr]|Bei|Hinter|Unter|Vor)(?: de[rmn])?|(?:\A|[:,·|]))[^\S\n]*"
+    r"(?:[^\W\da-z_][^\W\d]{2,24}+[ -]){1,3}\Z"
+)
+_BEFORE_POSTCODE = re.compile(
+    rf"{_HOUSE}[^\S\n]*[,\n·]\s*(?:[A-Z]-)?(?!(?:1[89]|20)\d\d\b)\d{{4,5}} {_NAME}"
+)
+_HOUSE_NUMBER = re.compile(rf"{_HOUSE}|\d{{5,6}}\b")
+_CJK_STREET = re.compile(
+    r"〒 ?\d{3}[-－]\d{4}\s{0,3}[\u3040-\u30ff\u4e00-\u9fff]{2,30}+ ?\d{1,3}"
+    r"(?:(?:丁目|番地?|[-－])\d{1,3}){0,3}号?"
+    r"|[\u4e00-\u9fff]{2,20}+(?:(?<=[路街道巷弄]) ?\d{1,5} ?[号號]"
+    r"| ?\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{1,3}号?)"
+)
+_CJK_LOCALITY = re.compile("[〒市区區县縣県町村]")
+_DIGITS = re.compile(r"\d+")
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
 _POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
 )
-_TOWN = rf"{_NAME}(?:{_GAP}{_NAME}){{0,2}}"
-_BREAK = r"\.?(?:\s{0,200}[,·]\s{0,200}|\s{1,200})"
-# The rest counts only where a postcode shows that it is the rest of an address.
 _REST = re.compile(
-    rf"(?:{_BREAK}{_UNIT})?(?:(?:{_BREAK}{_TOWN}){{1,3}}?{_BREAK}{_POSTCODE}"
-    rf"|{_BREAK}{_POSTCODE}{_GAP}{_TOWN})"
+    rf"(?:{_BREAK}{_UNIT})?(?:(?:{_BREAK}{_TOWN}){{1,3}}?{_BREAK}(?P<last>{_POSTCODE})"
+    rf"|{_BREAK}(?:[A-Z]-)?(?P<first>{_POSTCODE}){_GAP}{_TOWN})"
 )
-_IS_YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
-_LABELLED = re.compile(
-    r"(?im)(?:^|[|·•])[^\w\n]{0,200}+(?:(?:postal|mailing|home|office|street) )?"
+_TOWN_ALONE = re.compile(
+    rf"(?:{_BREAK}{_UNIT})?\.?(?P<break>,{_GAP}|,?[^\S\n]*\n\s*){_TOWN}(?<!\.)(?=[^\S\n]*(?:[,.;·|)\n]|\Z))"
+    rf"|(?:{_BREAK}{_UNIT})?\.?,{_GAP}[^\W\da-z_][\w'’-]+(?=\.(?:\s|\Z))"
+)
+_PLAINLY_A_STREET = re.compile(rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|rua)\b|{_GERMANIC_ENDINGS}")
+_YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
+_ADDRESS_WORD = (
     r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所)"
-    r"[^\S\n]{0,8}+[:：]\s{0,200}+([^\n|•@]{8,120}+)(?=$|[|•])"
 )
+_LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?)\W*\Z")
+_LABELLED = re.compile(
+    rf"(?i)(?:\A|[|·•])\W*+(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
+)
+_AFTER_LABEL = re.compile(r"[:：]\s{0,200}+([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE)
+_NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
+_STAMP = re.compile(
+    r"(?i)\b(?:updated|modified|generated|copyright|port|version|revised|created)\b|©"
+    r"|\b\d\d?(?: [a-z]+|,) (?:19|20)\d\d\b"
+)
+_NO_LOCALITY = "shaped like a street, with no town"
 
 
 def find_addresses(text: str) -> list[str]:
-    """Each address once, on one line."""
-    candidates = []
-    for street in _STREET.finditer(text):
-        rest = _REST.match(text, street.end())
-        # "In 1859 Fleet Street was..." needs a postcode to be an address.
-        in_prose = re.search(r"[a-z] \Z", text[max(street.start() - 2, 0) : street.start()])
-        if street[0].split()[-1].islower() and street[0][0].isdigit() and not rest:
-            continue
-        if rest or not (in_prose and _IS_YEAR.match(street[0])):
-            candidates.append(text[street.start() : rest.end() if rest else street.end()])
-    for labelled in _LABELLED.finditer(text):
-        if is_street_address(labelled[1]) and not _STREET.search(labelled[1]):
-            candidates.append(labelled[1])
-    found: dict[str, str] = {}
-    for candidate in candidates:
-        line = one_line(candidate)
-        found.setdefault(identity("address", line), line)
-    return list(found.values())
+    """Each sure address once, on one line."""
+    return sure_values(sight_addresses(visible(text)))
+
+
+def sight_addresses(text: str) -> Iterator[Sighting]:
+    end = 0
+    for street in _streets(text):
+        if street.start >= end and (sighting := _sighting(text, street)):
+            end = sighting.span.end
+            yield sighting
+    for rest in _AFTER_LABEL.finditer(text):
+        is_labelled = _LABELLED.search(line_before(text, rest.start())[-40:])
+        if is_labelled and is_street_address(rest[1]) and not any(_streets(rest[1])):
+            doubt = "called an address, but is not written like one" * is_technical(rest[1])
+            yield Sighting("address", one_line(rest[1]), Span(*rest.span(1)), doubt)
 
 
 def is_street_address(text: str) -> bool:
     """For text that is said to be an address: does it have a house number, or only a place?"""
-    if _STREET.search(text):
+    if any(_streets(text)):
         return True
+    if re.fullmatch(_UNIT, text.strip()):
+        return False
     without_postcodes = re.sub(r"\b[A-Z]{2},? \d{5}(?:-\d{4})?\b|\b\d{4,6}\W+\w+\W*\Z", "", text)
-    return bool(re.search(r"\d", without_postcodes)) and sum(map(str.isalpha, text)) >= 4
+    has_number = re.search(r"(?<![\da-zA-Z])\d{1,6}[a-zA-Z]?(?![\da-zA-Z])", without_postcodes)
+    return bool(has_number) and sum(map(str.isalpha, text)) >= 4
+
+
+def is_technical(text: str) -> bool:
+    """Whether an "address" is a server's, a place in memory or a line about a page's last edit."""
+    return bool(_STAMP.search(text) or _NOT_POSTAL.search(re.sub(r"(?i)\bc/o\b|\d/\d", "", text)))
 
 
 def one_line(text: str) -> str:
     lines = (" ".join(line.split()).strip(",· ") for line in text.splitlines())
     return ", ".join(filter(None, lines))
+
+
+def _streets(text: str) -> Iterator[Span]:
+    """Each is sought around its house number, so that prose without one costs nothing."""
+    for number in _DIGITS.finditer(text):
+        start = number.start()
+        lettered = re.search(r"[A-Z]-?\Z", text[max(start - 2, 0) : start])
+        first = _NUMBER_FIRST.match(text, start - len(lettered[0]) if lettered else start)
+        if first:
+            yield Span(*first.span())
+        elif text[start - 1 : start] in " \xa0º°" and not text[start - 2 : start - 1].isdecimal():
+            yield from _name_first(text, start)
+    if not text.isascii() and re.search("[号號〒丁番]|[\u4e00-\u9fff] ?\\d{1,2}-", text):
+        yield from (Span(*match.span()) for match in _CJK_STREET.finditer(text))
+
+
+def _name_first(text: str, number: int) -> Iterator[Span]:
+    before = line_before(text, number)[-80:]
+    name = _NAME_FIRST_SIGN.search(before) and _NAME_FIRST.search(before)
+    if not name and _BEFORE_POSTCODE.match(text, number):
+        name = _ANY_STREET.search(before)
+    if name and (house := _HOUSE_NUMBER.match(text, number)):
+        yield Span(number - len(name[0].lstrip(":,·| \t")), house.end())
+
+
+def _sighting(text: str, street: Span) -> Sighting | None:
+    line, before = text[slice(*street)], text[max(street.start - 60, 0) : street.start]
+    rest, is_labelled = _REST.match(text, street.end), bool(_LABEL.search(before))
+    end, is_sure = street.end, is_labelled
+    # A year is no postcode in "12 Fleet Street, London, 1859".
+    if rest and (is_labelled or not _YEAR.fullmatch(rest["last"] or "") or _has_state(rest[0])):
+        end, is_sure = rest.end(), True
+    elif not line.isascii() and _CJK_STREET.match(line):
+        is_sure = is_labelled or bool(_CJK_LOCALITY.search(before[-12:] + line))
+    elif (line.split()[-1].islower() and line[0].isdigit()) or _is_numbered_title(before, line):
+        return None
+    elif town := _TOWN_ALONE.match(text, street.end):
+        if "\n" in (town["break"] or ""):
+            is_sure |= stands_alone(text, street) and "@" in text[street.end : street.end + 120]
+        elif is_labelled or _PLAINLY_A_STREET.search(line):
+            end, is_sure = town.end(), True
+    value = one_line(text[street.start : end])
+    return Sighting("address", value, Span(street.start, end), "" if is_sure else _NO_LOCALITY)
+
+
+def _has_state(rest: str) -> bool:
+    return bool(re.search(r"\b[A-Z]{2,3}\s+\d{4}\Z", rest))
+
+
+def _is_numbered_title(before: str, line: str) -> bool:
+    """As in "Lecture 2 Random Walk", and the year of "In 1859 Fleet Street was busy"."""
+    if not line[0].isdigit() or _LABEL.search(before):
+        return False
+    counted = r"(?i)\b(?:lecture|chapter|part|section|week|day|lesson|step|episode|level|top) \Z"
+    return bool(
+        re.search(counted, before) or (_YEAR.match(line) and re.search(r"[a-z] \Z", before))
+    )

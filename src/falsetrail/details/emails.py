@@ -4,73 +4,162 @@ The search starts from each "@" or "at" and looks a bounded way to both sides, s
 """
 
 import re
+from collections.abc import Iterator
 
-from falsetrail.details.spelling import AT_SIGN, DOT_SIGN, ZERO_WIDTH
+from falsetrail.details.indexes.emails import at_signs
+from falsetrail.details.spelling import CJK, DOT_SIGN, Sighting, Span, sure_values, visible
+from falsetrail.details.surroundings import HANDLE, enclosure, stands_alone
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_CHAR = rf"[^\W{_CJK}]"
+EXAMPLE = "written like an example"
+_CHAR = rf"[^\W{CJK}]"
 _DOT = rf"(?:[.．]|[^\S\n]*+(?![.．。]){DOT_SIGN}[^\S\n]*+|[^\S\n][.][^\S\n])"
-_LOCAL_WORD = rf"(?:{_CHAR}|[+'%-])++"
+_LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])++"
 _LABEL = rf"(?:{_CHAR}|-)++"
-_AT = re.compile(AT_SIGN, re.IGNORECASE)
 _LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*+{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
-_DOMAIN = re.compile(rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+[^\W\d_{_CJK}]{{2,24}}+)(?![\d-])", re.I)
+_DOMAIN = re.compile(
+    rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+[^\W\d_{CJK}]{{2,24}}+)(?![\d_]|-\w)", re.I
+)
 _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
-_INVISIBLE = re.compile(f"[{ZERO_WIDTH}]")
-_CUE = re.compile(r"(?:e-?mail|mail|contact|courriel|correo|邮箱)[^\n.]{0,20}\s*\Z", re.IGNORECASE)
-_FILE_TYPES = ("png", "jpg", "jpeg", "gif", "svg", "webp", "avif", "js", "css", "html", "pdf")
+_BACKWARDS = re.compile(r"(?<![\w.@-])(?:gro|moc|ude|ten|vog|[a-z]{2})(?:\.[\w-]+)+@[\w.+-]*\w")
+_MAIL_WORD = r"(?:e-?mail|mail|contact|kontakt|courriel|correo|邮箱|邮件|メール|почта)"
+_CUE = re.compile(rf"(?i)(?:{_MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
+_LABELLED = re.compile(rf"(?i)(?:\A|[\n|·•])\W*{_MAIL_WORD}(?: (?:me|us)(?: at)?)?\W*\Z")
+_FILE_TYPES = frozenset(
+    "png jpg jpeg gif svg webp avif js css html pdf json xml txt conf service socket timer target "
+    "mount slice".split()
+)
+#: Beside these and the countries', an ending is more often a typo or a name in code than a domain.
+_COMMON_ENDINGS = frozenset(
+    "com org net edu gov mil int info biz name pro dev app xyz online site tech email blog cloud "
+    "design studio art shop page law eus cat gal scot wales berlin london nyc swiss coop museum "
+    "aero social systems digital agency academy science institute example test".split()
+)
+_EXAMPLE_DOMAIN = re.compile(
+    r"(?i)(?:\A|\.)(?:example\d?\.[a-z.]{2,6}|(?:my|your|some|any|other|the|sub)?[-.]?"
+    r"(?:domain|dom|host|hostname|company|site|server|realm|where)\d?(?:\.[a-z]+){1,2}"
+    r"|(?:foo|bar|baz|foobar|abc|xyz|x+|[a-c])\.(?:com|org|net|bar|example)|tld|invalid|local|"
+    r"localhost|localdomain|domain)\Z"
+)
+_EXAMPLE_NAME = re.compile(
+    r"(?i)(?:(?:my|your|some|any|other|new|old)?[._-]?(?:user|username|name|login|address|email)|"
+    r"foo|bar|baz|you|someone|somebody|nobody|test|x+|local-?part|sender|recipient|"
+    r"(?:first|given|vor)(?:name)?[._](?:last|family|sur|nach)(?:name)?)\d?(?:\+.*)?"
+)
+_NOBODY = re.compile(r"(?i)\b(?:no-?reply|do-?not-?reply)\b")
+_MESSAGE = re.compile(r"(?i)\b(?:message-id|in-reply-to|references|content-id|cid)\W{1,4}\Z")
 # Words that stand before "at some.site" in ordinary prose.
 _PROSE = frozenset(
     "me us it them him her are is was available online here out up now work works worked working "
     "look found hosted published more blog live site page home mail email contact".split()
 )
+_QUOTES = "'’-"
 _REACH = 96
 
 
 def find_emails(text: str) -> list[str]:
-    """Each address once, as a mail program wants it, in the order met."""
-    text = _INVISIBLE.sub("", text)
-    found: dict[str, str] = {}
-    for sign in _AT.finditer(text):
-        domain = _DOMAIN.match(text, sign.end(), sign.end() + 2 * _REACH)
-        local = domain and _LOCAL.search(text, max(sign.start() - _REACH, 0), sign.start())
-        if domain and local and _is_address(text, local, sign, domain):
-            email = f"{_ANY_DOT.sub('.', local[1]).lstrip(_QUOTES)}@{_ANY_DOT.sub('.', domain[1])}"
-            found.setdefault(email.casefold(), email)
-    return list(found.values())
+    """Each sure address once, as a mail program wants it, in the order met."""
+    return sure_values(sight_emails(visible(text)))
 
 
-_QUOTES = "'-"
+def sight_emails(text: str) -> Iterator[Sighting]:
+    for sign in at_signs(text):
+        start, end = sign.span()
+        domain = _DOMAIN.match(text, end, end + 2 * _REACH)
+        local = domain and _local_before(text, start)
+        if domain and local and local[1].strip(_QUOTES):
+            name = _ANY_DOT.sub(".", local[1]).lstrip(_QUOTES).replace("’", "'")
+            span = Span(local.end(1) - len(local[1].lstrip(_QUOTES)), domain.end())
+            email = f"{name}@{_without_next_word(_ANY_DOT.sub('.', domain[1]))}"
+            doubt = _spelling_doubt(text, local, sign, domain)
+            if doubt is not None and (other := _doubt(text, email, span)) is not None:
+                yield Sighting("email", email, span, other or doubt)
+        elif sign[0] == "@":
+            yield from _written_backwards(text, start)
 
 
-def _is_address(
+def is_example(email: str) -> bool:
+    name, _, domain = email.rpartition("@")
+    return bool(_EXAMPLE_NAME.fullmatch(name) or _EXAMPLE_DOMAIN.search(domain))
+
+
+def _local_before(text: str, sign: int) -> re.Match[str] | None:
+    start = max(sign - _REACH, 0)
+    return _LOCAL.search(text, max(start, text.rfind("\n", start, sign)), sign)
+
+
+def _without_next_word(domain: str) -> str:
+    """Less what only lost its space, as in "quillby.orgPhone" and "quillby.org.Then"."""
+    glued = re.fullmatch(r"([a-z\d.-]+\.([a-z]+))\.?[A-Z][a-z]+", domain)
+    return glued[1] if glued and (len(glued[2]) == 2 or glued[2] in _COMMON_ENDINGS) else domain
+
+
+def _written_backwards(text: str, sign: int) -> Iterator[Sighting]:
+    for match in _BACKWARDS.finditer(text, max(sign - _REACH, 0), sign + _REACH):
+        if match.start() < sign < match.end() and match[0][-1].isalpha():
+            doubt = f"{match[0][::-1]} written backwards"
+            yield Sighting("email", match[0], Span(*match.span()), doubt)
+
+
+def _doubt(text: str, email: str, span: Span) -> str | None:
+    """None where it is no address at all."""
+    name, _, domain = email.lower().rpartition("@")
+    ending, place = domain.rpartition(".")[2], enclosure(text, "email", span)
+    before = text[max(span.start - 40, 0) : span.start]
+    if ending in _FILE_TYPES or name == "git" or place == HANDLE:
+        return None
+    if place:
+        return f"in {place}"
+    if len(name) > 40 or sum(map(str.isdecimal, name)) > 11 or _MESSAGE.search(before):
+        return "written like the id of a message"
+    if _NOBODY.search(email):
+        return "an address that nobody reads"
+    is_unusual = len(ending) > 2 and ending.isascii() and ending not in _COMMON_ENDINGS
+    if not is_unusual and not is_example(email):
+        return ""
+    if _LABELLED.search(before) or stands_alone(text, span):
+        return ""
+    if _CUE.search(before) and not _EXAMPLE_NAME.fullmatch(name):
+        return ""
+    return EXAMPLE if is_example(email) else "at a domain with an unusual ending"
+
+
+def _spelling_doubt(
     text: str, local: re.Match[str], sign: re.Match[str], domain: re.Match[str]
-) -> bool:
-    before, after = text[max(local.start() - 40, 0) : local.start()], text[domain.end() :][:40]
-    is_handle_or_url = before.endswith(("@", "//")) or re.match(r"[/:]\w", after)
-    if domain[1].lower().rpartition(".")[2] in _FILE_TYPES or not local[1].strip(_QUOTES):
-        return False
+) -> str | None:
+    """Whether "john at doe.com" is an address, when "Engineer @ Acme.io" has the same shape."""
     spaced_before, spaced_after = local.end(1) < sign.start(), domain.start(1) > sign.end()
     if sign[0].lower() != "at" and not (sign[0] == "@" and (spaced_before or spaced_after)):
-        return not before.endswith(("@", "//")) and local[1] != "git"
-    # "john at doe.com" and "Engineer @ Acme.io" have one shape; the first needs some other sign.
-    if is_handle_or_url or domain[1].lower().startswith("www."):
-        return False
+        # "look-at-me.html" and "created_at_utc.date" are names in code.
+        is_joined = sign[0][0] in "-_*" and not spaced_before
+        return "joined like a name in code" if is_joined and sign[0].islower() else ""
+    before, name = text[max(local.start() - 40, 0) : local.start()], local[1].lower()
+    if re.match(r"[/:]\w|\(", text[domain.end() : domain.end() + 2]) or domain[
+        1
+    ].lower().startswith("www."):
+        return None
+    is_cued = bool(_CUE.search(before))
+    is_alone = _is_set_apart(before, text[domain.end() : domain.end() + 40])
     if sign[0] == "@" and spaced_before != spaced_after:
-        return bool(_CUE.search(before)) and local[1].lower() not in _PROSE
+        return "" if is_cued and name not in _PROSE else None
     if re.search(r"[\s\[({]", domain[1]):
-        return local[1].lower() not in _PROSE or local[1].lower() in ("me", "mail", "contact")
-    if local[1].lower() in _PROSE:
-        return _stands_alone(before, after) and local[1] in ("me", "mail", "contact")
+        return "" if name not in _PROSE or name in ("me", "mail", "contact") else None
+    if name in _PROSE:
+        return "" if is_alone and local[1] in ("me", "mail", "contact") else None
     is_lower_case = local[1].islower() and domain[1].islower()
-    return bool(
-        _CUE.search(before)
-        or (sign[0] == "AT" and is_lower_case)
-        or (is_lower_case and (re.search(r"[._\d]", local[1]) or _stands_alone(before, after)))
-    )
+    if _LABELLED.search(before) or (is_lower_case and (is_alone or sign[0] == "AT")):
+        return ""
+    has_marks = is_lower_case and bool(re.search(r"[._\d]", name))
+    if has_marks and (is_cued or "." in name) and has_usual_ending(domain[1]):
+        return ""
+    return 'perhaps only the word "at"' if is_cued or has_marks else None
 
 
-def _stands_alone(before: str, after: str) -> bool:
+def has_usual_ending(domain: str) -> bool:
+    ending = domain.rpartition(".")[2]
+    return (len(ending) == 2 and ending not in ("py", "sh", "md")) or ending in _COMMON_ENDINGS
+
+
+def _is_set_apart(before: str, after: str) -> bool:
     return bool(
         re.search(r"(?:\A|[\n|·•:(<])\s*\Z", before) and re.match(r"\s*?(?:\Z|[\n|·•)>])", after)
     )

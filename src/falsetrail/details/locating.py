@@ -1,6 +1,6 @@
 """Find known values in a text, however they are spelled there, all in one pass."""
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 
 from falsetrail.details.categories import Category, Details
@@ -67,6 +67,14 @@ def locate_all(
         elif match.span.end > matches[-1].span.end:
             matches[-1] = matches[-1]._replace(span=Span(matches[-1].span.start, match.span.end))
     return matches
+
+
+def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> Details:
+    """Each value that was found, once."""
+    found: dict[Category, dict[str, None]] = {}
+    for category, value, *_ in matches:
+        found.setdefault(category, {})[value] = None
+    return {category: list(values) for category, values in found.items()}
 
 
 def locate(text: str, category: Category, value: str) -> list[Span]:

@@ -1,28 +1,54 @@
 """Find phone numbers that we were not told, and no date, ISBN, DOI or ORCID among them.
 
 Pages rarely say which country they are in, and almost any digits are a number somewhere. So a
-run of digits needs a sign: a country code, a label, or the shape of a national number.
+run of digits is sure only by a country code, a label, or a national form among other contacts.
 """
 
 import re
-from functools import lru_cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 
-from falsetrail.details.spelling import DASHES, ZERO_WIDTH, digits_of, identity
+from falsetrail.details.spelling import (
+    CJK,
+    DASHES,
+    SHORTEST_PHONE,
+    Sighting,
+    Span,
+    digits_of,
+    sure_values,
+    visible,
+)
+from falsetrail.details.surroundings import enclosure, stands_alone
 
 _SPACE = r"[^\S\n]"
 _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
 _GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
 _RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}+")
-_LABEL = re.compile(
-    r"(?:\b(?:(?:tele|cell|smart)?phones?|t[eé]l(?:[eé](?:f|ph)on[eo]?|fax)?|tlf|ph|mob(?:ile?)?|"
-    r"cell(?:ular)?|celular|m[oó]vil|handy|portable|fax|call|text|whatsapp|signal|voice|"
-    r"тел(?:ефон)?)\b|电话|電話|手机|手機|携帯|전화|هاتف|טלפון|[☎☏✆📞📱]|\b[tmp]\s?[:.])"
-    r"(?:\W++(?:number|no|nr|me|us|at|on|is|office|home|work)\b)*+[^\w+(]{0,200}+\Z",
-    re.IGNORECASE,
+# Where a run may start: one class of characters, which is sought fast.
+_START = re.compile(rf"[\d+＋(（](?=[\d\s()（）+＋./{DASHES}]{{4}})")
+_IN_LETTERS = re.compile(
+    r"(?:1-)?8(?:00|33|44|55|66|77|88)-(?=[\d-]*[A-Z])(?:[A-Z\d]-?){6,9}[A-Z]\b"
 )
+
+_PHONE_WORD = (
+    r"\b(?:(?:tele|cell|smart)?phones?|t[eé]l(?:[eé](?:f|ph)oo?n[eo]?|e?fax)?|tlf|mob(?:ile?)?|"
+    r"celular|m[oó]vil|handy|fax|whatsapp|(?:telefoo?n|ruf|handy|mobil|fax)-?n(?:umme)?r|"
+    r"тел(?:ефон)?)\b|电话|電話|致电|手机|手機|携帯|전화|هاتف|טלפון|[☎☏✆📞📱]"
+)
+# These are also a journal, a page, a verb of programmers or any heading.
+_WEAK_WORD = (
+    r"\b(?:cell(?:ular)?|ph|call|ring|dial|reach|text|signal|voice|portable|office|home|work|lab|"
+    r"desk|direct|reception|hotline|contact|kontakt|büro|sekretariat|zentrale|durchwahl|unter|"
+    r"bureau|appelez|[tmpf](?=\s?[:.]))\b|联系"
+)
+_TAIL = r"(?:\W++(?:number|no|nr|me|us|at|on|is|au|office|home|work)\b)*+[^\w+]*+\Z"
+_LABEL = re.compile(rf"(?:{_PHONE_WORD}|(?P<weak>{_WEAK_WORD})){_TAIL}", re.IGNORECASE)
+_SPEAKS_OF_CONTACTS = re.compile(rf"\w@\w|{_PHONE_WORD}|contact|kontakt", re.IGNORECASE)
+_NEXT_IN_LIST = re.compile(r"\s*(?:[,;/]|,? ?(?:or|and|oder|und|ou|o))\s*")
 _IDENTIFIER = re.compile(
     r"(?:\b(?:isbn(?:-1[03])?|issn|doi|orcid|isni|viaf|oclc|pmid|pmc|arxiv|lccn|gnd|s2cid|jstor|"
-    r"bibcode|iban|vat|id|patent|grant|order|invoice|account|licen[cs]e|version|pp)\b\W{0,4}"
+    r"bibcode|iban|vat|id|patent|grant|order|invoice|account|licen[cs]e|version|pp|ein|abn|sku|"
+    r"sire[nt]|konto|blz|serial|tracking|part|ref|code|no|nr|\w+nummer)\b\W{0,4}"
     r"(?:(?:no|number)\W{1,3})?|[$€£¥#=])\Z",
     re.IGNORECASE,
 )
@@ -32,6 +58,7 @@ _DATE = (
     rf"(?:{_YEAR}(?:[./-][01]?\d(?:[./-][0-3]?\d)?)?"
     rf"|(?:[0-3]?\d[./ -]{_SPACE}?){{1,2}}{_YEAR}|[0-3]\d[./][01]\d[./]\d\d)"
 )
+_DATES = re.compile(rf"{_DATE}(?:{_DASH}{_DATE})?")
 _NOT_A_PHONE = re.compile(
     rf"\(?{_DATE}\)?(?:(?:{_DASH}|{_SPACE}+|/)\(?{_DATE}\)?)*(?:{_SPACE}\d\d)?"
     r"|\d{4}(?:[ -]\d{4}){2}[ -]\d{3,4}"  # ORCID, ISNI
@@ -44,95 +71,196 @@ _PART_OF_A_CITATION = re.compile(
 )
 _NORTH_AMERICAN = re.compile(
     rf"(?:1{_SEPARATOR})?(?:\(\d{{3}}\){_SEPARATOR}?\d{{3}}{_SEPARATOR}?|"
-    rf"\d{{3}}{_SEPARATOR}\d{{3}}{_SEPARATOR})\d{{4}}"
+    rf"[2-9]\d\d(?:[{DASHES}]\d{{3}}[{DASHES}]|\.\d{{3}}\.|[ /]\d{{3}}[{DASHES}]))\d{{4}}"
 )
-_INVISIBLE = re.compile(f"[{ZERO_WIDTH}]")
-_SHORTEST, _LONGEST = 7, 15
+#: A trunk zero or an area code in brackets, and then groups; or a Chinese mobile number.
+_NATIONAL = re.compile(
+    rf"(?:0[1-9]\d{{0,3}}|[(（]\d{{2,5}}[)）]){_SEPARATOR}?\d{{1,8}}"
+    rf"(?:(?!{_SPACE}?/){_SEPARATOR}\d{{2,8}}){{0,4}}|1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}"
+)
+_IN_GROUPS = re.compile(r"[1-9]\d{1,4}(?:[ -]\d{2,5}){1,3}")
+_UNLABELLED = "a number that nothing calls a phone's"
+_LONGEST = 15
 
 
 def find_phones(text: str) -> list[str]:
-    """Each number once, as it is first written."""
-    text = _INVISIBLE.sub("", text)
-    found: dict[str, str] = {}
-    for run in _RUN.finditer(text):
-        if run.end() - run.start() < _SHORTEST:
-            continue
-        before, after = text[max(run.start() - 240, 0) : run.start()], text[run.end() :][:12]
-        for number in _numbers_in(run[0], before, after):
-            found.setdefault(identity("phone", number), " ".join(number.split()))
-    return list(found.values())
+    """Each sure number once, as it is first written."""
+    return sure_values(sight_phones(visible(text)))
 
 
-def _numbers_in(run: str, before: str, after: str) -> list[str]:
-    if _is_phone(run, before, after):
-        return [run]
-    if _NOT_A_PHONE.fullmatch(run) or _IDENTIFIER.search(before[-24:]):
-        return []
-    # A postcode before a number, or two numbers in a row, make one run.
-    parts = re.split(rf"{_SPACE}[/{DASHES}]{_SPACE}|{_SPACE}{{2}}", run)
-    if len(parts) > 1 and (whole := [part for part in parts if _is_phone(part, before, after)]):
-        return whole
-    return [
-        match[0]
-        for match in _NORTH_AMERICAN.finditer(run)
-        if run[: match.start()][-1:].isspace() or run[match.end() :][:1].isspace()
-        if not match[0].replace(" ", "").isdecimal()
-        if not run[: match.start()][-1:].isdecimal() and not run[match.end() :][:1].isdecimal()
-    ]
+def sight_phones(text: str) -> Iterator[Sighting]:
+    return _Reading(text).sightings()
 
 
-def _is_phone(number: str, before: str, after: str) -> bool:
-    digits = digits_of(number)
-    if not _SHORTEST <= len(digits) <= _LONGEST or len(set(digits)) == 1:
-        return False
-    if re.match(r"[(（]?[+＋]", number):
-        is_amount = re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number)
-        return not is_amount and (_is_possible(digits) or bool(_LABEL.search(before)))
-    if _LABEL.search(before):
-        return not re.fullmatch(rf"{_DATE}(?:{_DASH}{_DATE})?", number) or _is_two_groups(number)
-    is_inside_word = re.search(r"[a-zA-Z_/.-]\Z", before) or re.match(
-        r"[/_%-]|[.,]\d|[a-wyz]", after
-    )
-    if is_inside_word or _NOT_A_PHONE.fullmatch(number) or _IDENTIFIER.search(before[-24:]):
-        return False
-    if _NORTH_AMERICAN.fullmatch(number):
-        return True
-    if _PART_OF_A_CITATION.search(number):
-        return False
-    is_grouped = number != digits
-    if digits.startswith("00"):
-        return is_grouped and len(digits) > 10 and _is_possible(digits[2:])
-    stands_alone = re.search(r"(?:\A|[\n|·•])[^\w\n]*\Z", before[-40:] if before.strip() else "")
-    stands_alone = stands_alone and re.match(r"\s*?(?:\Z|[\n|·•])", after)
-    has_prefix = digits.startswith("0") or number.startswith(("(", "（"))
-    is_chinese_mobile = re.fullmatch(r"1[3-9]\d{9}", digits)
-    signs = sum(map(bool, (is_grouped, stands_alone, has_prefix or is_chinese_mobile)))
-    return signs >= 2 and len(digits) >= 9 and _is_valid_somewhere(digits)
+class _Reading:
+    def __init__(self, text: str) -> None:
+        self._text = text
+        #: Where the last sure number ended: the next of a list shares its label.
+        self._last = -1000
+
+    def sightings(self) -> Iterator[Sighting]:
+        text, position = self._text, 0
+        while start := _START.search(text, position):
+            run = _RUN.match(text, start.start())
+            position = run.end() if run else start.end()
+            if lettered := _IN_LETTERS.match(text, start.start()):
+                span, position = Span(*lettered.span()), lettered.end()
+                doubt = "" if self._label(span.start) else "a number spelled in letters"
+                yield Sighting("phone", lettered[0], span, doubt)
+            elif run and len(run[0]) >= SHORTEST_PHONE:
+                yield from self._in_run(Span(*run.span()))
+
+    def _in_run(self, run: Span) -> Iterator[Sighting]:
+        for spans in self._divisions(run):
+            found = [sighting for span in spans if (sighting := self._sighting(span))]
+            if found:
+                yield from found
+                return
+
+    def _divisions(self, run: Span) -> Iterator[list[Span]]:
+        """The whole run first. But a postcode before a number, or two numbers, make one run too."""
+        text, (start, end) = self._text, run
+        second_line = re.search(r"/\d{1,4}\Z", text[start:end])
+        if second_line and _NORTH_AMERICAN.fullmatch(text, start, end - len(second_line[0])):
+            yield [Span(start, end - len(second_line[0]))]
+        yield [run]
+        if _NOT_A_PHONE.fullmatch(text, start, end) or self._is_identifier(start):
+            return
+        gaps = re.finditer(rf"{_SPACE}[/{DASHES}]{_SPACE}|{_SPACE}{{2}}", text[start:end])
+        if cuts := [start + edge for gap in gaps for edge in gap.span()]:
+            yield list(map(Span, [start, *cuts[1::2]], [*cuts[::2], end]))
+        yield [
+            Span(*match.span())
+            for match in _NORTH_AMERICAN.finditer(text, start, end)
+            if match.start() == start or text[match.start() - 1].isspace()
+            if match.end() == end or text[match.end()].isspace()
+        ]
+
+    def _sighting(self, span: Span) -> Sighting | None:
+        number = self._text[slice(*span)]
+        digits = digits_of(number)
+        if not SHORTEST_PHONE <= len(digits) <= _LONGEST or len(set(digits)) == 1:
+            return None
+        if (doubt := self._doubt(span, number, digits)) is None:
+            return None
+        if place := enclosure(self._text, "phone", span):
+            doubt = f"in {place}"
+        if not doubt:
+            self._last = span.end
+        return Sighting("phone", " ".join(number.split()), span, doubt)
+
+    def _doubt(self, span: Span, number: str, digits: str) -> str | None:
+        """None where it is no phone number at all."""
+        label = self._label(span.start)
+        if number.lstrip("(（")[0] in "+＋":
+            return self._international(span, number, digits, bool(label))
+        if label == "strong":
+            # After a label, "2012 1987" is a Danish number, while "2012-2019" is still two years.
+            is_date = _DATES.fullmatch(number) and not re.fullmatch(r"\d{4} \d{4}", number)
+            return None if is_date else ""
+        if self._is_inside_word(span, bool(label)) or _NOT_A_PHONE.fullmatch(number):
+            return None
+        if _NORTH_AMERICAN.fullmatch(number):
+            return "" if label or not self._is_identifier(span.start) else None
+        if _PART_OF_A_CITATION.search(number):
+            return None
+        if digits.startswith("00") and number != digits and len(digits) > 10:
+            return self._by_company(span, label) if _has_possible_length(digits[2:]) else None
+        return self._national(span, number, digits, label)
+
+    def _international(self, span: Span, number: str, digits: str, labelled: bool) -> str | None:
+        if re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number):
+            return None
+        if labelled:
+            return ""
+        is_sum = self._text[max(span.start - 1, 0) : span.start].isdecimal()
+        if is_sum or not _has_possible_length(digits):
+            return _UNLABELLED if not is_sum and re.search(r"\d[ (-]+\d+[ )-]+\d", number) else None
+        # "+65536000" and "+32 768 000" are amounts as well.
+        is_amount = re.fullmatch(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00", number)
+        return self._by_company(span, "") if is_amount else ""
+
+    def _national(self, span: Span, number: str, digits: str, label: str) -> str | None:
+        is_grouped = number != digits
+        if _NATIONAL.fullmatch(number) and 9 <= len(digits) <= 12:
+            if label:
+                return ""
+            if is_grouped:
+                return None if self._is_identifier(span.start) else self._by_company(span, "")
+            is_chinese = re.search(f"[{CJK}]", self._text[max(span.start - 3, 0) : span.end + 3])
+            return _UNLABELLED if is_chinese or stands_alone(self._text, span) else None
+        if label == "weak, with a colon" and (is_grouped or len(digits) == 10):
+            return ""
+        if not _IN_GROUPS.fullmatch(number):
+            return None
+        if label:
+            return _UNLABELLED
+        if 9 <= len(digits) <= 11 and self._speaks_of_contacts and stands_alone(self._text, span):
+            return "" if self._is_beside_email(span) else _UNLABELLED
+        return None
+
+    def _by_company(self, span: Span, label: str) -> str:
+        """A number of the right form is sure among other contacts, unless it is called else."""
+        is_called_else = re.search(r"\w ?: *\Z", self._text[max(span.start - 6, 0) : span.start])
+        is_listed = stands_alone(self._text, span) and self._speaks_of_contacts
+        is_sure = label or is_listed or (self._is_beside_email(span) and not is_called_else)
+        return "" if is_sure else _UNLABELLED
+
+    def _label(self, start: int) -> str:
+        text = self._text
+        if start - self._last < 8 and _NEXT_IN_LIST.fullmatch(text, self._last, start):
+            return "weak, with a colon"
+        before = text[max(start - 240, 0) : start]
+        size = len(before.rstrip())
+        if not size or before[size - 1].isdecimal():
+            return ""
+        if not (label := _LABEL.search(before, max(size - 40, 0))):
+            return ""
+        # In "10.1016/j.cell.2019" and "img/phone-2019" the word is a part of a name.
+        is_joined = not re.search(r"[\s:：]", label[0])
+        if is_joined and before[: label.start()].endswith(tuple("./-_")):
+            return ""
+        if not label["weak"]:
+            return "strong"
+        return "weak, with a colon" if re.search("[:：]", label[0]) else "weak"
+
+    def _is_identifier(self, start: int) -> bool:
+        return bool(_IDENTIFIER.search(self._text, max(start - 32, 0), start))
+
+    def _is_inside_word(self, span: Span, is_labelled: bool) -> bool:
+        before, after = (
+            self._text[max(span.start - 1, 0) : span.start],
+            self._text[span.end : span.end + 2],
+        )
+        return bool(
+            (re.match(r"[a-zA-Z_/.-]", before) and not is_labelled)
+            or re.match(r"[_%-]|/\D|[.,]\d|[a-wyz]", after.rstrip("/ \n"))
+        )
+
+    def _is_beside_email(self, span: Span) -> bool:
+        return bool(re.search(r"\w@\w", self._text[max(span.start - 80, 0) : span.end + 80]))
+
+    @cached_property
+    def _speaks_of_contacts(self) -> bool:
+        return bool(_SPEAKS_OF_CONTACTS.search(self._text))
 
 
-def _is_two_groups(number: str) -> bool:
-    """After a label, "2012 1987" is a Danish number, while "2012-2019" is still two years."""
-    return bool(re.fullmatch(r"\d{4} \d{4}", number))
-
-
-def _is_possible(international: str) -> bool:
+def _has_possible_length(international: str) -> bool:
     """A real country's code, and at most a digit off a length that it uses."""
-    import phonenumbers
-
     return any(
-        phonenumbers.is_possible_number_string(f"+{digits}", "ZZ")
-        for digits in (international, international + "0", international[:-1])
+        abs(len(international) - size - length) <= 1
+        for size in (1, 2, 3)
+        for length in _lengths(international[:size])
     )
 
 
-@lru_cache(maxsize=1024)
-def _is_valid_somewhere(national: str) -> bool:
+@cache
+def _lengths(code: str) -> tuple[int, ...]:
     import phonenumbers
 
-    for region in sorted(phonenumbers.SUPPORTED_REGIONS):
-        try:
-            if phonenumbers.is_valid_number(phonenumbers.parse(national, region)):
-                return True
-        except phonenumbers.NumberParseException:
-            continue
-    return False
+    if code[0] == "0" or int(code) not in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
+        return ()
+    region = phonenumbers.region_code_for_country_code(int(code))
+    plan = phonenumbers.PhoneMetadata.metadata_for_region_or_calling_code(int(code), region)
+    forms = plan and plan.general_desc
+    return (*forms.possible_length, *forms.possible_length_local_only) if forms else ()

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -17,6 +18,16 @@ class Match(NamedTuple):
     category: Category
     value: str
     span: Span
+
+
+class Sighting(NamedTuple):
+    """What has the form of a contact, in a text that nobody told us about."""
+
+    category: Category
+    value: str
+    span: Span
+    #: Why it is only possible, to follow "It is": "in a command". "" where it is sure.
+    doubt: str = ""
 
 
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
@@ -73,6 +84,19 @@ def address_words(text: str) -> list[str]:
 def is_number(category: Category, value: str) -> bool:
     """Whether the value is a phone number in digits, and not one such as 1-800-FLOWERS."""
     return category == "phone" and len(digits_of(value)) >= SHORTEST_PHONE
+
+
+def visible(text: str) -> str:
+    return text if text.isascii() else re.sub(f"[{ZERO_WIDTH}]", "", text)
+
+
+def sure_values(sightings: Iterable[Sighting]) -> list[str]:
+    """Each once, in the first of its spellings."""
+    found: dict[str, str] = {}
+    for each in sightings:
+        if not each.doubt:
+            found.setdefault(identity(each.category, each.value), each.value)
+    return list(found.values())
 
 
 def merge(*sources: Details) -> dict[Category, list[str]]:

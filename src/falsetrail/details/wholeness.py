@@ -27,8 +27,8 @@ def is_whole(text: str, match: Match, edges: Container[int] = ()) -> bool:
         return True
     start, end = match.span
     before, after = _PATTERNS[match.category]
-    left = start not in edges and bool(before.search(text, max(start - 2, 0), start))
-    right = end not in edges and bool(after.match(text, end))
+    left = bool(before.search(text, max(start - 2, 0), start)) and start not in edges
+    right = bool(after.match(text, end)) and end not in edges
     if match.category == "phone":
         return _is_whole_number(text, match, left, right, edges)
     if match.category == "address":
@@ -49,7 +49,7 @@ def _is_whole_number(
         # Its own separators show that it is this number, and only a digit can make it another.
         is_marked = written[0] in "+＋(（"
         return not (left and not is_marked) and not (right and text[end].isdecimal())
-    in_word = (start not in edges and start and _IS_LETTER.match(text, start - 1)) or (
-        end not in edges and _IS_LETTER.match(text, end)
+    in_word = (start and _IS_LETTER.match(text, start - 1) and start not in edges) or (
+        _IS_LETTER.match(text, end) and end not in edges
     )
     return not left and not right and not (in_word and len(written) < UNMISTAKABLE)

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from falsetrail.details import Category, Details
+from falsetrail.details import LABELS, Category, Details
 from falsetrail.document import Document
+from falsetrail.finding import Finding
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,11 @@ class Leftover:
     #: Where it stays, to finish the sentence "It is left in ...": "an inline script".
     place: str
     line: int | None = None
+    remedy: str = "falsetrail cannot take it out of there safely. Take it out yourself."
+
+    def finding(self) -> Finding:
+        text = f"The {LABELS[self.category]} is left in {self.place}."
+        return Finding("failure", "left", text, self.remedy, self.file, self.line, self.value)
 
 
 @dataclass(frozen=True)

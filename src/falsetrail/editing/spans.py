@@ -1,23 +1,31 @@
-"""Find values in source text that may be escaped, and take them out of it."""
+"""Find whole values in source text that may be escaped, and take them out of it."""
 
 import html
 import re
-from bisect import bisect_right
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from falsetrail.details import Category, Details, Span, locate_all
+from falsetrail.details import LABELS, Category, Details, Span, locate_all
+from falsetrail.details.locating import indexed
+from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
 from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.escapes import undo_escapes
 
 _ESCAPE = re.compile(
-    r"&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-f]|%[c-f][0-9a-f](?:%[89ab][0-9a-f]){1,3}"
-    r"|\\(?:u[0-9a-f]{4}|x[0-9a-f]{2}|[\\/nt])",
-    re.IGNORECASE,
+    r"&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
+    r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt])"
 )
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*+>|<!--[^<>]*+>")
-_SCHEME = re.compile(r"(?:mailto|tel):\Z", re.IGNORECASE)
+_TAG = re.compile(r"</?[a-zA-Z][^<>@]*+>|</?[a-zA-Z][\w:-]*+\s[^<>]*+>|<!--[^<>]*+>")
+_SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
+_QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
+JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?', re.DOTALL)
+_JSON_IDENTIFIER = re.compile(r"(?i)@?id|.*[_-]id|guid|uid|key|slug|subject|username|login|acct")
+
+#: Gives the words that take a value's place.
+StandIn = Callable[[Category], str]
 
 
 class Hit(NamedTuple):
@@ -25,6 +33,8 @@ class Hit(NamedTuple):
     value: str
     #: The source of its characters. Tags that split the value lie between the parts.
     parts: list[Span]
+    #: What it stands in, if that would break without it: "a command". It is then not taken out.
+    place: str = ""
 
 
 class _Layer:
@@ -32,22 +42,31 @@ class _Layer:
 
     def __init__(self, source: str, pattern: re.Pattern[str], undo: Callable[[str], str]) -> None:
         self._edits = [Edit(*match.span(), undo(match[0])) for match in pattern.finditer(source)]
-        self.text = splice(source, self._edits)
-        self._starts: list[int] = []
+        self.text = splice(source, self._edits) if self._edits else source
+        #: Where each edit is in `text`.
+        self.starts: list[int] = []
         shrunk = 0
         for edit in self._edits:
-            self._starts.append(edit.start - shrunk)
+            self.starts.append(edit.start - shrunk)
             shrunk += edit.end - edit.start - len(edit.text)
 
     def source_of(self, span: Span) -> Span:
         return Span(self._character(span.start).start, self._character(span.end - 1).end)
 
+    def divided(self, span: Span) -> Iterator[Span]:
+        """The source of each stretch between the edits."""
+        cuts = self.starts[
+            bisect_right(self.starts, span.start) : bisect_left(self.starts, span.end)
+        ]
+        edges = dict.fromkeys([span.start, *cuts, span.end])
+        return (self.source_of(Span(*pair)) for pair in pairwise(edges))
+
     def _character(self, position: int) -> Span:
-        index = bisect_right(self._starts, position) - 1
+        index = bisect_right(self.starts, position) - 1
         if index < 0:
             return Span(position, position + 1)
         edit = self._edits[index]
-        past = position - self._starts[index] - len(edit.text)
+        past = position - self.starts[index] - len(edit.text)
         return (
             Span(edit.start, edit.end) if past < 0 else Span(edit.end + past, edit.end + past + 1)
         )
@@ -55,57 +74,82 @@ class _Layer:
 
 def _undo(escape: str) -> str:
     if escape[0] == "\\":
-        return undo_escapes(escape)
+        return "\n" if escape == "\\n" else undo_escapes(escape).replace("\\\\", "\\")
     return html.unescape(escape) if escape[0] == "&" else unquote(escape)
 
 
 def find_in_source(source: str, details: Details) -> list[Hit]:
-    """The values in `source`, behind up to two layers of escapes and split by any tags.
+    """The whole values in `source`, behind up to two layers of escapes and split by any tags.
 
     That is how a feed holds a page: its HTML, entities and all, is escaped once more.
     """
+    details = indexed(details)
     once = _Layer(source, _ESCAPE, _undo)
     twice = _Layer(once.text, _ESCAPE, _undo)
-    stacks = [[twice, once]]
-    if "<" in twice.text:
-        stacks.append([_Layer(twice.text, _TAG, lambda _: ""), twice, once])
-    hits: dict[int, Hit] = {}
-    for layers in stacks:
-        for category, value, span in locate_all(layers[0].text, details):
-            parts: list[Span] = []
-            for position in range(*span):
-                part = Span(position, position + 1)
-                for layer in layers:
-                    part = layer.source_of(part)
-                if parts and part.start <= parts[-1].end:
-                    part = Span(parts.pop().start, part.end)
-                parts.append(part)
-            hits[parts[0].start] = Hit(category, value, parts)
-    return [hits[start] for start in sorted(hits)]
-
-
-def remove_values(
-    source: str, details: Details, stand_in: Callable[[Category], str] = lambda _: ""
-) -> str:
-    """`source` without the values. A "mailto:" or "tel:" goes with its value."""
-    edits = []
-    for hit in find_in_source(source, details):
-        first, *rest = hit.parts
-        scheme = _SCHEME.search(source, max(first.start - 7, 0), first.start)
-        edits.append(
-            Edit(scheme.start() if scheme else first.start, first.end, stand_in(hit.category))
+    text, hits = twice.text, dict[int, Hit]()
+    for category, value, span in locate_all(text, details, whole=True):
+        hits[span.start] = Hit(category, value, [span], enclosure(text, category, span))
+    if "<" in text and (bare := _Layer(text, _TAG, lambda _: "")).starts:
+        for category, value, span in locate_all(
+            bare.text, details, whole=True, edges={*bare.starts}
+        ):
+            parts = list(bare.divided(span))
+            place = enclosure(bare.text, category, span)
+            # Without its tags, what ends one element runs into what starts the next.
+            if (tagged := hits.get(parts[0].start)) and place != COMMAND:
+                place = tagged.place
+            hits[parts[0].start] = Hit(category, value, parts, place)
+    signed = signed_regions(text) if hits else None
+    return [
+        Hit(
+            hit.category,
+            hit.value,
+            [once.source_of(twice.source_of(part)) for part in hit.parts],
+            SIGNED if signed and signed.around(start) else hit.place,
         )
-        edits += (Edit(*part, "") for part in rest)
-    return splice(source, edits)
+        for start, hit in sorted(hits.items())
+    ]
 
 
-_JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?', re.DOTALL)
+def neutral_words(category: Category) -> str:
+    return f"[{LABELS[category]}]"
 
 
-def remove_from_json(source: str, details: Details) -> str:
-    """Clear the strings one by one, so that the structure stays. Keys and numbers are left."""
-    edits = []
-    for match in _JSON_STRING.finditer(source):
-        if not match[2] and (cleared := remove_values(match[1], details)) != match[1]:
-            edits.append(Edit(*match.span(1), cleared))
+def removals(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[Edit]:
+    """A link's target goes whole, and leaves no words."""
+    for hit in (hit for hit in hits if not hit.place):
+        first, *rest = hit.parts
+        if scheme := _SCHEME.search(source, max(first.start - 7, 0), first.start):
+            query = _QUERY.match(source, first.end)
+            yield Edit(scheme.start(), query.end() if query else first.end, "")
+        else:
+            yield Edit(*first, stand_in(hit.category))
+        yield from (Edit(*part, "") for part in rest)
+
+
+def remove_values(source: str, details: Details, stand_in: StandIn = neutral_words) -> str:
+    return splice(source, removals(source, find_in_source(source, details), stand_in))
+
+
+def cleared_field(source: str, details: Details, stand_in: StandIn = neutral_words) -> str:
+    """A sentence keeps words where the value was; a field that held only values is left empty."""
+    hits = find_in_source(source, details)
+    if hits and not any(map(str.isalnum, splice(source, removals(source, hits, lambda _: "")))):
+        return ""
+    return splice(source, removals(source, hits, stand_in))
+
+
+def remove_from_json(source: str, details: Details, stand_in: StandIn = neutral_words) -> str:
+    """Clear the strings one by one, so that the structure stays. Keys, ids and numbers are left."""
+    details, edits, key = indexed(details), [], ""
+    starts = [hit.parts[0].start for hit in find_in_source(source, details)]
+
+    def escaped(category: Category) -> str:
+        return re.sub(r'["\\]', r"\\\g<0>", stand_in(category))
+
+    for match in JSON_STRING.finditer(source) if starts else ():
+        holds_one = bisect_left(starts, match.start()) < bisect_left(starts, match.end())
+        if holds_one and not match[2] and not _JSON_IDENTIFIER.fullmatch(key):
+            edits.append(Edit(*match.span(1), cleared_field(match[1], details, escaped)))
+        key = match[1] if match[2] else ""
     return splice(source, edits)

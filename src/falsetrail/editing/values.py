@@ -1,9 +1,11 @@
 """Find, and cut out, all of a person's values in the strings of a PDF or Word file."""
 
+import re
 from urllib.parse import unquote, unquote_plus
 
 from falsetrail.details import Details, locate_all
 from falsetrail.editing.result import Leftover
+from falsetrail.editing.spans import neutral_words
 from falsetrail.markup.decoding import Edit, splice
 
 CV_NOTICE = (
@@ -18,9 +20,11 @@ def holds_value(text: str, details: Details) -> bool:
 
 
 def without_values(text: str, details: Details) -> str:
-    """What is left of `text`; nothing, where a value is in it behind escapes."""
+    """A sentence keeps neutral words. Nothing is left where a value is in it behind escapes."""
     matches = locate_all(text, details, whole=True)
     rest = splice(text, (Edit(*match.span, "") for match in matches))
+    if len(re.findall(r"\w+", rest)) > 1:
+        rest = splice(text, (Edit(*span, neutral_words(category)) for category, _, span in matches))
     return "" if holds_value(rest, details) else rest
 
 

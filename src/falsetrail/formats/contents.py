@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from falsetrail.details import CATEGORIES, Category, Details, contains, merge
 from falsetrail.details.emails import find_emails
 from falsetrail.details.phones import find_phones
+from falsetrail.details.wrapping import unwrapped
 from falsetrail.editing.prompt import stated_decoys
-from falsetrail.formats.candidates import Found, as_name, in_links, in_text
+from falsetrail.formats.candidates import Found, as_name, in_links, in_text, stated
 from falsetrail.markup.escapes import undo_escapes
 
 _PROPERTIES: dict[str, Category] = {"author": "name", **{name: name for name in CATEGORIES}}
@@ -28,14 +29,14 @@ class Contents:
         return "\n".join([self.text, *map(undo_escapes, self.links), *self.properties.values()])
 
     def candidates(self, categories: Collection[Category]) -> Found:
-        yield from in_text(self.text, categories)
+        yield from in_text(unwrapped(self.text), categories)
         yield from in_links(self.links)
         for key, value in self.properties.items():
-            yield from in_text(value, ["email"])
+            yield from in_text(value, categories)
             if (category := _PROPERTIES.get(key)) and (
                 category != "name" or contains(self.text, "name", value)
             ):
-                yield category, value
+                yield from stated(category, value)
         yield from as_name(self.text.strip().partition("\n")[0])
 
     def decoys(self) -> Details:

@@ -10,13 +10,14 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Protocol
 
 from falsetrail.browser import Browser
-from falsetrail.details import Category, Details, contains
+from falsetrail.details import Category, Details, locate_all
 from falsetrail.details.decoys import invent_decoys
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended, NotApplicable
 from falsetrail.finding import Finding
-from falsetrail.formats.candidates import in_text
+from falsetrail.formats.candidates import Candidate, in_text
 from falsetrail.limits import MAX_FILE_BYTES
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
 
@@ -35,6 +36,10 @@ class FileFormat(Protocol):
     refusal: str = ""
 
     # Opening
+
+    def recognises(self, start: bytes) -> bool:
+        """Whether a file without a suffix, which starts so, is of this format."""
+        return False
 
     def check(self, document: Document) -> None:
         """Raise FalsetrailError for a file that is misnamed, damaged or past a limit."""
@@ -59,14 +64,29 @@ class FileFormat(Protocol):
 
     def candidates(
         self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
+    ) -> Iterable[Candidate]:
         """What may be a detail, the most reliable first."""
         return in_text(self.searchable_text(document), categories)
 
+    def chosen_parts(self, document: Document, selectors: Collection[str]) -> Iterable[Document]:
+        """The parts that the setting `only` chooses, each as a document of this format."""
+        return ()
+
     def held(self, document: Document, sought: Details) -> Details:
-        """Those of the values that it holds."""
-        text = self.searchable_text(document)
-        return {c: [v for v in values if contains(text, c, v)] for c, values in sought.items()}
+        """Those of the values that it holds whole."""
+        return values_of(locate_all(self.searchable_text(document), sought, whole=True))
+
+    def public(self, document: Document, details: Details) -> Mapping[str, bool]:
+        """The values that are kept public in some of its places, and whether in all of them."""
+        return {}
+
+    def cautions(self, document: Document, details: Details) -> Iterable[Finding]:
+        """What an owner should weigh before these values are protected in it."""
+        return ()
+
+    def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
+        """The files inside it, each with its place, to follow "It is left in"."""
+        return ()
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
         """The lines that hold each value, in a format that has lines."""

@@ -1,11 +1,17 @@
 """What the formats share whose file is text: HTML, Markdown and the rest."""
 
+import base64
+import re
+from collections.abc import Iterable, Iterator
+
 from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.spans import find_in_source
 from falsetrail.errors import FalsetrailError
+from falsetrail.markup.escapes import undo_escapes
 
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word file or a ZIP archive"}
+_DATA_URL = re.compile(r"data:([\w/+.;=\\ -]{0,80}?);base64,((?:[A-Za-z0-9+/%\r\n]++|\\/)++)")
 
 
 def check_is_text(document: Document) -> None:
@@ -18,13 +24,30 @@ def check_is_text(document: Document) -> None:
         )
 
 
+def data_urls(source: str) -> Iterator[tuple[str, bytes]]:
+    """What the "data:" URLs hold in base64. Those in plain text are found as any text is."""
+    for match in _DATA_URL.finditer(source) if ";base64," in source else ():
+        code = re.sub(r"[^A-Za-z0-9+/]", "", undo_escapes(match[2]))
+        if not match[1].startswith(("font/", "application/font", "application/x-font")):
+            yield "a data: URL", base64.b64decode(code[: len(code) - (len(code) % 4 == 1)] + "==")
+
+
 def source_lines(document: Document, details: Details) -> dict[str, list[int]]:
     lines: dict[str, list[int]] = {}
+    # Category by category, since a name may be a part of an address.
     for category, values in details.items():
-        line, position = 1, 0
-        for hit in find_in_source(document.text, {category: values}):
-            line += document.text.count("\n", position, hit.parts[0].start)
-            position = hit.parts[0].start
+        hits = find_in_source(document.text, {category: values})
+        numbers = line_numbers(document.text, (hit.parts[0].start for hit in hits))
+        for hit, line in zip(hits, numbers, strict=True):
             if line not in lines.setdefault(hit.value, [])[-1:]:
                 lines[hit.value].append(line)
     return lines
+
+
+def line_numbers(text: str, positions: Iterable[int]) -> Iterator[int]:
+    """For positions in order."""
+    line, counted = 1, 0
+    for position in positions:
+        line += text.count("\n", counted, position)
+        counted = position
+        yield line

@@ -19,8 +19,15 @@ def quiet(_: str) -> None:
     """Report no progress."""
 
 
-def settle(config: StrPath | None, near: Path | None, details: GivenDetails | None) -> Settings:
-    return find_settings(Path(config) if config else None, near).with_details(details)
+def settle(
+    config: StrPath | None,
+    near: Path | None,
+    details: GivenDetails | None,
+    also: GivenDetails | None = None,
+) -> Settings:
+    return (
+        find_settings(Path(config) if config else None, near).with_details(details).with_also(also)
+    )
 
 
 def as_model(model: str | Model | None) -> Model | None:

@@ -22,10 +22,11 @@ from falsetrail.owner.arguments import (
     settle,
 )
 from falsetrail.owner.protecting.batches import Job, Outcome, in_batches, write_file
+from falsetrail.owner.protecting.closing import close_account
 from falsetrail.owner.results import ProtectResult
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site, open_site
-from falsetrail.site.output import MANIFEST, staged_folder
+from falsetrail.site.output import MANIFEST, keep_modes, staged_folder
 
 
 def protect(
@@ -44,6 +45,7 @@ def protect(
     processes: int = 1,
     progress: Progress = quiet,
     site_url: str | None = None,
+    also: GivenDetails | None = None,
 ) -> ProtectResult:
     """Write each file under `output` at its own relative name, with the assets that it needs.
 
@@ -51,7 +53,7 @@ def protect(
     raises FalsetrailError; one inside a folder is copied as it is and listed in `errors`.
     """
     source, target = Path(path), Path(output)
-    settings = settle(config, source, details).with_site_url(site_url)
+    settings = settle(config, source, details, also).with_site_url(site_url)
     shield = Shield(
         parse_level(level),
         parse_fields(fields),
@@ -83,11 +85,15 @@ def protect(
         for name, data in total.assets.items():
             write_file(stage / name, data)
         _redo_compressed_copies(site, stage, total)
+        account = close_account(site, stage, known, total)
+        keep_modes(site, stage)
     result = ProtectResult(
         str(target),
         tuple(total.documents),
         tuple(dict.fromkeys(total.notices)),
         tuple(total.errors),
+        findings=account.findings,
+        account=account,
     )
     if not verify:
         return result

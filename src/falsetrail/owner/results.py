@@ -8,6 +8,7 @@ from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.editing.result import Leftover
 from falsetrail.finding import Finding
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
+from falsetrail.site.account import Account
 
 Verdict = Literal["exposed", "decoy", "absent", "unknown"]
 
@@ -148,6 +149,7 @@ class ProtectResult:
     verification: VerifyResult | None = None
     #: What protecting found, beside the values that are `left`.
     findings: tuple[Finding, ...] = ()
+    account: Account = field(default_factory=Account)
 
     @property
     def passed(self) -> bool:

@@ -1,84 +1,163 @@
-"""The details of a whole site, so that a value found on one page is sought in every file."""
+"""The details of a whole site, so that a value found in one file is sought in every other."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator
+import zlib
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 
-from falsetrail.details import CONTACT_CATEGORIES, Category, Details, contains, merge
-from falsetrail.details.spelling import digits_of, identity
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
+from falsetrail.details.spelling import identity
 from falsetrail.document import Document
+from falsetrail.editing.choice import Chosen, Rules
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detecting import Detection, survey
 from falsetrail.formats.opening import format_of, is_our_file
-from falsetrail.settings import Settings
-from falsetrail.site.files import Site, is_excluded
+from falsetrail.settings import Settings, matches_path, names_value
+from falsetrail.site.files import Site
 
-_WORD = re.compile(r"[^\W_]+")
-_KEY_DIGITS = 7
-#: Up to this many values are simply all sought. Beyond it, an index keeps the work linear.
-_FEW = 8
+_Key = tuple[Category, str]
 
 
 class KnownDetails:
+    """Only `add` and `learn` change it, so one may serve many pages and threads."""
+
     def __init__(self, settings: Settings, categories: Collection[Category]) -> None:
-        self._settings = settings
-        self._categories = categories
-        #: A category that the owner gave is not detected.
+        self.settings = settings
+        self.categories = categories
+        #: Of a category under [details], what is detected is listed and not protected.
         self.undetermined = [each for each in categories if each not in settings.details]
-        self._by_key: dict[str, dict[tuple[Category, str], str]] = {}
-        self._count = 0
-        self.add(settings.details)
+        #: What the owner named.
+        self.given = _filtered(merge(settings.details, settings.also), lambda c, _: c in categories)
+        self._given_keys = _keys(self.given)
+        self._contacts: dict[_Key, str] = {}
+        self._sought: Sought | None = None
+        self._learnt: dict[str, tuple[int, Detection]] = {}
+        self._drawn: dict[str, Details] = {}
+        self.add(self.given)
 
     def add(self, details: Details) -> None:
-        for category in CONTACT_CATEGORIES:
-            for value in details.get(category, ()) if category in self._categories else ():
-                values = self._by_key.setdefault(_key(category, value), {})
-                self._count += (category, identity(category, value)) not in values
-                values.setdefault((category, identity(category, value)), value)
+        for category in (each for each in CONTACT_CATEGORIES if each in self.categories):
+            for value in details.get(category, ()):
+                key = (category, identity(category, value))
+                if key not in self._contacts and not self._is_kept(category, value):
+                    self._contacts[key], self._sought = value, None
+
+    def add_drawn(self, page: str, details: Details) -> None:
+        """Contacts that a page's scripts show, which count as the page's own."""
+        self._drawn[page] = _filtered(details, lambda category, _: category in self.categories)
+
+    @property
+    def sought(self) -> Sought:
+        """Every contact that is to be protected."""
+        if self._sought is None:
+            values: dict[Category, list[str]] = {}
+            for (category, _), value in self._contacts.items():
+                values.setdefault(category, []).append(value)
+            self._sought = Sought(values)
+        return self._sought
 
     def learn(self, site: Site) -> None:
         """Detect the contacts of every file."""
-        wanted = [category for category in self.undetermined if category in CONTACT_CATEGORIES]
-        if wanted and (site.is_folder or len(site.names) > 1):
-            for document in good_documents(site, self._settings):
-                with suppress(FalsetrailError):
-                    self.add(detect(document, wanted))
+        supporting, doubted = list[str](), set[_Key]()
+        for document in good_documents(site, self.settings):
+            with suppress(FalsetrailError):
+                found = survey(document, self.categories, self.settings.only)
+                self._learnt[document.name] = (zlib.crc32(document.data), found)
+                if format_of(format_of(document).as_published(document)).is_supporting:
+                    supporting.append(document.name)
+                else:
+                    self.add(self._undetermined_of(found.sure))
+                    doubted.update((c, identity(c, value)) for c, value, _ in found.possible)
+        # A feed or a search index repeats a page's text without what showed it to be a sample.
+        doubted -= self._contacts.keys()
+        for name in supporting:
+            digest, found = self._learnt[name]
+            sure = _filtered(found.sure, lambda c, v: (c, identity(c, v)) not in doubted)
+            self._learnt[name] = (digest, Detection(sure, found.possible))
+            self.add(self._undetermined_of(sure))
+
+    def detection(self, document: Document) -> Detection:
+        digest, found = self._learnt.get(document.name, (None, None))
+        if found and digest == zlib.crc32(document.data):
+            return found
+        return survey(document, self.categories, self.settings.only)
 
     def of(self, document: Document, *extra: Details) -> Details:
-        """The details that this document holds, less those that the owner keeps public."""
-        given = {c: v for c, v in self._settings.details.items() if c in self._categories}
-        held = format_of(document).held(document, merge(given, self._candidates(document)))
-        details = merge(detect(document, self.undetermined), held, *extra)
-        kept = {
-            c: [v for v in values if not self._is_public(c, v)] for c, values in details.items()
-        }
-        return {category: values for category, values in kept.items() if values}
+        """The details that this document holds, less those that the owner keeps public in it."""
+        kind, found = format_of(document), self.detection(document)
+        # What a script or a model gives has lost the surroundings that made it doubtful.
+        doubted = {(c, identity(c, value)) for c, value, _ in found.possible}
+        others = _filtered(merge(*extra), lambda c, v: self._is_wanted(c, v, doubted))
+        held = kind.held(document, self.sought) if self._contacts else {}
+        if phrases := _filtered(self.given, lambda c, _: c not in CONTACT_CATEGORIES):
+            held = {**held, **kind.held(document, phrases)}
+        drawn = self._drawn.get(document.name, {})
+        details = merge(self._undetermined_of(found.sure), held, drawn, others)
+        chosen = self._under_rules(document.name, self.unless_public(document.name, details))
+        public = kind.public(document, chosen) if chosen else {}
+        if any(public.values()):
+            chosen = Chosen.of(_filtered(chosen, lambda _, v: not public.get(v)), chosen.rules)
+        return chosen
 
-    def _candidates(self, document: Document) -> Details:
-        keys: Iterable[str] = self._by_key
-        if self._count > _FEW:
-            text = format_of(document).searchable_text(document)
-            digits = digits_of("".join(re.findall(r"\d+", text)))
-            windows = (digits[start : start + _KEY_DIGITS] for start in range(len(digits)))
-            keys = sorted(self._by_key.keys() & {*_WORD.findall(text.casefold()), *windows})
-        found: dict[Category, list[str]] = {}
-        for key in keys:
-            for (category, _), value in self._by_key[key].items():
-                found.setdefault(category, []).append(value)
-        return found
+    def unless_public(self, name: str, details: Details) -> Details:
+        """Less what the settings keep public everywhere, or in all of this file."""
+        entries = [
+            each.values
+            for each in self.settings.public
+            if not each.elements and matches_path(name, each.pages)
+        ]
+        if not entries and not self.settings.keep:
+            return details
 
-    def _is_public(self, category: Category, value: str) -> bool:
-        return any(
-            value.casefold().startswith(kept.casefold())
-            if kept.endswith("@")
-            else identity(category, kept) == identity(category, value)
-            or (category == "address" and contains(kept, category, value))
-            for kept in self._settings.keep
+        def is_private(category: Category, value: str) -> bool:
+            is_public = any(not named or names_value(named, category, value) for named in entries)
+            return not is_public and not self._is_kept(category, value)
+
+        return _filtered(details, is_private)
+
+    def promised(self, document: Document, details: Details) -> Details:
+        """Those of its details that no scraper may get from it: not those that stay on purpose."""
+        kind, found = format_of(document), self.detection(document)
+        stay = set(kind.public(document, details))
+        own = _keys(details)
+        longer = [v for c, v, _ in found.possible if c == "email"]
+        longer += (
+            v for v in found.sure.get("email", ()) if ("email", identity("email", v)) not in own
         )
+        stay.update(_only_as_a_part("\n".join(longer), details))
+        if "phone" in details:
+            stay.update(
+                _only_as_a_part(kind.searchable_text(document), {"phone": details["phone"]})
+            )
+        return _filtered(details, lambda _, value: value not in stay)
+
+    def _under_rules(self, name: str, details: Details) -> Chosen:
+        given = frozenset(
+            value
+            for category, values in (details.items() if self._given_keys else ())
+            for value in values
+            if (category, identity(category, value)) in self._given_keys
+        )
+        public = tuple(
+            each
+            for each in self.settings.public
+            if each.elements and (not each.pages or matches_path(name, each.pages))
+        )
+        return Chosen.of(details, Rules(given, public))
+
+    def _undetermined_of(self, details: Details) -> Details:
+        return {c: values for c, values in details.items() if c in self.undetermined}
+
+    def _is_wanted(self, category: Category, value: str, doubted: set[_Key]) -> bool:
+        key = (category, identity(category, value))
+        is_outside = bool(self.settings.only) and category in CONTACT_CATEGORIES
+        return key in self._contacts or not (is_outside or key in doubted)
+
+    def _is_kept(self, category: Category, value: str) -> bool:
+        return names_value(self.settings.keep, category, value)
 
 
 def readable_names(site: Site, settings: Settings) -> list[str]:
-    return [n for n in site.names if not is_our_file(n) and not is_excluded(n, settings.exclude)]
+    return [n for n in site.names if not is_our_file(n) and not matches_path(n, settings.exclude)]
 
 
 def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
@@ -89,11 +168,16 @@ def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
                 yield document
 
 
-def _key(category: Category, value: str) -> str:
-    """A word or a run of digits that every text with this value has."""
-    if category == "phone" and len(digits_of(value)) >= _KEY_DIGITS:
-        return identity(category, value)[-_KEY_DIGITS:]
-    words = _WORD.findall(re.split("[@,]", value.casefold())[0])
-    if category == "address":
-        words = [word for word in words if word.isdecimal()] or words
-    return max(words, key=len, default="")
+def _filtered(details: Details, is_wanted: Callable[[Category, str], bool]) -> Details:
+    kept = {c: [value for value in values if is_wanted(c, value)] for c, values in details.items()}
+    return {category: values for category, values in kept.items() if values}
+
+
+def _keys(details: Details) -> set[_Key]:
+    return {(c, identity(c, value)) for c, values in details.items() for value in values}
+
+
+def _only_as_a_part(text: str, details: Details) -> Iterator[str]:
+    """The values that are also a part of a longer one, which is none of ours to change."""
+    whole = {match.span.end for match in locate_all(text, details, whole=True)}
+    return (match.value for match in locate_all(text, details) if match.span.end not in whole)

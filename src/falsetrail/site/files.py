@@ -1,13 +1,13 @@
 """The files that one PATH stands for: a whole folder, or one file with its assets."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import format_named_by, format_of, open_document
+from falsetrail.formats.opening import all_formats, format_named_by, format_of, open_document
 from falsetrail.limits import MAX_MARKUP_BYTES
 
 #: Our own reports say this near their start. They hold the true details.
@@ -26,19 +26,29 @@ class Site:
     errors: Sequence[str] = ()
     #: Private files that were found and are no part of the site.
     private: Sequence[str] = ()
+    #: Its folders, the empty ones too.
+    folders: Sequence[str] = field(default=(), kw_only=True)
 
     def open(self, name: str) -> Document | None:
         """The file as a document; None for a picture, a font or another binary file."""
         path = self.root / name
         if format_named_by(name):
             return open_document(path, self.root)
-        small = path.stat().st_size <= MAX_MARKUP_BYTES
-        if small and b"\0" not in (start := _start_of(path)) and start.isascii():
-            try:
-                return open_document(path, self.root, "text")
-            except FalsetrailError:
-                return None
-        return None
+        start = _start_of(path, 1024)
+        is_bare = not path.suffix or not path.suffix[1:].isalpha()
+        kinds = (kind for kind, each in all_formats().items() if is_bare and each.recognises(start))
+        if kind := next(kinds, None):
+            return open_document(path, self.root, kind)
+        if (
+            path.stat().st_size > MAX_MARKUP_BYTES
+            or start.startswith(b"%PDF")
+            or not _is_text(start)
+        ):
+            return None
+        try:
+            return open_document(path, self.root, "text")
+        except FalsetrailError:
+            return None
 
 
 def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
@@ -49,24 +59,21 @@ def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
         names = [name for name in sorted(assets) if Path(name).name not in _NEVER_PUBLISHED]
         return Site(path.parent, [document.name, *names], is_folder=False)
     secret = {each.resolve() for each in private if each}
-    names, errors, skipped = [], list[str](), []
-    for file in _walk(path, path.resolve(), (), errors):
+    names, errors, skipped, folders = [], list[str](), [], list[Path]()
+    for file in _walk(path, path.resolve(), (), errors, folders):
         name = file.relative_to(path).as_posix()
         is_named = any(file.name == each.name for each in secret) and file.resolve() in secret
         if file.name in _NEVER_PUBLISHED or is_named or is_report(file):
             skipped.append(name)
         else:
             names.append(name)
-    return Site(path, names, True, errors, skipped)
+    inner = [folder.relative_to(path).as_posix() for folder in folders]
+    return Site(path, names, True, errors, skipped, folders=inner)
 
 
-def is_excluded(name: str, patterns: Sequence[str]) -> bool:
-    """A pattern that matches a folder covers all that is in it."""
-    cleaned = (pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in patterns)
-    return any(fnmatchcase(name, each) or fnmatchcase(name, f"{each}/*") for each in cleaned)
-
-
-def _walk(folder: Path, root: Path, above: tuple[Path, ...], errors: list[str]) -> Iterator[Path]:
+def _walk(
+    folder: Path, root: Path, above: tuple[Path, ...], errors: list[str], folders: list[Path]
+) -> Iterator[Path]:
     try:
         entries = sorted(folder.iterdir())
     except OSError as error:
@@ -81,15 +88,20 @@ def _walk(folder: Path, root: Path, above: tuple[Path, ...], errors: list[str]) 
         elif entry.is_file():
             yield entry
         elif entry.is_dir() and entry.resolve() not in above:
-            yield from _walk(entry, root, above, errors)
+            folders.append(entry)
+            yield from _walk(entry, root, above, errors, folders)
         else:
             errors.append(f"{entry}: not an ordinary file, or a link to a folder that it is in")
 
 
-def _start_of(path: Path) -> bytes:
+def _is_text(start: bytes) -> bool:
+    return not re.search(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]", start)
+
+
+def _start_of(path: Path, size: int = 256) -> bytes:
     try:
         with path.open("rb") as file:
-            return file.read(256)
+            return file.read(size)
     except OSError:
         return b"\0"
 

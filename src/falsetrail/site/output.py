@@ -1,20 +1,26 @@
 """Write output so that a kill or a full disk leaves the old result or the new, never a mix."""
 
+import glob
 import hashlib
 import json
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from falsetrail.errors import FalsetrailError
+from falsetrail.site.files import Site
 
 #: Lists what we wrote, so that a later run replaces our files and nobody else's. It holds
 #: digests of the names, because it is published with them and a name can be private.
 MANIFEST = ".falsetrail.json"
 _MANIFEST_FORMAT = 1
+_LOCK = "lock"
+# Pagefind is run on the output, and writes its index anew each time.
+_SEARCH_INDEX = "pagefind-entry.json"
 # File managers drop these into any folder that is opened.
 _LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
@@ -39,24 +45,54 @@ def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
     Refuses a target that overlaps one of `inputs`, or holds a file that we did not write.
     """
     _check_target(target, inputs)
+    from filelock import FileLock
+
     final = target.resolve()
-    stem = f".{final.name}.{secrets.token_hex(4)}"
-    stage, old = final.with_name(f"{stem}.partial"), final.with_name(f"{stem}.old")
+    work = final.with_name(f".{final.name}.{secrets.token_hex(4)}.partial")
+    stage = work / "new"
     try:
-        stage.mkdir(parents=True)
-        yield stage
-        manifest = {"format": _MANIFEST_FORMAT, "files": sorted(map(_digest, _files(stage)))}
-        (stage / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
-        if final.exists():
-            final.rename(old)
-        stage.rename(final)
+        work.mkdir(parents=True)
+        with FileLock(work / _LOCK):
+            stage.mkdir()
+            _clear_abandoned(final)
+            yield stage
+            manifest = {"format": _MANIFEST_FORMAT, "files": sorted(map(_digest, _files(stage)))}
+            (stage / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
+            if final.exists():
+                final.rename(work / "old")
+            stage.rename(final)
     except OSError as error:
         raise FalsetrailError(f"{target}: cannot write: {error.strerror}") from error
     finally:
-        if old.exists() and not final.exists():
-            old.rename(final)
-        shutil.rmtree(stage, ignore_errors=True)
-        shutil.rmtree(old, ignore_errors=True)
+        _clear(work, final)
+
+
+def _clear_abandoned(final: Path) -> None:
+    """What a killed run left. A run that is alive holds its lock."""
+    from filelock import FileLock, Timeout
+
+    pattern = f".{glob.escape(final.name)}.{'[0-9a-f]' * 8}."
+    for work in (*final.parent.glob(f"{pattern}partial"), *final.parent.glob(f"{pattern}old")):
+        with suppress(Timeout, OSError):
+            with FileLock(work / _LOCK, timeout=0):
+                pass
+            _clear(work, final)
+
+
+def _clear(work: Path, final: Path) -> None:
+    if (work / "old").is_dir() and (work / "new").is_dir() and not final.exists():
+        (work / "old").rename(final)
+    shutil.rmtree(work, ignore_errors=True)
+
+
+def keep_modes(site: Site, stage: Path) -> None:
+    """Also makes the empty folders. Each folder stays ours to write, so that it can be replaced."""
+    for name in site.folders:
+        (stage / name).mkdir(exist_ok=True)
+    for name in (*site.names, *site.folders):
+        with suppress(FileNotFoundError):
+            mode = (site.root / name).stat().st_mode
+            (stage / name).chmod(stat.S_IMODE(mode) | (stat.S_IRWXU if stat.S_ISDIR(mode) else 0))
 
 
 def _check_target(target: Path, inputs: Iterable[Path]) -> None:
@@ -71,7 +107,8 @@ def _check_target(target: Path, inputs: Iterable[Path]) -> None:
     if final == Path.cwd().resolve():
         raise FalsetrailError(f"{target}: is the current folder, which would be replaced")
     ours = _listed(final / MANIFEST)
-    for name in _files(final):
+    indexes = tuple(f"{each.parent.name}/" for each in final.glob(f"*/{_SEARCH_INDEX}") if ours)
+    for name in (name for name in _files(final) if not name.startswith(indexes)):
         if _digest(name) not in ours and Path(name).name not in _LITTER:
             raise FalsetrailError(
                 f"{target}: holds {name}, which falsetrail did not write. Name a new folder"

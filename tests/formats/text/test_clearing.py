@@ -20,14 +20,21 @@ def test_a_feed_loses_the_value_however_escaped_and_stays_valid():
     feed = f"<rss><managingEditor>{EMAIL} (Ines)</managingEditor><item>{post}</item></rss>"
     defended = clear("index.xml", feed)
     root = etree.fromstring(defended.document.data)
-    assert [(each.tag, each.text) for each in root] == [("item", '<a href=""><b></b></a> &amp; me')]
+    assert [(each.tag, each.text) for each in root] == [
+        ("item", '<a href="">[email address]<b></b></a> &amp; me')
+    ]
     assert (defended.left, defended.decoys) == ((), {})
 
 
 def test_a_search_index_keeps_its_structure():
     index = json.dumps({"docs": [{"text": f"Call {PHONE}\nor é {EMAIL}."}, ADDRESS.split(", ")]})
     cleared = json.loads(clear("search.json", index.replace("@", "\\u0040")).document.data)
-    assert cleared == {"docs": [{"text": "Call \nor é ."}, ["", "Quillby", "CA 00912"]]}
+    assert cleared == {
+        "docs": [
+            {"text": "Call [phone number]\nor é [email address]."},
+            ["", "Quillby", "CA 00912"],
+        ]
+    }
 
 
 @pytest.mark.parametrize(
@@ -47,4 +54,7 @@ def test_what_cannot_be_cleared_safely_is_reported(name, text, place):
 def test_entities_are_not_expanded(tmp_path):
     (tmp_path / "secret").write_text("top secret")
     doctype = f'<!DOCTYPE a [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
-    assert clear("a.xml", f"{doctype}<a>&x; {EMAIL}</a>").document.text == f"{doctype}<a>&x; </a>"
+    assert (
+        clear("a.xml", f"{doctype}<a>&x; {EMAIL}</a>").document.text
+        == f"{doctype}<a>&x; [email address]</a>"
+    )

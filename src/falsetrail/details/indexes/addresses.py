@@ -68,7 +68,9 @@ def _pattern(value: str) -> re.Pattern[str]:
     after = ""
     for word in reversed(words[line.stop :]):
         edge = r"(?!\d)" if word.isdecimal() else "(?![a-z])"
-        after = f"{_WORD_GAP}{_word(word)}" + (f"(?:{after}|{edge})" if after else edge)
+        # A postcode may have been typed without its space.
+        pattern = " ?".join(word) if word.isdecimal() else _word(word)
+        after = _WORD_GAP + pattern + (f"(?:{after}|{edge})" if after else edge)
     # "1 Elm St" is not in "21 Elm St", and a short value needs a word's edges.
     letter = "a-z" if len(value) < 12 else r"\0"
     left, right = (r"\d" if words[line][side].isdecimal() else letter for side in (0, -1))

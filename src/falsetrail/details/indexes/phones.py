@@ -23,7 +23,7 @@ _LONGEST_PREFIX = 16
 
 class PhoneIndex:
     def __init__(self, values: Iterable[str]) -> None:
-        numbers = [(*split_phone(value), value) for value in values]
+        numbers = [(*reading, value) for value in values for reading in _readings(value)]
         self._key_size = max(1, min(SHORTEST_PHONE, *(len(digits) for _, digits, _ in numbers)))
         self._by_ending: dict[str, list[tuple[str, str, str]]] = {}
         for number in numbers:
@@ -39,6 +39,15 @@ class PhoneIndex:
                         places = places or [d.start() for d in _DIGIT.finditer(text, *run.span())]
                         span = Span(places[end - len(own)], places[end - 1] + 1)
                         yield from _with_prefix(text, span, code, own, value)
+
+
+def _readings(value: str) -> Iterator[tuple[str, str]]:
+    """People also type a country's code without its "+", or after America's 011."""
+    code, digits = split_phone(value)
+    yield code, digits
+    typed = digits_of(value).removeprefix("011")
+    if not code and len(typed) >= 11 and typed[0] != "0":
+        yield split_phone(f"+{typed}")
 
 
 def _with_prefix(text: str, span: Span, code: str, own: str, value: str) -> Iterator[Match]:

@@ -1,46 +1,131 @@
 """What may be a detail in a page."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from falsetrail.details import Category
-from falsetrail.details.addresses import find_addresses, one_line
+from falsetrail.details.addresses import find_addresses, is_technical, one_line
+from falsetrail.details.sighting import sight
 from falsetrail.document import Document
-from falsetrail.formats.candidates import Found, as_name, in_links, in_text
-from falsetrail.formats.html.references import link_urls
+from falsetrail.formats.candidates import (
+    Found,
+    as_name,
+    from_sightings,
+    in_fields,
+    in_links,
+    in_text,
+    stated,
+)
+from falsetrail.formats.data import in_json, in_script
+from falsetrail.formats.html.flow import Flow
+from falsetrail.formats.html.places import marked_texts
 from falsetrail.formats.html.structured import structured_details
 from falsetrail.markup.escapes import undo_escapes
-from falsetrail.markup.page import Page
+from falsetrail.markup.page import RAW_TEXT, Page, unescape
 
 _PHONE_CLASS = re.compile(r"""class=["']?[^"'>]*?\b(?:(?:tele)?phone|tel|fa-mobile)\b""")
-_PLACEHOLDER = re.compile(r"""placeholder\s*+=\s*+(?:"[^"]*+"|'[^']*+'|\S++)""", re.IGNORECASE)
-
+_ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""")
+#: These hold words. Others hold names, sizes and paths, whose digits are nobody's number.
+_WORDY = re.compile(r"content|alt|title|aria-label|aria-description|label|data-.*")
+#: These say what to type, and hold no contact.
+_PROMPTS = re.compile(r"pattern|.*(?:placeholder|mask|example)")
+_MAY_HOLD = re.compile(r"[@＠]|%40|&#|&commat|\d[\d ().-]{5}|\d,? \w|\w \d|\Wat\W", re.IGNORECASE)
+_LINKS = ("mailto:", "tel:", "sms:", "callto:", "fax:", "https://wa.me/", "https://api.whatsapp.")
 _LONGEST_TAG = 300
 
 
 def in_page(document: Document, categories: Collection[Category]) -> Found:
     page = document.page
-    yield from structured_details(page)
-    yield from in_text(page.text, categories)
-    if "email" in categories or "phone" in categories:
-        yield from in_links(link_urls(document))
+    for category, text in structured_details(page):
+        yield from stated(category, text) if category in categories else ()
+    flow = Flow(page)
+    yield from from_sightings(sight(flow.text, categories, flow.monospace, flow.samples))
+    yield from _in_tags(page, categories)
+    yield from _in_raw_text(page, categories)
     if "phone" in categories:
         yield from _after_phone_icons(page)
-    if "email" in categories:
-        markup = _PLACEHOLDER.sub("", "\n".join(page.tokens[1::2]))
-        yield from in_text(undo_escapes(markup), ["email"])
-    for token in page.find("address"):
-        lines = [line for line in page.text_inside(token).splitlines() if not any(in_text(line))]
-        if not find_addresses(page.text_inside(token)):
-            yield "address", one_line("\n".join(lines))
+    for token in page.find("address") if "address" in categories else ():
+        yield from _in_address_element(page.text_inside(token))
+    for text in marked_texts(page):
+        yield from _in_marked_element(text, categories)
     for token in page.find("h1")[:1]:
         yield from as_name(page.text_inside(token).strip().partition(",")[0])
+
+
+def _in_tags(page: Page, categories: Collection[Category]) -> Found:
+    links, fields, others = [], [], []
+    for name, value in _attributes(page):
+        if name.endswith("href"):
+            if value.lstrip().lower().startswith(_LINKS) or "@" in value or "&#" in value:
+                links.append(unescape(value))
+        elif not _MAY_HOLD.search(value) or _PROMPTS.fullmatch(name):
+            continue
+        elif name == "srcdoc":
+            yield from in_text(unescape(unescape(value)), categories, "in a frame's own source")
+        elif name.startswith("on"):
+            yield from in_script(value, categories)
+        elif not _WORDY.fullmatch(name):
+            others.append(value if "@" in value or "%40" in value else "")
+        elif value.startswith(("{", "[")):
+            yield from in_json(unescape(value), categories)
+        elif not value.startswith("data:"):
+            fields.append((name, undo_escapes(value)))
+    yield from in_links(links)
+    yield from in_fields(fields, categories)
+    yield from in_text(undo_escapes("\n".join(others)), ["email"], "in a form or a tag's attribute")
+
+
+def _attributes(page: Page) -> Iterator[tuple[str, str]]:
+    """Those of every start tag, read in one pass."""
+    tags = page.tokens[1::2]
+    for token in page.find(*RAW_TEXT, ""):
+        start, end = page.starts[token], page.content(token).start
+        tags[token // 2] = page.source[start:end] if page.names[token] else ""
+    for name, *values in _ATTRIBUTE.findall("".join(tags)):
+        yield name.lower(), values[0] or values[1] or values[2]
+
+
+def _in_raw_text(page: Page, categories: Collection[Category]) -> Found:
+    for token in page.find(*RAW_TEXT, ""):
+        name = page.names[token]
+        text = page.source[slice(*page.content(token))] if name else page.tokens[token][4:-3]
+        if not _MAY_HOLD.search(text):
+            continue
+        if name == "script":
+            is_json = "json" in (page.attribute(token, "type") or "").lower()
+            yield from (in_json if is_json else in_script)(text, categories)
+        elif name in ("style", "textarea", "xmp"):
+            wanted = [each for each in categories if name != "style" or each == "email"]
+            yield from in_text(undo_escapes(text), wanted, "in a stylesheet or a text field")
+        else:
+            is_credit = re.search(r"(?i)copyright|licen[cs]e", text)
+            doubt = "in a licence" if is_credit and not name else ""
+            yield from in_text(undo_escapes(text), categories, doubt)
 
 
 def _after_phone_icons(page: Page) -> Found:
     """An icon or a class name is the only label that many pages give a number."""
     for token in range(1, len(page.tokens), 2):
-        if _PHONE_CLASS.search(page.tokens[token], 0, _LONGEST_TAG):
+        tag = page.tokens[token]
+        is_likely = "tel" in tag or "phone" in tag or "mobile" in tag
+        if is_likely and _PHONE_CLASS.search(tag, 0, _LONGEST_TAG):
             line = page.line_after(token)
             if not any(map(str.isalpha, line)):
-                yield "phone", line
+                yield from stated("phone", line)
+
+
+def _in_address_element(text: str) -> Found:
+    """Many pages sign themselves in one, with a date or a server's name."""
+    if not find_addresses(text):
+        lines = (line for line in text.splitlines() if not any(in_text(line, ["email", "phone"])))
+        address = one_line("\n".join(lines))
+        yield from () if is_technical(address) else stated("address", address)
+
+
+def _in_marked_element(text: str, categories: Collection[Category]) -> Found:
+    """The owner says that it holds a contact, so no doubt is left."""
+    found = [each._replace(doubt="") for each in in_text(text)]
+    yield from (each for each in found if each.category in categories)
+    if not found:
+        is_number = not any(map(str.isalpha, text))
+        yield from stated("phone", text) if is_number else stated("address", one_line(text))

@@ -1,22 +1,32 @@
 """HTML as a format."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 from falsetrail.browser import Browser
 from falsetrail.details import Category, Details
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended
-from falsetrail.formats.html import references, versions
+from falsetrail.finding import Finding
+from falsetrail.formats.candidates import Candidate
+from falsetrail.formats.html import occurrences, references, versions
 from falsetrail.formats.html.candidates import in_page
+from falsetrail.formats.html.cautions import cautions
+from falsetrail.formats.html.places import check_marks, selected_parts
 from falsetrail.formats.html.protecting.options import page_decoys
 from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.twin import twin_test
 from falsetrail.formats.protocol import FileFormat
-from falsetrail.formats.textual import check_is_text, source_lines
+from falsetrail.formats.textual import check_is_text, data_urls, source_lines
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
+
+_PAGE_START = re.compile(
+    rb"(?is)(?:\xef\xbb\xbf|\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype html|html|head|body)\b"
+)
 
 
 class Html(FileFormat):
@@ -25,9 +35,13 @@ class Html(FileFormat):
     #: The text of the file, and the text of the running page.
     main_readers = ("text", "inner-text")
 
+    def recognises(self, start: bytes) -> bool:
+        return bool(_PAGE_START.match(start))
+
     def check(self, document: Document) -> None:
         check_is_text(document)
-        _ = document.page  # Building it enforces the limits on tags and depth.
+        # Building the page enforces the limits on tags and depth.
+        check_marks(document.page, document.name)
 
     def assets(self, document: Document) -> Mapping[str, bytes]:
         return references.local_assets(document)
@@ -46,8 +60,23 @@ class Html(FileFormat):
 
     def candidates(
         self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
+    ) -> Iterable[Candidate]:
         return in_page(versions.plain(document), categories)
+
+    def chosen_parts(self, document: Document, selectors: Collection[str]) -> Iterable[Document]:
+        return selected_parts(versions.plain(document), selectors)
+
+    def held(self, document: Document, sought: Details) -> Details:
+        return values_of(occurrences.held_in(versions.plain(document).page, sought))
+
+    def public(self, document: Document, details: Details) -> Mapping[str, bool]:
+        return occurrences.public_in(versions.plain(document).page, details)
+
+    def cautions(self, document: Document, details: Details) -> Iterable[Finding]:
+        return cautions(versions.plain(document), details)
+
+    def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
+        return data_urls(document.text)
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
         return source_lines(document, details)

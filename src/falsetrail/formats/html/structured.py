@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from falsetrail.details import Category
 from falsetrail.details.addresses import one_line
-from falsetrail.formats.candidates import Found
 from falsetrail.markup.page import Page, unescape
+
+Found = Iterator[tuple[Category, str]]
 
 _SCHEMA: dict[str, Category] = {
     "name": "name",
@@ -40,6 +41,7 @@ _META: dict[str, Category] = {
     "business:contact_data:phone_number": "phone",
     "business:contact_data:street_address": "address",
 }
+_ITEMPROP = re.compile("itemprop|itemProp|ITEMPROP")
 _CARD_CLASS = re.compile(r"h-card|vcard")
 
 
@@ -52,7 +54,7 @@ def structured_details(page: Page) -> Found:
                 yield from list(_json_ld(json.loads(page.source[start:end], strict=False)))
             except (ValueError, RecursionError):
                 continue  # Its addresses are still found by their pattern.
-    if "itemprop" in page.source.lower():
+    if _ITEMPROP.search(page.source):
         yield from _microdata(page)
     if _CARD_CLASS.search(page.source):
         yield from _h_card(page)

@@ -7,6 +7,7 @@ from falsetrail.details import Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import NotApplicable
+from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.contents import Contents
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.textual import check_is_text, source_lines
@@ -30,7 +31,7 @@ class Markdown(FileFormat):
 
     def candidates(
         self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
+    ) -> Iterable[Candidate]:
         return _contents(document).candidates(categories)
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:

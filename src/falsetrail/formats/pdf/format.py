@@ -8,6 +8,7 @@ from falsetrail.details import Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended
+from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.contents import Contents
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
@@ -23,6 +24,9 @@ class Pdf(FileFormat):
     suffixes = (".pdf",)
     main_readers = ("pypdf",)
 
+    def recognises(self, start: bytes) -> bool:
+        return start.startswith(b"%PDF-")
+
     def check(self, document: Document) -> None:
         from falsetrail.formats.pdf.pages import check_pdf
 
@@ -33,7 +37,7 @@ class Pdf(FileFormat):
 
     def candidates(
         self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
+    ) -> Iterable[Candidate]:
         from falsetrail.formats.pdf.pages import has_pictured_values, pictures
         from falsetrail.reading.ocr import recognise
 
@@ -43,6 +47,13 @@ class Pdf(FileFormat):
             seen = map(recognise, pictures(document, limit=_OCR_PAGES))
             contents = replace(contents, text="\n".join([contents.text, *seen]))
         return contents.candidates(categories)
+
+    def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
+        from falsetrail.formats.pdf import objects
+
+        with objects.open_pdf(document) as pdf:
+            files = (f for item in objects.dictionaries(pdf) for f in objects.attached_files(item))
+            return [(objects.ATTACHMENT, file.read_bytes()) for file in files]
 
     def decoys(self, document: Document) -> Details:
         return _contents(document).decoys()

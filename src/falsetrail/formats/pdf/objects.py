@@ -33,6 +33,7 @@ NOTE_KEYS = {
     "/UF": "attachment",
     "/JS": "script",
 }
+ATTACHMENT = "an attached file"
 LINK_KEYS = ("/URI", "/F")
 
 # qpdf's limits are process-wide. They also stop a bomb in the streams that opening a file reads.

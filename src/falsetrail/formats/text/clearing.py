@@ -1,71 +1,107 @@
 """Clear values from the text files of a site: feeds, sitemaps, search indexes, SVG and the like.
 
-People read these as they are, so a value is only removed, and no decoy is put in.
+People read these as they are, so neutral words take a value's place, and no decoy does.
 """
 
+import html
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 
 from lxml import etree
 
-from falsetrail.details import Details
+from falsetrail.details import Category, Details, Span
+from falsetrail.details.locating import indexed
+from falsetrail.details.surroundings import Regions
 from falsetrail.document import Document
 from falsetrail.editing.result import Defended, Leftover
-from falsetrail.editing.spans import find_in_source, remove_from_json, remove_values
-from falsetrail.formats.opening import format_named_by
+from falsetrail.editing.spans import (
+    Hit,
+    StandIn,
+    cleared_field,
+    find_in_source,
+    neutral_words,
+    removals,
+    remove_from_json,
+    remove_values,
+)
+from falsetrail.formats.text import kinds
+from falsetrail.formats.textual import line_numbers
+from falsetrail.markup.decoding import Edit, splice
 
-#: Files that would break, or lose their purpose, without the value.
-_UNSAFE = {
-    ".vcf": "a vCard",
-    ".ics": "a calendar file",
-    ".asc": "a signed or armoured file",
-    "security.txt": "a security.txt, which needs its contact",
-    ".css": "a stylesheet",
-    **dict.fromkeys((".js", ".mjs", ".map"), "a script bundle"),
-    **dict.fromkeys((".yml", ".yaml", ".toml"), "a configuration file"),
-}
-_JSON = (".json", ".jsonld", ".webmanifest")
-_XML = (".xml", ".rss", ".atom", ".svg")
+_REMEDY = "It is needed there. Use another contact in that place, or accept this in the settings."
 # Feeds require an address in these elements, but do not require the elements.
-_ADDRESS_ELEMENT = re.compile(r"<((?:\w+:)?email|author|managingEditor|webMaster)>[^<]*+</\1>")
+_ADDRESS_ELEMENT = re.compile(r"<(email|author|managingEditor|webMaster)>[^<]*+</\1>")
+_NEEDED_IN_XML = {
+    "a feed's id": r"<((?:\w+:)?(?:id|guid))\b[^<>]*+(?<!/)>.*?</\1>",
+    "the owner of a podcast, whom directories write to": (
+        r"<((?:itunes|googleplay):(?:email|owner))>.*?</\1>|<podcast:locked\b[^<>]*+>"
+    ),
+    "an attribute that names or loads something": (
+        r"""\s(?:id|src|(?:xlink:)?href|url|xmlns\S*)=(["'])(?!mailto:|tel:|sms:)[^<>]*?\1"""
+    ),
+}
+_NEEDED_IN_SVG = {**_NEEDED_IN_XML, "the text of a picture": r"<text\b[^<>]*+(?<!/)>.*?</text>"}
 
 
-def clear_text(document: Document, details: Details) -> Defended:
-    if not find_in_source(document.text, details):
-        return Defended(document)
-    path = PurePosixPath(document.name.lower())
-    place = _UNSAFE.get(path.name) or _UNSAFE.get(path.suffix)
-    if format_named_by(document.name) is None:
-        place = "a kind of file that falsetrail does not edit"
-    if place is None:
-        document = document.with_text(_cleared(document.text, path.suffix, details))
-    text = document.text
-    hits = {hit.value: hit for hit in reversed(find_in_source(text, details))}
-    left = tuple(
-        Leftover(
-            document.name,
-            hit.category,
-            hit.value,
-            place or "the file's structure",
-            text.count("\n", 0, hit.parts[0].start) + 1,
-        )
-        for hit in hits.values()
-    )
-    return Defended(document, left=left)
+def clear_text(document: Document, details: Details, words: Mapping[str, str] = {}) -> Defended:
+    """`words` are the owner's own for each category."""
+
+    def stand_in(category: Category) -> str:
+        return f"[{words[category]}]" if category in words else neutral_words(category)
+
+    details, suffix = indexed(details), PurePosixPath(document.name.lower()).suffix
+    place = kinds.needed_whole(document)
+    if not place and (text := _cleared(document.text, suffix, details, stand_in)) != document.text:
+        document = document.with_text(text)
+    hits = _placed(document.text, details, suffix)
+    lines = line_numbers(document.text, (hit.parts[0].start for hit in hits))
+    left: dict[tuple[str, str], Leftover] = {}
+    for hit, line in zip(hits, lines, strict=True):
+        where = place or hit.place or "the file's structure"
+        found = Leftover(document.name, hit.category, hit.value, where, line, _REMEDY)
+        left.setdefault((hit.value, where), found)
+    return Defended(document, left=tuple(left.values()))
 
 
-def _cleared(text: str, suffix: str, details: Details) -> str:
-    if suffix in _JSON:
-        return _unless_broken(text, remove_from_json(text, details), json.loads)
-    if suffix in _XML:
-        pruned = _ADDRESS_ELEMENT.sub(
-            lambda match: "" if find_in_source(match[0], details) and "@" in match[0] else match[0],
-            text,
-        )
-        return _unless_broken(text, remove_values(pruned, details), _parse_xml)
-    return remove_values(text, details)
+def _placed(text: str, details: Details, suffix: str) -> list[Hit]:
+    hits = find_in_source(text, details)
+    patterns = _NEEDED_IN_SVG if suffix == ".svg" else _NEEDED_IN_XML
+    for place, pattern in patterns.items() if hits and suffix in kinds.XML else ():
+        needed = Regions(Span(*match.span()) for match in re.finditer(pattern, text, re.DOTALL))
+        hits = [h._replace(place=place) if needed.around(h.parts[0].start) else h for h in hits]
+    return hits
+
+
+def _cleared(text: str, suffix: str, details: Details, stand_in: StandIn) -> str:
+    if suffix in kinds.JSON:
+        return _unless_broken(text, remove_from_json(text, details, stand_in), json.loads)
+    if suffix in kinds.XML:
+        return _unless_broken(text, _cleared_xml(text, suffix, details, stand_in), _parse_xml)
+    if suffix in kinds.TABLES:
+        return _cleared_table(text, details)
+    return remove_values(text, details, stand_in)
+
+
+def _cleared_xml(text: str, suffix: str, details: Details, stand_in: StandIn) -> str:
+    hits = _placed(text, details, suffix)
+    elements = Regions(Span(*match.span()) for match in _ADDRESS_ELEMENT.finditer(text))
+    edits = []
+    for hit in hits:
+        element = elements.around(hit.parts[0].start)
+        if element and hit.category == "email" and not hit.place:
+            edits.append(Edit(*element, ""))
+    gone = Regions(Span(edit.start, edit.end) for edit in edits)
+    rest = (hit for hit in hits if not gone.around(hit.parts[0].start))
+    return splice(text, [*edits, *removals(text, rest, lambda c: html.escape(stand_in(c)))])
+
+
+def _cleared_table(text: str, details: Details) -> str:
+    """Cell by cell, since an address may run over several columns."""
+    cells = re.finditer(rf'"((?:[^"]++|"")*+)"|([^{kinds.delimiter_of(text)}\r\n]++)', text)
+    spans = (cell.span(cell.lastindex or 0) for cell in cells if re.search(r"[@\d]|at", cell[0]))
+    return splice(text, (Edit(a, b, cleared_field(text[a:b], details)) for a, b in spans))
 
 
 def _unless_broken(before: str, after: str, parse: Callable[[str], object]) -> str:
@@ -76,7 +112,7 @@ def _unless_broken(before: str, after: str, parse: Callable[[str], object]) -> s
             return False
         return True
 
-    return after if is_valid(after) or not is_valid(before) else before
+    return after if after == before or is_valid(after) or not is_valid(before) else before
 
 
 def _parse_xml(text: str) -> object:

@@ -2,24 +2,24 @@
 
 from collections.abc import Collection, Iterable
 
-from falsetrail.details import Category, Details, contacts_of, merge
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
+from falsetrail.editing.choice import narrowed
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source
-from falsetrail.formats.candidates import in_text
+from falsetrail.formats.candidates import Found
 from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.text.candidates import in_file
 from falsetrail.formats.text.clearing import clear_text
-from falsetrail.formats.textual import check_is_text, source_lines
+from falsetrail.formats.textual import check_is_text, data_urls, source_lines
 from falsetrail.markup.escapes import undo_escapes
-
-#: The text files that speak of the owner. Scripts and licences name their own authors.
-_OWNERS_FILES = (".xml", ".rss", ".atom", ".vcf", "humans.txt")
 
 
 class Text(FileFormat):
     suffixes = tuple(
-        ".xml .rss .atom .json .jsonld .webmanifest .svg .txt .vcf .ics .csv .bib .tex .rst "
+        ".xml .rss .atom .json .jsonld .webmanifest .svg .txt .vcf .ics .csv .tsv .bib .tex .rst "
         ".js .mjs .css .map .yml .yaml .toml .asc".split()
     )
     is_supporting = True
@@ -30,21 +30,20 @@ class Text(FileFormat):
     def searchable_text(self, document: Document) -> str:
         return undo_escapes(undo_escapes(document.text))
 
-    def candidates(
-        self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
-        is_wanted = document.name.lower().endswith(_OWNERS_FILES) and "email" in categories
-        return in_text(undo_escapes(document.text), ["email"]) if is_wanted else ()
+    def candidates(self, document: Document, categories: Collection[Category]) -> Found:
+        return in_file(document, categories)
 
     def held(self, document: Document, sought: Details) -> Details:
-        hits = find_in_source(document.text, contacts_of(sought))
-        return merge(*({hit.category: [hit.value]} for hit in hits))
+        return values_of(find_in_source(document.text, narrowed(sought, CONTACT_CATEGORIES)))
+
+    def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
+        return data_urls(document.text)
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
         return source_lines(document, details)
 
     def protect(self, document: Document, plan: Plan) -> Defended:
-        return clear_text(document, plan.hide)
+        return clear_text(document, plan.hide, plan.words)
 
 
 TEXT = Text()

@@ -7,8 +7,10 @@ from falsetrail.details import Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended
+from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.word.contents import check_word, contents
+from falsetrail.formats.word.package import Package
 from falsetrail.reading import Check
 
 
@@ -24,8 +26,13 @@ class Word(FileFormat):
 
     def candidates(
         self, document: Document, categories: Collection[Category]
-    ) -> Iterable[tuple[Category, str]]:
+    ) -> Iterable[Candidate]:
         return contents(document).candidates(categories)
+
+    def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
+        package = Package(document)
+        others = (name for name in package.parts if name not in package.trees)
+        return ((f"the embedded file {name}", package.parts[name]) for name in others)
 
     def decoys(self, document: Document) -> Details:
         return contents(document).decoys()

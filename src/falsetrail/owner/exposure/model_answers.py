@@ -49,7 +49,7 @@ def supported_details(
         # Asked for a phone number, a model offers an ISBN sooner than nothing.
         if category not in CONTACT_CATEGORIES
         or category == "address"
-        or any(in_text(answer.text, [category]))
+        or any(not each.doubt for each in in_text(answer.text, [category]))
     ]
     return true_details(candidates, decoys)
 

@@ -1,22 +1,29 @@
 """Protect or copy the files of a site, in batches that several processes can share."""
 
+import os
 import shutil
+import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
+from multiprocessing import parent_process
 from pathlib import Path
 
 from falsetrail.defenses.shield import Shield
-from falsetrail.details import Details, contains
+from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.result import NotApplicable
+from falsetrail.editing.result import Leftover, NotApplicable
 from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.opening import format_named_by, format_of, is_our_file
 from falsetrail.owner.results import ProtectedDocument
-from falsetrail.settings import Settings
+from falsetrail.settings import Settings, matches_path
+from falsetrail.site.accounting import EXCLUDED, REFUSED, Ledger, unknown
 from falsetrail.site.contacts import KnownDetails
-from falsetrail.site.files import Site, is_excluded
+from falsetrail.site.files import Site
+from falsetrail.site.inspecting import Inspection, Inspector
 
 #: Fewer files than this are done sooner than processes start.
 _BATCH = 100
@@ -29,12 +36,31 @@ class Outcome:
     assets: dict[str, bytes] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
+    ledger: Ledger = field(default_factory=Ledger)
+    #: The files that are no documents. They are looked into once the copy is complete.
+    others: list[str] = field(default_factory=list)
+    #: What was found where no protection reaches.
+    left: list[Leftover] = field(default_factory=list)
 
     def add(self, other: "Outcome") -> None:
         self.documents += other.documents
         self.assets |= other.assets
         self.notices += dict.fromkeys(other.notices)
         self.errors += other.errors
+        self.ledger.add(other.ledger)
+        self.others += other.others
+        self.left += other.left
+
+    def note(self, name: str, found: Inspection, known: KnownDetails) -> None:
+        self.left += found.left
+        self.ledger.findings += found.findings
+        self.ledger.possible += (
+            each
+            for each in found.possible
+            if any(unknown([Candidate(each.category, each.value)], name, known))
+        )
+        if found.unread:
+            self.ledger.unread[name] = found.unread
 
 
 @dataclass(frozen=True)
@@ -44,6 +70,10 @@ class Job:
     settings: Settings
     known: KnownDetails
     shield: Shield
+
+    @cached_property
+    def _inspector(self) -> Inspector:
+        return Inspector(self.known)
 
     def run(self, names: list[str]) -> Outcome:
         outcome = Outcome()
@@ -57,6 +87,7 @@ class Job:
                 if isinstance(error, UnavailableError) or not self.site.is_folder:
                     raise
                 outcome.errors.append(f"{error}. It was copied unprotected")
+                outcome.ledger.unread[name] = REFUSED
                 data = None
             if data is None:
                 (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
@@ -80,29 +111,44 @@ class Job:
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
         """The new bytes; None where the file is to be copied."""
-        if is_our_file(name) or is_excluded(name, self.settings.exclude):
+        if is_our_file(name):
+            return None
+        if matches_path(name, self.settings.exclude):
+            outcome.ledger.unread[name] = EXCLUDED
             return None
         if (document := self.site.open(name)) is None:
+            outcome.others.append(name)
             return None
         document = format_of(document).as_published(document)
-        if not (details := self.known.of(document)):
-            if not format_of(document).is_supporting:
-                outcome.documents.append(ProtectedDocument(name, {}, {}))
-            return document.data
+        details = self.known.of(document)
+        outcome.ledger.enter(document, details, self.known)
+        if details:
+            document = self._defend(document, details, outcome)
+        elif not format_of(document).is_supporting:
+            outcome.documents.append(ProtectedDocument(name, {}, {}))
+        outcome.note(name, self._inspector.document(document), self.known)
+        return document.data
+
+    def _defend(self, document: Document, details: Details, outcome: Outcome) -> Document:
+        name = document.name
         self._check_traps(details)
         defended = self.shield.apply(document, details, self.settings.seed)
         if isinstance(defended, NotApplicable):
             raise FalsetrailError(f"{name}: {defended.reason}")
-        outcome.documents.append(ProtectedDocument(name, details, defended.decoys, defended.left))
+        outcome.documents.append(
+            ProtectedDocument(name, dict(details), defended.decoys, defended.left)
+        )
         outcome.assets |= defended.document.assets
         outcome.notices += defended.notices
         if not self.site.is_folder:
             outcome.notices += _uncopied_links(document)
-        return defended.document.data
+        if contacts_of(details) and (limit := format_of(document).limit(self.shield.level)):
+            outcome.ledger.staying[name] = limit
+        return defended.document
 
     def _check_traps(self, details: Details) -> None:
         for category, trap in self.settings.decoys.items():
-            if any(contains(trap, category, value) for value in details.get(category, ())):
+            if any(match.category == category for match in locate_all(trap, details)):
                 raise FalsetrailError(f"{self.settings.source}: the decoy {trap} is a true value")
 
 
@@ -121,6 +167,14 @@ _adopted: list[Job] = []
 
 def _adopt(job: Job) -> None:
     _adopted.append(job)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """After kill -9, a worker would wait for its next batch for ever."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def _run_adopted(names: list[str]) -> Outcome:

@@ -3,12 +3,15 @@
 import html
 import re
 
-from falsetrail.details import LABELS, Details, Span, locate_all
-from falsetrail.editing.spans import find_in_source, remove_from_json, remove_values
+from falsetrail.details import Category, Details, Span
+from falsetrail.editing.choice import Chosen, rules_of
+from falsetrail.editing.spans import cleared_field, find_in_source, remove_from_json, remove_values
+from falsetrail.formats.html.occurrences import in_markup
+from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute
+from falsetrail.formats.html.v2.words import language_of, words_for
 from falsetrail.markup.decoding import Edit
-from falsetrail.markup.escapes import undo_escapes
-from falsetrail.markup.page import RAW_TEXT, Attribute, Page
+from falsetrail.markup.page import RAW_TEXT, Attribute
 
 #: Elements whose content the page needs as it is.
 _NEEDED_CONTENT = {
@@ -19,96 +22,111 @@ _NEEDED_CONTENT = {
 }
 #: Attributes without whose exact value something would stop working.
 _NEEDED_ATTRIBUTE = re.compile(
-    r"on\w+|src\w*|(?:form)?action|data|poster|style|value|id|name|for|class|(?:xlink:)?href"
+    r"on\w+|src\w*|(?:form)?action|data|poster|style|value|id|name|for|class|(?:xlink:)?href|"
+    r"pattern|itemid|cite|ping"
 )
 #: People are shown or told these, so a word stands in for the value.
 _SPOKEN = ("alt", "title", "aria-label", "aria-description", "placeholder", "label")
 #: These are for machines, so what is cleared from them does not come back at the touch.
 _HEAD_ELEMENTS = ("meta", "link")
 _CONTACT_URL = re.compile(r"\s*(?:mailto|tel|sms):", re.IGNORECASE)
-_SEPARATOR = "\U0010fffd"
+#: A mail or phone link with nothing else in its tag that could hold a value.
+_PLAIN_LINK = re.compile(
+    r"""<a(?: [a-z-]+="[a-z _-]*")* href="(?:mailto|tel):[^"<>]*"(?: [a-z-]+="[a-z _-]*")*>"""
+)
 
 
-def clear_markup(changes: Changes, hide: Details) -> None:
+def clear_markup(changes: Changes, hide: Details, places: Places) -> None:
     page = changes.document.page
-    for token in _suspect_tokens(page, hide):
-        name = page.names[token]
+    suspects: dict[int, dict[Category, list[str]]] = {}
+    for token, (category, value, _) in in_markup(page, hide):
+        if not places.is_public(token, category, value):
+            suspects.setdefault(token, {}).setdefault(category, []).append(value)
+    for token, values in suspects.items():
+        if _PLAIN_LINK.fullmatch(page.tokens[token]):
+            href = next(each for each in page.attributes(token) if each.name == "href")
+            changes.hold(token, HeldAttribute(href, None))
+        else:
+            # Only in a page with public places may one tag's values differ from the next's.
+            _Clearing(changes, Chosen.of(values, rules_of(hide)) if places else hide, token).run()
+
+
+class _Clearing:
+    """Of one token."""
+
+    def __init__(self, changes: Changes, hide: Details, token: int) -> None:
+        self._changes, self._hide, self._token = changes, hide, token
+        self._page = changes.document.page
+
+    def run(self) -> None:
+        page, token = self._page, self._token
         if page.tokens[token].startswith("<!--"):
-            _clear_span(changes, hide, page.span(token))
-            continue
+            self._clear_span(page.span(token))
+            return
         attributes = [
             each
             for each in page.attributes(token)
-            if find_in_source(each.value, hide) and not find_in_source(each.name, hide)
+            if find_in_source(each.value, self._hide) and not find_in_source(each.name, self._hide)
         ]
         for attribute in attributes:
-            _clear_attribute(changes, hide, token, attribute)
-        if name in RAW_TEXT:
-            _clear_content(changes, hide, token)
+            self._clear_attribute(attribute)
+        if is_raw := page.names[token] in RAW_TEXT:
+            self._clear_content()
         # In a broken tag, a value can stand where an attribute's name would.
-        end = page.content(token).start if name in RAW_TEXT else page.starts[token + 1]
+        end = page.content(token).start if is_raw else page.starts[token + 1]
         edges = [page.starts[token], *(edge for each in attributes for edge in each.span), end]
-        for between in zip(edges[::2], edges[1::2], strict=True):
-            _leave(changes, hide, Span(*between), "a tag")
+        for start, stop in zip(edges[::2], edges[1::2], strict=True):
+            self._leave(page.source[start:stop], "a tag", start)
 
+    def _words(self, category: Category) -> str:
+        return words_for(language_of(self._page), {}).neutral(category)
 
-def _suspect_tokens(page: Page, hide: Details) -> list[int]:
-    """The markup tokens that hold a value: one search of them all, and not one search each."""
-    joined = undo_escapes(_SEPARATOR.join(page.tokens[1::2]))
-    tokens, index, position = set(), 0, 0
-    for match in locate_all(joined, hide):
-        index += joined.count(_SEPARATOR, position, match.span.start)
-        position = match.span.start
-        tokens.add(min(2 * index + 1, len(page.tokens) - 2))
-    return sorted(tokens)
-
-
-def _clear_attribute(changes: Changes, hide: Details, token: int, attribute: Attribute) -> None:
-    page = changes.document.page
-    name, element = attribute.name, page.names[token]
-    is_contact_url = _CONTACT_URL.match(attribute.value)
-    if name == "href" and element in ("a", "area") and not _is_script_url(attribute.value):
-        changes.hold(token, HeldAttribute(attribute, None))
-    elif name == "href" and is_contact_url:
-        changes.edits.append(Edit(*attribute.span, ""))
-    elif name == "aria-label" and token in changes.holders:
-        # Without the label, a screen reader speaks the content, which has the true value.
-        changes.hold(token, HeldAttribute(attribute, ""))
-    elif _NEEDED_ATTRIBUTE.fullmatch(name) and (name, element) != ("value", "data"):
-        _leave(changes, hide, attribute.span, f"the {name} attribute of <{element}>")
-    else:
-        spoken = name in _SPOKEN
-        cleared = remove_values(attribute.value, hide, lambda kind: LABELS[kind] if spoken else "")
-        if element in _HEAD_ELEMENTS or not (spoken or name.startswith("data-")):
-            changes.edits.append(Edit(*attribute.span, f'{name}="{html.escape(cleared)}"'))
+    def _clear_attribute(self, attribute: Attribute) -> None:
+        changes, token = self._changes, self._token
+        name, value, element = attribute.name, attribute.value, self._page.names[token]
+        is_script = value.strip().lower().startswith(("javascript:", "data:"))
+        if name == "href" and element in ("a", "area") and not is_script:
+            changes.hold(token, HeldAttribute(attribute, None))
+        elif name == "href" and _CONTACT_URL.match(value):
+            changes.edits.append(Edit(*attribute.span, ""))
+        elif name == "aria-label" and token in changes.holders:
+            # Without the label, a screen reader speaks the content, which has the true value.
+            changes.hold(token, HeldAttribute(attribute, ""))
+        elif _NEEDED_ATTRIBUTE.fullmatch(name) and (name, element) != ("value", "data"):
+            self._leave(value, f"the {name} attribute of <{element}>", attribute.span.start)
         else:
-            changes.hold(token, HeldAttribute(attribute, cleared))
+            clear = remove_values if name in _SPOKEN else cleared_field
+            cleared = clear(value, self._hide, self._words)
+            self._leave(cleared, f"the {name} attribute of <{element}>", attribute.span.start)
+            if cleared == value:
+                return
+            if element in _HEAD_ELEMENTS or not (name in _SPOKEN or name.startswith("data-")):
+                changes.edits.append(Edit(*attribute.span, f'{name}="{html.escape(cleared)}"'))
+            else:
+                changes.hold(token, HeldAttribute(attribute, cleared))
 
+    def _clear_content(self) -> None:
+        page, token = self._page, self._token
+        content = page.content(token)
+        source = page.source[content.start : content.end]
+        if "ld+json" in (page.attribute(token, "type") or "").lower():
+            cleared = remove_from_json(source, self._hide, self._words)
+            self._changes.edits.append(Edit(*content, cleared))
+            self._leave(cleared, "JSON-LD", content.start)
+        elif place := _NEEDED_CONTENT.get(page.names[token]):
+            self._leave(source, place, content.start, whatever_it_is_in=True)
+        else:
+            self._clear_span(content)
 
-def _is_script_url(url: str) -> bool:
-    return url.strip().lower().startswith(("javascript:", "data:"))
+    def _clear_span(self, span: Span) -> None:
+        cleared = remove_values(self._page.source[span.start : span.end], self._hide, self._words)
+        # What stood on either side of a link's target must not join into the comment's end.
+        if cleared.count("-->") > self._page.source.count("-->", *span):
+            cleared = cleared.replace("-->", "-- >", cleared.count("-->") - 1)
+        self._changes.edits.append(Edit(*span, cleared))
+        self._leave(cleared, "a comment or a title", span.start)
 
-
-def _clear_content(changes: Changes, hide: Details, token: int) -> None:
-    page = changes.document.page
-    content = page.content(token)
-    if "ld+json" in (page.attribute(token, "type") or "").lower():
-        cleared = remove_from_json(page.source[content.start : content.end], hide)
-        changes.edits.append(Edit(*content, cleared))
-        for hit in find_in_source(cleared, hide):
-            changes.leave(hit.category, hit.value, "JSON-LD", content.start)
-    elif place := _NEEDED_CONTENT.get(page.names[token]):
-        _leave(changes, hide, content, place)
-    else:
-        _clear_span(changes, hide, content)
-
-
-def _clear_span(changes: Changes, hide: Details, span: Span) -> None:
-    source = changes.document.text[span.start : span.end]
-    # A space, so that what stood on either side cannot join into the comment's end.
-    changes.edits.append(Edit(*span, remove_values(source, hide, lambda _: " ")))
-
-
-def _leave(changes: Changes, hide: Details, span: Span, place: str) -> None:
-    for hit in find_in_source(changes.document.text[span.start : span.end], hide):
-        changes.leave(hit.category, hit.value, place, span.start + hit.parts[0].start)
+    def _leave(self, source: str, place: str, start: int, whatever_it_is_in: bool = False) -> None:
+        for hit in find_in_source(source, self._hide):
+            where = place if whatever_it_is_in else hit.place or place
+            self._changes.leave(hit.category, hit.value, where, start + hit.parts[0].start)

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from falsetrail.details import Category, Details, contacts_of, parse_category, same_value
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
 from falsetrail.details.decoys import invent_decoys
 from falsetrail.document import Document
+from falsetrail.editing.choice import narrowed
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.prompt import full_prompt
 from falsetrail.formats.html.v2.words import language_of
@@ -45,7 +46,7 @@ def replayed(options: Mapping[str, Any], document: Document, details: Details) -
     stated = list(map(parse_category, options.get("stated", ())))
     decoys = page_decoys(document, details, stated, seed, traps)
     return Plan(
-        contacts_of(details),
+        narrowed(details, CONTACT_CATEGORIES),
         decoys,
         full_prompt(decoys) if decoys else "",
         options.get("level", "invisible"),

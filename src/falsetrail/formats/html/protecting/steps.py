@@ -11,6 +11,7 @@ from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source, remove_values
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html import versions
+from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting import placement, policy, site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holding import Writer, held_values
@@ -41,8 +42,9 @@ def choose(document: Document, plan: Plan) -> Changes:
     """Decide what is held, what is cleared and what is left, in a page without our markup."""
     changes = Changes(document)
     hide = without_hydrated_values(changes, plan.hide)
-    choose_text(changes, hide)
-    clear_markup(changes, hide)
+    places = Places(document.page, hide)
+    choose_text(changes, hide, places)
+    clear_markup(changes, hide, places)
     return changes
 
 
@@ -148,7 +150,7 @@ def _files(
 def _title(document: Document, plan: Plan) -> str:
     page = document.page
     titles = (page.source[slice(*page.content(token))] for token in page.find("title")[:1])
-    title = " ".join(unescape(remove_values(next(titles, ""), plan.hide)).split())
+    title = " ".join(unescape(remove_values(next(titles, ""), plan.hide, lambda _: "")).split())
     return title or urlsplit(plan.site_url).hostname or ""
 
 

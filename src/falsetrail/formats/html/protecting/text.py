@@ -1,7 +1,12 @@
 """Choose the values in a page's text that are to be drawn."""
 
-from falsetrail.details import Details, locate_all
+from falsetrail.details import Details, Match
+from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
+from falsetrail.editing.choice import rules_of
+from falsetrail.formats.html.occurrences import in_text
+from falsetrail.formats.html.places import PROTECT, PUBLIC, Places
 from falsetrail.formats.html.protecting.changes import Changes, Occurrence
+from falsetrail.markup.page import Page
 
 #: Our elements would not be drawn in these, or their text would show.
 UNCLOAKABLE = {
@@ -12,17 +17,31 @@ UNCLOAKABLE = {
 }
 
 
-def choose_text(changes: Changes, hide: Details) -> None:
-    page = changes.document.page
-    for category, value, span in locate_all(page.text, hide):
+def choose_text(changes: Changes, hide: Details, places: Places) -> None:
+    page, rules = changes.document.page, rules_of(hide)
+    signed = signed_regions(page.text)
+    for match in in_text(page, hide):
+        category, value, span = match
         pieces = []
         for piece in page.pieces(span):
+            if (decision := places.decision(piece.token, category, value)) == PUBLIC:
+                continue
             ancestors = list(page.ancestors(piece.token))
-            places = (UNCLOAKABLE.get(page.names[token]) for token in ancestors)
-            if place := next(filter(None, places), None):
+            around = [page.names[token] for token in ancestors]
+            place = next(filter(None, map(UNCLOAKABLE.get, around)), "")
+            if signed.around(span.start):
+                place = SIGNED
+            elif not place and not (decision == PROTECT or "a" in around or rules.is_given(value)):
+                place = _command_around(page, match)
+            if place:
                 changes.leave(category, value, place, piece.span.start)
             else:
                 pieces.append(piece)
                 changes.holders.update(ancestors)
         if pieces:
             changes.texts.append(Occurrence(category, value, span, pieces))
+
+
+def _command_around(page: Page, match: Match) -> str:
+    """People still read and copy a drawn value, so a handle or a URL in the text may be drawn."""
+    return COMMAND if enclosure(page.text, match.category, match.span) == COMMAND else ""

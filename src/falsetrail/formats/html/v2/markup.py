@@ -112,6 +112,8 @@ def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool)
     # A reader that puts a space after each element must not cut a full stop from its sentence.
     text = f" {say(marked)} ".replace("</ft-x>.", ".</ft-x>")
     marks: dict[str, str | None] = {"hidden": "", "inert": "", "data-ft-note": ""}
+    # Pagefind indexes hidden text, and would show people the decoys in its results.
+    marks["data-pagefind-ignore"] = ""
     if own_paragraph:
         return tag("p", marks, tag("ft-note", {"hidden": ""}, text))
     return tag("ft-note", marks, text)

@@ -13,7 +13,6 @@ from PIL import Image
 
 from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.values import without_values
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
 from falsetrail.formats.pdf.objects import open_pdf
 from falsetrail.formats.pdf.pages import Box, Character, characters, display_matrix, render
@@ -81,8 +80,11 @@ def _in_reading_order(glyphs: list[Glyph], read: list[Character], hide: Details)
 
 def _behind_replacements(glyphs: list[Glyph], hide: Details) -> Iterator[Glyph]:
     marks = {mark for glyph in glyphs for mark in glyph.replacements}
-    rests = {mark: without_values(mark.text, hide) for mark in marks}
-    values = {mark for mark, rest in rests.items() if rest != mark.text and len(rest) < _LABEL}
+    sizes = {
+        mark: sum(end - start for *_, (start, end) in locate_all(mark.text, hide, whole=True))
+        for mark in marks
+    }
+    values = {mark for mark, size in sizes.items() if size and len(mark.text) - size < _LABEL}
     return (glyph for glyph in glyphs if not values.isdisjoint(glyph.replacements))
 
 

@@ -12,6 +12,7 @@ from falsetrail.markup.safe_xml import local_name, parse_xml
 _KEPT_INFORMATION = {"/Title", "/Creator", "/Producer", "/CreationDate", "/ModDate", "/Trapped"}
 _KEPT_XMP = {"title", "language", "format", "CreatorTool", "Producer", "CreateDate", "ModifyDate"}
 _STANDARDS = ("{http://www.aiim.org/pdf", "{http://www.npes.org/pdfx/ns/id/", "{http://www.w3.org/")
+_PDFA = "{http://www.aiim.org/pdfa/ns/id/}"
 # An editor's private copy of the source, a page's preview, and a picture's own metadata.
 _PRIVATE_KEYS = ("/PieceInfo", "/Thumb", "/Metadata")
 
@@ -31,6 +32,21 @@ def clear_metadata(pdf: Pdf, hide: Details) -> None:
                 del item[key]
     if isinstance(packet, Stream) and (cleared := _cleared_xmp(packet.read_bytes(), hide)):
         pdf.Root.Metadata = Stream(pdf, cleared, Type=Name.Metadata, Subtype=Name.XML)
+
+
+def drop_pdfa_1_claim(pdf: Pdf) -> bool:
+    """Whether the file claimed it. `clear_metadata` has left a packet that parses, or none."""
+    if not isinstance(packet := pdf.Root.get("/Metadata"), Stream):
+        return False
+    root = parse_xml(packet.read_bytes())
+    descriptions = root.findall(".//{*}Description")
+    parts = (each.get(f"{_PDFA}part") or each.findtext(f"{_PDFA}part", "") for each in descriptions)
+    if "1" not in map(str.strip, parts):
+        return False
+    etree.strip_elements(root, f"{_PDFA}*", with_tail=False)
+    etree.strip_attributes(root, f"{_PDFA}*")
+    packet.write(etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=False))
+    return True
 
 
 def clear_strings(pdf: Pdf, hide: Details) -> None:

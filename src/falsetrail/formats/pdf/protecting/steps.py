@@ -25,6 +25,10 @@ _OCR_REMAINS = (
     "In this PDF the contact details are now pictures. OCR still reads them, as people do; "
     "screen readers, copy and find do not, and their links no longer work."
 )
+_NO_LONGER_PDFA = (
+    "The PDF no longer claims to be PDF/A-1, which forbids the transparent pictures that stand for "
+    "the values. PDF/A-2 and later allow them."
+)
 _PROMPT_IS_SELECTED = (
     "In a PDF, select-all and find also get the hidden false details. They are marked as an "
     "artifact, but a screen reader that ignores the mark speaks them."
@@ -81,6 +85,8 @@ def _take_out(document: Document, hide: Details) -> tuple[bytes, list[str]]:
         )
     with pdf_objects.open_pdf(document) as pdf:
         scrubbing.clear_strings(pdf, hide)
+        if any(map(pdf_objects.has_our_pictures, pdf.pages)) and scrubbing.drop_pdfa_1_claim(pdf):
+            notices.append(_NO_LONGER_PDFA)
         return save(pdf), notices
 
 
@@ -108,7 +114,7 @@ def _left(document: Document, hide: Details) -> Iterator[Leftover]:
 
 def _data_streams(pdf: Pdf) -> Iterator[tuple[str, Stream]]:
     for item in pdf_objects.dictionaries(pdf):
-        yield from (("an attached file", file) for file in pdf_objects.attached_files(item))
+        yield from ((pdf_objects.ATTACHMENT, file) for file in pdf_objects.attached_files(item))
         for key, place in (("/JS", "a script"), ("/XFA", "a form's data"), ("/RC", "a comment")):
             streams = pdf_objects.listed(item.get(key))
             yield from ((place, stream) for stream in streams if isinstance(stream, Stream))

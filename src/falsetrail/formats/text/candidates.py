@@ -1,0 +1,75 @@
+"""What may be a contact in a feed, in data or in plain text."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator
+from pathlib import PurePosixPath
+
+from falsetrail.details import Category, Span
+from falsetrail.details.sighting import sight
+from falsetrail.details.spelling import visible
+from falsetrail.details.surroundings import Regions
+from falsetrail.details.wrapping import unwrapped
+from falsetrail.document import Document
+from falsetrail.formats.candidates import Found, from_sightings, in_fields, in_links, in_text
+from falsetrail.formats.data import in_json, in_script
+from falsetrail.formats.text import kinds
+from falsetrail.markup.escapes import undo_escapes
+
+_LINK = re.compile(r"""(?:["'(<])((?:mailto|tel|sms):[^\s"'<>)]+)""", re.IGNORECASE)
+_TAG = re.compile(r"<(/?)([\w:.-]+)(?:\s[^<>]*+|/)?>|<!\[CDATA\[|\]\]>")
+_CONTACT_ELEMENT = re.compile(r"(?i)(?:\w+:)?(?:(?:tele)?phone|tel|mobile|fax)")
+_CODE_ELEMENT = re.compile(r"<(pre|code|style|script)\b[^<>]*>.*?(?:</\1>|\Z)", re.DOTALL)
+_FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
+_MONOSPACE = re.compile(rf"{_FENCED.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*+\n++)++|`[^`\n]++`")
+_CARD_FIELD = re.compile(r"(?im)^(?:item\d+\.)?(EMAIL|TEL|ADR)\b[^:\n]*:(.+)")
+
+
+def in_file(document: Document, categories: Collection[Category]) -> Found:
+    text, suffix = document.text, PurePosixPath(document.name.lower()).suffix
+    if kinds.is_third_party(document.name):
+        return in_text(text, ["email"], "in a licence or a library's file")
+    if suffix in kinds.SCRIPTS:
+        return in_script(text, categories)
+    if suffix == ".vcf":
+        fields = _CARD_FIELD.findall(re.sub(r"\r?\n[ \t]", "", text))
+        return in_fields(((k, re.sub(";+", ", ", v).strip(", \r")) for k, v in fields), categories)
+    if place := kinds.needed_whole(document):
+        sought = [c for c in categories if c == "email" or suffix not in (".map", ".css")]
+        return in_text(undo_escapes(text), sought, f"in {place}")
+    if suffix in kinds.JSON:
+        return in_json(text, categories)
+    if suffix in kinds.TABLES:
+        return in_fields(_cells(text), categories)
+    return _in_xml(text, categories) if suffix in kinds.XML else _in_prose(text, categories)
+
+
+def _in_xml(source: str, categories: Collection[Category]) -> Found:
+    def parted(tag: re.Match[str]) -> str:
+        return "\nPhone: " if not tag[1] and _CONTACT_ELEMENT.fullmatch(tag[2] or "") else "\n"
+
+    markup = undo_escapes(undo_escapes(source))
+    yield from in_links(_LINK.findall(markup))
+    yield from in_text(_TAG.sub(parted, _CODE_ELEMENT.sub("\n", markup)), categories)
+    yield from in_text(markup, ["email"], "in a code sample or an attribute")
+
+
+def _in_prose(source: str, categories: Collection[Category]) -> Found:
+    text = unwrapped(visible(source.replace("\r\n", "\n")))
+    monospace, samples = (
+        Regions(Span(*match.span()) for match in pattern.finditer(text))
+        for pattern in (_MONOSPACE, _FENCED)
+    )
+    yield from from_sightings(sight(text, categories, monospace, samples))
+
+
+def _cells(text: str) -> Iterator[tuple[str, str]]:
+    """Each with its column's heading. A number that no heading calls a phone's is data."""
+    rows = csv.reader(text.splitlines(), delimiter=kinds.delimiter_of(text))
+    try:
+        headings = next(rows, [])
+        yield from (("", cell) for cell in headings)
+        for row in rows:
+            yield from zip([*headings, *[""] * len(row)], row, strict=False)
+    except csv.Error:
+        yield "", text

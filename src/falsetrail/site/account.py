@@ -1,0 +1,49 @@
+"""What became of every file, and of every contact that was not protected."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from falsetrail.details import Category, Details
+from falsetrail.finding import Finding
+
+#: "left": a contact stays in it, whether or not others were taken out.
+FileStatus = Literal["changed", "clean", "left", "unread"]
+
+
+@dataclass(frozen=True)
+class FileAccount:
+    path: str
+    status: FileStatus
+    #: Why a contact is left, or the kind of file that was not read.
+    why: str = ""
+
+
+@dataclass(frozen=True)
+class PlainContact:
+    """A contact, or what may be one, that was listed and not edited."""
+
+    file: str
+    line: int | None
+    category: Category
+    value: str
+    #: To follow "It is": "in a command".
+    why: str
+
+
+@dataclass(frozen=True)
+class Account:
+    #: Each file of the input. Empty in an audit, which changes none.
+    files: tuple[FileAccount, ...] = ()
+    possible: tuple[PlainContact, ...] = ()
+    #: The sure contacts of a category for which the owner gave other values.
+    left_out: tuple[PlainContact, ...] = ()
+    #: The given values that no file holds.
+    unmatched: Details = field(default_factory=dict)
+    #: All of that as the owner is told it, with what the settings accept.
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def counts(self) -> Mapping[FileStatus, int]:
+        statuses = [each.status for each in self.files]
+        return {status: statuses.count(status) for status in ("changed", "clean", "left", "unread")}

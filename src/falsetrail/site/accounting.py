@@ -1,0 +1,197 @@
+"""Gather what stays plain in a site, file by file, and say what the owner must know of it."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from falsetrail.details import CONTACT_CATEGORIES, LABELS, Category, Details, Sought, locate_all
+from falsetrail.details.locating import values_of
+from falsetrail.details.spelling import identity
+from falsetrail.details.wholeness import is_whole
+from falsetrail.document import Document
+from falsetrail.finding import Finding
+from falsetrail.formats.candidates import Candidate
+from falsetrail.formats.opening import format_of
+from falsetrail.site import containers
+from falsetrail.site.account import Account, FileAccount, PlainContact
+from falsetrail.site.contacts import KnownDetails
+
+EXCLUDED = "files that the settings exclude"
+REFUSED = "documents that could not be opened"
+#: Nearly every site has these, so they change no verdict.
+_USUAL = (containers.PICTURES, containers.FONTS, containers.MEDIA, EXCLUDED, REFUSED)
+
+
+@dataclass
+class Ledger:
+    """Several may be filled at once, in processes of their own, and then added up."""
+
+    possible: list[PlainContact] = field(default_factory=list)
+    left_out: list[PlainContact] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    #: The contacts that some file holds, protected or public.
+    met: dict[Category, set[str]] = field(default_factory=dict)
+    #: By file: why a contact stays in it by design, and the kind of file that was not read.
+    staying: dict[str, str] = field(default_factory=dict)
+    unread: dict[str, str] = field(default_factory=dict)
+
+    def add(self, other: "Ledger") -> None:
+        self.possible += other.possible
+        self.left_out += other.left_out
+        self.findings += other.findings
+        self.meet(other.met)
+        self.staying |= other.staying
+        self.unread |= other.unread
+
+    def meet(self, values: Mapping[Category, Iterable[str]]) -> None:
+        for category in CONTACT_CATEGORIES:
+            self.met.setdefault(category, set()).update(values.get(category, ()))
+
+    def enter(self, document: Document, details: Details, known: KnownDetails) -> None:
+        """`details` are those that are protected in the document."""
+        kind, name, found = format_of(document), document.name, known.detection(document)
+        self.meet(details)
+        if known.given:
+            self.meet(found.sure)
+            if known.settings.public or known.settings.keep:
+                self.meet(kind.held(document, known.given))
+        if details.keys() & CONTACT_CATEGORIES:
+            self.findings += kind.cautions(document, details)
+        own = {(c, identity(c, value)) for c, values in details.items() for value in values}
+        others = [
+            Candidate(category, value, "not among the values that were given")
+            for category in CONTACT_CATEGORIES
+            for value in found.sure.get(category, ())
+            if (category, identity(category, value)) not in own
+        ]
+        left_out = [c for c in unknown(others, name, known) if c.category not in known.undetermined]
+        possible = list(unknown(found.possible, name, known))
+        if any(not _is_among(each, details) for each in others) or kind.public(document, details):
+            self.staying[name] = "the settings or a mark leave a contact public"
+        lines = (
+            kind.lines(document, values_of([*left_out, *possible])) if left_out or possible else {}
+        )
+        for listed, candidates in ((self.left_out, left_out), (self.possible, possible)):
+            listed += (
+                PlainContact(name, lines.get(value, [None])[0], category, value, why)
+                for category, value, why in candidates
+            )
+
+    def account(self, known: KnownDetails, files: Sequence[FileAccount] = ()) -> Account:
+        unmatched = self._unmatched(known)
+        findings = [
+            *self._about_unmatched(unmatched, known),
+            *self.findings,
+            *map(_about_left_out, self.left_out),
+            *map(_about_possible, self.possible),
+            *_about_unread(files),
+        ]
+        settled = tuple(dict.fromkeys(_settled(each, known) for each in findings))
+        dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}
+        return Account(
+            tuple(files),
+            tuple(c for c in dict.fromkeys(self.possible) if (c.file, c.value) not in dismissed),
+            tuple(self.left_out),
+            unmatched,
+            settled,
+        )
+
+    def _unmatched(self, known: KnownDetails) -> Details:
+        given = {c: values for c, values in known.given.items() if c in CONTACT_CATEGORIES}
+        if not given:
+            return {}
+        met = Sought({category: sorted(values) for category, values in self.met.items()})
+        # One may be the other's street line, or its number without the country.
+        text = "\n;\n".join(value for values in met.values() for value in values)
+        matched = {match.value for match in Sought(given).matches(text) if is_whole(text, match)}
+        return values_of(
+            (category, value)
+            for category, values in given.items()
+            for value in values
+            if value not in matched and not _is_among(Candidate(category, value), met)
+        )
+
+    def _about_unmatched(self, unmatched: Details, known: KnownDetails) -> Iterator[Finding]:
+        for category, values in unmatched.items():
+            label = LABELS[category]
+            plain = [
+                each
+                for each in self.left_out
+                if each.category == category
+                and not known.settings.acceptance(each.file, each.value)
+            ]
+            for value in values:
+                if plain:
+                    yield Finding(
+                        "failure",
+                        "unmatched",
+                        f"A given {label} matches nothing, and another stands in plain text.",
+                        "Correct the given value. With --also in place of --detail, the contacts "
+                        "that are detected are protected too.",
+                        plain[0].file,
+                        plain[0].line,
+                        value,
+                        f"the site has {plain[0].value}",
+                    )
+                else:
+                    text = f"A given {label} matches nothing."
+                    yield Finding(
+                        "warning", "unmatched", text, "Correct it, or drop it.", value=value
+                    )
+
+
+def unknown(candidates: Iterable[Candidate], name: str, known: KnownDetails) -> Iterator[Candidate]:
+    """Those that are neither protected nor kept public."""
+    for each in candidates:
+        is_private = known.unless_public(name, {each.category: [each.value]})
+        if is_private and not _is_among(each, known.sought):
+            yield each
+
+
+def _is_among(candidate: Candidate, details: Details) -> bool:
+    found = locate_all(candidate.value, details, whole=True)
+    return any(match.category == candidate.category for match in found)
+
+
+def _about_left_out(contact: PlainContact) -> Finding:
+    return Finding(
+        "warning",
+        "left out",
+        f"Another {LABELS[contact.category]} than those that were given stays in plain text.",
+        "To protect it too, use --also in place of --detail. If it is public, list it under keep.",
+        contact.file,
+        contact.line,
+        contact.value,
+    )
+
+
+def _about_possible(contact: PlainContact) -> Finding:
+    return Finding(
+        "warning",
+        "possible",
+        f"A possible {LABELS[contact.category]} was not changed.",
+        f"If it is one, confirm it with --also {contact.category}=VALUE. If not, dismiss it by "
+        "listing it under keep in the settings.",
+        contact.file,
+        contact.line,
+        contact.value,
+        f"it is {contact.why}",
+    )
+
+
+def _about_unread(files: Sequence[FileAccount]) -> Iterator[Finding]:
+    unread = [each for each in files if each.status == "unread"]
+    if usual := Counter(each.why for each in unread if each.why in _USUAL):
+        kinds = "; ".join(f"{kind} ({count:,})" for kind, count in usual.most_common())
+        yield Finding("note", "unread", f"Not read: {kinds}.")
+    for each in unread:
+        if each.why not in _USUAL:
+            remedy = "Look into them yourself, and then accept them in the settings."
+            yield Finding("unknown", "unread", f"Not read: {each.why}.", remedy, each.path)
+
+
+def _settled(finding: Finding, known: KnownDetails) -> Finding:
+    for key in filter(None, (finding.value, finding.name)):
+        if finding.weight != "note" and (entry := known.settings.acceptance(finding.file, key)):
+            return replace(finding, accepted=entry.why)
+    return finding
