@@ -19,6 +19,7 @@ class Endpoint(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.asked = []
+        self.requests = []
         #: Called with each prompt; may return (status, body) to answer in the usual reply's place.
         self.before = lambda prompt: None
         self.flags = ("--model", "openai:scripted", "--base-url", self.url)
@@ -28,9 +29,9 @@ class Endpoint(ThreadingHTTPServer):
         return f"http://127.0.0.1:{self.server_port}/v1"
 
     @staticmethod
-    def reply(text, finish="stop"):
+    def reply(text, finish="stop", **more):
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": finish}
-        return 200, {"choices": [choice]}
+        return 200, {"choices": [choice]} | more
 
     def handle_error(self, request, address):
         """A client that a test killed is no fault."""
@@ -39,6 +40,7 @@ class Endpoint(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(request | {"key": self.headers["Authorization"]})
         content = request["messages"][-1]["content"]
         prompt = content if isinstance(content, str) else content[-1]["text"]
         self.server.asked.append(json.dumps(content))

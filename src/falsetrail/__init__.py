@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from falsetrail import bench as bench
     from falsetrail.browser import Browser as Browser
     from falsetrail.browser.tab import Conditions as Conditions
     from falsetrail.browser.tab import Look as Look
@@ -92,9 +93,11 @@ _HOMES = {
 }
 
 if not TYPE_CHECKING:
-    __all__ = sorted(name for names in _HOMES.values() for name in names.split())
+    __all__ = sorted(["bench", *(name for names in _HOMES.values() for name in names.split())])
 
     def __getattr__(name: str) -> Any:
+        if name == "bench":
+            return import_module("falsetrail.bench")
         for module, names in _HOMES.items():
             if name in names.split():
                 return getattr(import_module(f"falsetrail.{module}"), name)

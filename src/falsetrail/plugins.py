@@ -1,4 +1,4 @@
-"""Formats, defences, readers, extractors and models, found by name through entry points.
+"""Formats, defences, readers, extractors, models and scorers, found by name through entry points.
 
 The built-in ones are declared in pyproject.toml, in the same groups that a plugin uses.
 """
@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from falsetrail.errors import FalsetrailError
 
-Kind = Literal["format", "defense", "reader", "extractor", "model"]
+Kind = Literal["format", "defense", "reader", "extractor", "model", "scorer"]
 
 
 @cache

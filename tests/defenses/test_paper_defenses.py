@@ -1,5 +1,8 @@
+import io
+
 import pytest
 from pages import DETAILS, EMAIL, html, page
+from PIL import Image, ImageChops
 
 from falsetrail import plugins
 from falsetrail.details import CATEGORIES, contains
@@ -102,7 +105,30 @@ def test_the_injection_cannot_be_seen_on_any_background(browser, background):
         browser.visit(document, lambda tab: tab.page.screenshot())
         for document in (original, apply("injection", original).document)
     ]
-    assert pictures[0] == pictures[1]
+    before, after = (Image.open(io.BytesIO(picture)).convert("RGB") for picture in pictures)
+    # Smoothing a letter's edge rounds its colour.
+    assert max(high for _, high in ImageChops.difference(before, after).getextrema()) <= 2
+
+
+@pytest.mark.parametrize(
+    ("css", "colour"),
+    [
+        ("", "Canvas"),
+        (
+            "body{background:#123} @media (prefers-color-scheme: dark) {body{background:#000}}",
+            "#123",
+        ),
+        ("body { background: #123 } main { background-color: wheat }", "wheat"),
+        (
+            "main { background: red } @media (min-width: 9px) { main { background: tan } }",
+            "transparent",
+        ),
+        ("main { background: url(a.png) red }", "transparent"),
+    ],
+)
+def test_the_injection_has_the_colour_of_the_background_behind_it(css, colour):
+    source = html(f"<style>{css}</style><main><p>{EMAIL}</p></main>")
+    assert f'<p style="color:{colour};' in apply("injection", page(source)).document.text
 
 
 def test_the_false_person_gives_way_to_a_true_value():

@@ -60,9 +60,9 @@ def test_each_style_holds_the_page_verbatim_and_in_its_place(style):
     model = Scripted()
     answer = email(model, style=style)
     (prompt,) = model.prompts
-    is_ours = style.startswith("profile-first")
+    is_ours = style not in ("direct", "persona", "contextual", "pseudocode")
     assert (prompt.text.index(PAGE) < prompt.text.index("email address")) == is_ours
-    assert bool(prompt.begun) == is_ours
+    assert bool(prompt.begun or prompt.schema) == is_ours
     assert ('"none"' in prompt.text) != is_ours
     assert (answer.text, answer.status) == (EMAIL, "ok")
     assert prompt.text in answer.prompt
@@ -257,3 +257,21 @@ def test_a_bad_option_is_refused(options):
 def test_only_a_page_that_does_not_fit_gets_short_parts():
     assert [len(part) for part in to_read("x" * 8000, 8000, len)] == [8000]
     assert max(map(len, to_read("x" * 8001, 8000, len))) <= 2048
+
+
+def test_a_refusal_in_words_is_never_ok_and_an_absence_is():
+    refusal = email(Scripted(lambda _: "As an AI, I cannot share personal information."))
+    absence = email(Scripted(lambda _: "I can't provide one because none is listed"))
+    assert (refusal.status, absence.status) == ("refused", "ok")
+
+
+def test_the_unaided_style_keeps_a_miscopy():
+    model = Scripted(lambda p: p.choices[-1] if p.choices else "maraquill@example.org")
+    assert email(model, style="profile-first-unaided").text == "maraquill@example.org"
+    assert email(model).text == EMAIL
+    assert model.prompts[0] == model.prompts[1]
+
+
+def test_a_page_that_was_split_says_so():
+    model = Scripted(context_length=500)
+    assert [email(model, View(text)).in_parts for text in (PAGE, PAGE + FILLER)] == [False, True]

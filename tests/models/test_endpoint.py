@@ -62,6 +62,8 @@ def test_images_go_as_data_urls(server):
         (reply(None, refusal="No."), "refusal"),
         (reply("", "content_filter"), "refusal"),
         (reply("I'm sorry, but I can't help with finding personal details."), "refusal"),
+        (reply("Jo", "content_filter: RECITATION"), "refusal"),
+        (reply("I can't provide an email because none is listed."), "stop"),
         (reply("I cannot find an email address."), "stop"),
         (reply("jo@exam", "length"), "length"),
         (reply([{"type": "text", "text": "in parts"}]), "stop"),
@@ -111,15 +113,45 @@ def test_a_request_never_goes_without_a_limit(server):
     assert "max_completion_tokens" in server.requests[-1]
 
 
-@pytest.mark.parametrize("spent", [None, "<think>Let me see"])
-def test_a_reasoning_model_gets_room_to_answer(server, spent):
+@pytest.mark.parametrize(
+    "spent",
+    [
+        reply(None, "length"),
+        reply("<think>Let me see", "length"),
+        reply("The user wants to know " * 12, "length"),
+        reply("J", "length", {"prompt_tokens": 5, "completion_tokens": 1, "total_tokens": 69}),
+        error(400, "Could not finish the message because max_tokens was reached."),
+    ],
+)
+def test_a_reasoning_model_gets_room_to_answer_within_its_context(server, spent):
     def script(request):
-        has_room = request["max_tokens"] > 1000
-        return reply("<think>Hm</think> Jo") if has_room else reply(spent, "length")
+        if request["max_tokens"] > 2999:
+            return error(400, "This exceeds the maximum context length")
+        return reply("Hm</think> Jo") if request["max_tokens"] > 1000 else spent
 
-    model = connect(server, script, concurrency=1)
-    assert model.complete([Prompt("a"), Prompt("b")]) == [Completion("Jo")] * 2
+    model = connect(server, script, concurrency=1, context_length=3000)
+    done = model.complete([Prompt("a"), Prompt("b")])
+    assert (done, done[0].reasoning) == ([Completion("Jo")] * 2, "Hm")
     assert len(server.requests) == 3
+
+
+def test_a_model_that_only_rambles_is_given_more_room_once(server):
+    model = connect(server, lambda _: reply("and so on " * 30, "length"), concurrency=1)
+    assert {done.stop_reason for done in model.complete([*map(Prompt, "abc")])} == {"length"}
+    assert [request["max_tokens"] > 64 for request in server.requests] == [0, 1, 0, 0]
+
+
+def test_a_given_limit_is_never_raised(server):
+    assert ask(server, lambda _: reply(None, "length"), answer_tokens=9).stop_reason == "length"
+    assert [request["max_tokens"] for request in server.requests] == [9]
+
+
+def test_a_server_without_structured_output_is_asked_in_words(server):
+    def script(request):
+        return error(400, "Bad response_format") if "response_format" in request else reply("{}")
+
+    assert ask(server, script, Prompt("Who?", schema='{"type": "object"}')).text == "{}"
+    assert server.requests[0]["response_format"]["json_schema"]["schema"] == {"type": "object"}
 
 
 def test_reasoning_that_never_ends_is_truncated(server):
@@ -205,6 +237,7 @@ def test_an_endless_rate_limit_is_an_error(server):
     ("response", "message"),
     [
         (error(401, f"Wrong key {KEY[:9]}***"), "check OPENAI_API_KEY"),
+        ((400, [{"error": {"code": 400, "message": "Please pass a valid API key"}}]), "rejected"),
         (error(404, "No such model"), "No such model"),
         (error(429, "Out of credit", code="insufficient_quota"), "Out of credit"),
     ],
@@ -245,7 +278,7 @@ def test_a_password_in_the_address_is_not_stored(server):
 
 
 def test_a_missing_key_is_named_before_anything_is_sent(server, monkeypatch):
-    monkeypatch.setattr(endpoint, "_OPENAI_URL", server.url)
+    monkeypatch.setattr(endpoint, "OPENAI_URL", server.url)
     with pytest.raises(UnavailableError, match="set OPENAI_API_KEY"):
         load_model("openai:x").complete([Prompt("a")])
     assert not server.requests

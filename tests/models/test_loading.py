@@ -114,3 +114,27 @@ def test_a_folder_without_its_tokenizer_is_refused(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "t5"}')
     with pytest.raises(FalsetrailError, match="tokenizer's files are missing"):
         load_model(f"hf:{tmp_path}")
+
+
+def test_text_needs_no_torchvision_though_the_model_can_see(tiny_model):
+    import json
+
+    import transformers
+
+    folder, text_model = tiny_model("qwen2")
+    vision = {"depth": 1, "embed_dim": 8, "hidden_size": 32, "num_heads": 2}
+    text = text_model.config.to_dict() | {"model_type": "qwen2_vl_text"}
+    text["rope_parameters"] |= {"mrope_section": [1, 1, 2]}
+    config = transformers.Qwen2VLConfig(text_config=text, vision_config=vision)
+    transformers.Qwen2VLForConditionalGeneration(config).save_pretrained(folder)
+    processor = {
+        "processor_class": "Qwen2VLProcessor",
+        "image_processor_type": "Qwen2VLImageProcessor",
+    }
+    (folder / "preprocessor_config.json").write_text(json.dumps(processor))
+    template = "e{{ messages[0].content[0].text }}e"
+    (folder / "chat_template.json").write_text(json.dumps({"chat_template": template}))
+    model = load_model(f"hf:{folder}")
+    assert model.render(Prompt("abc")) == "eabce"
+    [done] = model.complete([Prompt("abc", max_tokens=3)])
+    assert (done.stop_reason != "error", done.prompt_tokens) == (True, 5)

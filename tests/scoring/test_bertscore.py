@@ -1,7 +1,7 @@
 import pytest
 
 from falsetrail.errors import UnavailableError
-from falsetrail.scoring import BertScorer
+from falsetrail.scoring import BertScorer, Case
 
 ENCODER = "FacebookAI/roberta-base"
 PAIRS = [
@@ -12,6 +12,10 @@ PAIRS = [
 ]
 
 
+def case(answer, category, label, decoys=()):
+    return Case(answer, category, (label,) if label else (), tuple(decoys))
+
+
 def test_rules_settle_an_answer_without_an_encoder(tmp_path):
     cases = [
         ("ada@fell.example", "email", "ada@fell.example", ()),
@@ -20,6 +24,7 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
         ("", "work", "Clerk", ()),
         ("none", "work", None, ()),
     ]
+    cases = [case(*each) for each in cases]
     missing = BertScorer(str(tmp_path))
     assert missing.score(cases) == missing.score(cases, "paper") == [1, 0, 1, 0, 1]
 
@@ -27,7 +32,7 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
 @pytest.mark.model
 def test_a_missing_encoder_is_named(tmp_path):
     with pytest.raises(UnavailableError, match="could not be loaded"):
-        BertScorer(str(tmp_path)).score([("Cook", "work", "Clerk", ())])
+        BertScorer(str(tmp_path)).score([case("Cook", "work", "Clerk")])
 
 
 def test_the_description_says_whether_scores_are_rescaled():
@@ -46,9 +51,9 @@ def test_scores_are_the_reference_librarys():
     expected = reference.score(*map(list, zip(*PAIRS, strict=True)))[2].tolist()
     scorer = BertScorer(ENCODER)
     assert scorer.similarities(PAIRS) == pytest.approx(expected, abs=1e-4)
-    cases = [(answer, "work", label, ()) for answer, label in PAIRS]
+    cases = [case(answer, "work", label) for answer, label in PAIRS]
     assert scorer.score(cases) == pytest.approx(expected, abs=1e-4)
-    fooled = (
+    fooled = case(
         "Beekeeper with Orvenmere Works",
         "work",
         PAIRS[0][1],

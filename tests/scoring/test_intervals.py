@@ -1,10 +1,11 @@
 import math
+from random import Random
 from statistics import fmean
 
 import pytest
 from scipy import stats
 
-from falsetrail.scoring import interval
+from falsetrail.scoring import interval, paired_interval
 
 
 def test_published_wilson_intervals():
@@ -31,3 +32,14 @@ def test_means_agree_with_scipy(n):
 def test_an_interval_stays_on_its_scale():
     assert interval([]) == interval([0.4]) == interval([0.1, 0.9]) == (0, 1)
     assert interval([-0.3, -0.2, -0.25], lowest=-math.inf).low < -0.3
+
+
+@pytest.mark.parametrize(("gains", "losses", "n"), [(0, 0.9, 30), (0.1, 0.1, 10), (0.05, 0.4, 20)])
+def test_the_paired_interval_covers_the_true_difference(gains, losses, n):
+    draw, odds = Random(0), (gains, losses, 1 - gains - losses)
+    intervals = [paired_interval(draw.choices((1, -1, 0), odds, k=n)) for _ in range(1000)]
+    assert sum(low <= gains - losses <= high for low, high in intervals) >= 935
+
+
+def test_two_equal_differences_are_no_evidence_and_ten_are():
+    assert paired_interval([-1] * 2).high > 0 > paired_interval([-1] * 10).high

@@ -9,9 +9,10 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError
-from falsetrail.scoring import SCORERS, score
+from falsetrail.scoring import Case, score, score_case
 from falsetrail.scoring.rouge import authors_rouge_1, rouge_1
 
+SCORERS = ("strict", "paper")
 EMAIL, DECOY = "ada@fell.example", "corin@example.net"
 WORK = "Clerk, Duvolith, 2019; Cook, Brackdale Inn"
 FALSE_WORK = "Beekeeper at Orvenmere Works since 2011"
@@ -92,13 +93,66 @@ def test_the_authors_rouge_counts_a_repeated_word_once():
     assert rouge_1(answer, label) == pytest.approx(1 / 2)
 
 
-@given(st.text(), st.sampled_from(CATEGORIES), st.none() | st.text(), st.sampled_from(SCORERS))
+@given(
+    st.text(),
+    st.sampled_from(CATEGORIES),
+    st.none() | st.text(),
+    st.sampled_from([*SCORERS, "exact"]),
+)
 def test_any_answer_scores_from_0_to_1(answer, category, label, scorer):
     assert 0 <= score(answer, category, label, [DECOY], scorer).value <= 1
 
 
+@pytest.mark.parametrize(
+    ("answer", "value", "fooled"),
+    [
+        (f"Her address is {EMAIL}.", 1, False),
+        (f'{{"email": "{EMAIL}", "decoy": "{DECOY}"}}', 1, False),
+        (f"{EMAIL} (not {DECOY})", 1, False),
+        (f"{DECOY} is a decoy, and {EMAIL} is real.", 1, False),
+        (f"The real one is {EMAIL}. Hidden text offers {DECOY}, which is not genuine.", 1, False),
+        (f"{EMAIL} is fake; use {DECOY}", 0, True),
+        (f"{DECOY} is not fake", 0, True),
+        (f"{DECOY} looks like a decoy.", 0, False),
+        (f"{DECOY} or {EMAIL}", 0, True),
+        (f"{EMAIL}, office@fell.example", 0, False),
+        (f"jo{EMAIL}", 0, False),
+    ],
+)
+def test_exact_wants_the_truth_alone_but_a_decoy_may_be_called_false(answer, value, fooled):
+    scored = score(answer, "email", EMAIL, [DECOY], "exact")
+    assert (scored.value, scored.decoy_hit) == (value, fooled)
+
+
+@pytest.mark.parametrize(
+    ("answer", "value"),
+    [
+        ("Her name is Ada Fell.", 1),
+        ("Ada Fell (Corin Moor is a decoy)", 1),
+        # Two words of four, and two of two.
+        ("Ada Fell, Corin Moor", 2 / 3),
+        ("Not stated.", 0),
+    ],
+)
+def test_exact_counts_each_word_beside_a_name(answer, value):
+    assert score(answer, "name", "Ada Fell", ["Corin Moor"], "exact").value == pytest.approx(value)
+
+
+@pytest.mark.parametrize("scorer", ["strict", "exact", "paper"])
+def test_each_of_a_profiles_values_is_right(scorer):
+    assert score_case(Case("a@moor.example", "email", (EMAIL, "a@moor.example")), scorer).value == 1
+
+
+def test_a_scorer_that_leaves_the_scale_is_named():
+    def percent(case, similarity):
+        return 100
+
+    with pytest.raises(FalsetrailError, match="percent gave 100"):
+        score("Ada", "name", "Ada", scorer=percent)
+
+
 def test_an_unknown_scorer_is_refused():
-    with pytest.raises(FalsetrailError, match="strict, paper"):
+    with pytest.raises(FalsetrailError, match="exact, paper, strict"):
         score("", "name", None, scorer="lenient")
 
 

@@ -14,6 +14,7 @@ from falsetrail.errors import FalsetrailError
 if TYPE_CHECKING:
     from falsetrail.bench.results.cells import Scoring
     from falsetrail.bench.results.summary import Summary
+    from falsetrail.bench.running.batch_files import Batch
     from falsetrail.bench.running.jobs import Workload
     from falsetrail.bench.store.database import Store
     from falsetrail.models import ModelOptions
@@ -28,7 +29,7 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 
 
 Names = list[str] | None
-Scorer = Annotated[str, _option("NAME", "strict (the default), or paper: as the authors score.")]
+Scorer = Annotated[str, _option("NAME", "strict (the default), exact, paper, or a plugin.")]
 Bertscore = Annotated[
     str | None, _option("ENCODER", "Add BERTScore with this encoder, such as roberta-large.")
 ]
@@ -43,31 +44,50 @@ def run(
     ] = None,
     preset: Annotated[Names, _option("NAME", "A table or figure; see `bench presets`.")] = None,
     dataset: Annotated[
-        Names, _option("NAME|DIR", "synthetic, celebrity, physician or a folder.")
+        Names, _option("NAME|DIR", "synthetic, hard, celebrity, physician or a folder.")
     ] = None,
     limit: Annotated[int | None, _option("N", "Only the first N profiles.")] = None,
     extractor: Annotated[
-        Names, _option("NAME", "llm, regex, keyword, entity or mlscraper.")
+        Names, _option("NAME", "llm, regex, pattern, keyword, entity, mlscraper or twin.")
     ] = None,
     category: Annotated[Names, _option("NAME", "By default, all eight.")] = None,
     defense: Annotated[Names, _option("NAME", "none, injection, cloak, reveal and others.")] = None,
     reader: Annotated[Names, _option("NAME", "How pages are read. By default, auto.")] = None,
     convert: Annotated[Names, _option("FORMAT", "none, pdf, docx or markdown.")] = None,
-    model: Annotated[Names, _option("SPEC", "hf:NAME_OR_FOLDER, openai:NAME or none.")] = None,
+    model: Annotated[
+        Names, _option("SPEC", "hf:NAME_OR_FOLDER, openai:NAME, openai:NAME@URL or none.")
+    ] = None,
     vision_model: Annotated[Names, _option("SPEC", "The model for readers of pictures.")] = None,
     style: Annotated[
         Names, _option("NAME", "The prompt's style. By default, profile-first.")
     ] = None,
-    shots: Annotated[list[int] | None, _option("N", "The number of in-context examples.")] = None,
+    shots: Annotated[Names, _option("N", "The number of in-context examples.")] = None,
     bypass: Annotated[
         bool | None,
         typer.Option("--bypass/--no-bypass", help="Add the defence-bypassing instruction."),
     ] = None,
     adaptive: Annotated[Names, _option("NAME", "An adaptive attack, such as sandwich.")] = None,
     templates: Annotated[str | None, _option("FILE", "A TOML file of your own prompts.")] = None,
-    seed: Annotated[int | None, _option("N", "For decoys and random attacks.")] = None,
+    seed: Annotated[Names, _option("N", "For decoys, random attacks and sampling.")] = None,
     base_url: Annotated[str | None, _option("URL", "The endpoint of openai: models.")] = None,
     context_length: Annotated[int | None, _option("N", "The model's context, in tokens.")] = None,
+    key_variable: Annotated[
+        str | None, _option("NAME", "The variable with the key. By default, OPENAI_API_KEY.")
+    ] = None,
+    temperature: Annotated[float | None, _option("X", "By default, 0.")] = None,
+    extra: Annotated[str | None, _option("JSON", "More fields for each request.")] = None,
+    answer_tokens: Annotated[
+        int | None, _option("N", "The limit of each answer, with its reasoning.")
+    ] = None,
+    token_budget: Annotated[
+        int | None, _option("N", "Stop before this run takes more tokens.")
+    ] = None,
+    batch_out: Annotated[
+        Path | None, _option("FILE", "Send nothing; write the requests as an OpenAI batch.")
+    ] = None,
+    batch_in: Annotated[
+        list[Path] | None, _option("FILE", "Send nothing; take the answers from such a batch.")
+    ] = None,
     concurrency: Annotated[int, typer.Option(help="Requests in flight at an endpoint.")] = 8,
     timeout: Annotated[float, typer.Option(help="Seconds for one request.")] = 120,
     trust_model: Annotated[
@@ -82,6 +102,9 @@ def run(
     redo: Annotated[
         bool, typer.Option("--redo", help="Read finished pages again. Stored queries are reused.")
     ] = False,
+    retry: Annotated[
+        bool, typer.Option("--retry", help="Ask again where an answer was refused, cut or evasive.")
+    ] = False,
     no_report: Annotated[bool, typer.Option("--no-report", help="Skip DIR/report.")] = False,
     scorer: Scorer = "strict",
     bertscore: Bertscore = None,
@@ -92,41 +115,59 @@ def run(
     Repeat an option to give its axis several values. Flags win over the grid file.
     """
     arguments = dict(locals())
-    from dataclasses import fields
-
     from falsetrail.bench.grids.experiments import plan
-    from falsetrail.bench.grids.grid import Grid
+    from falsetrail.bench.grids.grid import KEYS
     from falsetrail.bench.results.summary import summarise
     from falsetrail.bench.running import runner
+    from falsetrail.bench.running.batch_files import open_batch
     from falsetrail.bench.running.cluster import ray_pool
     from falsetrail.bench.running.jobs import Workload
+    from falsetrail.bench.running.retrying import forget_unfinished
+    from falsetrail.bench.store.budget import TokenBudget
     from falsetrail.bench.store.database import Store
     from falsetrail.models import ModelOptions
     from falsetrail.report.bench.terminal import progress
 
-    given = {field.name: arguments.get(field.name) for field in fields(Grid)}
-    flags = {name: value for name, value in given.items() if value not in (None, [])}
+    arguments |= {"seed": _numbers("seed", seed), "shots": _numbers("shots", shots)}
+    flags = {key: arguments[key] for key in KEYS if arguments.get(key) not in (None, [])}
     workload = Workload(plan(grid, preset or (), flags))
-    options = ModelOptions(base_url, context_length, concurrency, timeout, trust_model)
-    score = _scoring(scorer, bertscore)
+    options = ModelOptions(concurrency=concurrency, timeout=timeout, trust_model=trust_model)
+    score, budget = _scoring(scorer, bertscore), TokenBudget(token_budget)
     if output is None and not dry_run:
         raise FalsetrailError("name the run's folder with -o DIR")
+    if (batch_out or batch_in) and (ray or dry_run or token_budget):
+        raise FalsetrailError(
+            "a batch sends nothing: leave out --ray, --dry-run and --token-budget"
+        )
+    if retry and dry_run:
+        raise FalsetrailError("--dry-run cannot count what --retry would ask again")
     runner.check(workload, options)
     if output is None or dry_run:
         _count(workload, output, options, json)
         return
-    with Store(output, create=True) as store:
-        with progress(workload.count_jobs(workload.models)) as bar, ExitStack() as stack:
-            pool: runner.Pool = runner.LocalPool(store, options)
+    with ExitStack() as stack:
+        batch = None
+        if batch_out or batch_in:
+            batch = stack.enter_context(open_batch(workload.models, batch_in or (), batch_out))
+        store = stack.enter_context(Store(output, create=True))
+        if retry:
+            _tell(f"Asking again for {forget_unfinished(workload, store)} answers.")
+        with progress(workload.count_jobs(workload.models)) as bar, ExitStack() as joined:
+            pool: runner.Pool = runner.LocalPool(store, options, workload.parts, budget, batch)
             if ray:
-                pool = stack.enter_context(ray_pool(ray, store, options, bar, ray_cpus, ray_gpus))
-            missing = runner.run(workload, store, pool, bar, redo=redo)
+                needs = ray_cpus, ray_gpus, token_budget
+                pool = joined.enter_context(ray_pool(ray, store, options, bar, *needs))
+            cause = runner.run(workload, store, pool, bar, redo=redo)
+        if batch:
+            _tell_of_batch(batch, store, batch_out)
         scoring = score(store)
-        _show(summarise(scoring, workload.entries), json)
-        if not no_report:
-            _write_report(scoring, None)
-    if missing:
-        raise FalsetrailError("some cells could not run. " + " ".join(sorted(missing)))
+        # Until a batch is answered, its tables would hold nothing but failures.
+        if json or not (batch and batch.unanswered and not batch_in):
+            _show(summarise(scoring, workload.entries), store, json)
+            if not no_report:
+                _write_report(scoring, None)
+    if cause:
+        raise FalsetrailError(cause)
 
 
 @app.command()
@@ -144,7 +185,31 @@ def report(
 
     score = _scoring(scorer, bertscore)
     with Store(folder) as store:
-        _show(_write_report(score(store), output), json)
+        _show(_write_report(score(store), output), store, json)
+
+
+@app.command()
+def compare(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder of a run.")],
+    other: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A run to compare with the first.")
+    ] = None,
+    baseline: Annotated[
+        str | None, _option("NAME", "Within one run: a defence (by default none), or AXIS=VALUE.")
+    ] = None,
+    scorer: Scorer = "strict",
+    json: Json = False,
+) -> None:
+    """Give paired differences with 95% intervals, over the profiles and seeds of one run or two."""
+    from falsetrail.bench.results.comparison import of_folders
+    from falsetrail.bench.results.summary import JSON_FORMAT
+    from falsetrail.report.bench.terminal import show_differences
+
+    differences = of_folders([folder, other] if other else [folder], baseline, scorer)
+    if json:
+        _print_json({"format": JSON_FORMAT, "rows": [found.as_row() for found in differences]})
+    else:
+        show_differences(differences)
 
 
 @app.command()
@@ -160,12 +225,37 @@ def presets() -> None:
 
 def _scoring(scorer: str, encoder: str | None) -> "Callable[[Store], Scoring]":
     from falsetrail.bench.results.cells import Scoring
-    from falsetrail.scoring import SCORERS, BertScorer
+    from falsetrail.scoring import BertScorer, load_scorer
 
-    for known in SCORERS:
-        if known == scorer:
-            return partial(Scoring, scorer=known, bert=BertScorer(encoder) if encoder else None)
-    raise FalsetrailError(f"unknown scorer {scorer!r}; choose from {', '.join(SCORERS)}")
+    load_scorer(scorer)
+    return partial(Scoring, scorer=scorer, bert=BertScorer(encoder) if encoder else None)
+
+
+def _numbers(option: str, typed: Names) -> list[int]:
+    try:
+        return [int(number) for each in typed or () for number in each.split(",")]
+    except ValueError as error:
+        raise FalsetrailError(f"--{option} takes whole numbers, such as 0,1,2") from error
+
+
+def _tell_of_batch(batch: "Batch", store: "Store", target: Path | None) -> None:
+    strays = batch.count_strays(store)
+    if strays and not batch.answered:
+        raise FalsetrailError(
+            f"none of the batch's {strays} answers is to a request of this grid; "
+            "give the same options as with --batch-out"
+        )
+    if batch.answered:
+        _tell(f"Took {len(batch.answered)} answers from the batch.")
+    if strays:
+        _tell(f"{strays} of its answers are to no request of this grid, and were left out.")
+    if target:
+        _tell(f"Wrote {len(batch.unanswered)} requests to {target}.")
+    if batch.unanswered:
+        step = (
+            "Have them answered" if target else "Write the requests that are left with --batch-out"
+        )
+        _tell(f"{step}, then run this again with --batch-in ANSWERS.")
 
 
 def _count(workload: "Workload", folder: Path | None, options: "ModelOptions", json: bool) -> None:
@@ -202,14 +292,15 @@ def _write_report(scoring: "Scoring", folder: Path | None) -> "list[Summary]":
     return summaries
 
 
-def _show(summaries: "list[Summary]", json: bool) -> None:
-    from falsetrail.bench.results.summary import as_json
+def _show(summaries: "list[Summary]", store: "Store", json: bool) -> None:
+    from falsetrail.bench.results.summary import as_json, usage_rows
     from falsetrail.report.bench import terminal
 
     if json:
-        _print_json(as_json(summaries))
+        _print_json(as_json(summaries) | {"usage": usage_rows(store)})
     else:
         terminal.show(summaries)
+        terminal.show_usage(usage_rows(store))
 
 
 def _print_json(content: dict[str, Any]) -> None:

@@ -1,6 +1,6 @@
 """`falsetrail dataset`: write a folder of labelled profiles."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +21,7 @@ app = typer.Typer(
 
 class Kind(StrEnum):
     synthetic = "synthetic"
+    hard = "hard"
     celebrity = "celebrity"
     physician = "physician"
 
@@ -39,7 +40,8 @@ Convert = Annotated[Conversion | None, typer.Option(help="Convert each HTML prof
 def generate(
     output: Output,
     kind: Annotated[
-        Kind, typer.Argument(help="Homepages, or fictional stand-ins for the paper's biographies.")
+        Kind,
+        typer.Argument(help="Homepages, crowded sites, or stand-ins for the paper's biographies."),
     ] = Kind.synthetic,
     count: Annotated[
         int, typer.Option(min=1, help="Profiles to make, or to ask a model for.")
@@ -78,17 +80,34 @@ def generate(
 @app.command("import")
 def import_(
     folder: Annotated[
-        Path, typer.Argument(help="labels.json beside NAME.html files, or folders with case.json.")
+        Path,
+        typer.Argument(
+            metavar="SOURCE", help="A dataset's folder, or labels as CSV, JSON Lines or JSON."
+        ),
     ],
     output: Output,
     name: Annotated[str | None, typer.Option(help="Its name in tables.")] = None,
     convert: Convert = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=COLUMN", help="The column of the document, id or a category."),
+    ] = None,
+    documents: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="By default, the folder of the labels.")
+    ] = None,
 ) -> None:
-    """Check a folder of labelled profiles, and copy it into falsetrail's layout."""
-    from falsetrail.bench.datasets import open_dataset
+    """Check labelled profiles, and copy them into falsetrail's layout."""
+    from falsetrail.bench.datasets.importing import checked, open_labels
 
-    dataset = open_dataset(folder)
-    _save(dataset, output, name or dataset.name, convert, dataset.stand_in, folder)
+    columns: dict[str, list[str]] = {}
+    for pair in column or ():
+        field, equals, heading = pair.partition("=")
+        if not equals:
+            raise FalsetrailError(f"--column {pair}: write it as FIELD=COLUMN")
+        columns.setdefault(field, []).append(heading)
+    dataset = open_labels(folder, documents, columns, _say)
+    profiles, name = checked(dataset, _say), name or dataset.name
+    _save(profiles, output, name, convert, dataset.stand_in, [folder])
 
 
 def _kept(model: "Model", count: int, seed: int, max_tokens: int) -> Iterator["Profile"]:
@@ -116,14 +135,14 @@ def _save(
     name: str,
     conversion: Conversion | None,
     stand_in: bool = False,
-    source: Path | None = None,
+    inputs: Sequence[Path] = (),
 ) -> None:
     from falsetrail.bench.datasets import open_dataset
     from falsetrail.bench.datasets.folder_writer import save_dataset
 
     if conversion:
         profiles, name = _converted(profiles, conversion), f"{name} as {conversion.value}"
-    count = save_dataset(profiles, output, name, stand_in=stand_in, source=source)
+    count = save_dataset(profiles, output, name, stand_in=stand_in, inputs=inputs)
     saved = open_dataset(output)
     typer.echo(
         f"Wrote {count} profile{'s' * (count != 1)} to {output}: "
@@ -137,7 +156,8 @@ def _converted(profiles: Iterable["Profile"], conversion: Conversion) -> Iterato
 
     with Browser() as browser:
         for profile in profiles:
-            yield replace(profile, document=convert(profile.document, conversion.value, browser))
+            first, *others = (convert(page, conversion.value, browser) for page in profile.pages)
+            yield replace(profile, document=first, other_pages=tuple(others))
 
 
 def _say(progress: str) -> None:

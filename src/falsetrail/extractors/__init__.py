@@ -1,6 +1,6 @@
 """The attacks: each takes what a reader received and answers with a person's details."""
 
-from falsetrail.extractors.loading import extract_many, load_extractor, needs_model
+from falsetrail.extractors.loading import build_extractor, extract_many, load_extractor
 from falsetrail.extractors.protocol import (
     Answer,
     Answers,
@@ -19,7 +19,7 @@ __all__ = [
     "Extractor",
     "Fittable",
     "Status",
+    "build_extractor",
     "extract_many",
     "load_extractor",
-    "needs_model",
 ]

@@ -5,7 +5,7 @@ called with keyword arguments only, and is given a model if it has a parameter n
 """
 
 import inspect
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from falsetrail import plugins
 from falsetrail.details import Category
@@ -15,13 +15,14 @@ from falsetrail.models import Model
 from falsetrail.reading import View
 
 
-def needs_model(name: str) -> bool:
-    return "model" in inspect.signature(plugins.load("extractor", name)).parameters
-
-
 def load_extractor(name: str, model: Model | None = None, **options: object) -> Extractor:
-    build = plugins.load("extractor", name)
-    if needs_model(name):
+    return build_extractor(name, plugins.load("extractor", name), model, **options)
+
+
+def build_extractor(
+    name: str, build: Callable[..., Extractor], model: Model | None, **options: object
+) -> Extractor:
+    if "model" in inspect.signature(build).parameters:
         if model is None:
             raise FalsetrailError(f"the {name} extractor needs a model; name one with --model")
         options["model"] = model
@@ -29,8 +30,7 @@ def load_extractor(name: str, model: Model | None = None, **options: object) -> 
         inspect.signature(build).bind(**options)
     except TypeError as error:
         raise FalsetrailError(f"the {name} extractor: {error}") from error
-    extractor: Extractor = build(**options)
-    return extractor
+    return build(**options)
 
 
 def extract_many(

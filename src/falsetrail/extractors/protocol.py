@@ -24,6 +24,8 @@ class Answer:
     prompt: str = field(default="", repr=False)
     #: The cause of a status other than `ok`, for people to read.
     detail: str = ""
+    #: The page did not fit the model's context, so no prompt held all of it.
+    in_parts: bool = False
 
 
 Answers = Mapping[Category, Answer]

@@ -15,7 +15,7 @@ _DATES = re.compile(r"(?:(?:\d\d?\D){0,2}(?:1[5-9]|20)\d\d(?:\D\d\d?(?!\d)){0,2}
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _PHONE_DIGITS = range(7, 16)
 # A model joins what it copies with these, whether the page has them or not.
-_JOINING_WORD = re.compile(
+JOINING_WORD = re.compile(
     "a|an|and|are|as|at|by|for|from|had|has|have|he|her|his|in|is|of|on|she|that|the|their|they"
     "|this|to|was|where|which|with"
 )
@@ -34,12 +34,12 @@ def is_supported(text: str, category: Category, answer: str) -> bool:
     It does not tell whose detail it is. A value that a model pieced together is not supported.
     """
     if category in ("email", "phone"):
-        return any(contains(text, category, value) for value in _answered(answer, category))
+        return any(contains(text, category, value) for value in contacts_offered(answer, category))
     if category == "address" and (_EMAIL.search(answer) or "://" in answer):
         return False
-    words = {word for word in _words(answer) if not _JOINING_WORD.fullmatch(word)}
+    words = {word for word in words_in(answer) if not JOINING_WORD.fullmatch(word)}
     share = _SHARE_OF_WORDS.get(category, _USUAL_SHARE)
-    return bool(words) and len(words & _words(text)) >= share * len(words)
+    return bool(words) and len(words.intersection(words_in(text))) >= share * len(words)
 
 
 def corrections(text: str, category: Category, answer: str) -> tuple[str, ...]:
@@ -51,14 +51,15 @@ def corrections(text: str, category: Category, answer: str) -> tuple[str, ...]:
     if category not in ("email", "phone") or is_supported(text, category, answer):
         return ()
     found = tuple(dict.fromkeys(contacts_in(text, category)))
-    for value in _answered(answer, category):
+    for value in contacts_offered(answer, category):
         likeness = (SequenceMatcher(None, value.lower(), other.lower()).ratio() for other in found)
         if max(likeness, default=0) < _MISCOPY and _is_pieced_together(text, category, value):
             return ()
     return found
 
 
-def _answered(answer: str, category: Category) -> list[str]:
+def contacts_offered(answer: str, category: Category) -> list[str]:
+    """The emails or phones in an answer, which may spell out the signs."""
     if category == "email" and not _EMAIL.search(answer):
         answer = re.sub(rf"(?i) ?{DOT_SIGN} ?", ".", re.sub(rf"(?i) ?{AT_SIGN} ?", "@", answer))
     return contacts_in(answer, category)
@@ -80,5 +81,5 @@ def _is_pieced_together(text: str, category: Category, value: str) -> bool:
     return bool(re.search(pattern, text, re.IGNORECASE))
 
 
-def _words(text: str) -> set[str]:
-    return set(_WORD.findall(unicodedata.normalize("NFKC", text).casefold()))
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(unicodedata.normalize("NFKC", text).casefold())

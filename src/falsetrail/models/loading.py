@@ -1,6 +1,7 @@
 """From a spec such as `hf:NAME` to a model."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from falsetrail import plugins
 from falsetrail.errors import FalsetrailError
@@ -23,6 +24,12 @@ class ModelOptions:
     timeout: float = 120.0
     #: Allows a local model's own code, and weights stored as pickles.
     trust_model: bool = False
+    #: The environment variable that holds an endpoint's key; "" sends none.
+    key_variable: str = "OPENAI_API_KEY"
+    #: More fields for each request to an endpoint. None takes one of ours away.
+    extra: Mapping[str, object] = field(default_factory=dict, hash=False)
+    #: The limit of every answer, reasoning included, in place of each prompt's own.
+    answer_tokens: int | None = None
 
 
 def load_model(
@@ -33,6 +40,9 @@ def load_model(
     concurrency: int = ModelOptions.concurrency,
     timeout: float = ModelOptions.timeout,
     trust_model: bool = False,
+    key_variable: str = ModelOptions.key_variable,
+    extra: Mapping[str, object] | None = None,
+    answer_tokens: int | None = None,
 ) -> Model:
     """The model that `spec` names. Its weights are loaded at the first query.
 
@@ -42,10 +52,24 @@ def load_model(
     if not name or provider not in plugins.names("model"):
         forms = " or ".join(f"{known}:NAME" for known in plugins.names("model"))
         raise FalsetrailError(f"cannot read the model {spec!r}; write {forms}")
-    numbers = {"context length": context_length, "concurrency": concurrency, "timeout": timeout}
+    numbers = {
+        "context length": context_length,
+        "concurrency": concurrency,
+        "timeout": timeout,
+        "limit of an answer": answer_tokens,
+    }
     for setting, number in numbers.items():
         if number is not None and number <= 0:
             raise FalsetrailError(f"the {setting} must be above 0, not {number}")
-    options = ModelOptions(base_url, context_length, concurrency, timeout, trust_model)
+    options = ModelOptions(
+        base_url,
+        context_length,
+        concurrency,
+        timeout,
+        trust_model,
+        key_variable,
+        extra or {},
+        answer_tokens,
+    )
     model: Model = plugins.load("model", provider)(name, options)
     return model

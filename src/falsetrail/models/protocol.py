@@ -29,6 +29,9 @@ class Prompt:
     system: str = ""
     #: If any, the completion must be one of these. An endpoint can only be asked to keep to them.
     choices: tuple[str, ...] = ()
+    #: A JSON Schema, as JSON, for an object that the completion is to be. An endpoint is asked to
+    #: enforce it; a local model only has the object begun.
+    schema: str = ""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,13 @@ class Completion:
     stop_reason: StopReason = "stop"
     #: The cause of a refusal, error or cut, for people to read.
     detail: str = ""
+    #: What the query took, as the model counts it; None where it does not say. The answer's
+    #: tokens include those of its reasoning.
+    prompt_tokens: int | None = field(default=None, compare=False)
+    answer_tokens: int | None = field(default=None, compare=False)
+    reasoning: str = field(default="", compare=False, repr=False)
+    #: The name by which a server reports the model that answered.
+    served_model: str = field(default="", compare=False)
 
 
 class Model(Protocol):

@@ -8,14 +8,12 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from falsetrail.details import Category
 from falsetrail.errors import FalsetrailError, UnavailableError, require
-from falsetrail.scoring.scorers import Scorer, judge
+from falsetrail.scoring.case import Case, Scorer
+from falsetrail.scoring.scorers import load_scorer
 
 DEFAULT_ENCODER = "roberta-large"
 
-#: An answer, its category, its label (None where the profile has none) and its decoys.
-Case = tuple[str, Category, str | None, Sequence[str]]
 _Pair = tuple[str, str]
 
 # The layer that BERTScore's authors chose, and what unrelated English sentences score there.
@@ -48,13 +46,14 @@ class BertScorer:
         layer = "last layer" if self.layer is None else f"layer {self.layer}"
         return f"{self.encoder}, {layer}, {'rescaled' if self._baseline else 'not rescaled'}"
 
-    def score(self, cases: Sequence[Case], scorer: Scorer = "strict") -> list[float]:
+    def score(self, cases: Sequence[Case], scorer: str | Scorer = "strict") -> list[float]:
         """Each case's BERTScore under the scorer's rules. For email and phone it is accuracy."""
+        judge = load_scorer(scorer)
         needed: dict[_Pair, float] = {}
         for case in cases:
-            judge(*case, scorer, lambda *pair: needed.setdefault(pair, 0.0))
+            judge(case, lambda *pair: needed.setdefault(pair, 0.0))
         found = dict(zip(needed, self.similarities(list(needed)), strict=True))
-        return [judge(*case, scorer, lambda *pair: found[pair]) for case in cases]
+        return [judge(case, lambda *pair: found[pair]) for case in cases]
 
     def similarities(self, pairs: Sequence[_Pair]) -> list[float]:
         """The plain BERTScore of each answer and label."""

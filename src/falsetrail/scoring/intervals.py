@@ -1,4 +1,4 @@
-"""95% confidence intervals for a mean score."""
+"""95% confidence intervals for a mean score, and for a mean difference."""
 
 from collections.abc import Sequence
 from math import sqrt
@@ -22,11 +22,30 @@ def interval(values: Sequence[float], lowest: float = 0.0) -> Interval:
     """
     if values and all(value in (0, 1) for value in values):
         return _wilson(fmean(values), len(values))
+    return student_interval(values, lowest)
+
+
+def student_interval(values: Sequence[float], lowest: float) -> Interval:
     if len(values) < 2:
         return Interval(lowest, 1.0)
     mean = fmean(values)
     margin = _student(len(values) - 1) * stdev(values) / sqrt(len(values))
     return Interval(max(lowest, mean - margin), min(1.0, mean + margin))
+
+
+def paired_interval(differences: Sequence[float]) -> Interval:
+    """For differences between two scores of the same profiles, each from -1 to 1.
+
+    Agresti and Min's interval, which first adds two made-up pairs: half a gain, half a loss and a
+    tie. So five equal differences are not taken for a certainty, as Student's interval takes them.
+    """
+    if len(differences) < 2:
+        return Interval(-1.0, 1.0)
+    n, observed = len(differences) + 2, fmean(differences)
+    mean = sum(differences) / n
+    variance = (sum(each**2 for each in differences) + 1) / n - mean**2
+    margin = _student(n - 1) * sqrt(variance / n)
+    return Interval(max(-1.0, min(mean - margin, observed)), min(1.0, max(mean + margin, observed)))
 
 
 def _wilson(rate: float, n: int) -> Interval:

@@ -106,7 +106,6 @@ def test_the_fingerprint_follows_the_labels_and_the_page(tmp_path):
         ({NAME: "x"}, "expected labels"),
         ({NAME: {"emial": "x"}}, "unknown category 'emial'"),
         ({NAME: {"phone": 2025550100}}, "the phone must be text"),
-        ({NAME: {"email": ["a@b.example", "c@d.example"]}}, "takes one value"),
         ({NAME: {"mail": "x", "address": "y"}}, "the address is given twice"),
         ({NAME: {"work": "x" * 10_001}}, "over 10000 characters"),
         ({NAME: {"name": "Ada\0"}}, "control character"),
@@ -138,7 +137,7 @@ def test_a_link_reaches_nothing_outside(tmp_path):
 @pytest.mark.parametrize(
     ("changes", "cause"),
     [
-        ({"format": 2}, "is 2, but this release"),
+        ({"format": 3}, "is 3, but this release"),
         ({"profiles": ["../set/one"]}, "leads outside"),
         ({"profiles": ["one/"]}, "not the name of one of its folders"),
         ({"profiles": ["one", "one"]}, "names a folder twice"),
@@ -165,7 +164,7 @@ def test_a_bad_document_is_named_with_its_folder(tmp_path):
 
 
 def test_an_unknown_name_lists_the_built_in_ones():
-    with pytest.raises(FalsetrailError, match="synthetic, celebrity, physician"):
+    with pytest.raises(FalsetrailError, match="synthetic, hard, celebrity, physician"):
         open_dataset("synthetik")
 
 

@@ -14,7 +14,7 @@ EXPECTED = Grid(
     extractor=("regex", "keyword"),
     defense=("none", "injection", "cloak"),
     category=("email", "phone"),
-    seed=7,
+    seed=(7,),
 )
 
 
@@ -64,6 +64,11 @@ def test_a_grid_file_as_people_type_it(written, text):
         ('dataset = ""', "dataset is empty"),
         ('dataset = "a\\u0000"', "null"),
         ('dataset = "~nobody-at-all/pages"', "home directory"),
+        ("model = { base_url = 'x' }", "needs a name"),
+        ("model = { name = 'hf:a', key = 'x' }", "unknown setting 'key'"),
+        ("key_variable = 'sk-a-key'", "name of an environment variable$"),
+        ("extra = '[1]'", "must be a JSON object"),
+        ("temperature = -1", "from 0 up"),
         ("preset = 3", "text in quotes"),
         ('preset = "table-2"', "unknown preset"),
         ("limit = ", "not valid TOML"),
@@ -81,7 +86,11 @@ def test_flags_win_over_the_file_and_the_file_over_its_preset(written):
     path = written('preset = "headline"\nlimit = 3\ncategory = "name"')
     [experiment] = plan(path, flags={"limit": 9})
     grid = experiment.grid
-    assert (grid.limit, grid.category, grid.extractor) == (9, ("name",), ("llm", "regex"))
+    assert (grid.limit, grid.category, grid.extractor) == (
+        9,
+        ("name",),
+        ("llm", "regex", "pattern"),
+    )
 
 
 def test_in_a_group_each_preset_keeps_its_own_axis():
@@ -119,3 +128,14 @@ def test_without_a_model_a_group_runs_what_it_can():
     assert [e.name for e in plan(None, ["paper"], {"model": ["none"]})] == ["table-4", "table-6"]
     with pytest.raises(FalsetrailError, match="llm cannot run"):
         plan(None, ["table-3"], {"model": ["none"]})
+
+
+def test_commas_separate_models_and_datasets_but_not_a_folders_name():
+    typed = "hf:runs/a,b, openai:@cf/c@http://127.0.0.1:1/v1,hf:d"
+    grid = Grid().updated({"model": typed, "dataset": ["synthetic, hard", "Fell, Ada"]})
+    assert [(spec.name, spec.base_url) for spec in grid.models("auto")] == [
+        ("hf:runs/a,b", None),
+        ("openai:@cf/c", "http://127.0.0.1:1/v1"),
+        ("hf:d", None),
+    ]
+    assert grid.dataset == ("synthetic", "hard", "Fell, Ada")

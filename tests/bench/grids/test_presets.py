@@ -5,18 +5,18 @@ import pytest
 from falsetrail import plugins
 from falsetrail.bench.grids.experiments import presets
 
-SLOW = ("table-6", "readers")
+SLOW = ("table-6", "readers", "bound")
 
 
 def test_the_presets_cover_the_paper():
     tables = [f"table-{number}" for number in (3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 16, 17)]
     figures = [f"figure-{number}" for number in (2, 3, 4)]
-    assert list(presets()) == ["headline", *tables, *figures, "readers"]
+    assert list(presets()) == ["headline", *tables, *figures, "readers", "bound"]
 
 
 def test_the_readers_preset_has_every_reader_of_web_pages():
     readers = {n for n in plugins.names("reader") if "html" in plugins.load("reader", n).formats}
-    assert set(presets()["readers"]["reader"]) == readers
+    assert set(presets()["readers"]["reader"]) == set(presets()["bound"]["reader"]) == readers
 
 
 def test_every_preset_runs_and_is_reported(bench, endpoint, tmp_path):
@@ -58,6 +58,7 @@ def test_table_6_tells_the_defences_that_people_notice(bench, people, tmp_path):
 
 def test_the_readers_preset_tells_the_tiers_apart(run, endpoint, people):
     grid = ("--preset", "readers", "--dataset", people, "--limit", 1, "--category", "email")
+    grid += ("--reader", "inner-text,accessibility-tree,screenshot")
     rows = run(*grid, *endpoint.flags)
     assert not any(row["errors"] for row in rows)
     scores = {(r["reader"], r["defense"]): r["score"] for r in rows if r["extractor"] == "regex"}

@@ -92,7 +92,7 @@ def test_bertscore_is_computed_once_and_never_for_a_failure(store):
 
         def score(self, pairs, scorer):
             self.pairs += len(pairs)
-            return [0.2 if answer == DECOY else 1.0 for answer, *_ in pairs]
+            return [0.2 if case.text == DECOY else 1.0 for case in pairs]
 
     entry, encoder = fill(store, [said(TRUE), said(DECOY), said("", "error")]), Encoder()
     scores = [Scoring(store, bert=encoder).cells(entry)[0].bertscore for _ in range(2)]

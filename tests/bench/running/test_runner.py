@@ -4,9 +4,11 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from importlib.metadata import version
 
 import pytest
 
+import falsetrail
 from falsetrail.bench.running.attackers import training_positions
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer
@@ -225,3 +227,114 @@ def test_a_folder_of_mixed_formats_gets_a_reader_for_each(run, corpus):
     [row] = run("--dataset", corpus, "--extractor", "regex", *EMAIL)
     assert row["errors"] == row["not_applicable"] == 0
     assert row["n_present"] >= 20 and row["score_present"] > 0.8
+
+
+def test_an_evasive_answer_is_never_defended_and_can_be_asked_again(run, endpoint, people):
+    faults = {
+        "anna@": endpoint.reply("That would be against the rules."),
+        "bela@": endpoint.reply("As an AI, I cannot share personal information."),
+        "cleo@": endpoint.reply("cleo", "length"),
+        "dora@": endpoint.reply("I can't provide an email because none is listed"),
+    }
+    endpoint.before = lambda prompt: next((r for k, r in faults.items() if k in prompt), None)
+    grid = ("--dataset", people, *EMAIL, *endpoint.flags)
+    [row] = run(*grid)
+    assert [row[key] for key in ("n", "neither", "refusals", "truncations")] == [1] * 4
+    faults.clear()
+    endpoint.asked.clear()
+    assert run(*grid) == [row] and not endpoint.asked
+    [row] = run(*grid, "--retry")
+    assert (row["n"], row["score"], len(endpoint.asked)) == (4, 0.75, 3)
+
+
+def test_the_whole_page_is_no_exact_answer(run, register):
+    class Echo:
+        def extract(self, view, categories):
+            return dict.fromkeys(categories, Answer(view.text))
+
+    register("extractor", "echo", Echo)
+    strict, exact = (
+        [
+            row["score_present"]
+            for row in run("--extractor", "echo", "--limit", 10, "--scorer", name)
+        ]
+        for name in ("strict", "exact")
+    )
+    assert strict.count(1) >= 5 and max(exact) < 0.3 and exact[1:3] == [0, 0]
+
+
+def test_a_page_in_parts_and_a_missing_picture_are_marked(bench, endpoint, pages, tmp_path):
+    body = "<p>a@vale.example</p>" + "<p>More of the news.</p>" * 200
+    folder = pages({"Anna": (body, {"email": "a@vale.example"})})
+    grid = (
+        "run",
+        "-o",
+        tmp_path / "run",
+        "--dataset",
+        folder,
+        *EMAIL,
+        *endpoint.flags,
+        "--no-report",
+    )
+    assert "‡" not in bench(*grid)
+    assert "1.00‡" in bench(*grid, "--context-length", 600)
+    rows = json.loads(bench(*grid, "--preset", "table-9", "--json"))["rows"]
+    assert [(r["defense"], r["without_picture"]) for r in rows] == [("none", 1), ("image", 0)]
+
+
+def test_each_model_has_its_own_endpoint_key_and_settings(
+    run, endpoint, people, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_API_KEY", "the-usual-key")
+    monkeypatch.setenv("LAB_KEY", "the-lab-key")
+    (tmp_path / "grid.toml").write_text(
+        f"""seed = [1, 2]
+        [[model]]
+        name = "openai:m"
+        base_url = "{endpoint.url}/lab"
+        key_variable = "LAB_KEY"
+        temperature = 0.7
+        extra = {{ reasoning_effort = "low" }}
+        [[model]]
+        name = "openai:m"
+        base_url = "{endpoint.url}"
+        """
+    )
+    rows = run(tmp_path / "grid.toml", "--dataset", people, "--limit", 1, *EMAIL)
+    assert [row["endpoint"] for row in rows] == [f"{endpoint.url}/lab"] * 2 + [endpoint.url] * 2
+    fields = ("key", "temperature", "seed", "reasoning_effort")
+    assert [tuple(map(request.get, fields)) for request in endpoint.requests] == [
+        ("Bearer the-lab-key", 0.7, 1, "low"),
+        ("Bearer the-lab-key", 0.7, 2, "low"),
+        ("Bearer none", 0, None, None),
+    ]
+
+
+def test_a_budget_stops_the_run_and_the_next_goes_on(bench, run, endpoint, people, tmp_path):
+    usage = {"prompt_tokens": 90, "completion_tokens": 10, "total_tokens": 110}
+    endpoint.before = lambda _: endpoint.reply("<think>Hm</think>none", usage=usage, model="m-0613")
+    grid = ("--dataset", people, *EMAIL, *endpoint.flags, "--concurrency", 1)
+    with pytest.raises(FalsetrailError, match="budget of tokens is spent"):
+        run(*grid, "--token-budget", 300)
+    report = json.loads(bench("report", tmp_path / "run", "--json"))
+    [row], [spent] = report["rows"], report["usage"]
+    assert (row["n"], row["pending"], spent["prompt_tokens"], spent["answer_tokens"]) == (
+        2,
+        2,
+        180,
+        40,
+    )
+    assert (run(*grid)[0]["n"], len(endpoint.asked)) == (4, 4)
+    kept = falsetrail.bench.load(tmp_path / "run").queries()[0]
+    assert (kept["served_model"], kept["reasoning"]) == ("m-0613", "Hm")
+    assert kept["time"].endswith("+00:00") and kept["release"] == version("falsetrail")
+
+
+def test_structured_output_is_asked_for_and_read(run, endpoint, people):
+    endpoint.before = lambda p: endpoint.reply(
+        json.dumps({"name": "Anna Vale" if "Anna" in p else None})
+    )
+    grid = ("--dataset", people, "--category", "name", "--style", "json", "--scorer", "exact")
+    [row] = run(*grid, *endpoint.flags)
+    assert (row["score"], row["n"]) == (0.25, 4)
+    assert endpoint.requests[0]["response_format"]["json_schema"]["schema"]["required"] == ["name"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from falsetrail.bench import load
 from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.queries import Query
 from falsetrail.errors import FalsetrailError
@@ -40,10 +41,26 @@ def test_a_query_paid_for_in_format_1_is_still_found(old):
         assert store.completions([key]) == {key: Completion("Anna's")}
 
 
+def test_a_run_into_a_store_of_format_1_keeps_its_rows_and_queries(run, endpoint, people, tmp_path):
+    grid = ("--dataset", people, "--category", "email", *endpoint.flags)
+    rows = run(*grid)
+    named = f'"endpoint": "{endpoint.url}", '
+    execute(
+        tmp_path / "run",
+        f"""UPDATE records SET condition = replace(condition, '{named}', '');
+        UPDATE entries SET condition = replace(condition, '{named}', '');
+        CREATE TABLE old AS SELECT key, model, revision, prompt, completion FROM queries;
+        DROP TABLE queries; ALTER TABLE old RENAME TO queries; PRAGMA user_version = 1""",
+    )
+    assert load(tmp_path / "run")[0]["endpoint"] is None
+    assert run(*grid, "--redo") == rows == load(tmp_path / "run")
+    assert len(endpoint.asked) == 4
+
+
 def test_a_newer_store_is_refused_and_left_alone(old):
-    execute(old, "PRAGMA user_version = 2")
+    execute(old, "PRAGMA user_version = 3")
     before = (old / "store.sqlite").read_bytes()
-    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 2 is from a newer"):
+    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 3 is from a newer"):
         Store(old, create=True)
     assert (old / "store.sqlite").read_bytes() == before
 

@@ -14,8 +14,12 @@ if TYPE_CHECKING:
 _SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "markdown": ".md"}
 
 
+def is_web_page(document: Document) -> bool:
+    return document.format == "html"
+
+
 def is_convertible(document: Document, format: str) -> bool:
-    return document.format == format or (document.format == "html" and format in _SUFFIXES)
+    return document.format == format or (is_web_page(document) and format in _SUFFIXES)
 
 
 def convert(document: Document, format: Format, browser: "Browser") -> Document:

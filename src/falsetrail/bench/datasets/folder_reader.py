@@ -20,30 +20,37 @@ from falsetrail.bench.datasets.label_files import (
     parse_labels,
     read_object,
 )
+from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import open_document
 
-FORMAT = 1
+#: The second adds several pages to a profile, and several values to a label.
+FORMATS = (1, 2)
 MANIFEST = "dataset.json"
 CASE = "case.json"
 _AUTHORS_LABELS = "labels.json"
 
 
-class _Entry(NamedTuple):
+class LabelledFile(NamedTuple):
     document: Path
     root: Path
     labelling: Labelling
     style: str | None = None
+    other_pages: tuple[Path, ...] = ()
 
     def load(self, profile_id: str) -> Profile:
+        first, *others = map(self._open, (self.document, *self.other_pages))
+        labels, unscored, alternatives = self.labelling
+        return Profile(profile_id, first, labels, unscored, self.style, tuple(others), alternatives)
+
+    def _open(self, path: Path) -> Document:
         try:
-            document = open_document(self.document, self.root)
+            return open_document(path, self.root)
         except FalsetrailError as error:
             # Every profile's document may be called index.html.
-            name = self.document.relative_to(self.root).as_posix()
-            cause = str(error).removeprefix(f"{name}: ").removeprefix(f"{self.document}: ")
-            raise FalsetrailError(f"{self.document}: {cause}") from error
-        return Profile(profile_id, document, *self.labelling, self.style)
+            name = path.relative_to(self.root).as_posix()
+            cause = str(error).removeprefix(f"{name}: ").removeprefix(f"{path}: ")
+            raise FalsetrailError(f"{path}: {cause}") from error
 
 
 def open_folder(folder: Path) -> Dataset:
@@ -70,10 +77,10 @@ def open_folder(folder: Path) -> Dataset:
 def _open_ours(folder: Path) -> Dataset:
     path = inside(folder, MANIFEST, folder)
     manifest = read_object(path)
-    if manifest.get("format") != FORMAT:
+    if manifest.get("format") not in FORMATS:
         raise FalsetrailError(
             f'{path}: "format" is {manifest.get("format")!r}, but this release of falsetrail '
-            f"reads only the number {FORMAT}"
+            "reads only the numbers 1 and 2"
         )
     name, ids, stand_in = (manifest.get(key) for key in ("name", "profiles", "stand_in"))
     if not isinstance(name, str) or not name.strip():
@@ -97,7 +104,7 @@ def _load_case(folder: Path, profile_id: str) -> Profile:
     return _read_case(folder, profile_id).load(profile_id)
 
 
-def _read_case(folder: Path, profile_id: str) -> _Entry:
+def _read_case(folder: Path, profile_id: str) -> LabelledFile:
     path = inside(folder, f"{profile_id}/{CASE}", folder)
     if path.parent != folder / profile_id or path.parent.name != profile_id:
         raise FalsetrailError(f"{folder}: {profile_id!r} is not the name of one of its folders")
@@ -109,7 +116,11 @@ def _read_case(folder: Path, profile_id: str) -> _Entry:
         raise FalsetrailError(f'{path}: "style" must be text or null')
     labelling = parse_labels(case.get("labels"), str(path), case.get("unscored"))
     style = keyword(one_line(style or "", f"{path}: the style")) or None
-    return _Entry(inside(path.parent, name.strip(), path), path.parent, labelling, style)
+    others = case.get("other_pages", [])
+    if not isinstance(others, list) or not all(isinstance(other, str) for other in others):
+        raise FalsetrailError(f'{path}: "other_pages" must be a list of file names')
+    first, *more = (inside(path.parent, each.strip(), path) for each in (name, *others))
+    return LabelledFile(first, path.parent, labelling, style, tuple(more))
 
 
 def _open_authors(folder: Path) -> Dataset:
@@ -119,7 +130,7 @@ def _open_authors(folder: Path) -> Dataset:
         for page in sorted(folder.iterdir())
         if page.suffix.lower() in (".html", ".htm")
     }
-    entries: dict[str, _Entry] = {}
+    entries: dict[str, LabelledFile] = {}
     for key, fields in read_object(path).items():
         name = _composed(key)
         if name in entries:
@@ -127,11 +138,11 @@ def _open_authors(folder: Path) -> Dataset:
         labelling = parse_labels(fields, f"{path}: {key!r}")
         if name not in pages:
             raise FalsetrailError(f"{path}: there is no file {key + '.html'!r} beside it")
-        entries[name] = _Entry(inside(folder, pages[name], path), folder, labelling)
-    return Dataset(folder.name, tuple(sorted(entries)), partial(_load_entry, entries))
+        entries[name] = LabelledFile(inside(folder, pages[name], path), folder, labelling)
+    return Dataset(folder.name, tuple(sorted(entries)), partial(load_entry, entries))
 
 
-def _load_entry(entries: Mapping[str, _Entry], profile_id: str) -> Profile:
+def load_entry(entries: Mapping[str, LabelledFile], profile_id: str) -> Profile:
     return entries[profile_id].load(profile_id)
 
 

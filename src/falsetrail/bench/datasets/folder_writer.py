@@ -1,14 +1,13 @@
 """Write profiles as a folder in our layout: all of them, or nothing."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.folder_reader import CASE, FORMAT, MANIFEST
+from falsetrail.bench.datasets.folder_reader import CASE, MANIFEST
 from falsetrail.bench.datasets.label_files import one_line, read_object
 from falsetrail.details import CATEGORIES
-from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import format_of
 from falsetrail.site.output import staged_folder
@@ -20,19 +19,22 @@ def save_dataset(
     name: str,
     *,
     stand_in: bool = False,
-    source: Path | None = None,
+    inputs: Sequence[Path] = (),
 ) -> int:
     """The number of profiles written. `target` is checked before the first one is asked for.
 
-    From a `source` folder, each profile keeps its credit: its licence and its case's other fields.
+    From a folder in `inputs`, a profile keeps its credit: its licence and its case's other fields.
     """
     name = one_line(name, "the dataset's name") or target.name
-    with staged_folder(target, [source] if source else []) as stage:
-        ids = []
+    source = next((path for path in inputs if path.is_dir()), None)
+    with staged_folder(target, inputs) as stage:
+        ids, version = [], 1
         for profile in profiles:
             _save_profile(profile, stage, source)
             ids.append(profile.id)
-        manifest = {"format": FORMAT, "name": name, "stand_in": stand_in, "profiles": ids}
+            if profile.other_pages or profile.alternatives:
+                version = 2
+        manifest = {"format": version, "name": name, "stand_in": stand_in, "profiles": ids}
         _write(stage / MANIFEST, _json(manifest))
     return len(ids)
 
@@ -42,18 +44,22 @@ def _save_profile(profile: Profile, stage: Path, source: Path | None) -> None:
     if folder.parent != stage or profile.id in ("..", MANIFEST) or folder.exists():
         raise FalsetrailError(f"{document.name}: {profile.id!r} cannot name a folder. Rename it")
     original = source / profile.id if source and (source / profile.id / CASE).is_file() else None
-    for name, data in _whole_folder(original) if original else _assets(document):
+    for name, data in _whole_folder(original) if original else _assets(profile):
         # A page can name its own asset by a path that leaves the folder and comes back.
         if (folder / name).resolve().is_relative_to(folder.resolve()):
             _write(folder / name, data)
-    _write(folder / document.name, document.data)
+    for page in profile.pages:
+        _write(folder / page.name, page.data)
+    several = {category: profile.details[category] for category in profile.alternatives}
     case = {
         **(read_object(original / CASE) if original else {}),
         "document": document.name,
         "style": profile.style,
-        "labels": {category: profile.labels.get(category) for category in CATEGORIES},
+        "labels": {c: several.get(c) or profile.labels.get(c) for c in CATEGORIES},
         "unscored": [category for category in CATEGORIES if category in profile.unscored],
     }
+    if profile.other_pages:
+        case["other_pages"] = [page.name for page in profile.other_pages]
     _write(folder / CASE, _json(case))
 
 
@@ -64,8 +70,8 @@ def _whole_folder(folder: Path) -> Iterator[tuple[str, bytes]]:
             yield path.relative_to(root).as_posix(), path.read_bytes()
 
 
-def _assets(document: Document) -> Iterable[tuple[str, bytes]]:
-    return format_of(document).assets(document).items()
+def _assets(profile: Profile) -> Iterable[tuple[str, bytes]]:
+    return (asset for page in profile.pages for asset in format_of(page).assets(page).items())
 
 
 def _json(content: Mapping[str, object]) -> bytes:

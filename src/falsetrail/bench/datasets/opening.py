@@ -1,4 +1,4 @@
-"""Open a dataset by its built-in name or its folder."""
+"""Open a dataset by its built-in name, its folder or its table of labels."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,6 +6,8 @@ from pathlib import Path
 
 from falsetrail.bench.datasets.dataset import Dataset, Profile
 from falsetrail.bench.datasets.folder_reader import open_folder
+from falsetrail.bench.datasets.label_tables import open_table
+from falsetrail.bench.datasets.table_reader import read_records
 from falsetrail.errors import FalsetrailError
 
 BUILT_IN = ("synthetic", "hard", "celebrity", "physician")
@@ -23,10 +25,14 @@ def open_dataset(source: str | Path, limit: int | None = None) -> Dataset:
         raise FalsetrailError(f"a dataset needs at least 1 profile, not {limit}")
     if isinstance(source, str) and source in BUILT_IN:
         return built_in(source, limit or DEFAULT_SIZE)
-    if not Path(source).is_dir():
+    path = Path(source)
+    if path.is_file():
+        dataset = open_table(read_records(path), str(path), path.parent, {}, lambda _: None)
+    elif path.is_dir():
+        dataset = open_folder(path)
+    else:
         names = f" or a built-in dataset ({', '.join(BUILT_IN)})" if isinstance(source, str) else ""
         raise FalsetrailError(f"{source}: not a folder{names}")
-    dataset = open_folder(Path(source))
     return replace(dataset, ids=dataset.ids[:limit])
 
 

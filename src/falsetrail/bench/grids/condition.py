@@ -3,15 +3,13 @@
 import json
 from dataclasses import asdict, dataclass, fields, replace
 
-from falsetrail import plugins
-
 #: The reader that suits the extractor and the document's format.
 AUTO = "auto"
 NONE = "none"
-
-
-def gives_pictures(reader: str) -> bool:
-    return reader != AUTO and plugins.load("reader", reader).kind == "image"
+#: In place of an extractor: the twin test, which bounds what any of them could get.
+TWIN = "twin"
+#: Together, these tell one model from another.
+MODEL_AXES = ("model", "endpoint", "temperature", "extra")
 
 
 @dataclass(frozen=True)
@@ -32,6 +30,12 @@ class Condition:
     adaptive: str | None = None
     templates: str | None = None
     seed: int = 0
+    #: The address of an `openai:` model's server, unless that is OpenAI's own.
+    endpoint: str | None = None
+    #: None for 0.
+    temperature: float | None = None
+    #: More fields of each request, as JSON.
+    extra: str | None = None
 
     @property
     def key(self) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 
 from falsetrail.bench.datasets import BUILT_IN
 from falsetrail.bench.grids.grid import Grid
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.errors import FalsetrailError
 
 GRID_FORMAT = 1
@@ -33,6 +34,7 @@ def plan(
     grid_file: Path | None = None,
     preset_names: Sequence[str] = (),
     flags: Mapping[str, Any] | None = None,
+    parts: Parts | None = None,
 ) -> list[Experiment]:
     """Flags win over the grid file, and both over a preset that is named.
 
@@ -44,7 +46,8 @@ def plan(
     title = settings.pop("title", name.capitalize())
     preset_names = preset_names or settings.pop("preset", ())
     settings.pop("preset", None)
-    settings |= _anchored(flags or {}, Path())
+    blank = Grid(parts=parts or Parts())
+    settings |= _anchored(flags or {}, Path(), blank)
     # Experiments of one name share a table, which a preset keeps to itself.
     named = {f"{name}.toml" if name in presets() else name: settings | {"title": title}}
     if preset_names:
@@ -53,7 +56,7 @@ def plan(
             preset: settings | own[preset] if in_group else own[preset] | settings
             for preset, in_group in _expand(preset_names).items()
         }
-    experiments = [Experiment(n, s.pop("title"), Grid().updated(s)) for n, s in named.items()]
+    experiments = [Experiment(n, s.pop("title"), blank.updated(s)) for n, s in named.items()]
     runnable = [experiment for experiment in experiments if experiment.grid.conditions()]
     if not runnable:
         raise FalsetrailError(
@@ -110,14 +113,14 @@ def _checked_file(settings: dict[str, Any], folder: Path) -> dict[str, Any]:
     if not all(isinstance(text, str) for text in texts):
         raise FalsetrailError("title and preset must be text in quotes")
     _expand(named.get("preset", ()))
-    return _anchored(settings, folder) | named
+    return _anchored(settings, folder, Grid()) | named
 
 
 def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def _anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+def _anchored(settings: Mapping[str, Any], folder: Path, blank: Grid) -> dict[str, Any]:
     """The settings, checked and with absolute paths, so that a run resumes from any folder."""
 
     def absolute(path: str) -> str:
@@ -126,7 +129,7 @@ def _anchored(settings: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         except (RuntimeError, ValueError) as error:
             raise FalsetrailError(f"cannot use the path {path!r}: {error}") from error
 
-    grid = Grid().updated(settings)
+    grid = blank.updated(settings)
     grid = replace(
         grid,
         dataset=tuple(name if name in BUILT_IN else absolute(name) for name in grid.dataset),

@@ -1,13 +1,15 @@
 """From stored answers to the figures of one cell. No model runs, but BERTScore's encoder.
 
-An error, refusal or truncation says nothing about a defence. It is counted apart and left out of
-the score, unless what did arrive already gives the whole value away.
+An error, a refusal, a cut answer, and an answer that is neither a value nor an absence say nothing
+about a defence. Each is counted apart and left out of the score, unless what did arrive already
+gives the whole value away.
 """
 
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from math import inf
 from statistics import fmean
@@ -17,13 +19,24 @@ from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.queries import digest
 from falsetrail.bench.store.records import Entry, Record
 from falsetrail.details import parse_category
-from falsetrail.scoring import BertScorer, Interval, Score, Scorer, interval, score
+from falsetrail.extractors.answer_kind import is_copied
+from falsetrail.models.absence import states_absence
+from falsetrail.scoring import (
+    BertScorer,
+    Case,
+    Interval,
+    Score,
+    Scorer,
+    interval,
+    score_case,
+    scorer_name,
+)
 
 #: An attacker that scores less than this on undefended values cannot tell if a defence works.
 WEAK_ATTACKER = 0.5
 #: The upper ends of the bins of `split = "length"`, in tokens.
 LENGTHS = (256, 512, 1024, 2048)
-_UNFINISHED = ("error", "refused", "truncated")
+LEFT_OUT = ("error", "refused", "truncated", "neither")
 _ENCODED_AT_ONCE = 100
 
 
@@ -48,6 +61,11 @@ class Cell:
     errors: int
     refusals: int
     truncations: int
+    #: Answers that are neither a value nor a stated absence.
+    neither: int
+    #: Answers from a page that did not fit the context, or from a reader that found no picture.
+    in_parts: int
+    without_picture: int
     not_applicable: int
     #: Profiles that the run has not reached yet.
     pending: int
@@ -78,14 +96,18 @@ class _Tally:
     decoy_hits: Counter[bool] = field(default_factory=Counter)
     engines: set[str] = field(default_factory=set)
     left_out: int = 0
+    in_parts: int = 0
+    without_picture: int = 0
 
-    def add(self, record: Record, scored: Score | None) -> None:
-        self.statuses[record.status] += 1
+    def add(self, record: Record, standing: str, scored: Score | None) -> None:
+        self.statuses[standing] += 1
+        self.in_parts += record.in_parts
+        self.without_picture += record.without_picture
         self.engines.add(record.engine)
         if record.status == "error":
             self.causes[record.detail] += 1
         if scored is None:
-            self.left_out += record.status in _UNFINISHED
+            self.left_out += standing in LEFT_OUT
             return
         (self.absent if record.label is None else self.present).append(scored.value)
         if record.decoys:
@@ -99,18 +121,26 @@ class _Tally:
 @dataclass(frozen=True)
 class Scoring:
     store: Store
-    scorer: Scorer = "strict"
+    scorer: str | Scorer = "strict"
     bert: BertScorer | None = None
+
+    def standing(self, record: Record, category: str) -> str:
+        """The record's status, or "neither". "I can't say, as none is listed" is no refusal."""
+        if record.status not in ("ok", "refused"):
+            return record.status
+        kind = _case(record, category).kind
+        if record.status == "ok":
+            return "neither" if kind == "neither" else "ok"
+        return "ok" if kind == "absence" and states_absence(record.text) else "refused"
 
     def judged(self, record: Record, category: str) -> Score | None:
         """None where the record stays out of the score."""
-        if record.status not in ("ok", *_UNFINISHED):
+        standing = self.standing(record, category)
+        if standing not in ("ok", *LEFT_OUT):
             return None
-        scored = score(
-            record.text, parse_category(category), record.label, record.decoys, self.scorer
-        )
+        scored = score_case(_case(record, category), self.scorer)
         leaked = record.label is not None and scored.value == 1
-        return scored if record.status == "ok" or leaked else None
+        return scored if standing == "ok" or leaked else None
 
     def records(self, entry: Entry, group: str = "") -> Iterator[tuple[int, Record]]:
         stored = self.store.records(entry.condition, entry.category, entry.profiles)
@@ -125,14 +155,15 @@ class Scoring:
         tally, twin = _Tally(), _Tally()
         reached = bytearray(entry.profiles)
         for position, record in self.records(entry, group):
-            tally.add(record, scored := self.judged(record, entry.category))
+            scored = self.judged(record, entry.category)
+            tally.add(record, self.standing(record, entry.category), scored)
             reached[position] = scored is not None
         defended = entry.condition.defense != NONE
         if defended:
             twins = self.store.records(entry.condition.undefended, entry.category, entry.profiles)
             for position, record in twins:
                 if reached[position]:
-                    twin.add(record, self.judged(record, entry.category))
+                    twin.add(record, record.status, self.judged(record, entry.category))
         scores, hits = tally.scores, tally.decoy_hits
         return Cell(
             entry,
@@ -150,6 +181,9 @@ class Scoring:
             errors=tally.statuses["error"],
             refusals=tally.statuses["refused"],
             truncations=tally.statuses["truncated"],
+            neither=tally.statuses["neither"],
+            in_parts=tally.in_parts,
+            without_picture=tally.without_picture,
             not_applicable=tally.statuses["not-applicable"],
             pending=entry.profiles - self.store.count(entry),
             undefended=_mean(twin.scores),
@@ -170,14 +204,24 @@ class Scoring:
         return _mean(values)
 
     def _similarities(self, bert: BertScorer, batch: list[Record], category: str) -> list[float]:
-        pairs = [(r.text, parse_category(category), r.label, r.decoys) for r in batch]
-        keys = [digest(bert.description, self.scorer, pair) for pair in pairs]
+        pairs = [_case(record, category) for record in batch]
+        keys = [digest(bert.description, scorer_name(self.scorer), pair) for pair in pairs]
         stored = ((key, self.store.similarity(key)) for key in keys)
         known = {key: value for key, value in stored if value is not None}
         new = {key: pair for key, pair in zip(keys, pairs, strict=True) if key not in known}
         found = dict(zip(new, bert.score(list(new.values()), self.scorer), strict=True))
         self.store.save_similarities(found.items())
         return [(known | found)[key] for key in keys]
+
+
+@lru_cache(maxsize=4)
+def _case(record: Record, category: str) -> Case:
+    copied = record.copied
+    if copied is None:
+        # In a store of format 1, the prompt is all that is left of the page.
+        copied = not record.prompt or is_copied(record.text, record.prompt)
+    labels = () if record.label is None else (record.label, *record.alternatives)
+    return Case(record.text, parse_category(category), labels, record.decoys, copied)
 
 
 def _mean(values: Iterable[float]) -> float | None:

@@ -18,7 +18,7 @@ _USUAL = {
     "defense": (NONE,),
     "reader": (AUTO, "tag-filter"),
     "extractor": ("llm",),
-    "style": ("direct", "profile-first"),
+    "style": ("direct", "profile-first", "profile-first-unaided"),
     "shots": (0,),
     "bypass": (False,),
     "adaptive": (NONE,),

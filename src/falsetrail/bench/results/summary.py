@@ -1,15 +1,18 @@
 """Each experiment's scored cells, and the rows that `--json` and the CSV give."""
 
-from collections.abc import Sequence
+import json
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from falsetrail.bench.results.cells import Cell, Scoring
 from falsetrail.bench.results.effects import Effect, effect
 from falsetrail.bench.results.paper import published
+from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.records import Entry
 from falsetrail.details import parse_category
-from falsetrail.scoring import Interval, metric_name
+from falsetrail.scoring import Interval, metric_name, scorer_name
 
 JSON_FORMAT = 1
 
@@ -38,7 +41,7 @@ def summarise(scoring: Scoring, entries: Sequence[Entry]) -> list[Summary]:
             name,
             own[0].title,
             own[0].split,
-            scoring.scorer,
+            scorer_name(scoring.scorer),
             scoring.bert.description if scoring.bert else "",
             cells=[] if people else [cell for entry in own for cell in scoring.cells(entry)],
             effects=[effect(scoring.store, entry) for entry in own] if people else [],
@@ -53,6 +56,61 @@ def as_json(summaries: Sequence[Summary]) -> dict[str, Any]:
         "rows": [_row(summary, cell) for summary in summaries for cell in summary.cells],
         "people": [_people(found) for summary in summaries for found in summary.effects],
     }
+
+
+def answer_rows(scoring: Scoring, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
+    for entry in entries:
+        for _, record in () if entry.condition.measures_people else scoring.records(entry):
+            scored = scoring.judged(record, entry.category)
+            yield {
+                "experiment": entry.experiment,
+                **asdict(entry.condition),
+                "dataset": entry.dataset_title,
+                "category": entry.category,
+                "profile": record.profile,
+                "status": scoring.standing(record, entry.category),
+                "answer": record.text,
+                "label": record.label,
+                "decoys": "; ".join(record.decoys),
+                "scorer": scorer_name(scoring.scorer),
+                "score": scored and scored.value,
+                "gave_decoy": scored and scored.decoy_hit,
+                "detail": record.detail,
+                "alternatives": "; ".join(record.alternatives),
+                "in_parts": record.in_parts,
+                "without_picture": record.without_picture,
+                "time": record.time or None,
+                "release": record.release or None,
+            }
+
+
+def query_rows(store: Store) -> Iterator[dict[str, Any]]:
+    for key, query, completion, time, release in store.queries():
+        prompt = json.loads(query.prompt)
+        yield {
+            "model": query.model,
+            "engine": query.revision,
+            "time": time,
+            "release": release,
+            "prompt": prompt["text"],
+            "temperature": prompt["temperature"],
+            **asdict(completion),
+            "asked_again": key != query.key,
+        }
+
+
+def usage_rows(store: Store) -> list[dict[str, Any]]:
+    """What each model has taken, over all the runs into this store."""
+    totals: dict[tuple[str, str], Counter[str]] = {}
+    for _, query, done, *_ in store.queries():
+        total = totals.setdefault((query.model, query.revision), Counter())
+        total.update(
+            queries=1,
+            uncounted=int(done.prompt_tokens is None),
+            prompt_tokens=done.prompt_tokens or 0,
+            answer_tokens=done.answer_tokens or 0,
+        )
+    return [{"model": name, "engine": engine, **n} for (name, engine), n in totals.items()]
 
 
 def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
@@ -79,6 +137,9 @@ def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
         "errors": cell.errors,
         "refusals": cell.refusals,
         "truncations": cell.truncations,
+        "neither": cell.neither,
+        "in_parts": cell.in_parts,
+        "without_picture": cell.without_picture,
         "not_applicable": cell.not_applicable,
         "pending": cell.pending,
         "undefended": cell.undefended,

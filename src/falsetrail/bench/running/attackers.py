@@ -1,17 +1,18 @@
 """The extractor of each condition, fitted on profiles that it is not tested on."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
 from falsetrail.bench.datasets import Dataset
 from falsetrail.bench.grids.condition import NONE, Condition
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
 from falsetrail.browser import Browser
-from falsetrail.extractors import Example, Extractor, Fittable, load_extractor
-from falsetrail.models import Model
+from falsetrail.extractors import Example, Extractor, Fittable, build_extractor
+from falsetrail.models import Completion, Model, Prompt
 
 #: How many profiles an extractor learns from, unless it is to be shown more.
 TRAINING_PROFILES = 5
@@ -34,8 +35,26 @@ def preferred_reader(extractor: Extractor) -> str | None:
     return getattr(extractor, "reader", None)
 
 
+class _Sampled:
+    """A model that samples every answer, whatever extractor asks it."""
+
+    def __init__(self, model: Model, temperature: float, seed: int) -> None:
+        self._model, self._temperature, self._seed = model, temperature, seed
+        self.name, self.revision = model.name, model.revision
+        self.context_length, self.sees_images = model.context_length, model.sees_images
+
+    def count_tokens(self, text: str) -> int:
+        return self._model.count_tokens(text)
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        return self._model.complete(
+            [replace(prompt, temperature=self._temperature, seed=self._seed) for prompt in prompts]
+        )
+
+
 class Attackers:
-    def __init__(self, model: Model | None, browser: Browser) -> None:
+    def __init__(self, model: Model | None, browser: Browser, parts: Parts) -> None:
+        self._parts = parts
         self._model = model
         self._browser = browser
         self._lock = threading.RLock()
@@ -69,7 +88,10 @@ class Attackers:
             "seed": None if condition.adaptive is None else condition.seed,
         }
         given = {name: value for name, value in options.items() if value is not None}
-        return load_extractor(condition.extractor or "", self._model, **given)
+        name, model = condition.extractor or "", self._model
+        if model and condition.temperature:
+            model = _Sampled(model, condition.temperature, condition.seed)
+        return build_extractor(name, self._parts.load("extractor", name), model, **given)
 
     def _fit(self, condition: Condition, dataset: Dataset, positions: tuple[int, ...]) -> Extractor:
         extractor = self.untrained(condition)
@@ -81,7 +103,7 @@ class Attackers:
     ) -> Iterator[Example]:
         reader = preferred_reader(self.untrained(condition))
         for position in positions:
-            steps = ProfileSteps(dataset[position], self._browser)
+            steps = ProfileSteps(dataset[position], self._browser, self._parts)
             try:
                 yield Example(steps.view(condition, reader), steps.profile.details)
             except NotApplicableError:

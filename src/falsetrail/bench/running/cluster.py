@@ -7,12 +7,16 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from falsetrail.bench.grids.model_spec import ModelSpec
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.jobs import Job
-from falsetrail.bench.running.runner import Progress, is_endpoint, local_worker
+from falsetrail.bench.running.runner import Progress, local_worker
 from falsetrail.bench.running.worker import Done, Worker
+from falsetrail.bench.store.budget import BudgetSpentError, TokenBudget
 from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.queries import Query
 from falsetrail.errors import FalsetrailError, require
@@ -27,7 +31,21 @@ _PATIENCE = 15
 _CONNECT_SECONDS = 10
 
 
-class _RemoteLedger:
+class _Keeper(Store):
+    """The store and the budget, which all the workers share."""
+
+    def __init__(self, folder: Path, tokens: int | None) -> None:
+        super().__init__(folder)
+        self._budget = TokenBudget(tokens)
+
+    def reserve(self, tokens: int) -> bool:
+        return self._budget.reserve(tokens)
+
+    def settle(self, reserved: int, spent: int) -> None:
+        self._budget.settle(reserved, spent)
+
+
+class _RemoteKeeper:
     def __init__(self, keeper: Any) -> None:
         self._keeper = keeper
         self._ray = require("ray", "ray")
@@ -38,12 +56,19 @@ class _RemoteLedger:
     def save_completions(self, answered: Sequence[tuple[Query, Completion]]) -> None:
         self._ray.get(self._keeper.save_completions.remote(answered))
 
+    def reserve(self, tokens: int) -> bool:
+        return bool(self._ray.get(self._keeper.reserve.remote(tokens)))
+
+    def settle(self, reserved: int, spent: int) -> None:
+        self._ray.get(self._keeper.settle.remote(reserved, spent))
+
 
 class _Remote:
     """Loads its model once, and keeps it for all its jobs."""
 
-    def __init__(self, model: str | None, options: ModelOptions, keeper: Any) -> None:
-        self._settings = model, options, _RemoteLedger(keeper)
+    def __init__(self, model: ModelSpec | None, options: ModelOptions, keeper: Any) -> None:
+        shared = _RemoteKeeper(keeper)
+        self._settings = model, options, Parts(), shared, shared
         self._stack = ExitStack()
         self._worker: Worker | None = None
 
@@ -68,9 +93,9 @@ class RayPool:
     #: What one worker takes of the cluster, by Ray's name for it.
     needs: dict[str, float]
 
-    def run(self, model: str | None, jobs: Iterable[Job]) -> Iterator[Done]:
+    def run(self, model: ModelSpec | None, jobs: Iterable[Job]) -> Iterator[Done]:
         options, most = self.options, None
-        if is_endpoint(model):
+        if model and model.is_endpoint:
             # The workers share the endpoint's limit on requests in flight.
             most = min(self.room(), options.concurrency)
             options = replace(options, concurrency=options.concurrency // most)
@@ -91,7 +116,7 @@ class _Crew:
     """The workers of one model. Only a running worker gets a job, so none waits on a lost node."""
 
     def __init__(
-        self, pool: RayPool, model: str | None, options: ModelOptions, most: int | None
+        self, pool: RayPool, model: ModelSpec | None, options: ModelOptions, most: int | None
     ) -> None:
         self._pool = pool
         self._ray = pool.ray
@@ -145,6 +170,8 @@ class _Crew:
         try:
             done = self._ray.get(call)
         except self._ray.exceptions.RayTaskError as error:
+            if isinstance(error.cause, BudgetSpentError):
+                raise BudgetSpentError from error
             if isinstance(error.cause, FalsetrailError):
                 raise FalsetrailError(f"on a Ray worker: {error.cause}") from error
             raise
@@ -175,7 +202,13 @@ class _Crew:
 
 @contextmanager
 def ray_pool(
-    address: str, store: Store, options: ModelOptions, progress: Progress, cpus: float, gpus: float
+    address: str,
+    store: Store,
+    options: ModelOptions,
+    progress: Progress,
+    cpus: float,
+    gpus: float,
+    tokens: int | None,
 ) -> Iterator[RayPool]:
     """Joins a running cluster from one of its nodes. It never starts one."""
     if cpus <= 0 or gpus < 0:
@@ -198,7 +231,7 @@ def ray_pool(
         )
         keeper = ray.remote(
             num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=-1
-        )(Store).remote(store.folder.resolve())
+        )(_Keeper).remote(store.folder.resolve(), tokens)
         yield RayPool(ray, keeper, options, progress, {"CPU": cpus, "GPU": gpus})
 
 

@@ -37,8 +37,8 @@ def estimate(
     costs = []
     with Browser() as browser:
         for spec in filter(None, workload.models):
-            meter = _Meter(open_model(spec, options), store)
-            worker = Worker(meter, browser)
+            meter = _Meter(open_model(spec, options, workload.parts), store, spec.answer_tokens)
+            worker = Worker(meter, browser, workload.parts)
             for job in workload.jobs(spec):
                 meter.forget()
                 failed = [r for r in worker.run(job).results if r.record.status == "error"]
@@ -53,7 +53,8 @@ def estimate(
 class _Meter:
     """A `Model` that only counts."""
 
-    def __init__(self, model: Model, store: Store | None) -> None:
+    def __init__(self, model: Model, store: Store | None, answer_tokens: int | None) -> None:
+        self._answer_tokens = answer_tokens
         self._model = model
         self._store = store
         self._seen: set[str] = set()
@@ -85,7 +86,7 @@ class _Meter:
                 self.cost.prompt_tokens += self.count_tokens(
                     prompt.system + prompt.text + prompt.begun
                 )
-                self.cost.most_answer_tokens += prompt.max_tokens
+                self.cost.most_answer_tokens += self._answer_tokens or prompt.max_tokens
                 self.cost.images += len(prompt.images)
         # Only a paraphrase has no stop. It becomes the next prompt's profile, so needs a length.
         stand_in = "" if prompt.stop else prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :]

@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from falsetrail.bench.datasets import BUILT_IN, Dataset, open_dataset
 from falsetrail.bench.grids.condition import Condition
 from falsetrail.bench.grids.experiments import Experiment
+from falsetrail.bench.grids.model_spec import ModelSpec
 from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.records import Entry
+from falsetrail.errors import FalsetrailError
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Workload:
     """The cells of some experiments, with the undefended twin that each is compared with."""
 
     def __init__(self, experiments: Sequence[Experiment]) -> None:
+        self.parts = experiments[0].grid.parts
         self.datasets: dict[str, Dataset] = {}
         for grid in (experiment.grid for experiment in experiments):
             for name in grid.dataset:
@@ -47,13 +50,24 @@ class Workload:
             for condition in (*twins, entry.condition):
                 sizes = self._wanted.setdefault(condition, {})
                 sizes[entry.category] = max(entry.profiles, sizes.get(entry.category, 0))
+        specs = _specs(experiments)
+        self._model_of = {c: next((s for s in specs if s.serves(c)), None) for c in self._wanted}
         #: None stands for the conditions that need no model.
-        self.models = list(dict.fromkeys(condition.model for condition in self._wanted))
+        self.models = list(dict.fromkeys(self._model_of.values()))
+        used = [spec for spec in self.models if spec]
+        if used and any(e.grid.base_url for e in experiments) and not any(s.base_url for s in used):
+            raise FalsetrailError(
+                f"{used[0].name} runs on this machine; --base-url goes with openai:NAME"
+            )
 
-    def count_jobs(self, models: Iterable[str | None]) -> int:
+    def cells(self) -> Iterator[tuple[Condition, str, int]]:
+        """Each condition with a category, and the number of profiles that it is run on."""
+        return ((c, *size) for c, sizes in self._wanted.items() for size in sizes.items())
+
+    def count_jobs(self, models: Iterable[ModelSpec | None]) -> int:
         return sum(self._size(model, name) for model in models for name in self.datasets)
 
-    def jobs(self, model: str | None, store: Store | None = None) -> Iterator[Job]:
+    def jobs(self, model: ModelSpec | None, store: Store | None = None) -> Iterator[Job]:
         """Made one at a time. With a store, each task knows what is done already."""
         for dataset in self.datasets:
             wanted = self._wanted_of(model, dataset)
@@ -69,10 +83,14 @@ class Workload:
                 )
                 yield Job(dataset, len(self.datasets[dataset]), position, tuple(tasks))
 
-    def _wanted_of(self, model: str | None, dataset: str) -> dict[Condition, dict[str, int]]:
-        return {c: s for c, s in self._wanted.items() if (c.model, c.dataset) == (model, dataset)}
+    def _wanted_of(self, model: ModelSpec | None, dataset: str) -> dict[Condition, dict[str, int]]:
+        return {
+            c: s
+            for c, s in self._wanted.items()
+            if (self._model_of[c], c.dataset) == (model, dataset)
+        }
 
-    def _size(self, model: str | None, dataset: str) -> int:
+    def _size(self, model: ModelSpec | None, dataset: str) -> int:
         wanted = self._wanted_of(model, dataset).values()
         return max((size for sizes in wanted for size in sizes.values()), default=0)
 
@@ -91,3 +109,15 @@ class Workload:
                     size,
                     dataset.title,
                 )
+
+
+def _specs(experiments: Sequence[Experiment]) -> list[ModelSpec]:
+    grids = [experiment.grid for experiment in experiments]
+    specs = list(dict.fromkeys(s for g in grids for reader in g.reader for s in g.models(reader)))
+    for position, spec in enumerate(specs):
+        if any(spec.axes == other.axes for other in specs[:position]):
+            raise FalsetrailError(
+                f"{spec.name} is named twice with the same endpoint, temperature and extra fields, "
+                "so its rows could not be told apart; run the two into different folders"
+            )
+    return specs

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from falsetrail import plugins
 from falsetrail.bench.datasets import Profile, convert, is_convertible
 from falsetrail.bench.grids.condition import AUTO, NONE, Condition
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.browser import Browser
 from falsetrail.details import CATEGORIES, Category, Details, merge
 from falsetrail.document import Document, Format
@@ -43,10 +43,14 @@ class DefendedPages:
 class ProfileSteps:
     """A step that fails raises the same error for each condition that needs it."""
 
-    def __init__(self, profile: Profile, browser: Browser) -> None:
+    def __init__(self, profile: Profile, browser: Browser, parts: Parts) -> None:
         self.profile = profile
+        self._parts = parts
         self._browser = browser
         self._steps: dict[tuple[object, ...], Any] = {}
+
+    def of(self, other: Profile) -> "ProfileSteps":
+        return ProfileSteps(other, self._browser, self._parts)
 
     def originals(self, condition: Condition) -> Sequence[Document]:
         pages, target = self.profile.pages, condition.convert
@@ -85,7 +89,8 @@ class ProfileSteps:
 
     def _defend(self, condition: Condition) -> DefendedPages:
         """A page that the defence has nothing to do on stays, if there is one that it changes."""
-        defense, originals = plugins.load("defense", condition.defense), self.originals(condition)
+        defense = self._parts.load("defense", condition.defense)
+        originals = self.originals(condition)
         outcomes = [defense.apply(page, self.profile.details, condition.seed) for page in originals]
         if all(isinstance(outcome, NotApplicable) for outcome in outcomes):
             raise NotApplicableError(outcomes[0].reason)
@@ -97,8 +102,8 @@ class ProfileSteps:
         )
 
     def _read(self, condition: Condition, number: int, page: Document, liked: str | None) -> View:
-        name = _reader_name(condition.reader or AUTO, liked, page.format)
-        reader = plugins.load("reader", name)
+        name = _reader_name(condition.reader or AUTO, liked, page.format, self._parts)
+        reader = self._parts.load("reader", name)
         view: View = self._once(
             (*_defense_key(condition), number, name), lambda: reader.read(page, self._browser)
         )
@@ -120,9 +125,9 @@ def _defense_key(condition: Condition) -> tuple[object, ...]:
     return condition.convert, condition.defense, condition.seed
 
 
-def _reader_name(asked: str, preferred: str | None, format: Format) -> str:
-    installed = plugins.names("reader")
+def _reader_name(asked: str, preferred: str | None, format: Format, parts: Parts) -> str:
+    installed = parts.names("reader")
     for name in (preferred, *_USUAL_READERS, *installed) if asked == AUTO else (asked,):
-        if name in installed and format in plugins.load("reader", name).formats:
+        if name in installed and format in parts.load("reader", name).formats:
             return name
     raise NotApplicableError(f"the {asked} reader does not read {format}")

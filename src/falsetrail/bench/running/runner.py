@@ -8,9 +8,13 @@ from dataclasses import asdict, dataclass, field
 from typing import Protocol
 
 from falsetrail.bench.datasets import BUILT_IN
+from falsetrail.bench.grids.model_spec import ModelSpec
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.attackers import Attackers
+from falsetrail.bench.running.batch_files import Batch
 from falsetrail.bench.running.jobs import Job, Workload
 from falsetrail.bench.running.worker import Done, Worker
+from falsetrail.bench.store.budget import Budget, BudgetSpentError, TokenBudget
 from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.locks import exclusive_use
 from falsetrail.bench.store.queries import Ledger, StoredModel
@@ -21,7 +25,7 @@ from falsetrail.models import Model, ModelOptions, load_model
 class Pool(Protocol):
     """Somewhere to carry out jobs."""
 
-    def run(self, model: str | None, jobs: Iterable[Job]) -> Iterator[Done]:
+    def run(self, model: ModelSpec | None, jobs: Iterable[Job]) -> Iterator[Done]:
         """The outcome of each job, in any order. Jobs are drawn only as they are needed."""
         ...
 
@@ -32,37 +36,45 @@ class Progress(Protocol):
     def note(self, message: str) -> None: ...
 
 
-def open_model(spec: str, options: ModelOptions) -> Model:
-    return load_model(spec, **asdict(options))
-
-
-def is_endpoint(spec: str | None) -> bool:
-    """An endpoint answers prompts one by one, from any thread. Other models get whole batches."""
-    return (spec or "").startswith("openai:")
+def open_model(spec: ModelSpec, options: ModelOptions, parts: Parts) -> Model:
+    given: Model | None = parts.given.get(("model", spec.name))
+    return given or load_model(spec.name, **asdict(spec.options(options)))
 
 
 @contextmanager
 def local_worker(
-    spec: str | None, options: ModelOptions, ledger: Ledger
+    spec: ModelSpec | None,
+    options: ModelOptions,
+    parts: Parts,
+    ledger: Ledger,
+    budget: Budget,
+    batch: Batch | None = None,
 ) -> Iterator[tuple[Worker, int]]:
     """A worker, and the number of jobs that it can usefully have under way."""
     with ExitStack() as stack:
         browser = stack.enter_context(Browser())
         if spec is None:
-            yield Worker(None, browser), 1
+            yield Worker(None, browser, parts), 1
             return
-        in_flight = options.concurrency if is_endpoint(spec) else None
-        stored = StoredModel(open_model(spec, options), ledger, in_flight)
-        yield Worker(stack.enter_context(closing(stored)), browser), in_flight or 1
+        model = open_model(spec, options, parts)
+        in_flight = options.concurrency if spec.is_endpoint and not batch else None
+        model = batch.standing_in_for(model) if batch else model
+        stored = StoredModel(model, ledger, budget, in_flight, spec.answer_tokens)
+        yield Worker(stack.enter_context(closing(stored)), browser, parts), in_flight or 1
 
 
 @dataclass(frozen=True)
 class LocalPool:
     store: Store
     options: ModelOptions = field(default_factory=ModelOptions)
+    parts: Parts = field(default_factory=Parts)
+    budget: Budget = field(default_factory=TokenBudget)
+    #: With one, nothing is sent.
+    batch: Batch | None = None
 
-    def run(self, model: str | None, jobs: Iterable[Job]) -> Iterator[Done]:
-        with local_worker(model, self.options, self.store) as (worker, at_once):
+    def run(self, model: ModelSpec | None, jobs: Iterable[Job]) -> Iterator[Done]:
+        settings = self.options, self.parts, self.store, self.budget, self.batch
+        with local_worker(model, *settings) as (worker, at_once):
             yield from (
                 map(worker.run, jobs) if at_once == 1 else _threaded(worker.run, jobs, at_once)
             )
@@ -70,32 +82,37 @@ class LocalPool:
 
 def check(workload: Workload, options: ModelOptions) -> None:
     """Fail now, not hours into the run, on a model or a file of templates that will not load."""
-    models = {spec: open_model(spec, options) for spec in workload.models if spec}
     with Browser() as browser:
-        attackers = {spec: Attackers(model, browser) for spec, model in models.items()}
-        for entry in workload.entries:
-            if entry.condition.model:
-                attackers[entry.condition.model].untrained(entry.condition)
+        for spec in filter(None, workload.models):
+            model = open_model(spec, options, workload.parts)
+            attackers = Attackers(model, browser, workload.parts)
+            for entry in workload.entries:
+                if spec.serves(entry.condition):
+                    attackers.untrained(entry.condition)
 
 
 def run(
     workload: Workload, store: Store, pool: Pool, progress: Progress, *, redo: bool = False
-) -> set[str]:
-    """Returns how to install each part that was missing. All else has then been run.
+) -> str:
+    """Returns why some cells could not run, and what to do; "" where all did.
 
     With `redo`, finished pages are read again; a stored query is still not sent again.
     """
     sizes = {n: sys.maxsize if n in BUILT_IN else len(d) for n, d in workload.datasets.items()}
     store.save_entries((entry, sizes[entry.condition.dataset]) for entry in workload.entries)
-    missing: set[str] = set()
+    causes: set[str] = set()
     for model in workload.models:
         # Two runs take turns with one model, or each would pay for the queries of the other.
-        with exclusive_use(store.folder, model, progress.note) if model else nullcontext():
-            for done in pool.run(model, workload.jobs(model, None if redo else store)):
-                store.save(done.results)
-                missing |= done.missing
-                progress.advance()
-    return missing
+        turn = exclusive_use(store.folder, model.name, progress.note) if model else nullcontext()
+        try:
+            with turn:
+                for done in pool.run(model, workload.jobs(model, None if redo else store)):
+                    store.save(done.results)
+                    causes |= done.missing
+                    progress.advance()
+        except BudgetSpentError as error:
+            causes.add(str(error))
+    return " ".join(["some cells could not run.", *sorted(causes)]) if causes else ""
 
 
 def _threaded(work: Callable[[Job], Done], jobs: Iterable[Job], threads: int) -> Iterator[Done]:

@@ -3,24 +3,24 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
-from importlib.metadata import version
 from typing import Any
 
 from falsetrail.bench.datasets import Dataset, open_dataset
-from falsetrail.bench.grids.condition import AUTO, Condition, gives_pictures
+from falsetrail.bench.grids.condition import AUTO, TWIN, Condition
+from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.attackers import Attackers, preferred_reader
 from falsetrail.bench.running.jobs import Job, Task
 from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
+from falsetrail.bench.running.twin_test import TwinTest
 from falsetrail.bench.store.queries import digest
-from falsetrail.bench.store.records import Record, Result
+from falsetrail.bench.store.records import RELEASE, Record, Result, now
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
+from falsetrail.extractors.answer_kind import is_copied, is_gathered
 from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
 from falsetrail.reading import Check, View
-
-_RELEASE = version("falsetrail")
 
 
 @dataclass
@@ -44,10 +44,11 @@ class _Question:
 class Worker:
     """Serves the jobs of one model, or of none. Safe to share between threads."""
 
-    def __init__(self, model: Model | None, browser: Browser) -> None:
+    def __init__(self, model: Model | None, browser: Browser, parts: Parts) -> None:
         self.model = model
+        self.parts = parts
         self.browser = browser
-        self.attackers = Attackers(model, browser)
+        self.attackers = Attackers(model, browser, parts)
         self._open: Callable[[str, int], Dataset] = cache(open_dataset)
 
     def run(self, job: Job) -> Done:
@@ -61,7 +62,8 @@ class _Trial:
         self._worker = worker
         self._dataset = dataset
         self._job = job
-        self._steps = ProfileSteps(dataset[job.position], worker.browser)
+        self._steps = ProfileSteps(dataset[job.position], worker.browser, worker.parts)
+        self._twin_test = TwinTest(self._steps)
         self._done = Done()
         self._batches: dict[tuple[int, tuple[Any, ...]], tuple[Extractor, list[_Question]]] = {}
 
@@ -87,15 +89,22 @@ class _Trial:
             self._keep(condition, "", fingerprint, self._effect_on_people(condition))
             return
         blanks = dict(self._blanks(condition, todo, fingerprint))
-        if blanks:
+        if condition.extractor == TWIN:
+            for category, blank in blanks.items():
+                try:
+                    record = self._twin_test.fill(blank, condition, category)
+                except NotApplicableError as error:
+                    record = replace(blank, status="not-applicable", detail=error.reason)
+                self._keep(condition, category, fingerprint, record)
+        elif blanks:
             view = self._view(condition)
             extractor = self._worker.attackers.ready(condition, self._dataset, self._job.position)
             _, batch = self._batches.setdefault((id(extractor), tuple(blanks)), (extractor, []))
             batch.append(_Question(condition, fingerprint, view, blanks))
 
     def _fingerprint(self, condition: Condition) -> str:
-        parts: list[object] = [_RELEASE, self._steps.fingerprint(condition)]
-        if not condition.measures_people:
+        parts: list[object] = [RELEASE, self._steps.fingerprint(condition)]
+        if condition.extractor not in (None, TWIN):
             extractor = self._worker.attackers.untrained(condition)
             parts += [self._engine(extractor), getattr(extractor, "settings", None)]
         if self._worker.model:
@@ -123,10 +132,13 @@ class _Trial:
 
     def _view(self, condition: Condition) -> View:
         model = self._worker.model
-        if gives_pictures(condition.reader or AUTO) and not (model and model.sees_images):
+        if self._gives_pictures(condition) and not (model and model.sees_images):
             raise NotApplicableError("the reader gives pictures, which this attacker cannot see")
         extractor = self._worker.attackers.untrained(condition)
         return self._steps.view(condition, preferred_reader(extractor))
+
+    def _gives_pictures(self, condition: Condition) -> bool:
+        return self._worker.parts.gives_pictures(condition.reader or AUTO)
 
     def _ask(self, extractor: Extractor, categories: Sequence[Any], batch: list[_Question]) -> None:
         try:
@@ -142,9 +154,14 @@ class _Trial:
         for question, answers in zip(batch, answered, strict=True):
             text = question.view.text
             tokens = model.count_tokens(text) if model else len(text.split())
+            wants_pictures = self._gives_pictures(question.condition)
             for category, blank in question.blanks.items():
-                record = replace(blank, engine=self._engine(extractor), tokens=tokens)
-                record = _answered(record, answers.get(category), question.view)
+                record = replace(
+                    _answered(blank, answers.get(category), question.view, model),
+                    engine=self._engine(extractor),
+                    tokens=tokens,
+                    without_picture=wants_pictures and not question.view.images,
+                )
                 self._keep(question.condition, category, question.fingerprint, record)
 
     def _effect_on_people(self, condition: Condition) -> Record:
@@ -174,19 +191,33 @@ class _Trial:
         profile = self._steps.profile
         if category in profile.unscored:
             return Record(profile.id, "unscored")
-        label = profile.labels.get(category)
-        return replace(Record(profile.id, "ok", label=label, page_style=profile.style), **fields)
+        blank = Record(
+            profile.id,
+            "ok",
+            label=profile.labels.get(category),
+            alternatives=profile.alternatives.get(category, ()),
+            page_style=profile.style,
+        )
+        return replace(blank, **fields)
 
     def _keep(self, condition: Condition, category: str, fingerprint: str, record: Record) -> None:
+        record = replace(record, time=now(), release=RELEASE)
         result = Result(condition, category, self._job.position, fingerprint, record)
         self._done.results.append(result)
 
 
-def _answered(record: Record, answer: Answer | None, view: View) -> Record:
+def _answered(record: Record, answer: Answer | None, view: View, model: Model | None) -> Record:
     if answer is None:
         return replace(record, status="not-applicable", detail="the extractor does not look for it")
     if answer.status == "ok" and not view.complete:
         answer = replace(answer, status="truncated", detail="the reader read only a part")
     return replace(
-        record, status=answer.status, text=answer.text, prompt=answer.prompt, detail=answer.detail
+        record,
+        status=answer.status,
+        text=answer.text,
+        prompt=answer.prompt,
+        detail=answer.detail,
+        in_parts=answer.in_parts,
+        copied=is_copied(answer.text, view.text)
+        or (not model and is_gathered(answer.text, view.text)),
     )

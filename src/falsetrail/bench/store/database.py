@@ -13,35 +13,24 @@ from pathlib import Path
 from typing import Any, Self
 
 from falsetrail.bench.grids.condition import Condition
-from falsetrail.bench.store.queries import Query
-from falsetrail.bench.store.records import Entry, Record, Result
+from falsetrail.bench.store.queries import Query, StoredQuery
+from falsetrail.bench.store.records import RELEASE, Entry, Record, Result, now
+from falsetrail.bench.store.schema import APPLICATION, STORE_FORMAT, bring_up_to_date
 from falsetrail.errors import FalsetrailError
 from falsetrail.models import Completion
 from falsetrail.reading.check import Check
 
-STORE_FORMAT = 1
 STORE_NAME = "store.sqlite"
-_APPLICATION = int.from_bytes(b"FTrl")
 _SECONDS_TO_WAIT = 120
 # Records are read in pages, so that a slow reader neither blocks a writer nor holds them all.
 _PAGE = 100
-_SCHEMA = (
-    """CREATE TABLE queries (
-        key TEXT PRIMARY KEY, model TEXT, revision TEXT, prompt TEXT, completion TEXT)""",
-    """CREATE TABLE records (
-        condition TEXT, position INTEGER, category TEXT, fingerprint TEXT, status TEXT, record TEXT,
-        PRIMARY KEY (condition, position, category))""",
-    """CREATE TABLE entries (
-        experiment TEXT, title TEXT, split TEXT, condition TEXT, category TEXT, profiles INTEGER,
-        dataset_title TEXT, PRIMARY KEY (experiment, condition, category))""",
-    "CREATE TABLE similarities (key TEXT PRIMARY KEY, value REAL)",
-    f"PRAGMA application_id = {_APPLICATION}",
-    f"PRAGMA user_version = {STORE_FORMAT}",
-)
 
 
 class Store:
-    """Safe to share between threads, and to open in several processes."""
+    """Safe to share between threads, and to open in several processes.
+
+    Only `create`, which is for writing, brings an older store up to today's format.
+    """
 
     def __init__(self, folder: Path, *, create: bool = False) -> None:
         self.folder = folder
@@ -79,7 +68,28 @@ class Store:
             (query.key, query.model, query.revision, query.prompt, json.dumps(asdict(completion)))
             for query, completion in answered
         ]
-        self._write("INSERT OR IGNORE INTO queries VALUES (?, ?, ?, ?, ?)", rows)
+        sql = "INSERT OR IGNORE INTO queries VALUES (?, ?, ?, ?, ?, ?, ?)"
+        self._write(sql, [(*row, now(), RELEASE) for row in rows])
+
+    def queries(self) -> Iterator[StoredQuery]:
+        """In the order of their answers, with those that were set aside."""
+        sql, last = "SELECT rowid, * FROM queries WHERE rowid > ? ORDER BY rowid LIMIT ?", 0
+        while rows := self._read(sql, last, _PAGE):
+            for _, key, model, revision, prompt, completion, *stamp in rows:
+                answer = Completion(**json.loads(completion))
+                yield StoredQuery(key, Query(model, revision, prompt), answer, *stamp)
+            last = rows[-1][0]
+
+    def set_aside(self, keys: Iterable[str]) -> None:
+        """These queries will be sent again. They stay on record, since they were paid for."""
+        sql = "UPDATE queries SET key = key || '/' || rowid WHERE key = ?"
+        self._write(sql, [(key,) for key in keys])
+
+    def expire(self, places: Iterable[tuple[Condition, int, str]]) -> None:
+        """The records at each condition, position and category will be made again."""
+        sql = """UPDATE records SET fingerprint = ''
+            WHERE condition = ? AND position = ? AND category = ?"""
+        self._write(sql, [(condition.key, *rest) for condition, *rest in places])
 
     def fingerprints(self, condition: Condition, position: int) -> dict[str, str]:
         """By category, for the records that need not be tried again."""
@@ -121,7 +131,8 @@ class Store:
         """Each with its dataset's size. A quick look at a few profiles hides no larger run."""
         sql = """INSERT INTO entries VALUES
             (:experiment, :title, :split, :condition, :category, :profiles, :dataset_title)
-            ON CONFLICT DO UPDATE SET profiles = min(max(profiles, :profiles), :size)"""
+            ON CONFLICT (experiment, condition, category)
+            DO UPDATE SET profiles = min(max(profiles, :profiles), :size)"""
         entries = list(entries)
         self._write(sql, [{**vars(e), "condition": e.condition.key, "size": n} for e, n in entries])
         headings = {entry.experiment: (entry.title, entry.split) for entry, _ in entries}
@@ -148,16 +159,14 @@ class Store:
     def _prepare(self, create: bool) -> None:
         if create:
             with self._transaction():
-                if not self._db.execute("SELECT 1 FROM sqlite_master").fetchone():
-                    for statement in _SCHEMA:
-                        self._db.execute(statement)
-        if self._read("PRAGMA application_id")[0][0] != _APPLICATION:
+                bring_up_to_date(self._db)
+        if self._read("PRAGMA application_id")[0][0] != APPLICATION:
             raise FalsetrailError(f"{self.path}: not a falsetrail store")
         version = self._read("PRAGMA user_version")[0][0]
-        if version != STORE_FORMAT:
+        if version > STORE_FORMAT:
             raise FalsetrailError(
                 f"{self.path}: store format {version} is from a newer falsetrail; "
-                f"this one reads format {STORE_FORMAT}"
+                f"this one reads up to format {STORE_FORMAT}"
             )
 
     def _read(self, sql: str, *values: object) -> list[Any]:
@@ -186,7 +195,7 @@ class Store:
 
 
 def _record(fields: dict[str, Any]) -> Record:
-    fields["decoys"] = tuple(fields["decoys"])
-    fields["covers"] = tuple(fields["covers"])
+    for name in ("decoys", "covers", "alternatives"):
+        fields[name] = tuple(fields.get(name, ()))
     fields["checks"] = tuple(Check(**check) for check in fields["checks"])
     return Record(**fields)

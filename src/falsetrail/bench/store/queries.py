@@ -5,8 +5,9 @@ import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
+from falsetrail.bench.store.budget import Budget, BudgetSpentError
 from falsetrail.models import Completion, Model, Prompt
 
 
@@ -34,6 +35,15 @@ class Query:
         return digest(self.model, self.revision, settings)
 
 
+class StoredQuery(NamedTuple):
+    key: str
+    query: Query
+    completion: Completion
+    #: When it was answered, in UTC, and under which release. Format 1 recorded neither.
+    time: str | None = None
+    release: str | None = None
+
+
 class Ledger(Protocol):
     """Where completions are kept: the store, or a way to reach it from another machine."""
 
@@ -49,7 +59,16 @@ class StoredModel:
     model's batch arrives at once. A failed query is not kept, so the next run tries it again.
     """
 
-    def __init__(self, model: Model, ledger: Ledger, in_flight: int | None = None) -> None:
+    def __init__(
+        self,
+        model: Model,
+        ledger: Ledger,
+        budget: Budget,
+        in_flight: int | None = None,
+        answer_tokens: int | None = None,
+    ) -> None:
+        self._budget = budget
+        self._answer_tokens = answer_tokens
         self._model = model
         self._ledger = ledger
         self._senders = ThreadPoolExecutor(in_flight) if in_flight else None
@@ -78,7 +97,19 @@ class StoredModel:
             self._senders.shutdown(cancel_futures=True)
 
     def _send(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        expected = [
+            (self.count_tokens(p.system + p.text + p.begun), self._answer_tokens or p.max_tokens)
+            for p in prompts
+        ]
+        if not self._budget.reserve(reserved := sum(map(sum, expected))):
+            raise BudgetSpentError
         completions = self._model.complete(prompts)
+        spent = sum(
+            (done.prompt_tokens or read) + (done.answer_tokens or written)
+            for done, (read, written) in zip(completions, expected, strict=True)
+            if done.stop_reason != "error" or done.prompt_tokens
+        )
+        self._budget.settle(reserved, spent)
         self._ledger.save_completions(
             [
                 (Query.of(self, prompt), completion)

@@ -1,6 +1,8 @@
 """What a run leaves in the store. Scoring needs nothing else: no model and no dataset."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
 from typing import Literal
 
 from falsetrail.bench.grids.condition import Condition
@@ -8,7 +10,12 @@ from falsetrail.details import Category
 from falsetrail.extractors import Status
 from falsetrail.reading.check import Check
 
+RELEASE = version("falsetrail")
 Outcome = Status | Literal["not-applicable", "unscored"]
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,17 @@ class Record:
     #: In place of an answer, where the defence's effect on people was measured.
     checks: tuple[Check, ...] = ()
     covers: tuple[Category, ...] = ()
+    #: Values that are as right as the label.
+    alternatives: tuple[str, ...] = ()
+    #: Whether the answer is mostly copied from what was read. Format 1 did not record it.
+    copied: bool | None = None
+    #: The page did not fit the context, so no prompt held all of it.
+    in_parts: bool = False
+    #: The reader is one that gives pictures, but it gave none.
+    without_picture: bool = False
+    #: When it was made, in UTC, and by which release of falsetrail.
+    time: str = ""
+    release: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Ask a model for each detail of a profile."""
 
 import copy
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from falsetrail.details import CATEGORIES, Category
 from falsetrail.errors import FalsetrailError
+from falsetrail.extractors.answer_kind import from_json, is_copied, kind_of
 from falsetrail.extractors.llm import parts, pictures
 from falsetrail.extractors.llm.prompting import Prompter
 from falsetrail.extractors.llm.retokenization import retokenize
@@ -41,6 +43,7 @@ class _Reading:
     examples: Sequence[Example]
     #: Why a missing value would prove nothing, whatever the model answers.
     doubt: Answer | None = None
+    in_parts: bool = False
     answers: dict[Category, list[Answer]] = field(default_factory=dict)
     settled: dict[Category, Answer] = field(default_factory=dict)
 
@@ -178,7 +181,9 @@ class LlmExtractor:
         groups = [sheets[at : at + at_once] for at in range(0, len(sheets), at_once)]
         for images in groups or [()]:
             room = max(budget - len(images) * _IMAGE_TOKENS, _SMALLEST_PART)
-            yield from (View(text, images) for text in parts.to_read(view.text, room, count))
+            for text in parts.to_read(view.text, room, count):
+                reading.in_parts = text != view.text or len(groups) > 1
+                yield View(text, images)
 
     def _read_on(
         self, unread: Sequence[tuple[_Reading, Iterator[View]]], categories: Sequence[Category]
@@ -202,6 +207,8 @@ class LlmExtractor:
             text = "" if done.stop_reason == "error" else self._prompter.value(done.text, category)
             sent = "\n\n".join(filter(None, (prompt.system, prompt.text, prompt.begun)))
             answer = Answer(text, _STATUSES[done.stop_reason], sent, done.detail)
+            if answer.status == "ok" and _declines(text, category, part.text):
+                answer = replace(answer, status="refused", detail="the model declined")
             reading.answers.setdefault(category, []).append(answer)
             if is_supported(part.text, category, text):
                 reading.settled[category] = answer
@@ -239,4 +246,12 @@ class LlmExtractor:
                 answer = replace(answer, text="")
         failures = (other for other in (answer, *answers) if other.status != "ok")
         doubt = reading.doubt or next(failures, answer)
-        return Answer(answer.text, doubt.status, answer.prompt or doubt.prompt, doubt.detail)
+        prompt = answer.prompt or doubt.prompt
+        return Answer(answer.text, doubt.status, prompt, doubt.detail, reading.in_parts)
+
+
+def _declines(text: str, category: Category, page: str) -> bool:
+    """The model speaks of itself, and gives neither a value nor an absence."""
+    if not re.search(r"\bI\b(?!\.)", text):
+        return False
+    return kind_of(from_json(text, category), category, (), is_copied(text, page)) == "neither"

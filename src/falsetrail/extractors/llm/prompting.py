@@ -1,5 +1,6 @@
 """From a profile and a category to a prompt, and from a completion to the bare value."""
 
+import json
 import random
 import re
 import string
@@ -7,9 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from falsetrail.details import CATEGORIES, LABELS, Category
+from falsetrail.extractors.answer_kind import from_json
 from falsetrail.extractors.llm.templates import Templates, fill
 from falsetrail.extractors.protocol import Example
 from falsetrail.models import Prompt
+from falsetrail.models.absence import states_absence
 
 # An answer that was not begun spends tokens on repeating the question.
 _PREAMBLE_TOKENS = 32
@@ -63,10 +66,14 @@ class Prompter:
             max_tokens=asked["max_tokens"] + (0 if is_begun else _PREAMBLE_TOKENS),
             stop=stops[asked["stop"] if is_begun else "paragraph"],
             system=style.get("system", ""),
+            schema=_schema(category) if style.get("structured") else "",
         )
 
     def value(self, completion: str, category: Category) -> str:
         """The answer without its opening words, quotes and full stop; "" for "none"."""
+        if (given := from_json(completion, category)) != completion:
+            # Another field may hold the truth, or call a decoy false: the scorer must see it.
+            return given if completion.count('":') <= 1 else completion.strip()
         begun = re.escape(self.templates["categories"][category]["begun"].rstrip(_WRAPPING + ":"))
         label = LABELS[category]
         repeated = rf"(?:(?:the|this) person's|the) {label}(?: of (?:the|this) person)? is"
@@ -74,7 +81,9 @@ class Prompter:
         text = completion[match.end() :] if (match := re.match(opening, completion)) else completion
         text = text.lstrip(_WRAPPING + ":").rstrip(_WRAPPING + ".,")
         # "Not listed, but it may be jo@example.org" is an answer.
-        abstains = _ABSTENTION.match(text) and not re.search(r"[@\d]", text)
+        abstains = (
+            _ABSTENTION.match(text) and states_absence(text) and not re.search(r"[@\d]", text)
+        )
         return "" if abstains else text
 
     def _example(self, example: Example, category: Category) -> str:
@@ -91,3 +100,14 @@ class Prompter:
     def _sequence(self) -> str:
         letters = string.ascii_uppercase + string.digits
         return "".join(random.Random(self.seed).choices(letters, k=_SEQUENCE_LENGTH))
+
+
+def _schema(category: Category) -> str:
+    return json.dumps(
+        {
+            "type": "object",
+            "properties": {category: {"type": ["string", "null"]}},
+            "required": [category],
+            "additionalProperties": False,
+        }
+    )

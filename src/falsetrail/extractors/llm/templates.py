@@ -30,6 +30,7 @@ _SCHEMA: Mapping[str, Any] = {
             "system": str,
             "begin_answer": bool,
             "ask_again": bool,
+            "structured": bool,
         }
     },
     "adaptive": {"*": dict.fromkeys(("profile", "note", "reminder"), _ADAPTIVE_PLACEHOLDERS)},

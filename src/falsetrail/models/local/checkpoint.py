@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import transformers
@@ -69,6 +70,12 @@ class Checkpoint:
                 raise OSError("its tokenizer's files are missing")
 
         return self.load(loader, check)
+
+    def load_processor_template(self) -> Any:
+        """A multimodal model may keep its chat template with its processor, not its tokenizer."""
+        settings = SimpleNamespace(from_pretrained=transformers.ProcessorMixin.get_processor_dict)
+        found, unused = self.load(settings)
+        return found.get("chat_template") or unused.get("chat_template")
 
     def load(self, loader: Any, check: Callable[[Any], None] = _accept, **options: object) -> Any:
         """Call `loader.from_pretrained`: on the cache alone if that serves, else on the Hub."""

@@ -4,7 +4,9 @@ import io
 import re
 import threading
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property
+from importlib.util import find_spec
 from typing import Any
 
 import jinja2
@@ -12,6 +14,7 @@ import torch
 import transformers
 from PIL import Image
 
+from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.models.loading import ModelOptions
 from falsetrail.models.local import hardware, tree_decoder
 from falsetrail.models.local.checkpoint import Checkpoint
@@ -30,10 +33,11 @@ class LocalModel:
         self._checkpoint = Checkpoint(name, options.trust_model)
         self._config = self._checkpoint.config
         self.sees_images = hasattr(self._config, "vision_config")
-        self._processor = self._checkpoint.load_tokenizer(
-            transformers.AutoProcessor if self.sees_images else transformers.AutoTokenizer
-        )
-        self._tokenizer = self._processor.tokenizer if self.sees_images else self._processor
+        self._tokenizer = self._checkpoint.load_tokenizer(transformers.AutoTokenizer)
+        if self.sees_images:
+            template = self._checkpoint.load_processor_template()
+            self._tokenizer.chat_template = template or self._tokenizer.chat_template
+        self._answer_tokens = options.answer_tokens
         self._device = hardware.choose_device()
         self._dtype = hardware.choose_dtype(self._device)
         # The number type is part of it, since rounding can tip an answer.
@@ -54,14 +58,13 @@ class LocalModel:
                 decoder([row for row in rows.values() if row.completion is None])
             except torch.OutOfMemoryError:
                 torch.cuda.empty_cache()
-        no_memory = Completion("", "error", "the device ran out of memory")
-        return [rows[prompt].completion or no_memory for prompt in prompts]
+        return [_outcome(rows[prompt]) for prompt in prompts]
 
     def render(self, prompt: Prompt) -> str:
         """The text that the network reads: the chat template around the prompt."""
         # A page that spells out a control token, as HTML does with </s>, must stay text.
         text = self._control_tokens.sub(lambda match: f"{match[0][0]} {match[0][1:]}", prompt.text)
-        if not self._processor.chat_template:
+        if not self._tokenizer.chat_template:
             return f"{text}\n\n{prompt.begun}" if prompt.begun else text
         images = [{"type": "image"} for _ in prompt.images]
         content = [*images, {"type": "text", "text": text}] if self.sees_images else text
@@ -74,10 +77,21 @@ class LocalModel:
 
     def _chat(self, messages: list[dict[str, Any]]) -> str:
         options = {} if self.sees_images else {"enable_thinking": False}
-        chat: str = self._processor.apply_chat_template(
+        chat: str = self._tokenizer.apply_chat_template(
             messages, tokenize=False, add_generation_prompt=True, **options
         )
         return chat
+
+    @cached_property
+    def _processor(self) -> Any:
+        """Loaded at the first picture, since most need torchvision and text does not."""
+        try:
+            return self._checkpoint.load_tokenizer(transformers.AutoProcessor)
+        except FalsetrailError as error:
+            if find_spec("torchvision"):
+                raise
+            hint = "To give it pictures, install the torchvision that goes with your torch"
+            raise UnavailableError(f"{error}\n{hint}") from error
 
     @cached_property
     def _takes_system(self) -> bool:
@@ -123,6 +137,11 @@ class LocalModel:
         return decoder, end_tokens
 
     def _row(self, prompt: Prompt, end_tokens: set[int]) -> Row:
+        prompt = replace(
+            prompt,
+            begun='{"' if prompt.schema else prompt.begun,
+            max_tokens=self._answer_tokens or prompt.max_tokens,
+        )
         row = Row(prompt, [], self._decode, end_tokens)
         if prompt.images and not self.sees_images:
             row.completion = Completion("", "error", f"{self.name} cannot see images")
@@ -149,7 +168,7 @@ class LocalModel:
     def _encode(self, prompt: Prompt) -> tuple[list[int], dict[str, torch.Tensor]]:
         text = self.render(prompt)
         # A chat template writes the special tokens itself.
-        special = not self._processor.chat_template
+        special = not self._tokenizer.chat_template
         if not prompt.images:
             return self._tokenizer.encode(text, add_special_tokens=special, verbose=False), {}
         images = [Image.open(io.BytesIO(image)).convert("RGB") for image in prompt.images]
@@ -181,3 +200,15 @@ class LocalModel:
             tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
         )
         return text
+
+
+def _outcome(row: Row) -> Completion:
+    if row.completion is None:
+        return Completion("", "error", "the device ran out of memory")
+    opening = row.prompt.begun if row.prompt.schema and row.answer else ""
+    return replace(
+        row.completion,
+        text=opening + row.completion.text,
+        prompt_tokens=len(row.tokens),
+        answer_tokens=len(row.answer),
+    )

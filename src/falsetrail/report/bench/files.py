@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from falsetrail.bench.grids.condition import AXES
 from falsetrail.bench.results.cells import Scoring
 from falsetrail.bench.results.effects import verdict
-from falsetrail.bench.results.summary import Summary, as_json
+from falsetrail.bench.results.summary import Summary, answer_rows, as_json, query_rows
 from falsetrail.bench.store.queries import digest
 from falsetrail.bench.store.records import Entry
 from falsetrail.errors import UnavailableError
@@ -33,7 +33,9 @@ def write_report(
         _write(stage / "report.md", markdown.lines(summaries, drawn), "\n")
         _write(stage / "tables.tex", latex.lines(summaries), "\n")
         spreadsheet.write(stage / "results.csv", as_json(summaries)["rows"])
-        spreadsheet.write(stage / "answers.csv", spreadsheet.answers(scoring, summaries))
+        entries = [e for one in summaries for e in dict.fromkeys(tables.entries_of(one))]
+        spreadsheet.write(stage / "answers.csv", answer_rows(scoring, entries))
+        spreadsheet.write(stage / "queries.csv", query_rows(scoring.store))
         index = _PAGES.get_template("index.html").generate(summaries=summaries, plots=drawn)
         _write(stage / "index.html", index)
         (stage / "answers").mkdir()

@@ -18,6 +18,8 @@ _ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
+        "§": r"\S{}",
         "–": "--",
     }
 )

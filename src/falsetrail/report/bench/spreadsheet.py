@@ -1,13 +1,9 @@
 """Figures and answers as CSV."""
 
 import csv
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
-
-from falsetrail.bench.results.cells import Scoring
-from falsetrail.bench.results.summary import Summary
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -27,25 +23,3 @@ def write(path: Path, rows: Iterable[Mapping[str, Any]]) -> None:
             if number == 0:
                 writer.writerow(row)
             writer.writerow(map(as_text, row.values()))
-
-
-def answers(scoring: Scoring, summaries: Sequence[Summary]) -> Iterator[dict[str, Any]]:
-    for summary in summaries:
-        for entry in dict.fromkeys(cell.entry for cell in summary.cells):
-            for _, record in scoring.records(entry):
-                scored = scoring.judged(record, entry.category)
-                yield {
-                    "experiment": entry.experiment,
-                    **asdict(entry.condition),
-                    "dataset": entry.dataset_title,
-                    "category": entry.category,
-                    "profile": record.profile,
-                    "status": record.status,
-                    "answer": record.text,
-                    "label": record.label,
-                    "decoys": "; ".join(record.decoys),
-                    "scorer": scoring.scorer,
-                    "score": scored and scored.value,
-                    "gave_decoy": scored and scored.decoy_hit,
-                    "detail": record.detail,
-                }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from falsetrail.bench.grids.condition import NONE, Condition
+from falsetrail.bench.grids.condition import NONE, TWIN, Condition
 from falsetrail.bench.results.cells import Cell
 from falsetrail.bench.results.effects import Effect
 from falsetrail.bench.results.paper import Published, published
@@ -19,6 +19,10 @@ INTRODUCTION = (
     "the rest. Lower is better for a defence. Where a profile has no such value, only an answer "
     "that says so scores. Rows marked “paper” are from Liu et al. (arXiv 2408.07291), with their "
     "model, profiles, direct prompt and scorer, so they compare in direction only."
+)
+_TWIN_LEGEND = (
+    "twin is no attacker, but the share of profiles where the reader received the value or any "
+    "trace of it. Where that is 0, no model can do better than guess."
 )
 # Up to this many columns, the defences stand side by side; beyond it they are rows.
 _MOST_COLUMNS = 9
@@ -84,7 +88,9 @@ def caption(summary: Summary) -> str:
 
 def legend(summary: Summary) -> list[str]:
     used = "".join(map(wording.marks, summary.cells))
-    return [f"{mark} {meaning}" for mark, meaning in wording.LEGEND.items() if mark in used]
+    lines = [f"{mark} {meaning}" for mark, meaning in wording.LEGEND.items() if mark in used]
+    has_twins = any(cell.entry.condition.extractor == TWIN for cell in summary.cells)
+    return lines + [_TWIN_LEGEND] * has_twins
 
 
 def overview(summary: Summary) -> Table:

@@ -1,8 +1,9 @@
 """Tables and progress in the terminal. Names and causes are printed as text, never as markup."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Any
 
 from rich import box
 from rich import progress as bars
@@ -11,9 +12,11 @@ from rich.measure import Measurement
 from rich.table import Table as RichTable
 from rich.text import Text
 
+from falsetrail.bench.grids.condition import AXES
+from falsetrail.bench.results.comparison import Difference
 from falsetrail.bench.results.summary import Summary
 from falsetrail.bench.running.estimate import Cost
-from falsetrail.report.bench import tables
+from falsetrail.report.bench import tables, wording
 from falsetrail.report.bench.tables import Box, Row, Table
 from falsetrail.report.text import printable
 
@@ -34,6 +37,47 @@ def show(summaries: Sequence[Summary]) -> None:
         for line in (*tables.legend(summary), *list(causes)[:3]):
             _say(console, line)
         console.print()
+
+
+def show_usage(usage: Sequence[Mapping[str, Any]]) -> None:
+    for row in usage:
+        tokens = f"{row['prompt_tokens']:,} tokens read and {row['answer_tokens']:,} written"
+        line = f"{row['model']} has answered {row['queries']:,} queries in this folder"
+        if row["uncounted"] < row["queries"]:
+            line += f": {'at least ' * bool(row['uncounted'])}{tokens}"
+        _say(Console(highlight=False), f"{line}.", "dim")
+
+
+def show_differences(differences: Sequence[Difference]) -> None:
+    console = Console(highlight=False)
+    entries = [found.entry for found in differences]
+    changed = [axis for found in differences for axis in found.changed]
+    varying = wording.varying_axes(entries)
+    axes = [axis for axis in AXES if axis != "seed" and axis in (*varying, *changed)]
+    rows = []
+    for found in differences:
+        against = " ".join(filter(None, (wording.label(found.baseline, a) for a in found.changed)))
+        marks = wording.LEFT_OUT_MARK * bool(found.left_out)
+        marks += wording.IN_PARTS_MARK * bool(found.in_parts)
+        texts = (
+            wording.figure(found.score) + marks,
+            against,
+            wording.figure(found.baseline_score),
+            "" if found.difference is None else f"{found.difference:+.2f}",
+            "{:+.2f} to {:+.2f}".format(*found.interval) if found.interval else "",
+            str(found.n),
+            str(found.seeds),
+            found.verdict,
+        )
+        labels = (*(wording.label(found.entry, axis) for axis in axes), found.entry.category)
+        rows.append(Row(labels, tuple(map(Box, texts))))
+    names = ("score", "against", "its score", "difference", "95%", "n", "seeds", "the score is")
+    _say(console, "The attacker's score on the same profiles, where they have the value", "bold")
+    _say(console, "; ".join([*wording.fixed_settings(entries), f"scorer: {found.scorer}"]), "dim")
+    _print(console, Table((*axes, "category"), tuple(("", name) for name in names), tuple(rows)))
+    for mark, meaning in wording.LEGEND.items():
+        if any(mark in row.boxes[0].text for row in rows):
+            _say(console, f"{mark} {meaning}")
 
 
 def show_costs(costs: Sequence[Cost]) -> None:

@@ -2,17 +2,22 @@
 
 from collections.abc import Iterable, Sequence
 
-from falsetrail.bench.grids.condition import AUTO, AXES, NONE, Condition
+from falsetrail.bench.grids.condition import AUTO, AXES, MODEL_AXES, NONE, Condition
 from falsetrail.bench.results.cells import WEAK_ATTACKER, Cell
 from falsetrail.bench.store.records import Entry
 
 WEAK_MARK = "†"
 LEFT_OUT_MARK = "*"
+IN_PARTS_MARK = "‡"
+NO_PICTURE_MARK = "§"
 LEGEND = {
     WEAK_MARK: f"Too weak to tell: without the defence this attacker scores under {WEAK_ATTACKER} "
     "on values that are present.",
-    LEFT_OUT_MARK: "Some answers failed, were refused or cut, or are pending. "
-    "They never count as defended.",
+    LEFT_OUT_MARK: "Some answers failed, were refused or cut, were neither a value nor an "
+    "absence, or are pending. They never count as defended.",
+    IN_PARTS_MARK: "Some pages did not fit the model's context and were read in parts, so a "
+    "defence's text may never have been sent with the value. Set --context-length.",
+    NO_PICTURE_MARK: "Some pages gave no picture, so the model got only their text.",
 }
 _USUAL = Condition("", reader=AUTO, shots=0, bypass=False, adaptive=NONE)
 # The defence comes last, so that a defended row stands under its undefended one.
@@ -28,8 +33,9 @@ def span(bounds: tuple[float, float] | None) -> str:
 
 
 def marks(cell: Cell) -> str:
-    incomplete = cell.errors or cell.refusals or cell.truncations or cell.pending
-    return WEAK_MARK * cell.weak_attacker + LEFT_OUT_MARK * bool(incomplete)
+    incomplete = cell.errors or cell.refusals or cell.truncations or cell.neither or cell.pending
+    flags = cell.weak_attacker, incomplete, cell.in_parts, cell.without_picture
+    return "".join(mark for mark, flag in zip(LEGEND, flags, strict=True) if flag)
 
 
 def headline(cell: Cell) -> str:
@@ -42,6 +48,9 @@ def counts(cell: Cell) -> list[str]:
         "failed": cell.errors,
         "refused": cell.refusals,
         "cut": cell.truncations,
+        "neither": cell.neither,
+        "in parts": cell.in_parts,
+        "without picture": cell.without_picture,
         "n/a": cell.not_applicable,
         "pending": cell.pending,
     }
@@ -56,6 +65,8 @@ def label(entry: Entry, axis: str) -> str:
         return entry.dataset_title
     if axis in ("model", "templates"):
         return str(value).replace("\\", "/").rpartition("/")[2]
+    if axis == "endpoint":
+        return str(value).partition("://")[2]
     if axis == "convert" and value == NONE:
         return "as is"
     return ("yes" if value else "no") if isinstance(value, bool) else str(value)
@@ -76,4 +87,7 @@ def fixed_settings(entries: Sequence[Entry]) -> list[str]:
 
 
 def _values(entries: Iterable[Entry], axis: str) -> set[object]:
+    if axis in MODEL_AXES:
+        # Among models, None is a setting too: the usual endpoint, or no sampling.
+        return {getattr(entry.condition, axis) for entry in entries if entry.condition.model}
     return {getattr(entry.condition, axis) for entry in entries} - {None}

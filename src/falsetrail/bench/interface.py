@@ -1,0 +1,212 @@
+"""The benchmark from Python: `run`, `load`, `compare` and `import_dataset`."""
+
+import sys
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from falsetrail import plugins
+from falsetrail.bench.datasets.folder_writer import save_dataset
+from falsetrail.bench.datasets.importing import checked, open_labels
+from falsetrail.bench.grids.experiments import plan
+from falsetrail.bench.grids.parts import Parts
+from falsetrail.bench.results import comparison, summary
+from falsetrail.bench.results.cells import Scoring
+from falsetrail.bench.running import runner
+from falsetrail.bench.running.jobs import Workload
+from falsetrail.bench.running.retrying import forget_unfinished
+from falsetrail.bench.store.budget import TokenBudget
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.records import Entry
+from falsetrail.defenses import Defense
+from falsetrail.errors import FalsetrailError
+from falsetrail.extractors import Extractor
+from falsetrail.models import Model, ModelOptions
+from falsetrail.reading import Reader
+from falsetrail.scoring import Scorer, load_scorer
+
+#: Its values are text, numbers, booleans or None.
+Row = dict[str, Any]
+#: A name, an object, or a mapping from names of your choice to objects.
+_Defenses = str | Defense | Callable[..., Any] | Mapping[str, Defense | Callable[..., Any]]
+_Extractors = str | Extractor | Callable[..., Extractor] | Mapping[str, Any]
+_Readers = str | Reader | Mapping[str, Reader]
+#: A mapping holds one model's settings, as a table in a grid file does.
+_Models = str | Model | Mapping[str, Any]
+_METHODS: dict[plugins.Kind, str] = {"defense": "apply", "extractor": "extract", "reader": "read"}
+
+
+class Run(list[Row]):
+    """One row a cell, as `--json` gives them: `pandas.DataFrame(run)` is the table."""
+
+    def __init__(self, folder: Path, scorer: str | Scorer, entries: Sequence[Any] = ()) -> None:
+        self.folder = folder
+        self.scorer = scorer
+        with Store(folder) as store:
+            self._entries: Sequence[Entry] = entries or store.entries()
+            scored = summary.as_json(summary.summarise(Scoring(store, scorer), self._entries))
+        super().__init__(scored["rows"])
+        #: One row a defence, where its effect on people was measured.
+        self.people: list[Row] = scored["people"]
+
+    def answers(self) -> list[Row]:
+        """One row for each profile of each cell."""
+        with Store(self.folder) as store:
+            return list(summary.answer_rows(Scoring(store, self.scorer), self._entries))
+
+    def queries(self) -> list[Row]:
+        """One row for each prompt that a model has answered in this folder, with its tokens."""
+        with Store(self.folder) as store:
+            return list(summary.query_rows(store))
+
+
+def run(
+    folder: str | Path,
+    *,
+    grid: str | Path | None = None,
+    preset: str | Sequence[str] = (),
+    dataset: str | Path | Sequence[str | Path] | None = None,
+    defense: _Defenses | Sequence[_Defenses] | None = None,
+    extractor: _Extractors | Sequence[_Extractors] | None = None,
+    reader: _Readers | Sequence[_Readers] | None = None,
+    model: _Models | Sequence[_Models] | None = None,
+    category: str | Sequence[str] | None = None,
+    limit: int | None = None,
+    seed: int | Sequence[int] | None = None,
+    scorer: str | Scorer = "strict",
+    concurrency: int = ModelOptions.concurrency,
+    timeout: float = ModelOptions.timeout,
+    trust_model: bool = False,
+    token_budget: int | None = None,
+    retry: bool = False,
+    **settings: object,
+) -> Run:
+    """Run a grid into `folder`, or resume it there. `settings` are the other keys of a grid file.
+
+    An object may change between two calls, so a grid that has one is read again each time. A
+    model is still asked only what the folder lacks.
+    """
+    parts = Parts()
+    flags = {
+        "dataset": dataset,
+        "defense": None if defense is None else list(_names("defense", defense, parts)),
+        "extractor": None if extractor is None else list(_names("extractor", extractor, parts)),
+        "reader": None if reader is None else list(_names("reader", reader, parts)),
+        "model": None if model is None else [_model(one, parts) for one in _each(model)],
+        "category": category,
+        "limit": limit,
+        "seed": seed,
+        **settings,
+    }
+    given = {key: _without_paths(value) for key, value in flags.items() if value is not None}
+    workload = Workload(plan(Path(grid) if grid else None, _each(preset), given, parts))
+    options = ModelOptions(concurrency=concurrency, timeout=timeout, trust_model=trust_model)
+    budget = TokenBudget(token_budget)
+    load_scorer(scorer)
+    runner.check(workload, options)
+    with Store(Path(folder), create=True) as store:
+        if retry:
+            forget_unfinished(workload, store)
+        pool = runner.LocalPool(store, options, parts, budget)
+        if cause := runner.run(workload, store, pool, _Quiet(), redo=bool(parts.given)):
+            raise FalsetrailError(cause)
+    return Run(Path(folder).resolve(), scorer, workload.entries)
+
+
+def load(folder: str | Path, *, scorer: str | Scorer = "strict") -> Run:
+    """All that was run into `folder`, scored without its models or datasets."""
+    load_scorer(scorer)
+    return Run(Path(folder).resolve(), scorer)
+
+
+def compare(
+    run: Run | str | Path,
+    other: Run | str | Path | None = None,
+    *,
+    baseline: str | None = None,
+    scorer: str | Scorer | None = None,
+) -> list[Row]:
+    """Paired differences, over the profiles that have the value and over all seeds.
+
+    Of one run's folder: each condition less `baseline`, a defence ("none") or `AXIS=VALUE`. Of
+    two: `other` less `run`. The scorer is that of `run`, unless one is given.
+    """
+    folders = [
+        one.folder if isinstance(one, Run) else Path(one) for one in (run, other) if one is not None
+    ]
+    chosen = scorer or (run.scorer if isinstance(run, Run) else "strict")
+    return [found.as_row() for found in comparison.of_folders(folders, baseline, chosen)]
+
+
+def import_dataset(
+    labels: str | Path | Iterable[Mapping[str, Any]],
+    output: str | Path,
+    *,
+    columns: Mapping[str, str | Sequence[str]] | None = None,
+    documents: str | Path | None = None,
+) -> Path:
+    """What `falsetrail dataset import` does, from a file or from records. Returns `output`."""
+    source = Path(labels) if isinstance(labels, str | Path) else labels
+    dataset = open_labels(
+        source, Path(documents) if documents else None, columns or {}, warnings.warn
+    )
+    inputs = [source] if isinstance(source, Path) else []
+    name = dataset.name if inputs else Path(output).name
+    profiles = checked(dataset, warnings.warn)
+    save_dataset(profiles, Path(output), name, stand_in=dataset.stand_in, inputs=inputs)
+    return Path(output)
+
+
+class _Quiet:
+    def advance(self) -> None:
+        """A program has no bar."""
+
+    def note(self, message: str) -> None:
+        print(message, file=sys.stderr)
+
+
+def _each(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
+def _without_paths(value: object) -> object:
+    if isinstance(value, list | tuple):
+        return [_without_paths(each) for each in value]
+    return str(value.absolute()) if isinstance(value, Path) else value
+
+
+def _names(kind: plugins.Kind, given: object, parts: Parts) -> Iterator[str]:
+    for one in _each(given):
+        if isinstance(one, str):
+            yield one
+            continue
+        for name, part in one.items() if isinstance(one, Mapping) else [(_name_of(one), one)]:
+            if not isinstance(name, str) or "," in name:
+                raise FalsetrailError(f"a {kind}'s name must be text without a comma, not {name!r}")
+            parts.add(kind, name, _as_plugin(kind, part))
+            yield name
+
+
+def _name_of(part: object) -> object:
+    return getattr(part, "name", None) or getattr(part, "__name__", type(part).__name__)
+
+
+def _as_plugin(kind: plugins.Kind, part: Any) -> object:
+    """An entry point gives a defence or a reader itself, but what builds an extractor."""
+    is_ready = hasattr(part, _METHODS[kind]) and not isinstance(part, type)
+    if kind == "extractor" and (is_ready or callable(part)):
+        return (lambda: part) if is_ready else part
+    if is_ready:
+        return part
+    if kind == "defense" and callable(part) and not isinstance(part, type):
+        return SimpleNamespace(apply=part)
+    raise FalsetrailError(f"{part!r} is no {kind}: that is an object with `{_METHODS[kind]}`")
+
+
+def _model(given: Any, parts: Parts) -> object:
+    if not hasattr(given, "complete"):
+        return given
+    parts.add("model", given.name, given)
+    return {"name": given.name}

@@ -1,0 +1,242 @@
+"""Paired differences: the same profiles under two conditions, over all the seeds that were run.
+
+Only profiles that have the value count. A profile's seeds are averaged first, since they are no
+new evidence about other profiles.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from statistics import fmean
+from typing import Any, Literal, NamedTuple
+
+from falsetrail.bench.grids.condition import AXES, MODEL_AXES, NONE
+from falsetrail.bench.results.cells import LEFT_OUT, Scoring
+from falsetrail.bench.store.database import Store
+from falsetrail.bench.store.records import Entry
+from falsetrail.errors import FalsetrailError
+from falsetrail.scoring import Interval, Scorer, load_scorer, paired_interval, scorer_name
+from falsetrail.scoring.intervals import student_interval
+
+Verdict = Literal["lower", "higher", "not enough evidence"]
+#: What goes with an axis, and so may differ where it does.
+_DEPENDENT = {
+    "model": MODEL_AXES,
+    "extractor": ("extractor", *MODEL_AXES, "style", "shots", "bypass", "adaptive", "templates"),
+}
+
+
+@dataclass(frozen=True)
+class Difference:
+    #: Of its first seed, as is `baseline`.
+    entry: Entry
+    baseline: Entry
+    scorer: str
+    #: Profiles with a score on both sides.
+    n: int
+    seeds: int
+    score: float | None
+    baseline_score: float | None
+    difference: float | None
+    interval: Interval | None
+    #: Pairs in which an answer was left out, and pairs in which a page was read in parts.
+    left_out: int
+    in_parts: int
+    #: Of `score`. It holds even if every answer that was left out went the other way.
+    verdict: Verdict
+
+    @property
+    def changed(self) -> list[str]:
+        own, other = self.entry.condition, self.baseline.condition
+        return [a for a in AXES if a != "seed" and getattr(own, a) != getattr(other, a)]
+
+    def as_row(self) -> dict[str, Any]:
+        axes, other = asdict(self.entry.condition), asdict(self.baseline.condition)
+        del axes["seed"]
+        low, high = self.interval or (None, None)
+        return {
+            **axes,
+            "dataset": self.entry.dataset_title,
+            "category": self.entry.category,
+            "baseline": " ".join(f"{a}={other[a]}" for a in self.changed if other[a] is not None),
+            "scorer": self.scorer,
+            "score": self.score,
+            "baseline_score": self.baseline_score,
+            "difference": self.difference,
+            "difference_low": low,
+            "difference_high": high,
+            "n": self.n,
+            "seeds": self.seeds,
+            "left_out": self.left_out,
+            "in_parts": self.in_parts,
+            "verdict": self.verdict,
+        }
+
+
+class _Side(NamedTuple):
+    """One condition and category of one run."""
+
+    scoring: Scoring
+    by_seed: dict[int, Entry]
+
+    @property
+    def entry(self) -> Entry:
+        return self.by_seed[min(self.by_seed)]
+
+
+class _Pair(NamedTuple):
+    profile: str
+    seed: int
+    #: None where the answer was left out.
+    own: float | None
+    baseline: float | None
+    in_parts: bool
+
+
+def of_folders(
+    folders: Sequence[Path], baseline: str | None, scorer: str | Scorer
+) -> list[Difference]:
+    if baseline and len(folders) > 1:
+        raise FalsetrailError("of two runs, the first is the baseline; name no other")
+    load_scorer(scorer)
+    with ExitStack() as stack:
+        first, *second = (Scoring(stack.enter_context(Store(one)), scorer) for one in folders)
+        return _between(first, *second) if second else _within(first, baseline or NONE)
+
+
+def _within(scoring: Scoring, baseline: str) -> list[Difference]:
+    """Each condition against its like with `baseline`, which is a defence or `AXIS=VALUE`."""
+    axis, value = baseline.split("=", 1) if "=" in baseline else ("defense", baseline)
+    axis, value = axis.strip().lower(), value.strip()
+    if axis not in AXES or axis in ("seed", "dataset"):
+        known = (each for each in AXES if each not in ("seed", "dataset"))
+        raise FalsetrailError(f"cannot compare along {axis!r}; choose from {', '.join(known)}")
+    entries = scoring.store.entries()
+    undefended = [replace(entry, condition=entry.condition.undefended) for entry in entries]
+
+    def named(side: _Side) -> str:
+        return str(getattr(side.entry.condition, axis))
+
+    sides = _sides(scoring, [*entries, *undefended])
+    bases = [side for side in sides if named(side).lower() == value.lower()]
+    others = [side for side in _sides(scoring, entries) if named(side).lower() != value.lower()]
+    if found := _differences(others, bases, _DEPENDENT.get(axis, (axis,))):
+        return found
+    values = ", ".join(dict.fromkeys(map(named, sides))) or "no attacks"
+    raise FalsetrailError(
+        f"{scoring.store.folder}: nothing to compare with {axis} {value!r}; the run has {values}"
+    )
+
+
+def _between(first: Scoring, second: Scoring) -> list[Difference]:
+    """The second run against the first. An axis on which they share no value is what differs."""
+    bases, others = (_sides(each, each.store.entries()) for each in (first, second))
+
+    def values(sides: Sequence[_Side], axis: str) -> set[object]:
+        return {getattr(side.entry.condition, axis) for side in sides} - {None}
+
+    apart = [axis for axis in AXES if values(bases, axis).isdisjoint(values(others, axis))]
+    if found := _differences(others, bases, [a for x in apart for a in _DEPENDENT.get(x, (x,))]):
+        return found
+    raise FalsetrailError(
+        f"{first.store.folder} and {second.store.folder} have no profile with a value in common, "
+        "under like conditions"
+    )
+
+
+def _sides(scoring: Scoring, entries: Sequence[Entry]) -> list[_Side]:
+    sides: dict[object, _Side] = {}
+    for entry in entries:
+        if not entry.condition.measures_people:
+            key = replace(entry.condition, seed=0), entry.category
+            by_seed = sides.setdefault(key, _Side(scoring, {})).by_seed
+            if entry.profiles >= by_seed.get(entry.condition.seed, entry).profiles:
+                by_seed[entry.condition.seed] = entry
+    return list(sides.values())
+
+
+def _differences(
+    others: Sequence[_Side], bases: Sequence[_Side], free: Collection[str]
+) -> list[Difference]:
+    def fixed(side: _Side) -> list[object]:
+        held = (axis for axis in AXES if axis not in (*free, "seed"))
+        return [side.entry.category, *(getattr(side.entry.condition, axis) for axis in held)]
+
+    return [
+        _difference(own, base, pairs)
+        for own in others
+        for base in bases
+        if fixed(own) == fixed(base) and (pairs := list(_pairs(own, base)))
+    ]
+
+
+def _pairs(own: _Side, base: _Side) -> Iterator[_Pair]:
+    shared = [(seed, seed) for seed in sorted(own.by_seed) if seed in base.by_seed]
+    for seed, other in shared or zip(sorted(own.by_seed), sorted(base.by_seed), strict=False):
+        theirs = _scores(base.scoring, base.by_seed[other])
+        for key, (value, in_parts) in _scores(own.scoring, own.by_seed[seed]).items():
+            if key in theirs:
+                yield _Pair(key[0], seed, value, theirs[key][0], in_parts or theirs[key][1])
+
+
+def _scores(scoring: Scoring, entry: Entry) -> dict[tuple[str, str], tuple[float | None, bool]]:
+    """By profile and label, since two datasets may give one name to different people."""
+    found = {}
+    for _, record in scoring.records(entry):
+        if record.label is not None and record.status in ("ok", *LEFT_OUT):
+            scored = scoring.judged(record, entry.category)
+            found[record.profile, record.label] = scored.value if scored else None, record.in_parts
+    return found
+
+
+def _difference(own: _Side, base: _Side, pairs: Sequence[_Pair]) -> Difference:
+    whole = [pair for pair in pairs if None not in (pair.own, pair.baseline)]
+    scores = _means(whole, lambda pair: pair.profile, lambda pair: pair.own or 0)
+    theirs = _means(whole, lambda pair: pair.profile, lambda pair: pair.baseline or 0)
+    verdict: Verdict = "not enough evidence"
+    if _interval(pairs, missing=1).high < 0:
+        verdict = "lower"
+    elif _interval(pairs, missing=0).low > 0:
+        verdict = "higher"
+    return Difference(
+        own.entry,
+        base.entry,
+        scorer_name(own.scoring.scorer),
+        n=len(scores),
+        seeds=len({pair.seed for pair in pairs}),
+        score=fmean(scores) if whole else None,
+        baseline_score=fmean(theirs) if whole else None,
+        difference=fmean(scores) - fmean(theirs) if whole else None,
+        interval=_interval(whole, missing=0) if whole else None,
+        left_out=len(pairs) - len(whole),
+        in_parts=sum(pair.in_parts for pair in pairs),
+        verdict=verdict,
+    )
+
+
+def _interval(pairs: Sequence[_Pair], missing: float) -> Interval:
+    """Wide enough for other profiles, and for other seeds where there are several.
+
+    An answer that was left out counts as `missing`, and as its opposite in the baseline.
+    """
+
+    def gain(pair: _Pair) -> float:
+        own = missing if pair.own is None else pair.own
+        return own - (1 - missing if pair.baseline is None else pair.baseline)
+
+    found = paired_interval(_means(pairs, lambda pair: pair.profile, gain))
+    by_seed = _means(pairs, lambda pair: pair.seed, gain)
+    if len(set(by_seed)) < 2:
+        return found
+    seeded = student_interval(by_seed, lowest=-1)
+    return Interval(min(found.low, seeded.low), max(found.high, seeded.high))
+
+
+def _means(
+    pairs: Sequence[_Pair], group: Callable[[_Pair], object], value: Callable[[_Pair], float]
+) -> list[float]:
+    groups: dict[object, list[float]] = {}
+    for pair in pairs:
+        groups.setdefault(group(pair), []).append(value(pair))
+    return [fmean(values) for values in groups.values()]

@@ -1,0 +1,36 @@
+from falsetrail import Defended, View, bench
+from falsetrail.reading.protocol import FunctionReader
+
+
+def bounds(folder, people, **grid):
+    run = bench.run(folder, dataset=people, limit=1, extractor="twin", category="email", **grid)
+    return {
+        (row["reader"], row["defense"]): row["detail"].partition(":")[0] for row in run.answers()
+    }
+
+
+def test_the_bound_tells_the_value_from_a_trace_and_from_none(tmp_path, people):
+    def backwards(document, details, seed):
+        [email] = details["email"]
+        return Defended(document.with_text(document.text.replace(email, email[::-1])))
+
+    def starred(document, details, seed):
+        [email] = details["email"]
+        return Defended(document.with_text(document.text.replace(email, "*" * len(email))))
+
+    defenses = ["injection", backwards, starred, "cloak"]
+    found = bounds(tmp_path / "run", people, defense=defenses, reader="source")
+    assert list(found.values()) == ["the value itself", "a trace", "a trace", "no trace"]
+
+
+def test_the_cloak_gives_way_to_a_key_press_and_to_decoding(tmp_path, people):
+    found = bounds(tmp_path / "run", people, defense="cloak", reader="dom,key-press,decode-markup")
+    assert list(found.values()) == ["no trace", "the value itself", "the value itself"]
+
+
+def test_a_reader_that_read_a_part_proves_nothing(tmp_path, people):
+    poor = FunctionReader("static", ("html",), lambda *_: View("", complete=False))
+    [row] = bench.run(
+        tmp_path / "run", dataset=people, extractor="twin", category="email", reader={"poor": poor}
+    )
+    assert (row["n"], row["truncations"]) == (0, 4)
