@@ -137,6 +137,14 @@
     return true;
   };
 
+  // Firefox starts a drag in the first box of an element whose content has just been replaced.
+  const aim = ({ clientX, clientY }) => {
+    const selection = getSelection();
+    const caret = document.caretPositionFromPoint?.(clientX, clientY);
+    if (selection.isCollapsed && caret?.offsetNode === selection.anchorNode)
+      selection.collapse(caret.offsetNode, caret.offset);
+  };
+
   const touch = (event) => {
     if (!event.isTrusted) return;
     hit = event.type === "pointerdown" && event.composedPath()[0];
@@ -145,6 +153,7 @@
     touched = true;
     pressed ||= presses;
     sweepAll();
+    if (hit) addEventListener("mousemove", () => aim(event), { capture: true, once: true });
   };
 
   // Moves, the wheel and focus are no touch: scrapers and scripts make those.
