@@ -18,6 +18,7 @@ BENCHMARKS = (
     "protect_site",
     "finding_contacts",
     "verify_site",
+    "serve_page",
     "startup",
     "profiles_scaling",
 )

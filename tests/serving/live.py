@@ -20,6 +20,16 @@ EMAIL, PHONE = "odile.farrant@wexcombe.example", "+1 415 555 0142"
 CONTACT = f'<p>Write to <a href="mailto:{EMAIL}">{EMAIL}</a>.</p><p>Phone: {PHONE}</p>'
 SITES = Path(__file__).parent / "sites"
 _PATIENCE = 120
+_CARD = """
+<figure class="portrait"><img src="/photos/none.jpg" alt="" width="120" height="120"></figure>
+<dl class="facts"><dt>Role</dt><dd>Senior lecturer</dd>
+<dt>Group</dt><dd><a href="/groups/soil/">Soil and water</a></dd><dt>Room</dt><dd>2.14</dd></dl>
+<p class="about">Works on the movement of water through soils, and has taught the second-year course
+on field methods since 2019. Welcomes enquiries from students who want to measure <em>something
+real</em>, in any weather, and keeps office hours on Tuesdays during term.</p>
+<ul class="links"><li><a href="/research/">Research</a></li><li><a href="/papers/">Papers</a></li>
+<li><a href="/teaching/">Teaching</a></li></ul>
+"""
 
 
 def page(body=CONTACT, head=""):
@@ -54,6 +64,11 @@ def directory(listed, filler=""):
         for number, (email, phone) in enumerate(listed)
     )
     return page(f"<ul>\n{rows}</ul>")
+
+
+def staff_page(seed):
+    """50 kB, with 60 people."""
+    return directory(people(60, seed), _CARD)
 
 
 def our_urls(source, suffix):
@@ -136,6 +151,17 @@ def proxy(upstream, log, *flags, port=0, program=(sys.executable, "-m", "falsetr
         yield address()[1], process
 
 
+def nginx(folder, lines, port):
+    """Debian's nginx, with `lines` as its http block and all its files in `folder`."""
+    folder.chmod(0o755)
+    kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    temporary = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    (folder / "nginx.conf").write_text(
+        f"daemon off; pid nginx.pid; events {{}} http {{ access_log off; {temporary} {lines} }}"
+    )
+    return running(["/usr/sbin/nginx", "-p", folder, "-c", "nginx.conf", "-e", "nginx.log"], port)
+
+
 @contextmanager
 def chromium():
     from playwright.sync_api import sync_playwright
@@ -149,6 +175,12 @@ def chromium():
         )
         yield browser
         browser.close()
+
+
+def new_visitor(browser, **options):
+    context = browser.new_context(**options)
+    context.set_default_timeout(_PATIENCE * 1000)
+    return context
 
 
 def spoken(tab):
@@ -166,7 +198,7 @@ def wait_to_hear(tab, *values):
 
 def check_visit(browser, url, prepare=lambda tab: None):
     """People get the contacts in every way, and a scraper with a browser gets none."""
-    with browser.new_context() as context:
+    with new_visitor(browser) as context:
         tab, faults = context.new_page(), []
         tab.on("pageerror", faults.append)
         tab.on("console", lambda message: "_falsetrail" in message.text and faults.append(message))
@@ -180,7 +212,7 @@ def check_visit(browser, url, prepare=lambda tab: None):
         assert EMAIL in tab.inner_text("body") and PHONE in tab.inner_text("body")
         assert tab.get_by_role("link", name=EMAIL).get_attribute("href") == f"mailto:{EMAIL}"
         assert faults == []
-    with browser.new_context(java_script_enabled=False) as context:
+    with new_visitor(browser, java_script_enabled=False) as context:
         tab = context.new_page()
         prepare(tab)
         tab.goto(url)

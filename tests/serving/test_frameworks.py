@@ -59,7 +59,7 @@ def test_one_worker_writes_the_page_and_the_other_gives_its_values(site, visitor
 
 
 def test_an_editor_saves_the_true_value_in_djangos_admin(django_url, visitor):
-    with visitor.new_context() as context:
+    with live.new_visitor(visitor) as context:
         tab = context.new_page()
         tab.goto(f"{django_url}/staff/")
         wait_to_hear(tab, EMAIL)
@@ -77,7 +77,7 @@ def test_an_editor_saves_the_true_value_in_djangos_admin(django_url, visitor):
 
 
 def test_a_thousand_people_take_few_requests_within_gunicorns_limit(fastapi_url, visitor):
-    with visitor.new_context() as context:
+    with live.new_visitor(visitor) as context:
         tab, asked = context.new_page(), []
         tab.on("request", lambda request: asked.append(request.url))
         tab.goto(f"{fastapi_url}/people/1000")
@@ -102,7 +102,7 @@ def test_a_thousand_people_take_few_requests_within_gunicorns_limit(fastapi_url,
 def test_markup_that_a_script_loads_into_a_page_without_contacts(
     fastapi_url, visitor, query, values
 ):
-    with visitor.new_context() as context:
+    with live.new_visitor(visitor) as context:
         tab = context.new_page()
         tab.goto(f"{fastapi_url}/empty?{query}")
         wait_to_hear(tab, *values)

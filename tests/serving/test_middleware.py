@@ -457,6 +457,7 @@ def test_admin_paths_are_left_alone_and_no_others(serve):
     for path in ("/administration", "/people/admin/", "/admin/../staff", "/drafts/%252e%252e/a"):
         assert is_protected(site.get(path))
     assert is_protected(serve(status=404).get("/wp-admin/none"))
+    assert is_protected(serve(PAGE, {**HTML, "Falsetrail": "on"}).get("/wp-admin/none"))
     assert is_protected(serve(admin_paths=["manage"]).get("/admin/"))
 
 

@@ -36,7 +36,7 @@ class Exchange:
 
     def needs_asking_again(self, status: int, headers: Headers) -> bool:
         """Whether this is a page, or may be of one, that does not come whole and readable."""
-        if not self._may_ask_again or self._is_left_alone(status):
+        if not self._may_ask_again or self._is_left_alone(status, headers):
             return False
         if headers.media_type in PAGE_TYPES and status not in _WITHOUT_BODY:
             again = status == 206 or self.asked.method == "HEAD"
@@ -54,12 +54,11 @@ class Exchange:
 
     def start(self, status: int, headers: Headers) -> Reply | None:
         self._status, self._headers, self._held = status, headers.without(SWITCH), bytearray()
-        if self._is_left_alone(status):
+        if self._is_left_alone(status, headers):
             return Reply(status, self._headers, goes_on=True)
         is_download = headers.get("content-disposition").lower().startswith("attachment")
         if headers.media_type not in PAGE_TYPES or status in _WITHOUT_BODY or is_download:
-            reply = Reply(status, self._headers, goes_on=True)
-            return self._for_visitor(reply) if self._judges else reply
+            return self._for_visitor(Reply(status, self._headers, goes_on=True))
         if self._exempt.is_for_editor(self.request, headers):
             private = caching.uncached(self._headers, "private, no-store")
             return self._for_visitor(Reply(status, private, goes_on=True))
@@ -80,9 +79,9 @@ class Exchange:
         except Exception as error:  # A fault of ours must not take the site down.
             return self._give_up(error, goes_on=False)
 
-    def _is_left_alone(self, status: int) -> bool:
+    def _is_left_alone(self, status: int, headers: Headers) -> bool:
         # Under an admin path that a site lacks stands its public 404 page, footer and all.
-        return self._is_admin and status != 404
+        return self._is_admin and status != 404 and "on" not in headers.words(SWITCH)
 
     def _give_up(self, error: Exception, goes_on: bool) -> Reply:
         outcome = "refused with 503" if self._refuses else "sent unprotected"
@@ -95,9 +94,15 @@ class Exchange:
     def _for_visitor(self, reply: Reply) -> Reply:
         """The reply to the method and the conditions that the visitor really sent."""
         is_found = reply.status in (200, 206) and self.request.method in _SAFE_METHODS
-        if is_found and caching.is_unmodified(self.request.headers, reply.headers):
+        is_ours_to_judge = self._judges or not reply.goes_on
+        if (
+            is_found
+            and is_ours_to_judge
+            and caching.is_unmodified(self.request.headers, reply.headers)
+        ):
             return Reply(304, reply.headers.without(*_OF_THE_BODY))
-        return Reply(reply.status, reply.headers) if self.request.method == "HEAD" else reply
+        is_for_head = self.request.method != self.asked.method
+        return Reply(reply.status, reply.headers) if is_for_head else reply
 
 
 def _may_be_for_a_page(request: Request) -> bool:

@@ -15,7 +15,8 @@ ADMIN_PATHS = (
     *("node/add", "node/*/edit", "node/*/layout", "user/*/edit"),
     *("administrator", "typo3", "umbraco", "ghost"),
 )
-#: An application that knows its visitor for an editor sends `Falsetrail: off`.
+#: An application that knows its visitor for an editor sends `Falsetrail: off`; `on` overrules an
+#: admin path.
 SWITCH = "falsetrail"
 # A server may read /admin/../people as /people, and some do so with "\" or "..;" too.
 _LEADS_ELSEWHERE = re.compile(r"\.\.|\\|%")

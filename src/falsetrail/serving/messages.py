@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
+from urllib.parse import quote
 
 _HOST = re.compile(r"[\w.:\[\]-]{1,260}", re.ASCII)
 
@@ -55,6 +56,11 @@ class Request:
     path: str
     query: str
     headers: Headers
+
+    @property
+    def root(self) -> str:
+        """The site's root as a URL, without its last slash. Two first ones would name a host."""
+        return quote(f"/{self.mount.lstrip('/')}").rstrip("/")
 
     @property
     def host(self) -> str:

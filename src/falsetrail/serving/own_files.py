@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from urllib.parse import quote
 
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.fallback import Origin, fallback_page
@@ -66,7 +65,7 @@ def _includes(name: str, token: str) -> str:
 def _way_back(request: Request) -> str:
     came_from = request.headers.get("referer")
     is_ours = came_from.startswith((f"http://{request.host}/", f"https://{request.host}/"))
-    return came_from if is_ours and FOLDER not in came_from else f"{quote(request.mount)}/"
+    return came_from if is_ours and FOLDER not in came_from else f"{request.root}/"
 
 
 def _reply(suffix: str, headers: dict[str, str], body: bytes) -> Reply:

@@ -5,7 +5,6 @@ import json
 import math
 import time
 from codecs import BOM_UTF8
-from urllib.parse import quote
 
 from w3lib.encoding import http_content_type_encoding, read_bom
 
@@ -107,7 +106,7 @@ class Pages:
         enforced = policy.permission(_policies(headers, _POLICY), site_url)
         nonces = policy.permission(_policies(headers, f"{_POLICY}-report-only")).nonces
         nonces |= policy.page_permission(document, site_url).nonces | enforced.nonces
-        folder, origin = quote(request.mount) + FOLDER, _origin_in_body(request, document)
+        folder, origin = request.root + FOLDER, _origin_in_body(request, document)
         store = Tokens(self._sealer, expires, salt, folder, origin, nonces, self._longest_url)
         if not (details := self._known.of(document)):
             return None if enforced.remedies else with_runtime(document, site_url, store)

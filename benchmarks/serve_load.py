@@ -1,0 +1,115 @@
+"""`falsetrail serve` under wrk with 64 connections, and with its upstream killed.
+
+Needs Debian's wrk and nginx-light, and Linux. It exits 1 on a wrong or failed response, or if
+memory grows by a tenth over the second half. The argument is the number of seconds; 60 by default.
+"""
+
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from serving import live
+from serving.live import fetch, our_urls
+
+from falsetrail.formats.html.v2.values import open_set
+
+PAGES = 20
+_UPSTREAM = """
+types {{ text/html html; image/png png; }}
+server {{ listen 127.0.0.1:{port}; root site; ssi on; add_header X-Mark $arg_mark; }}
+"""
+# Of four requests, one is for a page never seen, one for a known page, one for values, one for a
+# picture. The upstream writes the request's mark into both the page and a header.
+_CHECKS = """
+local threads, count = {}, 0
+wrong = 0
+function setup(thread) table.insert(threads, thread) end
+function init(arguments)
+  values_url, values, picture = arguments[1], io.open("values"):read("*a"), string.rep("x", 20000)
+end
+function request()
+  count = count + 1
+  local page = "/" .. math.floor(count / 4) % 20 .. ".html?mark="
+  return wrk.format(nil, ({page .. count, page .. 0, values_url, "/a.png"})[count % 4 + 1])
+end
+function response(status, headers, body)
+  local mark = headers["x-mark"]
+  local is_right = body == values or body == picture or mark
+    and body:find("<title>" .. mark .. "</title>", 1, true) and body:sub(-7) == "</html>"
+    and select(2, body:gsub("<ft%-v ", "")) == 120 and not body:find("@wexcombe", 1, true)
+  if status ~= 200 or not is_right then wrong = wrong + 1 end
+end
+function done(summary)
+  local errors = summary.errors
+  local failed = errors.connect + errors.read + errors.write + errors.timeout
+  print(("wrong %d failed %d"):format(threads[1]:get("wrong"), failed))
+end
+"""
+
+
+def _write_site(folder: Path) -> None:
+    folder.mkdir()
+    (folder / "a.png").write_bytes(b"x" * 20_000)
+    for seed in range(PAGES):
+        page = live.staff_page(seed).replace("<title>Staff", '<title><!--# echo var="arg_mark" -->')
+        (folder / f"{seed}.html").write_text(page)
+
+
+def _has_its_own_people(site: str, seed: int) -> bool:
+    (url,) = our_urls(fetch(f"{site}/{seed}.html?mark=sample").text, "js")
+    texts = [each for each in open_set(fetch(site + url).body).values if isinstance(each, str)]
+    return list(filter(None, texts)) == [each for pair in live.people(60, seed) for each in pair]
+
+
+def _megabytes(pid: int) -> int:
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) // 1000
+
+
+def _start_wrk(site: str, folder: Path, seconds: int) -> subprocess.Popen:
+    (url,) = our_urls(fetch(f"{site}/0.html?mark=0").text, "js")
+    (folder / "values").write_bytes(fetch(site + url).body)
+    (folder / "checks.lua").write_text(_CHECKS)
+    flags = f"-t1 -c64 -d{seconds}s --timeout 30s --latency -s checks.lua".split()
+    return subprocess.Popen(["wrk", *flags, site, "--", url], cwd=folder, stdout=subprocess.PIPE)
+
+
+def _holds_up(site: str, pid: int, folder: Path, seconds: int) -> bool:
+    wrk, memory, samples = _start_wrk(site, folder, seconds), [], []
+    while wrk.poll() is None:
+        samples.append(_has_its_own_people(site, len(samples) % PAGES))
+        memory.append(_megabytes(pid))
+        time.sleep(1)
+    print(report := wrk.stdout.read().decode(), end="")
+    print(f"Pages whose values were theirs: {sum(samples)} of {len(samples)}. MB: {memory}")
+    is_flat = memory[-1] <= 1.1 * memory[len(memory) // 2]
+    return "wrong 0 failed 0" in report and all(samples) and is_flat
+
+
+def main() -> None:
+    port, seconds = live.free_port(), int(sys.argv[1]) if sys.argv[1:] else 60
+    with TemporaryDirectory() as name:
+        folder, lines = Path(name), _UPSTREAM.format(port=port)
+        _write_site(folder / "site")
+        with live.proxy(f"http://127.0.0.1:{port}", folder / "log") as (site, process):
+            with live.nginx(folder, lines, port):
+                held = _holds_up(site, process.pid, folder, seconds)
+                wrk = _start_wrk(site, folder, 3)
+                time.sleep(1)
+            # The upstream has now been killed under load, which wrk's checks must notice.
+            noticed = b"wrong 0 " not in wrk.communicate()[0]
+            status = fetch(f"{site}/0.html").status
+            with live.nginx(folder, lines, port):
+                recovered = _has_its_own_people(site, 0)
+        print(
+            f"Without the upstream: {status}. With it again: {'right' if recovered else 'wrong'}."
+        )
+        clean = "Traceback" not in (folder / "log").read_text()
+    sys.exit(0 if held and noticed and status == 502 and recovered and clean else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,51 @@
+"""The middleware on one staff page, against lxml parsing and writing it. In CPU time."""
+
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import lxml.html
+from measuring import Cost, slower
+
+import falsetrail
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from serving.live import SECRET, staff_page
+
+PAGES = 200
+
+
+def _seconds(work, page: bytes) -> float:
+    start = time.process_time()
+    work(page)
+    return time.process_time() - start
+
+
+def _application(environ, start_response):
+    start_response("200 OK", [("Content-Type", "text/html; charset=utf-8")])
+    return [environ["page"]]
+
+
+def measure() -> list[dict]:
+    protected = falsetrail.wsgi(_application, secret=SECRET)
+
+    def serve(page: bytes) -> bytes:
+        request = {"REQUEST_METHOD": "GET", "PATH_INFO": "/staff", "page": page}
+        return b"".join(protected(request, lambda *_: None))
+
+    def rewrite(page: bytes) -> bytes:
+        return lxml.html.tostring(lxml.html.document_fromstring(page))
+
+    times = []
+    for seed in range(PAGES):
+        # Each page has other people, so no cache of values helps.
+        page = staff_page(seed).encode()
+        times.append([_seconds(work, page) for work in (rewrite, serve, serve)])
+        assert b"@wexcombe" not in serve(page) and serve(page).count(b"<ft-v ") == 120
+    baseline, first, again = (Cost(median(column)) for column in zip(*times, strict=True))
+    by_lxml = "lxml parsing and writing it"
+    return [
+        slower("middleware, a 50 kB page of 60 people", by_lxml, first, baseline, 10),
+        slower("middleware, the same body again", by_lxml, again, baseline, 1),
+    ]
