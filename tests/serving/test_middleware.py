@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import html
 import logging
+import random
 import re
 import time
 import zlib
@@ -195,6 +196,12 @@ def test_unusually_long_values_take_more_urls_and_none_is_too_long(serve):
     assert max(map(len, re.findall(r'/_falsetrail/[^"]*', source))) <= 1000
 
 
+def test_an_echoed_link_that_is_too_long_does_not_lift_the_rest_of_the_protection(serve):
+    link = f'<a href="mailto:echoed@other.example?x={random.Random(0).randbytes(4000).hex()}">'
+    reply = serve(page(f"{CONTACT}{link}Next</a>")).get()
+    assert is_protected(reply) and link in reply.text
+
+
 def test_the_fallback_page_speaks_the_pages_language_and_leads_back(serve):
     site = serve(page().replace('lang="en"', 'lang="de"'))
     url = our_urls(site.get().text, "html")[0]
@@ -208,14 +215,15 @@ def test_the_fallback_page_speaks_the_pages_language_and_leads_back(serve):
 
 def test_the_settings_of_protect_apply(serve, tmp_path):
     (tmp_path / "falsetrail.toml").write_text(
-        'keep = ["desk@"]\nexclude = ["legal"]\n[words]\nemail = "ask us"'
+        'keep = ["desk@"]\nexclude = ["legal"]\n[words]\nemail = "ask us"\n'
+        '[[public]]\npages = ["imprint"]'
     )
     body = page(f"{CONTACT}<p>desk@wexcombe.example</p><pre>ssh root@wexcombe.example</pre>")
     site = serve(body, fields="email", prompt=False, also={"email": "root@wexcombe.example"})
     source = site.get().text
     assert PHONE in source and "desk@" in source and "[ask us]" in source
     assert not re.search(f"{EMAIL}|root@|ft-note", source)
-    assert site.get("/legal/terms").text == body
+    assert site.get("/legal/terms").text == site.get("/imprint/").text == body
 
 
 def test_a_form_keeps_what_is_filled_in_and_the_log_says_so(serve, caplog):
@@ -485,7 +493,6 @@ FAILURES = {
     "gzip data is damaged": (gzip.compress(PAGE)[:-9], GZIPPED),
     "neither gzip nor deflate": (PAGE, {"Content-Encoding": "zstd"}),
     "allow 'self' in script-src": (PAGE, {"Content-Security-Policy": "default-src 'none'"}),
-    "too long to go into a URL": (f'<a href="mailto:{EMAIL}?{people(400)}">a</a>'.encode(), {}),
     "KeyError at test_middleware.py": (PAGE, {}),
 }
 

@@ -8,9 +8,10 @@ page shows anyway. Only values far longer than the usual ones change it.
 """
 
 import json
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from falsetrail.errors import FalsetrailError
@@ -73,7 +74,11 @@ class Tokens:
         url = self.folder + runtime_file()
         return Stored([], "", markup.script_tag(url, self.nonces.get("script")), {})
 
-    @property
+    def has_room_for(self, texts: Sequence[str]) -> bool:
+        is_short = sum(map(len, texts)) < _ROOM_ALONE
+        return is_short or len(zlib.compress(_bytes(texts))) + _ROOM_ALONE <= self._most_room
+
+    @cached_property
     def _most_room(self) -> int:
         return room_in(self.longest_url - len(self.folder) - _AROUND_THE_TOKEN)
 
@@ -163,4 +168,4 @@ def _bytes(data: Any) -> bytes:
 
 
 def _too_long() -> FalsetrailError:
-    return FalsetrailError("a link or an attribute with a contact is too long to go into a URL")
+    return FalsetrailError("a contact is too long to go into a URL")

@@ -55,6 +55,8 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     allowed = policy.page_permission(document, plan.site_url)
     if obstacle := policy.obstacle(document, allowed):
         _leave_all(changes, plan.hide, obstacle)
+    if store:
+        _leave_too_long(changes, plan.hide, store)
     is_fragment = placement.is_fragment(page)
     decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
     edits = changes.edits
@@ -119,10 +121,22 @@ def _leave_all(changes: Changes, hide: Details, place: str) -> None:
     """People come first: neutral words that never become the value are worse than a finding."""
     for each in changes.texts:
         changes.leave(each.category, each.value, place, each.pieces[0].span.start)
-    for attribute, *_ in (each for held in changes.attributes.values() for each in held):
+    changes.texts = []
+    for token in list(changes.attributes):
+        _leave_tag(changes, token, hide, place)
+
+
+def _leave_too_long(changes: Changes, hide: Details, store: Store) -> None:
+    """Only that tag: a visitor who has a page echo a long link must not lift all its protection."""
+    for token, held in list(changes.attributes.items()):
+        if not store.has_room_for([each.attribute.value for each in held]):
+            _leave_tag(changes, token, hide, "a link or an attribute that is too long for a URL")
+
+
+def _leave_tag(changes: Changes, token: int, hide: Details, place: str) -> None:
+    for attribute, *_ in changes.attributes.pop(token):
         for hit in find_in_source(attribute.value, hide):
             changes.leave(hit.category, hit.value, place, attribute.span.start)
-    changes.texts, changes.attributes = [], {}
 
 
 def _stated(changes: Changes, plan: Plan) -> Details:

@@ -26,11 +26,15 @@ class Stored(NamedTuple):
 class Store(Protocol):
     def put(self, values: ValueSet, title: str, words: Words) -> Stored: ...
 
+    def has_room_for(self, texts: Sequence[str]) -> bool:
+        """Whether the attributes of one tag can be held."""
+        return True
+
     def runtime_alone(self) -> Stored: ...
 
 
 @dataclass(frozen=True)
-class Files:
+class Files(Store):
     #: The page that the fallback page links back to, by its path from the root.
     page: str
     #: The URL of the site's root as the head sees it, and as the body does, after any <base>.
