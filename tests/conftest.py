@@ -1,3 +1,5 @@
+import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import settings
 
 from falsetrail.browser import Browser
 from falsetrail.formats.html.comparing import pages
+from falsetrail.formats.html.comparing.pages import CONDITIONS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,6 +43,28 @@ def cli(tmp_path, monkeypatch, capsys):
 
 
 @pytest.fixture
-def one_condition(monkeypatch):
-    """For tests of what surrounds the comparison; tests/people covers its conditions."""
-    monkeypatch.setattr(pages, "CONDITIONS", {"styles off": pages.CONDITIONS["styles off"]})
+def one_browser(monkeypatch, browser):
+    """`verify` borrows the session's browser, where it would start one just like it."""
+
+    def borrowed(**options):
+        is_usual = not any(options.values()) and "FALSETRAIL_BROWSER" not in os.environ
+        return nullcontext(browser) if is_usual else Browser(**options)
+
+    monkeypatch.setattr("falsetrail.owner.verify.Browser", borrowed)
+
+
+@pytest.fixture
+def under(monkeypatch, one_browser):
+    """Narrow the comparison to some conditions and one look, to keep a test quick."""
+
+    def narrow(*names):
+        monkeypatch.setattr(pages, "CONDITIONS", {name: CONDITIONS[name] for name in names})
+        monkeypatch.setattr(pages, "LOOKS", {"desktop": pages.LOOKS["desktop"]})
+
+    return narrow
+
+
+@pytest.fixture
+def one_condition(under):
+    """For tests of what surrounds the comparison; tests/formats/html covers its conditions."""
+    under("styles off")

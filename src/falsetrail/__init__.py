@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from falsetrail.owner.results import AuditedDocument as AuditedDocument
     from falsetrail.owner.results import AuditResult as AuditResult
     from falsetrail.owner.results import Conclusion as Conclusion
+    from falsetrail.owner.results import Decision as Decision
     from falsetrail.owner.results import Evidence as Evidence
     from falsetrail.owner.results import Exposure as Exposure
     from falsetrail.owner.results import ProtectedDocument as ProtectedDocument
@@ -83,8 +84,8 @@ _HOMES = {
     "models": "Completion Model Prompt load_model",
     "owner.audit": "audit",
     "owner.protect": "protect",
-    "owner.results": "AuditedDocument AuditResult Conclusion Evidence Exposure ProtectedDocument "
-    "ProtectResult Reading Verdict VerifiedDocument VerifyResult",
+    "owner.results": "AuditedDocument AuditResult Conclusion Decision Evidence Exposure "
+    "ProtectedDocument ProtectResult Reading Verdict VerifiedDocument VerifyResult",
     "owner.verify": "verify",
     "reading": "Check Reader Tier View",
     "serving.asgi": "asgi",

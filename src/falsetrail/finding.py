@@ -26,3 +26,7 @@ class Finding:
     detail: str = ""
     #: The owner's reason, perhaps "", where the settings accept it. It then fails nothing.
     accepted: str | None = None
+
+    @property
+    def is_failure(self) -> bool:
+        return self.weight == "failure" and self.accepted is None

@@ -4,7 +4,7 @@ import pytest
 from pages import EMAIL, html, page, write_site
 
 from falsetrail.browser import reader_view
-from falsetrail.formats.html.readers import human_like, ocr_shortcut
+from falsetrail.formats.html.readers import human_like
 
 needs_npm = pytest.mark.skipif(not shutil.which("npm"), reason="npm is not installed")
 
@@ -39,10 +39,9 @@ def test_without_it_reader_view_is_listed_as_not_run_and_the_status_is_0(
     with monkeypatch.context() as without_npm:
         without_npm.setenv("PATH", "")
         assert not reader_view.is_installed()
-    for module in (human_like, ocr_shortcut):
-        monkeypatch.setattr(module, "recognise", lambda *_, **__: "")
+    monkeypatch.setattr(human_like, "recognise", lambda *_, **__: "")
     write_site(tmp_path, {"site/index.html": html()})
     outcome = cli("protect", "site", "-o", "out", "--model", "none", "--level", "reveal")
     assert outcome.status == 0
     assert "Not run: reader view needs" in outcome.out
-    assert "Verified" in outcome.out
+    assert outcome.out.startswith("Deploy, knowing")

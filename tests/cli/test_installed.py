@@ -43,7 +43,7 @@ def test_the_wheel_runs_the_demo_in_an_empty_folder_without_torch(tmp_path):
         'the local extra is missing. In the falsetrail checkout, run: pip install ".[local]"'
         in done.stderr
     )
-    assert "Verified: 33 of 33 checks for people passed" in done.stdout
+    assert "\nSafe to deploy.\n" in done.stdout
     assert (tmp_path / "empty/falsetrail-demo/report.html").exists()
 
 

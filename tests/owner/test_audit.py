@@ -56,14 +56,14 @@ def test_the_screen_says_what_leaks_from_where_and_what_to_do(cli, tmp_path):
     assert outcome.status == 0
     assert f"email: {EMAIL} (line 6)" in outcome.out
     assert "name: [red]Ines [2J" in outcome.out
-    assert outcome.out.endswith("Next: falsetrail protect index.html -o protected\n")
+    assert outcome.out.endswith("Next:        falsetrail protect index.html -o protected\n")
 
 
 def test_the_gate_passes_on_our_own_pages_and_names_what_still_gets_through(cli, tmp_path):
     falsetrail.protect(write_site(tmp_path / "site", {"index.html": html()}), "out", verify=False)
     outcome = cli("audit", "out", "--model", "none", "--fail-on-leak")
     assert outcome.status == 0
-    assert "Still getting a true contact detail: accessibility-tree" in outcome.out
+    assert "Not stopped: scrapers that type, print or read pixels" in outcome.out
 
 
 @pytest.mark.parametrize(

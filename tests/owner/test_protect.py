@@ -103,14 +103,14 @@ def test_a_page_without_details_says_so_and_is_unchanged(cli, tmp_path):
     write_site(tmp_path, {"index.html": "<p>Hello"})
     outcome = cli("protect", "index.html", "-o", "out")
     assert (outcome.status, Path("out/index.html").read_text()) == (0, "<p>Hello")
-    assert "index.html: no details found" in outcome.out
+    assert "No details were found, so nothing is protected" in outcome.out
 
 
 def test_a_value_left_in_a_script_is_a_finding_with_its_line(cli, tmp_path):
     write_site(tmp_path, {"index.html": html(f"{CONTACTS}\n<script>mail('{EMAIL}')</script>")})
     outcome = cli("protect", "index.html", "-o", "out", "--no-verify")
     assert outcome.status == 1
-    assert f"index.html, line 9: {EMAIL} is left in an inline script" in outcome.out
+    assert f"is left in an inline script.\n    index.html, line 9: {EMAIL}" in outcome.out
 
 
 @pytest.mark.parametrize(

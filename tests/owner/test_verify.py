@@ -1,11 +1,14 @@
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from pages import CONTACTS, EMAIL, PHONE, html, read_site, write_site
+from pages import CONTACTS, EMAIL, PHONE, html, page, read_site, shield, write_site
 
 import falsetrail
 from falsetrail.browser.tab import Look
+from falsetrail.formats.html.format import HTML, Html
+from falsetrail.formats.html.readers import human_like
 from falsetrail.formats.opening import open_document
 
 pytestmark = pytest.mark.usefixtures("one_condition")
@@ -21,49 +24,138 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
-def test_protect_verifies_and_an_unchanged_page_is_not_verified_again(cli, tmp_path):
+def person(number, extra=""):
+    return html(f'<h1 id="p{number}">Person {number}</h1><p>Mail p{number}@quillby.test</p>{extra}')
+
+
+def test_protect_verifies_and_an_unchanged_page_is_not_opened_again(cli, tmp_path):
     head = '<link rel="stylesheet" href="a.css"><link rel="stylesheet" href="https://cdn.example/b.css">'
     write_site(tmp_path, {"index.html": html(head=head), "a.css": "p { color: navy }"})
-    outcome = cli("protect", "index.html", "-o", "out")
+    outcome = cli("protect", "index.html", "-o", "out", "--verbose")
     assert outcome.status == 0
+    assert outcome.out.startswith("Deploy, knowing these things:\n  - Not checked: A remote style")
     assert "exposed > decoy" in outcome.out
-    assert "the real theme went unchecked" in outcome.out
-    assert "Still getting a true contact detail: accessibility-tree, ocr" in outcome.out
 
-    assert falsetrail.verify("index.html", "out/index.html").documents[0].cached
-    edit(tmp_path / "out/a.css", "navy", "teal")
+    again = falsetrail.verify("index.html", "out/index.html")
+    assert (again.documents[0].cached, again.verdict) == (True, "deploy-knowing")
+    for folder in (tmp_path, tmp_path / "out"):
+        edit(folder / "a.css", "navy", "teal")
     assert not falsetrail.verify("index.html", "out").documents[0].cached
 
 
-def test_a_leftover_href_fails_with_its_line(cli, tmp_path):
-    body = f'{CONTACTS}\n<a href="/">Home</a>'
-    site, out = protected_site(tmp_path, {"index.html": html(body)})
-    for folder in (site, out):
-        edit(folder / "index.html", 'href="/"', f'href="mailto:{EMAIL}"')
-    outcome = cli("verify", "site/index.html", "out/index.html", "--model", "none", "--json")
-    (failure,) = outcome.json["documents"][0]["failures"]
-    assert outcome.status == 1
-    assert failure.startswith("the email address still reaches markdownify, source, tag-filter")
-    assert failure.endswith("see line 9")
+def test_an_inconclusive_check_is_neither_called_safe_nor_remembered(tmp_path):
+    clock = "<script>document.write(crypto.randomUUID())</script>"
+    site, out = protected_site(tmp_path, {"index.html": html(CONTACTS + clock)})
+    for _ in range(2):
+        result = falsetrail.verify(site, out)
+        assert (result.verdict, result.documents[0].cached) == ("deploy-knowing", False)
+    assert {"picture", "speech"} <= {f.name for f in result.all_findings if f.weight == "unknown"}
 
 
-def test_a_missing_script_a_lost_file_and_a_leaking_feed_fail(tmp_path):
-    files = {"index.html": html(), "a.png": b"\0", "feed.xml": f"<a>{EMAIL}</a>"}
-    site, out = protected_site(tmp_path, files)
-    (out / "falsetrail/v1.js").unlink()
-    (out / "a.png").unlink()
-    shutil.copy(site / "feed.xml", out)
-    failures = {each.path: str(each.failures) for each in falsetrail.verify(site, out).documents}
-    assert "is missing from the copy" in failures["a.png"]
-    assert "still reaches source" in failures["feed.xml"]
-    assert "inner-text" in failures["index.html"]
+@pytest.mark.parametrize(
+    "checks", [[], [falsetrail.Check("picture", "desktop", "unknown", "lost")]]
+)
+def test_a_page_on_which_no_check_concluded_is_not_to_be_deployed(tmp_path, monkeypatch, checks):
+    monkeypatch.setattr(Html, "compare", lambda *_: checks)
+    if not checks:
+        monkeypatch.setattr(Html, "unchanged", lambda *_: None)
+        monkeypatch.setattr(Html, "twin_test", lambda *_: None)
+    result = falsetrail.verify(*protected_site(tmp_path, {"index.html": html()}))
+    assert [f.name for f in result.all_findings if f.is_failure] == ["unchecked"]
 
 
-def test_a_file_that_only_the_copy_has_is_searched_too(tmp_path):
+def test_a_scraper_that_cannot_run_stops_the_deploy(tmp_path, monkeypatch):
+    monkeypatch.setattr("markdownify.markdownify", lambda *_, **__: 1 / 0)
+    result = falsetrail.verify(*protected_site(tmp_path, {"index.html": html()}))
+    assert (result.passed, result.verdict) == (False, "do-not-deploy")
+    assert "markdownify: ZeroDivisionError" in str(result.documents[0].failures)
+
+
+@pytest.mark.parametrize("function", [falsetrail.verify, falsetrail.protect])
+def test_a_bad_level_is_refused(tmp_path, function):
     site, out = protected_site(tmp_path, {"feed.xml": f"<a>{EMAIL}</a>"})
-    write_site(out, {"notes.txt": EMAIL})
-    failed = [each.path for each in falsetrail.verify(site, out).documents if each.failures]
-    assert failed == ["notes.txt"]
+    with pytest.raises(falsetrail.FalsetrailError, match="unknown level 'Reveal'"):
+        function(site, out, level="Reveal")
+
+
+def test_pages_of_one_layout_share_their_browser_checks(tmp_path):
+    files = {f"{number}.html": person(number) for number in range(3)}
+    files["styled.html"] = person(3, "<style>p { color: teal }</style>")
+    site, out = protected_site(tmp_path, files)
+    result = falsetrail.verify(site, out)
+    assert result.verdict == "safe"
+    assert [each.opened for each in result.documents] == [*["0.html"] * 3, "styled.html"]
+    assert all(each.checks[1].name == "twin test" for each in result.documents)
+
+
+def test_thorough_opens_every_page_and_runs_every_reader(tmp_path, monkeypatch):
+    monkeypatch.setattr(human_like, "recognise", lambda picture: "")
+    site, out = protected_site(tmp_path, {f"{number}.html": person(number) for number in range(2)})
+    for each in falsetrail.verify(site, out, thorough=True).documents:
+        assert each.opened == each.path
+        assert "unknown" not in {exposure.verdict for exposure in each.after.exposure}
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        person(1, "<script>init()</script>"),
+        person(1, '<link rel="stylesheet" href="b.css">'),
+        person(1).replace("<p>", '<p class="card">'),
+        person(1).replace("<p>", '<p dir="rtl">'),
+        person(1, '<a href="mailto:p1@quillby.test">Write</a>'),
+        person(1, '<meta http-equiv="Content-Security-Policy" content="img-src *">'),
+    ],
+    ids=["script", "stylesheet", "class", "direction", "link", "policy"],
+)
+def test_what_could_fare_otherwise_in_a_browser_is_another_layout(other):
+    def layout(source, number):
+        original = page(source.replace("<title>", "<style>.card { color: red }</style><title>"))
+        details = {"email": [f"p{number}@quillby.test"]}
+        return HTML.likeness(original, shield(original, details).document, details)
+
+    assert layout(person(0), 0) == layout(person(1, "<ul class=x><li>More</ul>"), 1)
+    assert layout(person(0), 0) != layout(other, 1)
+
+
+def test_a_leak_on_pages_of_one_layout_is_named_on_each_with_its_own_value(tmp_path):
+    field = '\n<form action="/send/p{}@quillby.test"></form>'
+    files = {f"{n}.html": person(n, field.format(n) * bool(n)) for n in range(3)}
+    result = falsetrail.verify(*protected_site(tmp_path, files))
+    assert [each.opened for each in result.documents] == ["0.html", "1.html", "1.html"]
+    assert [(f.file, f.line, f.value) for f in result.all_findings if f.is_failure] == [
+        ("1.html", 6, "p1@quillby.test"),
+        ("2.html", 6, "p2@quillby.test"),
+    ]
+
+
+def test_the_printed_next_step_and_the_printed_acceptance_each_work(cli, tmp_path):
+    protected_site(tmp_path, {"feed.xml": f"<a>{EMAIL}</a>", "security.txt": f"Contact: {EMAIL}"})
+    shutil.copy("site/feed.xml", "out")
+    command = ("verify", "site", "out", "--model", "none")
+    outcome = cli(*command)
+    assert (outcome.status, outcome.out.partition("\n")[0]) == (1, "Do not deploy.")
+    assert f"feed.xml, line 1: {EMAIL}" in outcome.out
+    program, *arguments = shlex.split(outcome.out.partition("Next:")[2])
+    assert (program, arguments) == ("falsetrail", ["protect", "site", "-o", "out"])
+    cli(*arguments)
+
+    outcome = cli(*command)
+    assert (outcome.status, "feed.xml" in outcome.out, "Next:" in outcome.out) == (1, False, False)
+    Path("falsetrail.toml").write_text(outcome.out.partition("falsetrail.toml:")[2])
+    outcome = cli(*command)
+    assert (outcome.status, outcome.out.count("Accepted: ")) == (0, 1)
+
+
+def test_an_owner_accepts_one_failed_check_and_no_other(tmp_path):
+    accept = '[[accept]]\nfile = "a.png"\nfinding = "{}"\nwhy = "shrunk by the host"'
+    site, out = protected_site(tmp_path, {"feed.xml": f"<a>{EMAIL}</a>", "a.png": b"\0\1"})
+    write_site(out, {"a.png": b"\0"})
+    for name, verdict in {"missing": "do-not-deploy", "unchanged": "deploy-knowing"}.items():
+        write_site(site, {"falsetrail.toml": accept.format(name)})
+        result = falsetrail.verify(site, out)
+        assert result.verdict == verdict
+    assert (result.passed, result.all_findings[0].accepted) == (True, "shrunk by the host")
 
 
 def test_without_a_browser_nothing_is_called_verified(cli, tmp_path, monkeypatch):
@@ -75,10 +167,12 @@ def test_without_a_browser_nothing_is_called_verified(cli, tmp_path, monkeypatch
 
 def test_what_format_1_stored_still_opens(tmp_path):
     stored = shutil.copytree(FIXTURES / "format-1", tmp_path / "stored")
-    (page,) = falsetrail.verify(stored / "site", stored / "protected").documents
-    assert page.failures == ()
-    assert page.details == {"email": [EMAIL], "phone": [PHONE]}
-    assert page.decoys["email"] == ["trap@example.org"]
+    (old,) = falsetrail.verify(stored / "site", stored / "protected").documents
+    (trace,) = (each for each in old.findings if each.is_failure and each.name == "twin test")
+    assert "leaves a trace" in trace.detail
+    assert "protect again" in trace.detail
+    assert old.details == {"email": [EMAIL], "phone": [PHONE]}
+    assert old.decoys["email"] == ["trap@example.org"]
     # The output folder is known for ours, and its pages can be protected anew.
     falsetrail.protect(stored / "protected", tmp_path / "again", level="reveal", verify=False)
     assert b"<ft-v>" not in read_site(tmp_path / "again")["index.html"]
@@ -117,7 +211,7 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
         return seen
 
     seen = browser.visit(open_document(tmp_path / "report.html"), on_a_dark_phone)
-    assert seen.pop("first").startswith("Verified")
+    assert seen.pop("first") == "Safe to deploy."
     assert "</pre><img src=x onerror=alert(1)>" in seen.pop("text")
     assert seen == {
         "pictures": [[800, True]] * 2,

@@ -66,6 +66,7 @@ class Browser:
         self._running = contextlib.ExitStack()
         self._context: BrowserContext | None = None
         self._unavailable: UnavailableError | None = None
+        self._starter: threading.Thread | None = None
         self._tabs: dict[int, Tab] = {}
         #: Held while copying: the clipboard is one for all tabs.
         self.clipboard = asyncio.Lock()
@@ -74,8 +75,10 @@ class Browser:
         return self
 
     def __exit__(self, *_: object) -> None:
+        if self._starter:
+            self._starter.join()
         self._running.close()
-        self._context = None
+        self._context = self._starter = None
         self._tabs.clear()
 
     def visit(
@@ -97,6 +100,17 @@ class Browser:
             return await tab.page.pdf(format="A4")
 
         return self.visit(document, print_page)
+
+    def start_soon(self) -> None:
+        """Start beside other work. A failure is raised to whoever then needs the browser."""
+
+        def attempt() -> None:
+            with contextlib.suppress(UnavailableError):
+                self.start()
+
+        if not self._starter:
+            self._starter = threading.Thread(target=attempt)
+            self._starter.start()
 
     def start(self) -> None:
         """Start now, or raise UnavailableError with the fix."""

@@ -22,8 +22,11 @@ _MAX_PICTURE_WIDTH = 2560
 _SETTLE = """async () => {
   document.documentElement.getBoundingClientRect();
   await document.fonts.ready;
-  for (const animation of document.getAnimations()) {
-    try { animation.finish(); } catch { animation.cancel(); }
+  // A colour that children inherit starts their transitions as their parent's ends.
+  for (let round = 0; round < 30; round++) {
+    const moving = document.getAnimations().filter(({ playState }) => playState === "running");
+    if (!moving.length) break;
+    for (const animation of moving) try { animation.finish(); } catch { animation.cancel(); }
   }
   const root = document.scrollingElement || document.documentElement;
   return [Math.max(root.scrollWidth, innerWidth), Math.max(root.scrollHeight, innerHeight)];

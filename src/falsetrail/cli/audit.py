@@ -20,37 +20,48 @@ def audit(
     context_length: options.ContextLength = None,
     trust_model: options.TrustModel = False,
     remote_assets: options.RemoteAssets = False,
+    verbose: options.Verbose = False,
+    hide_values: options.HideValues = False,
     as_json: options.Json = False,
 ) -> None:
     """Show what scrapers and an LLM take from your files."""
     import falsetrail
-    from falsetrail.cli import support
-    from falsetrail.report.owner import json_output, page, terminal, wording
+    from falsetrail.cli import next_steps, support
+    from falsetrail.report.owner import json_output, page, wording
 
-    if report:
-        page.check_report_path(report, None)
-    support.check_inputs(targets)
-    details = support.parse_details(detail)
-    chosen = support.choose_model(model, base_url, context_length, trust_model)
-    with support.progress() as progress:
-        result = falsetrail.audit(
-            targets,
-            details=details,
-            config=config,
-            model=chosen,
-            remote_assets=remote_assets,
-            evidence=report is not None,
-            progress=progress,
-        )
+    with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
+        if report:
+            page.check_report_path(report, None)
+        support.check_inputs(targets)
+        details = support.parse_details(detail)
+        chosen = support.choose_model(model, base_url, context_length, trust_model)
+        with support.progress(silent=hide_values) as progress:
+            result = falsetrail.audit(
+                targets,
+                details=details,
+                config=config,
+                model=chosen,
+                remote_assets=remote_assets,
+                evidence=report is not None,
+                progress=progress,
+            )
+        steps, unfixed = list[str](), list[falsetrail.Finding]()
+        if report or not as_json:
+            given = {"--detail": detail, "--config": config}
+            steps, unfixed = next_steps.after_audit(
+                result, targets, given, details=details, config=config
+            )
     if as_json:
         support.print_json(json_output.audit_json(result))
     else:
-        terminal.Screen().audit(result, targets)
+        screen.audit(result, unfixed)
+        for step in steps:
+            screen.fact("Next", step, wraps=False)
     if report:
-        page.write_report(report, result)
+        page.write_report(report, result, steps, unfixed)
         support.tell(f"Report: {report}")
     errors = list(result.errors)
     if fail_on_leak and not result.leaks:
         # A gate must not open because its readers could not run.
         errors += wording.unknown_reasons(e for d in result.documents for e in d.scraped("unknown"))
-    support.finish(errors, finding=fail_on_leak and result.leaks)
+    support.finish(map(screen.safe, errors), finding=fail_on_leak and result.leaks)

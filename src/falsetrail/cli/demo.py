@@ -1,5 +1,6 @@
 """`falsetrail demo`."""
 
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -29,8 +30,7 @@ def demo(
         audited, protected = run_demo(
             stage, chosen, lambda message: progress(message.replace(str(stage), str(output)))
         )
-        assert protected.verification
-        page.write_report(stage / "report.html", protected.verification)
+        page.write_report(stage / "report.html", protected)
     protected = replace(protected, output=str(output / "protected"))
     if as_json:
         audit_json, protect_json = (
@@ -40,12 +40,14 @@ def demo(
         support.print_json({"format": 1, "audit": audit_json, "protect": protect_json})
     else:
         screen = terminal.Screen()
-        screen.line("1. Audit a fictional homepage", "bold reverse")
-        screen.audit(audited, [str(output / "original")])
+        screen.line("1. What scrapers take from a fictional homepage", "bold reverse")
+        screen.audit(audited)
         screen.line()
-        screen.line("2. Protect it, and verify the copy", "bold reverse")
-        screen.protect(protected)
+        screen.line("2. The protected copy, verified", "bold reverse")
+        screen.verdict(protected)
+        screen.line()
         screen.line(
-            f"Open {output / 'report.html'} to see both pages. Then: falsetrail audit YOUR_PAGE"
+            f"Open {output / 'report.html'} to see both pages. Then put your site's folder here:"
         )
+        screen.line(shlex.join(["falsetrail", "audit", str(output / "original")]), lead="  ")
     support.finish((), finding=not protected.passed)

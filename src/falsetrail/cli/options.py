@@ -14,6 +14,10 @@ Detail = Annotated[
     list[str] | None,
     option("CATEGORY=VALUE", "A true detail, in place of detection. Repeatable.", "--detail"),
 ]
+Also = Annotated[
+    list[str] | None,
+    option("CATEGORY=VALUE", "A true detail, beside those detected. Repeatable.", "--also"),
+]
 Config = Annotated[
     Path | None, option("FILE", "The settings. By default, falsetrail.toml by the input or here.")
 ]
@@ -37,3 +41,10 @@ RemoteAssets = Annotated[
 ]
 Report = Annotated[Path | None, option("FILE.html", "Write a self-contained report.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Thorough = Annotated[
+    bool, typer.Option("--thorough", help="Open every page, and run the slow readers too.")
+]
+Verbose = Annotated[bool, typer.Option("--verbose", help="List every finding and each reader.")]
+HideValues = Annotated[
+    bool, typer.Option("--hide-values", help="Print no true value, as for a public log.")
+]

@@ -20,6 +20,7 @@ def protect(
     no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify the copy.")] = False,
     report: options.Report = None,
     detail: options.Detail = None,
+    also: options.Also = None,
     config: options.Config = None,
     site_url: options.SiteUrl = None,
     model: options.ModelSpec = "none",
@@ -27,6 +28,9 @@ def protect(
     context_length: options.ContextLength = None,
     trust_model: options.TrustModel = False,
     remote_assets: options.RemoteAssets = False,
+    thorough: options.Thorough = False,
+    verbose: options.Verbose = False,
+    hide_values: options.HideValues = False,
     as_json: options.Json = False,
 ) -> None:
     """Write a protected copy of a file or folder, and verify it."""
@@ -34,40 +38,50 @@ def protect(
     from falsetrail.cli import support
     from falsetrail.owner.arguments import parse_level
     from falsetrail.owner.threads import cores
-    from falsetrail.report.owner import json_output, page, terminal
+    from falsetrail.report.owner import json_output, page
 
-    if report and no_verify:
-        raise FalsetrailError("--report shows the verification, which --no-verify turns off")
-    if report:
-        page.check_report_path(report, output)
-    details = support.parse_details(detail)
-    chosen = support.choose_model(model, base_url, context_length, trust_model)
-    with support.progress() as progress:
-        result = falsetrail.protect(
-            path,
-            output,
-            details=details,
-            config=config,
-            fields=fields,
-            level=parse_level(level),
-            prompt=not no_prompt,
-            verify=not no_verify,
-            model=chosen,
-            remote_assets=remote_assets,
-            evidence=report is not None,
-            processes=cores(),
-            progress=progress,
-            site_url=site_url,
-        )
+    with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
+        if report and no_verify:
+            raise FalsetrailError("--report shows the verification, which --no-verify turns off")
+        if report:
+            page.check_report_path(report, output)
+        details, added = support.parse_details(detail), support.parse_details(also)
+        chosen = support.choose_model(model, base_url, context_length, trust_model)
+        with support.progress(silent=hide_values) as progress:
+            result = falsetrail.protect(
+                path,
+                output,
+                details=details,
+                config=config,
+                fields=fields,
+                level=parse_level(level),
+                prompt=not no_prompt,
+                verify=not no_verify,
+                model=chosen,
+                remote_assets=remote_assets,
+                evidence=report is not None,
+                processes=cores(),
+                progress=progress,
+                site_url=site_url,
+                also=added,
+                thorough=thorough,
+            )
     if as_json:
         support.print_json(json_output.protect_json(result))
         for notice in result.notices:
             support.tell(notice)
     else:
-        terminal.Screen().protect(result)
+        screen.verdict(result)
+        if result.passed:
+            screen.fact(
+                "Next", f"deploy {result.output}. Is a contact missing above? Add it with --also."
+            )
+        else:
+            screen.fact("Next", "do as it says above, and run this command again.")
+            screen.how_to_accept(result.all_findings)
     if report and result.verification:
-        page.write_report(report, result.verification)
+        page.write_report(report, result)
         support.tell(f"Report: {report}")
     unverified = result.verification.errors if result.verification else ()
     news = [each for each in unverified if not any(e.startswith(each) for e in result.errors)]
-    support.finish([*result.errors, *news], finding=not result.passed)
+    support.finish(map(screen.safe, [*result.errors, *news]), finding=not result.passed)

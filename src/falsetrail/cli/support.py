@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,6 +15,7 @@ from rich.text import Text
 from falsetrail.errors import FalsetrailError, UnavailableError, install_hint
 from falsetrail.formats.opening import open_document
 from falsetrail.models import DEFAULT_MODEL, Model, load_model
+from falsetrail.report.owner.terminal import Screen
 from falsetrail.report.text import printable
 from falsetrail.settings import Settings
 from falsetrail.site.fetching import is_url
@@ -68,21 +69,33 @@ def choose_model(
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress(*, silent: bool = False) -> Iterator[Callable[[str], None]]:
     """A spinner on a terminal, and plain lines in a log."""
     console = Console(stderr=True)
-    if not console.is_terminal:
-        yield tell
+    if silent or not console.is_terminal:
+        yield (lambda _: None) if silent else tell
         return
     with console.status("Starting") as status:
         yield lambda message: status.update(Text(printable(message)))
+
+
+@contextmanager
+def screen(*, verbose: bool, hide_values: bool, as_json: bool) -> Iterator[Screen]:
+    """Where values are to be hidden, they are kept out of an error's message too."""
+    if hide_values and as_json:
+        raise FalsetrailError("--json holds the true values, which --hide-values keeps out")
+    made = Screen(verbose=verbose, hide_values=hide_values)
+    try:
+        yield made
+    except FalsetrailError as error:
+        raise FalsetrailError(made.safe(str(error))) from error
 
 
 def print_json(content: dict[str, Any]) -> None:
     print(json.dumps(content, indent=1))
 
 
-def finish(errors: Sequence[str], *, finding: bool) -> None:
-    for error in errors:
+def finish(errors: Iterable[str], *, finding: bool) -> None:
+    for error in (errors := list(errors)):
         tell(f"falsetrail: {error}")
     raise typer.Exit(2 if errors else int(finding))

@@ -15,43 +15,65 @@ def verify(
     fields: options.Fields = "contact",
     level: options.LevelName = "invisible",
     detail: options.Detail = None,
+    also: options.Also = None,
     config: options.Config = None,
+    site_url: options.SiteUrl = None,
     model: options.ModelSpec = None,
     base_url: options.BaseUrl = None,
     context_length: options.ContextLength = None,
     trust_model: options.TrustModel = False,
     remote_assets: options.RemoteAssets = False,
+    thorough: options.Thorough = False,
+    verbose: options.Verbose = False,
+    hide_values: options.HideValues = False,
     as_json: options.Json = False,
 ) -> None:
     """Check that a copy is the same for people, and not for scrapers."""
     import falsetrail
-    from falsetrail.cli import support
+    from falsetrail.cli import next_steps, support
     from falsetrail.owner.arguments import parse_level
-    from falsetrail.report.owner import json_output, page, terminal
+    from falsetrail.report.owner import json_output, page
 
-    if report:
-        page.check_report_path(report, protected)
-    support.check_inputs([original, protected])
-    details = support.parse_details(detail)
-    chosen = support.choose_model(model, base_url, context_length, trust_model)
-    with support.progress() as progress:
-        result = falsetrail.verify(
-            original,
-            protected,
-            details=details,
-            config=config,
-            fields=fields,
-            level=parse_level(level),
-            model=chosen,
-            remote_assets=remote_assets,
-            evidence=report is not None,
-            progress=progress,
-        )
+    with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
+        if report:
+            page.check_report_path(report, protected)
+        support.check_inputs([original, protected])
+        details, added = support.parse_details(detail), support.parse_details(also)
+        promised = parse_level(level)
+        chosen = support.choose_model(model, base_url, context_length, trust_model)
+        with support.progress(silent=hide_values) as progress:
+            result = falsetrail.verify(
+                original,
+                protected,
+                details=details,
+                config=config,
+                fields=fields,
+                level=promised,
+                model=chosen,
+                remote_assets=remote_assets,
+                evidence=report is not None,
+                progress=progress,
+                also=added,
+                site_url=site_url,
+                thorough=thorough,
+            )
+    found = result.all_findings
     if as_json:
         support.print_json(json_output.verify_json(result))
     else:
-        terminal.Screen().verify(result)
+        screen.verdict(result)
+        if any(f.is_failure and f.name in next_steps.CURED_BY_PROTECTING for f in found):
+            given = {"--detail": detail, "--also": also, "--config": config, "--site-url": site_url}
+            changed = {
+                "--level": level != "invisible" and level,
+                "--fields": fields != "contact" and fields,
+            }
+            folder = protected if protected.is_dir() else protected.parent
+            command = next_steps.protect_command(original, [folder], given | changed)
+            screen.fact("Next", command, wraps=False)
+        else:
+            screen.how_to_accept(found)
     if report:
         page.write_report(report, result)
         support.tell(f"Report: {report}")
-    support.finish(result.errors, finding=not result.passed)
+    support.finish(map(screen.safe, result.errors), finding=not result.passed)

@@ -19,7 +19,7 @@ from falsetrail.editing.result import Defended, NotApplicable
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate, in_text
 from falsetrail.limits import MAX_FILE_BYTES
-from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 
 class FileFormat(Protocol):
@@ -142,11 +142,22 @@ class FileFormat(Protocol):
         """Whether the copy would be the same with other values; None if that is not promised."""
         return None
 
-    def quick_views(
-        self, document: Document, details: Details, browser: Browser
-    ) -> Mapping[str, View]:
-        """For slow readers, a part of their view that already holds every value."""
-        return {}
+    def unchanged(
+        self, original: Document, protected: Document, details: Details, words: Mapping[str, str]
+    ) -> Check | None:
+        """Whether the copy is the original but for our edits; None where `compare` tells that.
+
+        `words` are the owner's own, for a value's place.
+        """
+        return None
+
+    def likeness(self, original: Document, protected: Document, details: Details) -> str | None:
+        """The same for copies that would fare alike in the browser, so that one is opened."""
+        return None
+
+    def beyond_limits(self, text: str) -> str:
+        """What a reader got, less the ways of spelling a value that are a stated limit."""
+        return text
 
     def review(self, original: Document, protected: Document, details: Details) -> list[Finding]:
         """What `verify` must say of this copy, found without a browser.
@@ -166,7 +177,7 @@ class FileFormat(Protocol):
         """Whether a person would notice the protection."""
         return []
 
-    def caveats(self, original: Document, browser: Browser) -> list[str]:
+    def caveats(self, original: Document, browser: Browser) -> list[Finding]:
         """What `compare` cannot see of this document."""
         return []
 

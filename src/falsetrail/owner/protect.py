@@ -46,6 +46,7 @@ def protect(
     progress: Progress = quiet,
     site_url: str | None = None,
     also: GivenDetails | None = None,
+    thorough: bool = False,
 ) -> ProtectResult:
     """Write each file under `output` at its own relative name, with the assets that it needs.
 
@@ -99,7 +100,7 @@ def protect(
         return result
     from falsetrail.owner.verify import Verifier
 
-    verifier = Verifier(settings, known, level, loaded, remote_assets, evidence, progress)
+    verifier = Verifier(settings, known, level, loaded, remote_assets, evidence, progress, thorough)
     return replace(result, verification=verifier.run(site, target))
 
 

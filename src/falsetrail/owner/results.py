@@ -1,7 +1,7 @@
 """What audit, protect and verify return."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
@@ -11,6 +11,29 @@ from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 from falsetrail.site.account import Account
 
 Verdict = Literal["exposed", "decoy", "absent", "unknown"]
+#: The answer to "may I deploy this?".
+Decision = Literal["safe", "deploy-knowing", "do-not-deploy"]
+
+
+def decide(findings: Iterable[Finding]) -> Decision:
+    weighty = [each for each in findings if each.weight != "note"]
+    if any(each.is_failure for each in weighty):
+        return "do-not-deploy"
+    return "deploy-knowing" if weighty else "safe"
+
+
+def _unreadable(errors: Iterable[str]) -> list[Finding]:
+    text, remedy = "A file could not be read.", "Repair it, or exclude it in the settings."
+    return [Finding("failure", "unreadable", text, remedy, detail=error) for error in errors]
+
+
+_NO_DETAILS = Finding(
+    "warning",
+    "nothing",
+    "No details were found, so nothing is protected.",
+    "If there are some, give them with --also CATEGORY=VALUE.",
+)
+_UNVERIFIED = Finding("unknown", "unverified", "The copy was not verified.")
 
 
 @dataclass(frozen=True)
@@ -21,6 +44,8 @@ class Exposure:
     verdict: Verdict
     #: Why the verdict is unknown.
     reason: str = ""
+    #: Whether it is unknown only because the reader is slow, and no promise depends on it.
+    skipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -107,6 +132,10 @@ class VerifiedDocument:
     #: What could not be checked.
     notices: tuple[str, ...] = ()
     cached: bool = False
+    #: `failures` and `notices`, as data.
+    findings: tuple[Finding, ...] = ()
+    #: The file whose readings and checks for people it has: itself, or one of the same layout.
+    opened: str = ""
 
     @property
     def is_inconclusive(self) -> bool:
@@ -124,6 +153,17 @@ class VerifyResult:
     documents: tuple[VerifiedDocument, ...]
     errors: tuple[str, ...] = ()
     model: str | None = None
+    #: How many files were compared. Those that are as they were, with no detail, are not listed.
+    compared: int = 0
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
+        return found if any(each.details for each in self.documents) else [*found, _NO_DETAILS]
+
+    @property
+    def verdict(self) -> Decision:
+        return decide(self.all_findings)
 
     @property
     def passed(self) -> bool:
@@ -152,8 +192,27 @@ class ProtectResult:
     account: Account = field(default_factory=Account)
 
     @property
+    def all_findings(self) -> list[Finding]:
+        """Those of protecting and of verifying. What both found is there once."""
+        found = [
+            *_unreadable(self.errors),
+            *(left.finding() for each in self.documents for left in each.left),
+            *self.findings,
+            *(Finding("note", "notice", notice) for notice in self.notices),
+        ]
+        if self.verification is None:
+            return [*found, _UNVERIFIED if any(d.details for d in self.documents) else _NO_DETAILS]
+        known = {(each.file, each.value, each.weight) for each in found if each.value}
+        errors = [e for e in self.verification.errors if not any(e in told for told in self.errors)]
+        later = replace(self.verification, errors=tuple(errors)).all_findings
+        found += (each for each in later if (each.file, each.value, each.weight) not in known)
+        return list(dict.fromkeys(found))
+
+    @property
+    def verdict(self) -> Decision:
+        return decide(self.all_findings)
+
+    @property
     def passed(self) -> bool:
         is_verified = self.verification is None or self.verification.passed
-        if any(each.weight == "failure" and each.accepted is None for each in self.findings):
-            return False
-        return is_verified and not self.errors and not any(each.left for each in self.documents)
+        return is_verified and self.verdict != "do-not-deploy"

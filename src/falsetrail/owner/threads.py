@@ -2,12 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from falsetrail.errors import FalsetrailError, UnavailableError
 
+Item = TypeVar("Item")
 T = TypeVar("T")
 #: Each takes a browser tab. More than this only adds memory.
 _MOST_THREADS = 8
@@ -18,18 +19,18 @@ def cores() -> int:
 
 
 def for_each(
-    names: Sequence[str],
-    work: Callable[[str], T | None],
+    items: Iterable[Item],
+    work: Callable[[Item], T | None],
     errors: list[str] | None,
     *,
     parallel: bool,
 ) -> Iterator[T]:
     """The results in order. A bad file adds to `errors`; where that is None, it ends the run."""
-    threads = min(cores() + 1, _MOST_THREADS, len(names)) if parallel else 1
+    threads = min(cores() + 1, _MOST_THREADS) if parallel else 1
 
-    def attempt(name: str) -> T | None:
+    def attempt(item: Item) -> T | None:
         try:
-            return work(name)
+            return work(item)
         except FalsetrailError as error:
             if errors is None or isinstance(error, UnavailableError):
                 raise
@@ -37,13 +38,13 @@ def for_each(
             return None
 
     if threads <= 1:
-        yield from filter(None, map(attempt, names))
+        yield from filter(None, map(attempt, items))
         return
     with ThreadPoolExecutor(threads) as pool:
         # Few at a time, so that Ctrl-C or a fatal error does not wait for the whole site.
         pending: deque[Future[T | None]] = deque()
-        for index, name in enumerate(names, start=1):
-            pending.append(pool.submit(attempt, name))
-            while pending and (len(pending) > 2 * threads or index == len(names)):
-                if result := pending.popleft().result():
-                    yield result
+        for item in items:
+            pending.append(pool.submit(attempt, item))
+            if len(pending) > 2 * threads and (result := pending.popleft().result()):
+                yield result
+        yield from filter(None, (each.result() for each in pending))

@@ -13,8 +13,18 @@ class Check:
     #: "unknown" where the comparison could not be made.
     outcome: Literal["passed", "failed", "unknown"]
     reason: str = ""
+    #: Where in the file it failed, if that is known.
+    line: int | None = None
 
     @classmethod
     def of(cls, name: str, condition: str, fault: str) -> "Check":
         """Passed where there is no fault."""
         return cls(name, condition, "failed" if fault else "passed", fault)
+
+
+def first_difference(old: str, new: str) -> tuple[int, str]:
+    """Where two texts part, and how each reads there."""
+    same = next((at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), None)
+    same = min(len(old), len(new)) if same is None else same
+    before, after = (text[max(same - 15, 0) : same + 40] for text in (old, new))
+    return same, f"“{before}” became “{after}”"

@@ -44,7 +44,7 @@ def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
 
     Refuses a target that overlaps one of `inputs`, or holds a file that we did not write.
     """
-    _check_target(target, inputs)
+    check_target(target, inputs)
     from filelock import FileLock
 
     final = target.resolve()
@@ -95,7 +95,7 @@ def keep_modes(site: Site, stage: Path) -> None:
             (stage / name).chmod(stat.S_IMODE(mode) | (stat.S_IRWXU if stat.S_ISDIR(mode) else 0))
 
 
-def _check_target(target: Path, inputs: Iterable[Path]) -> None:
+def check_target(target: Path, inputs: Iterable[Path]) -> None:
     final = target.resolve()
     for source in inputs:
         if final.is_relative_to(source.resolve()) or source.resolve().is_relative_to(final):

@@ -22,7 +22,7 @@ from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.textual import check_is_text, data_urls, source_lines
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.markup.escapes import undo_escapes
-from falsetrail.reading import SCRAPER_TIERS, Check, Tier, View
+from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 _PAGE_START = re.compile(
     rb"(?is)(?:\xef\xbb\xbf|\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype html|html|head|body)\b"
@@ -109,13 +109,17 @@ class Html(FileFormat):
     def stops(self, reader: str, tier: Tier, level: Level) -> bool:
         return tier in SCRAPER_TIERS or (level == "reveal" and tier == "human-like")
 
-    def quick_views(
-        self, document: Document, details: Details, browser: Browser
-    ) -> Mapping[str, View]:
-        from falsetrail.formats.html.readers.ocr_shortcut import read_where_values_are
+    def unchanged(
+        self, original: Document, protected: Document, details: Details, words: Mapping[str, str]
+    ) -> Check | None:
+        from falsetrail.formats.html.comparing.source import undoes_to_original
 
-        view = read_where_values_are(document, details, browser)
-        return {"ocr": view} if view else {}
+        return undoes_to_original(original, protected, details)
+
+    def likeness(self, original: Document, protected: Document, details: Details) -> str:
+        from falsetrail.formats.html.comparing.layout import likeness
+
+        return likeness(original, protected, details)
 
     def compare(
         self,
@@ -129,12 +133,10 @@ class Html(FileFormat):
 
         return compare_pages(versions.plain(original), protected, details, decoys, browser)
 
-    def caveats(self, original: Document, browser: Browser) -> list[str]:
-        from falsetrail.browser import reader_view
-        from falsetrail.formats.html.comparing.theme import unchecked_theme
+    def caveats(self, original: Document, browser: Browser) -> list[Finding]:
+        from falsetrail.formats.html.comparing.caveats import unchecked
 
-        not_run = [] if reader_view.is_installed() else [f"Not run: {reader_view.NOT_RUN}."]
-        return [*unchecked_theme(original, browser.remote_assets), *not_run]
+        return list(unchecked(original, browser))
 
     def picture(
         self, document: Document, contacts: Details, leaks: Details, browser: Browser

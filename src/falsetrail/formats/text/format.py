@@ -1,6 +1,6 @@
 """Other published text as a format."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.details.locating import values_of
@@ -13,8 +13,10 @@ from falsetrail.formats.candidates import Found
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.text.candidates import in_file
 from falsetrail.formats.text.clearing import clear_text
+from falsetrail.formats.text.comparing import same_text
 from falsetrail.formats.textual import check_is_text, data_urls, source_lines
 from falsetrail.markup.escapes import undo_escapes
+from falsetrail.reading import Check
 
 
 class Text(FileFormat):
@@ -44,6 +46,14 @@ class Text(FileFormat):
 
     def protect(self, document: Document, plan: Plan) -> Defended:
         return clear_text(document, plan.hide, plan.words)
+
+    def unchanged(
+        self, original: Document, protected: Document, details: Details, words: Mapping[str, str]
+    ) -> Check:
+        written = self.protect(
+            original, Plan(details, {}, "", "invisible", 0, words=words)
+        ).document
+        return same_text(protected, written, original, details)
 
 
 TEXT = Text()

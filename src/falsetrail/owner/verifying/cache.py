@@ -1,4 +1,4 @@
-"""Remember the documents that passed, so that an unchanged one is not verified again."""
+"""Remember the documents that passed, so that an unchanged one is not opened again."""
 
 import hashlib
 import json
@@ -11,7 +11,8 @@ from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import format_of
 from falsetrail.owner.exposure.readers import readers_for
-from falsetrail.owner.results import Conclusion, Exposure, Reading, VerifiedDocument
+from falsetrail.owner.results import Conclusion, Exposure, Reading
+from falsetrail.owner.verifying.seen import Leak, Seen
 from falsetrail.reading import Check
 from falsetrail.settings import cache_folder
 from falsetrail.site.output import write_atomically
@@ -34,7 +35,8 @@ def fingerprint(original: Document, protected: Document, *options: object) -> st
 @cache
 def _code_digest() -> bytes:
     """With this in every key, an entry is only ever read by the release that wrote it."""
-    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    files = Path(__file__).parents[2].rglob("*.*")
+    sources = sorted(path for path in files if path.suffix in (".py", ".js", ".css"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
@@ -42,14 +44,14 @@ def _path(key: str) -> Path:
     return cache_folder() / "verified" / f"{key}.json"
 
 
-def remember(key: str, result: VerifiedDocument) -> None:
+def remember(key: str, seen: Seen) -> None:
     # The cache only saves time, so a folder that cannot be written is no error.
     with suppress(FalsetrailError, OSError):
         _path(key).parent.mkdir(0o700, parents=True, exist_ok=True)
-        write_atomically(_path(key), json.dumps({"format": 1, **asdict(result)}).encode())
+        write_atomically(_path(key), json.dumps({"format": 2, **asdict(seen)}).encode())
 
 
-def recall(key: str) -> VerifiedDocument | None:
+def recall(key: str) -> Seen | None:
     try:
         stored = json.loads(_path(key).read_bytes())
         before, after = (
@@ -59,14 +61,14 @@ def recall(key: str) -> VerifiedDocument | None:
             )
             for side in ("before", "after")
         )
-        return VerifiedDocument(
-            stored["path"],
-            stored["details"],
-            stored["decoys"],
+        return Seen(
+            stored["name"],
+            stored["level"],
+            tuple(stored["stopped"]),
             before,
             after,
             tuple(Check(**each) for each in stored["checks"]),
-            notices=tuple(stored["notices"]),
+            tuple(Leak(*each) for each in stored["leaks"]),
             cached=True,
         )
     except (OSError, ValueError, KeyError, TypeError):

@@ -1,57 +1,84 @@
-"""Turn what the readers and the checks found into the reasons why `verify` fails or falls short."""
+"""What the checks and the readers found, in an owner's words and with the remedy."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from falsetrail.defenses.shield import Shield
-from falsetrail.details import CONTACT_CATEGORIES, LABELS, Category, Details
-from falsetrail.document import Document
-from falsetrail.editing.plan import Level
-from falsetrail.editing.result import Defended
-from falsetrail.formats.opening import format_of
-from falsetrail.owner.results import Exposure
-from falsetrail.reading import SCRAPER_TIERS, Check
+from falsetrail.finding import Finding
+from falsetrail.reading import Check
+from falsetrail.settings import Settings
 
-
-def is_promised(exposure: Exposure, document: Document, level: Level) -> bool:
-    """Whether the level promises that this reader does not get this detail."""
-    is_contact = exposure.category in CONTACT_CATEGORIES
-    return is_contact and format_of(document).stops(exposure.reader, exposure.tier, level)
-
-
-def leaks(
-    document: Document, exposure: Sequence[Exposure], details: Details, level: Level
-) -> Iterator[str]:
-    for category in CONTACT_CATEGORIES:
-        promised = [
-            e for e in exposure if e.category == category and is_promised(e, document, level)
-        ]
-        if readers := [each.reader for each in promised if each.verdict == "exposed"]:
-            where = _where(document, category, details)
-            yield f"the {LABELS[category]} still reaches {', '.join(readers)}{where}"
-    unknown = {
-        each.reader: each.reason
-        for each in exposure
-        if each.verdict == "unknown" and each.tier in SCRAPER_TIERS
-        if is_promised(each, document, level)
-    }
-    for reader, reason in unknown.items():
-        yield f"{reader} could not run, so what it gets is unknown: {reason}"
+PROTECT_AGAIN = "Protect the original again, as the last step before you deploy."
+UNREACHABLE = (
+    "falsetrail cannot edit the place that it comes from, such as a script that puts it together. "
+    "Write it in the page's text instead."
+)
+_LOOK = "Open the copy and try it. Exclude the file in the settings, or keep that value public."
+_SCRIPT = (
+    "A script of the site probably reads a contact as the page loads. Let it read when someone "
+    "acts, or keep that element public in the settings."
+)
+#: For each check, what its failure means, and what to do where protecting again would not help.
+_FAILURES = {
+    "unchanged": ("The copy differs from the original in more than its contacts.", PROTECT_AGAIN),
+    "twin test": ("The page keeps a trace of a true value.", PROTECT_AGAIN),
+    "picture": ("The copy looks different.", _LOOK),
+    "speech": ("A screen reader says something else.", _LOOK),
+    "copy": ("Copying gives other text.", _LOOK),
+    "find": ("Find-in-page gives other results.", _LOOK),
+    "links": ("A link no longer leads where it did.", _LOOK),
+    "tab order": ("The Tab key stops at other places.", _LOOK),
+    "reader view": ("Reader view shows a false contact.", "Protect with --no-prompt."),
+    "console": ("The browser reports a new error.", _LOOK),
+    "restored": ("After a visitor's first action, the page is not the original.", _SCRIPT),
+    "controls": ("A button or a filter no longer works as it did.", _SCRIPT),
+    "navigation": ("A page that is loaded in place shows other text.", _LOOK),
+}
 
 
-def _where(document: Document, category: Category, details: Details) -> str:
-    values = {category: details[category]}
-    lines = [line for each in format_of(document).lines(document, values).values() for line in each]
-    if not lines:
-        return ""
-    again = Shield(prompt=False).apply(document, values, 0)
-    for left in again.left if isinstance(again, Defended) else ():
-        return f"; it is left in {left.place}" + (f", line {left.line}" if left.line else "")
-    return f"; see line {min(lines)}"
+def missing(file: str) -> Finding:
+    return Finding("failure", "missing", "The file is missing from the copy.", PROTECT_AGAIN, file)
 
 
-def grouped(checks: Sequence[Check], outcome: str) -> Iterator[str]:
-    """One line for each kind of check with this outcome, with the first reason."""
-    chosen = [check for check in checks if check.outcome == outcome]
-    for name in dict.fromkeys(check.name for check in chosen):
-        same = [check for check in chosen if check.name == name]
-        yield f"{name} ({', '.join(check.condition for check in same)}): {same[0].reason}"
+def changed(file: str) -> Finding:
+    return Finding("failure", "unchanged", *_FAILURES["unchanged"], file)
+
+
+def stale(file: str) -> Finding:
+    text = "This compressed copy is not of the protected file, and hosts send it in its place."
+    return Finding("failure", "stale", text, "Compress the site after protecting it.", file)
+
+
+def private(file: str) -> Finding:
+    text = "This file holds the true details, and would be published."
+    return Finding("failure", "private", text, "Delete it from the copy.", file)
+
+
+def added(file: str) -> Finding:
+    return Finding("note", "added", "Only the copy has this file.", file=file)
+
+
+def unchecked(file: str) -> Finding:
+    text = "No check of what people get came to a result."
+    return Finding("failure", "unchecked", text, "Open the copy and try it yourself.", file)
+
+
+def from_checks(checks: Sequence[Check], file: str, line: int | None = None) -> Iterator[Finding]:
+    """One for each kind of check that did not pass, with its conditions and its first reason."""
+    for name, outcome in dict.fromkeys((c.name, c.outcome) for c in checks):
+        same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
+        conditions = ", ".join(check.condition for check in same)
+        detail, at = f"{same[0].reason} ({conditions})", same[0].line or line
+        if outcome == "failed":
+            text, remedy = _FAILURES.get(name, (f"The check “{name}” failed.", _LOOK))
+            yield Finding("failure", name, text, remedy, file, at, detail=detail)
+        elif outcome == "unknown":
+            text = f"The check “{name}” was inconclusive."
+            yield Finding("unknown", name, text, file=file, line=same[0].line, detail=detail)
+
+
+def with_acceptance(finding: Finding, settings: Settings) -> Finding:
+    entries = (
+        settings.acceptance(finding.file, key) for key in (finding.name, finding.value) if key
+    )
+    entry = next(filter(None, entries), None) if finding.weight != "note" else None
+    return replace(finding, accepted=entry.why) if entry else finding

@@ -13,6 +13,11 @@ def _reading(reading: Reading) -> dict[str, Any]:
     return {"exposure": exposure, "answers": [asdict(each) for each in reading.conclusions]}
 
 
+def _verdict(result: ProtectResult | VerifyResult) -> dict[str, Any]:
+    findings = [asdict(each) for each in result.all_findings]
+    return {"passed": result.passed, "verdict": result.verdict, "findings": findings}
+
+
 def audit_json(result: AuditResult) -> dict[str, Any]:
     documents = [
         {
@@ -44,12 +49,13 @@ def verify_json(result: VerifyResult) -> dict[str, Any]:
             "before": _reading(each.before),
             "after": _reading(each.after),
             "cached": each.cached,
+            "opened": each.opened or None,
         }
         for each in result.documents
     ]
     return {
         "format": _FORMAT,
-        "passed": result.passed,
+        **_verdict(result),
         "model": result.model,
         "documents": documents,
         "errors": result.errors,
@@ -59,9 +65,10 @@ def verify_json(result: VerifyResult) -> dict[str, Any]:
 def protect_json(result: ProtectResult) -> dict[str, Any]:
     return {
         "format": _FORMAT,
-        "passed": result.passed,
+        **_verdict(result),
         "output": result.output,
         "documents": [asdict(each) for each in result.documents],
+        **{key: value for key, value in asdict(result.account).items() if key != "findings"},
         "notices": result.notices,
         "errors": result.errors,
         "verification": result.verification and verify_json(result.verification),

@@ -1,15 +1,18 @@
 """The report as one self-contained web page."""
 
 import base64
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from falsetrail.details import Details, contacts_of, locate_all
+from falsetrail.details import LABELS, Details, contacts_of, locate_all
 from falsetrail.errors import FalsetrailError
-from falsetrail.owner.results import AuditResult, VerifyResult
-from falsetrail.report.owner import wording
+from falsetrail.finding import Finding
+from falsetrail.owner.results import AuditResult, ProtectResult, VerifyResult
+from falsetrail.report.owner import overview, story, wording
 from falsetrail.site.files import REPORT_MARK, is_report
 from falsetrail.site.output import write_atomically
 
@@ -29,7 +32,13 @@ def check_report_path(path: Path, published: Path | None) -> None:
         raise FalsetrailError(f"{path}: exists, and is not a falsetrail report. Name another file")
 
 
-def write_report(path: Path, result: AuditResult | VerifyResult) -> None:
+def write_report(
+    path: Path,
+    result: AuditResult | ProtectResult | VerifyResult,
+    steps: Sequence[str] = (),
+    unfixed: Sequence[Finding] = (),
+) -> None:
+    """After an audit, `steps` are the next commands, and `unfixed` what they would leave."""
     environment = Environment(
         loader=PackageLoader("falsetrail.report.owner"),
         autoescape=True,
@@ -41,21 +50,55 @@ def write_report(path: Path, result: AuditResult | VerifyResult) -> None:
         "marked": _marked,
         "base64": lambda data: base64.b64encode(data).decode(),
     }
-    is_audit = isinstance(result, AuditResult)
-    verdict, headline = (
-        wording.audit_verdict(result)
-        if isinstance(result, AuditResult)
-        else wording.verify_verdict(result)
-    )
+    facts = _audit(result, unfixed) if isinstance(result, AuditResult) else _verified(result)
+    facts["anchors"] = {file.path: file.anchor for file in facts["files"]}
     page = environment.get_template("report.html").render(
-        mark=Markup(REPORT_MARK),
-        result=result,
-        is_audit=is_audit,
-        verdict=verdict,
-        headline=headline,
-        wording=wording,
+        mark=Markup(REPORT_MARK), steps=steps, wording=wording, story=story, **facts
     )
     write_atomically(path, page.encode("utf-8", "replace"))
+
+
+def _audit(result: AuditResult, unfixed: Sequence[Finding]) -> dict[str, Any]:
+    verdict, headline = wording.audit_verdict(result)
+    errors = (Finding("unknown", "unreadable", error) for error in result.errors)
+    files = overview.of_audit(result)
+    return {
+        "is_audit": True,
+        "tone": {"exposed": "bad", "unknown": "unsure"}.get(verdict, "good"),
+        "headline": headline,
+        "points": story.points([*errors, *result.findings, *unfixed]),
+        "facts": story.who(each.exposure for each in result.documents),
+        "files": files,
+        "values": overview.values_in(files),
+        "model": result.model,
+    }
+
+
+def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
+    verified = result.verification if isinstance(result, ProtectResult) else result
+    assert verified, "a report shows the verification"
+    files, (values, holding) = (
+        overview.of_copy(verified, result.all_findings),
+        story.protected_values(result),
+    )
+    counts = ", ".join(wording.count(len(each), LABELS[kind]) for kind, each in values.items())
+    facts = {
+        "Protected" if result.passed else "Found": counts
+        and f"{counts}, in {wording.count(holding, 'file')}",
+        "Files": story.account(result),
+        **story.who(each.after.exposure for each in verified.documents),
+        "For people": story.for_people(verified),
+    }
+    return {
+        "is_audit": False,
+        "tone": overview.TONES[result.verdict],
+        "headline": story.HEADLINES[result.verdict],
+        "points": story.points(result.all_findings),
+        "facts": {label: text for label, text in facts.items() if text},
+        "files": files,
+        "values": overview.values_in(files),
+        "model": verified.model,
+    }
 
 
 def _marked(text: str, details: Details, decoys: Details) -> Markup:

@@ -1,235 +1,222 @@
-"""One screen for a non-expert: what leaks, to whom, from which line, and what to do next.
+"""One screen for a non-expert: the answer first, then the reasons, then what to do next.
 
 All text goes through `Text`, so nothing from a page is ever read as markup.
 """
 
-import shlex
+import json
+import textwrap
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
-from falsetrail.details import CONTACT_CATEGORIES, Category, Details
-from falsetrail.formats.opening import all_formats, format_named_by
+from falsetrail.details import CONTACT_CATEGORIES, LABELS, Details, contacts_of, merge
+from falsetrail.finding import Finding
 from falsetrail.owner.results import (
     AuditedDocument,
     AuditResult,
-    Conclusion,
-    Exposure,
+    Decision,
     ProtectResult,
-    Verdict,
-    VerifiedDocument,
+    Reading,
     VerifyResult,
 )
-from falsetrail.report.owner import wording
+from falsetrail.report.owner import story, tables, wording
+from falsetrail.report.owner.masking import masked
 from falsetrail.report.text import printable
 
-_STYLES: Mapping[Verdict, str] = {
-    "exposed": "bold red",
-    "decoy": "green",
-    "absent": "green",
-    "unknown": "yellow",
+_DECISION_STYLES: Mapping[Decision, str] = {
+    "safe": "bold green",
+    "deploy-knowing": "bold yellow",
+    "do-not-deploy": "bold red",
 }
-#: Beyond this many files, each gets one line; --json and --report have the rest.
-_MOST_IN_FULL = 3
-_MOST_LINES = 30
-_MOST_VALUES = 4
-#: One reader a line, which leaves an address room to stay whole in 80 columns.
-_READER_WIDTH = 10
+#: Without --verbose: this many points of each weight, places of each point, values and files.
+_MOST_POINTS, _MOST_PLACES, _MOST_VALUES, _MOST_FILES = 4, 3, 4, 8
+_LABEL_WIDTH = 13
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, *, verbose: bool = False, hide_values: bool = False) -> None:
         self.console = Console(highlight=False)
+        self._verbose = verbose
+        self._hides = hide_values
+        self._hidden: Details = {}
 
-    def line(self, text: str = "", style: str = "", indent: int = 0) -> None:
-        self.console.print(Text(" " * indent + printable(text), style), soft_wrap=True)
+    def safe(self, text: str) -> str:
+        return masked(printable(text), self._hidden) if self._hides else printable(text)
 
-    def audit(self, result: AuditResult, targets: Sequence[str]) -> None:
-        documents = result.documents
-        if len(documents) <= _MOST_IN_FULL:
-            for document in documents:
-                self._audited(document, result.model)
-        else:
-            self._some(map(_audited_line, (each for each in documents if each.details)))
-            self.line(f"{wording.count(len(documents), 'file')} read. Name one to see it in full.")
-        said = (
-            " ".join(filter(None, (f"{f.file}:", f.value, f.text, f.remedy)))
-            for f in result.findings
+    def line(self, text: str = "", style: str = "", lead: str = "", *, wraps: bool = True) -> None:
+        """On a terminal, a long text wraps under its own start."""
+        lines = [self.safe(text)]
+        if wraps and self.console.is_terminal:
+            width = max(min(self.console.width, 110) - len(lead), 30)
+            lines = textwrap.wrap(lines[0], width, break_long_words=False, break_on_hyphens=False)
+        body = f"\n{' ' * len(lead)}".join(lines)
+        self.console.print(Text.assemble((lead, "bold"), (body, style)), soft_wrap=True)
+
+    def fact(self, label: str, text: str, style: str = "", *, wraps: bool = True) -> None:
+        self.line(
+            text,
+            style,
+            f"{label}:".ljust(_LABEL_WIDTH) if label else " " * _LABEL_WIDTH,
+            wraps=wraps,
         )
-        self._some(said, "yellow")
-        exposure = [each for document in documents for each in document.exposure]
-        self._some(wording.unknown_reasons(exposure), "yellow")
+
+    def audit(self, result: AuditResult, remedies: Sequence[Finding] = ()) -> None:
+        """`remedies` are for the leaks that `protect` cannot fix."""
+        documents = [each for each in result.documents if each.details]
+        self._learn(each.details for each in documents)
         verdict, headline = wording.audit_verdict(result)
-        self.line(headline, _STYLES[verdict])
-        if result.leaks:
-            self.line(f"Next: {_next_step(targets[0])}")
-        elif readers := wording.readers_with(exposure, "exposed"):
-            self.line(f"Still getting a true contact detail: {', '.join(readers)}.")
-
-    def protect(self, result: ProtectResult) -> None:
-        changed = [document for document in result.documents if document.details]
-        if len(changed) <= _MOST_IN_FULL:
-            for document in changed:
-                self.line(document.path, "bold")
-                self._details(document.details, document.decoys)
+        self.line(headline, tables.STYLES[verdict])
+        if len(documents) == 1:
+            self._audited(documents[0])
         else:
-            self._some(f"{each.path}: {_contacts(each.details)}" for each in changed)
-        if changed:
-            self.line("Wrong or missing? Give the true value with --detail CATEGORY=VALUE.", "dim")
-        elif result.documents:
-            which = result.documents[0].path if len(result.documents) == 1 else "These files"
-            self.line(f"{which}: {wording.NO_DETAILS}. Copied unchanged.")
-        self._some(result.notices, "yellow")
-        for left in (left for document in changed for left in document.left):
-            where = f"{left.file}, line {left.line}" if left.line else left.file
-            self.line(f"Not cleared: {where}: {left.value} is left in {left.place}.", "bold red")
-        unverified = "" if result.verification or not changed else " It was not verified."
-        self.line(f"Wrote {result.output}.{unverified}")
-        if result.verification and changed:
+            self._some([self._audited_line(each) for each in documents], _MOST_FILES)
+        if not documents and verdict == "absent":
+            self.line("If there are some, give them with --also CATEGORY=VALUE.")
+        for label, text in story.who(each.exposure for each in documents).items():
+            self.fact(label, text)
+        for document in documents[:1]:
+            self._model_said(result.model, {"answers": document.reading})
+        exposure = [each for document in result.documents for each in document.exposure]
+        self._some(wording.unknown_reasons(exposure), _MOST_POINTS, "yellow")
+        self._points([*result.findings, *remedies])
+        for document in documents:
+            self._tables(document.path, document.details, result.model, document.reading)
+
+    def verdict(self, result: ProtectResult | VerifyResult) -> None:
+        self._learn(each.details for each in result.documents)
+        found, decision = result.all_findings, result.verdict
+        verified = result.verification if isinstance(result, ProtectResult) else result
+        self.line(story.HEADLINES[decision], _DECISION_STYLES[decision])
+        self._points([each for each in found if each.weight != "note"])
+        if decision != "safe":
             self.line()
-            self.verify(result.verification)
+        values, files = story.protected_values(result)
+        if values:
+            label = "Found" if decision == "do-not-deploy" else "Protected"
+            self.fact(label, f"{self._values(values)} (in {wording.count(files, 'file')})")
+        if counted := story.account(result):
+            self.fact("Files", counted)
+        if verified:
+            self._verified(verified)
+        for point in self._first(
+            story.points(f for f in found if f.weight == "note"), _MOST_POINTS
+        ):
+            files_ = f" ({self._listed(point.files, ', ')})" if point.files else ""
+            self.fact("Note", f"{point.first.text}{files_} {point.first.remedy}", "dim")
+        for each in verified.documents if verified else ():
+            if verified and each.opened == each.path:
+                self._tables(each.path, each.details, verified.model, each.after, each.before)
 
-    def verify(self, result: VerifyResult) -> None:
-        documents = [document for document in result.documents if document.after.exposure]
-        if len(documents) <= _MOST_IN_FULL:
-            for document in documents:
-                self._verified(document, result.model)
-        else:
-            cached = sum(document.cached for document in documents)
-            earlier = f", {cached:,} unchanged since the last run" if cached else ""
-            self.line(f"{wording.count(len(documents), 'file')} compared{earlier}.")
-        exposure = [each for document in documents for each in document.after.exposure]
-        notices = dict.fromkeys(notice for each in result.documents for notice in each.notices)
-        self._some([*notices, *wording.unknown_reasons(exposure)], "yellow")
-        if through := wording.still_through(documents):
-            self.line(through)
-        failures = (f"{each.path}: {line}" for each in result.documents for line in each.failures)
-        self._some(failures, "red")
-        verdict, headline = wording.verify_verdict(result)
-        self.line(headline, _STYLES[verdict])
+    def how_to_accept(self, findings: Sequence[Finding]) -> None:
+        for each in [each for each in findings if each.is_failure and each.file][:1]:
+            key = each.name if self._hides else each.value or each.name
+            self.fact("Or", "to live with a finding, add it to falsetrail.toml:")
+            file, key = (json.dumps(text, ensure_ascii=False) for text in (each.file, key))
+            for text in ("[[accept]]", f"file = {file}", f"finding = {key}"):
+                self.fact("", text, wraps=False)
 
-    def _some(self, lines: Iterable[str], style: str = "") -> None:
-        every = list(lines)
-        for text in every[:_MOST_LINES]:
-            self.line(text, style)
-        if len(every) > _MOST_LINES:
-            self.line(f"... and {len(every) - _MOST_LINES:,} more; --json lists them all.", style)
+    def _learn(self, details: Iterable[Details]) -> None:
+        self._hidden = contacts_of(merge(self._hidden, *details)) if self._hides else {}
 
-    def _details(self, details: Details, decoys: Details) -> None:
-        for category, values in details.items():
-            decoy = f"  (decoy: {decoys[category][0]})" if category in decoys else ""
-            self.line(f"{category}: {_listed(values)}{decoy}", indent=2)
+    def _verified(self, result: VerifyResult) -> None:
+        for label, text in story.who(each.after.exposure for each in result.documents).items():
+            self.fact(label, text)
+        for document in [each for each in result.documents if each.after.conclusions][:1]:
+            self._model_said(result.model, {"answered": document.before, "now": document.after})
+        if checked := story.for_people(result):
+            self.fact("For people", checked)
 
-    def _audited(self, document: AuditedDocument, model: str | None) -> None:
-        if not document.details:
-            self.line(f"{document.path}: {wording.NO_DETAILS}.")
-            return
+    def _points(self, findings: Sequence[Finding]) -> None:
+        every = story.points(findings)
+        for is_failure in (True, False):
+            chosen = [point for point in every if point.first.is_failure == is_failure]
+            # An inconclusive check is always named: leaving it out would be false comfort.
+            shown = self._first(chosen, _MOST_POINTS if is_failure else len(chosen))
+            for point in shown:
+                self._point(point)
+            if more := len(chosen) - len(shown):
+                self.line(f"and {more:,} more, which --verbose lists", lead="  - ")
+
+    def _point(self, point: story.Point) -> None:
+        first, indent = point.first, " " * 4
+        text = f"{point.label}: {first.text}" if point.label else first.text
+        times = f" ({wording.count(len(point.files), 'file')})" if len(point.files) > 1 else ""
+        self.line(text + times, "red" if first.is_failure else "", "  - ")
+        places = []
+        for each in point.findings:
+            about = "" if self._hides and each.file else each.value or each.detail
+            places.append(": ".join(filter(None, (story.place(each), about))))
+        most = _MOST_PLACES if first.is_failure or first.value else 1
+        self._some(list(filter(None, dict.fromkeys(places))), most, lead=indent)
+        if advice := first.remedy if first.accepted is None else first.accepted:
+            self.line(advice, "dim" if not first.is_failure else "", indent)
+
+    def _first(self, every: Sequence[story.Point], most: int) -> Sequence[story.Point]:
+        return every if self._verbose else every[:most]
+
+    def _some(self, lines: Sequence[str], most: int, style: str = "", lead: str = "") -> None:
+        shown = lines if self._verbose or len(lines) == most + 1 else lines[:most]
+        for text in shown:
+            self.line(text, style, lead)
+        if len(lines) > len(shown):
+            self.line(f"and {len(lines) - len(shown):,} more (--verbose)", "dim", lead)
+
+    def _listed(self, values: Sequence[str], between: str = "; ") -> str:
+        shown = values if self._verbose else values[:_MOST_VALUES]
+        more = [f"and {len(values) - len(shown):,} more"] if len(values) > len(shown) else []
+        return between.join([*shown, *more])
+
+    def _values(self, details: Details) -> str:
+        values = [value for each in details.values() for value in each]
+        if not self._hides and (self._verbose or len(values) <= _MOST_VALUES):
+            return "; ".join(values)
+        return ", ".join(wording.count(len(v), LABELS[c]) for c, v in details.items())
+
+    def _audited(self, document: AuditedDocument) -> None:
         self.line(document.path, "bold")
         for category, values in document.details.items():
-            placed = [_with_lines(value, document.lines.get(value, [])) for value in values]
-            self.line(f"{category}: {_listed(placed)}", indent=2)
-        tiers = list(dict.fromkeys(each.tier for each in document.exposure))
-        table = _table("Who gets it", *(wording.TIER_NAMES[tier] for tier in tiers))
-        for category in document.details:
-            cells = (wording.summary(document.exposure, tier, category) for tier in tiers)
-            table.add_row(category, *(Text(words, _STYLES[verdict]) for verdict, words in cells))
-        self._print(table)
-        answers = [
-            each for each in document.reading.conclusions if each.category in document.details
+            shown = [self._with_lines(value, document) for value in values]
+            self.line(f"{category}: {self._listed(shown)}", lead="  ")
+
+    def _audited_line(self, document: AuditedDocument) -> str:
+        leaking = dict.fromkeys(each.category for each in document.scraped("exposed"))
+        values = [self._with_lines(v, document) for c in leaking for v in document.details[c]]
+        found = f"leaks {self._listed(values)}" if values else "no contact leak seen"
+        return f"{document.path}: {found}"
+
+    def _with_lines(self, value: str, document: AuditedDocument) -> str:
+        lines, shown = document.lines.get(value, []), "(hidden)" if self._hides else value
+        numbers = ", ".join(map(str, lines[:5])) + (", ..." if len(lines) > 5 else "")
+        return f"{shown} (line{'s' if len(lines) > 1 else ''} {numbers})" if lines else shown
+
+    def _model_said(self, model: str | None, readings: Mapping[str, Reading]) -> None:
+        """One line: its first answer about a contact."""
+        asked = [
+            [c for c in r.conclusions if c.category in CONTACT_CATEGORIES]
+            for r in readings.values()
         ]
-        self._answers(model, {"answered": answers})
+        if model and all(asked) and not self._hides:
+            said = (wording.answer(each[0].answer, each[0].verdict) for each in asked)
+            parts = ", and ".join(
+                f"{when} {text}" for when, text in zip(readings, said, strict=True)
+            )
+            self.fact("AI model", f"asked for the {LABELS[asked[0][0].category]}, {model} {parts}")
 
-    def _verified(self, document: VerifiedDocument, model: str | None) -> None:
-        self.line(f"{document.path}: what each reader gets, before and after", "bold")
-        categories = [each for each in document.details if each in CONTACT_CATEGORIES]
-        table = _table("Reader", *categories)
-        before, after = _verdicts(document.before.exposure), _verdicts(document.after.exposure)
-        for tier, exposure in groupby(document.after.exposure, lambda each: each.tier):
-            table.add_row(Text(wording.TIER_NAMES[tier], "bold"))
-            for reader in dict.fromkeys(each.reader for each in exposure):
-                cells = (_change(before[reader, each], after[reader, each]) for each in categories)
-                table.add_row(Text(f"  {reader}"), *cells)
-        if categories:
-            self._print(table)
-        self._answers(
-            model, {"before": document.before.conclusions, "after": document.after.conclusions}
-        )
-
-    def _answers(self, model: str | None, columns: Mapping[str, Sequence[Conclusion]]) -> None:
-        """A row for each answer; readers that led to the same answers share one."""
-        if not model or not all(columns.values()):
+    def _tables(
+        self,
+        path: str,
+        details: Details,
+        model: str | None,
+        now: Reading,
+        before: Reading | None = None,
+    ) -> None:
+        if not self._verbose or not now.exposure:
             return
-        rows: dict[tuple[Category, tuple[tuple[str, Verdict], ...]], list[str]] = {}
-        for row in zip(*columns.values(), strict=False):
-            key = (row[0].category, tuple((each.answer, each.verdict) for each in row))
-            rows.setdefault(key, []).append(row[0].reader)
-        self.line(f"What the language model {model} concluded", "bold")
-        table = _table("Asked for", "From", *(title.capitalize() for title in columns))
-        table.columns[1].max_width = _READER_WIDTH
-        for (category, answers), readers in rows.items():
-            table.add_row(category, ", ".join(readers), *(_answer(*answer) for answer in answers))
-        self._print(table)
-
-    def _print(self, table: Table) -> None:
-        self.console.print("", table, "")
-
-
-def _table(*titles: str) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    for title in titles:
-        table.add_column(title, overflow="fold")
-    return table
-
-
-def _verdicts(exposure: Iterable[Exposure]) -> dict[tuple[str, Category], Verdict]:
-    return {(each.reader, each.category): each.verdict for each in exposure}
-
-
-def _change(old: Verdict, new: Verdict) -> Text:
-    before = "still " if old == new else f"{old} > "
-    return Text.assemble((before, "dim"), (new, _STYLES[new]))
-
-
-def _answer(text: str, verdict: Verdict) -> Text:
-    label = {"exposed": "true", "decoy": "decoy", "absent": "other", "unknown": "unknown"}[verdict]
-    shown = printable(text)[:80]
-    return Text(f"{shown} ({label})" if shown or verdict == "unknown" else "none", _STYLES[verdict])
-
-
-def _listed(values: Sequence[str]) -> str:
-    more = f"; and {len(values) - _MOST_VALUES} more" if len(values) > _MOST_VALUES else ""
-    return "; ".join(values[:_MOST_VALUES]) + more
-
-
-def _with_lines(value: str, lines: Sequence[int]) -> str:
-    numbers = ", ".join(map(str, lines[:5])) + (", ..." if len(lines) > 5 else "")
-    return f"{value} (line{'s' if len(lines) > 1 else ''} {numbers})" if lines else value
-
-
-def _contacts(details: Details) -> str:
-    return _listed([value for each in CONTACT_CATEGORIES for value in details.get(each, ())])
-
-
-def _audited_line(document: AuditedDocument) -> str:
-    leaking = dict.fromkeys(each.category for each in document.scraped("exposed"))
-    values = [
-        _with_lines(value, document.lines.get(value, []))
-        for category in leaking
-        for value in document.details[category]
-    ]
-    return f"{document.path}: " + (f"leaks {_listed(values)}" if values else "no contact leak seen")
-
-
-def _next_step(target: str) -> str:
-    if "://" in target:
-        return "run falsetrail protect on the site's folder, and deploy the result."
-    kind = all_formats().get(format_named_by(target) or "")
-    if kind and kind.refusal:
-        return "build the site, and run falsetrail protect on the built folder."
-    level = " --level reveal" if kind and kind.limit("invisible") else ""
-    output = "../protected" if target.rstrip("/\\") == "." else "protected"
-    return f"falsetrail protect {shlex.quote(target)} -o {output}{level}"
+        self.line()
+        self.line(f"{path}: what each reader gets{', before and after' * bool(before)}", "bold")
+        self.console.print(tables.readers(list(details), now, before))
+        if now.conclusions and not self._hides:
+            self.line(f"What the language model {model} concluded", "bold")
+            readings = {"Before": before, "After": now} if before else {"Answered": now}
+            self.console.print(tables.answers({k: r.conclusions for k, r in readings.items()}))

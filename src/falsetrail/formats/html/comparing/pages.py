@@ -1,27 +1,24 @@
 """Compare an original page with its defended copy in the browser, as people would meet them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import partial
-from itertools import takewhile
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 from falsetrail.browser import Browser
-from falsetrail.browser.accessibility import Node, spoken_text
+from falsetrail.browser.accessibility import Node, accessibility_tree
 from falsetrail.browser.reader_view import reader_view
-from falsetrail.browser.tab import NORMAL, Conditions, Tab
-from falsetrail.details import Details, contains, locate_all
+from falsetrail.browser.tab import NORMAL, Conditions, Picture, Tab
+from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
 from falsetrail.errors import UnavailableError
-from falsetrail.formats.html.comparing.links import Link, link_difference, links
-from falsetrail.formats.html.comparing.observing import (
-    LOOKS,
-    Observation,
-    observe,
-    press_reveal_button,
-    tab_stops,
-)
+from falsetrail.formats.html.comparing import controls, dom, observing, texts
+from falsetrail.formats.html.comparing.links import link_difference, links
+from falsetrail.formats.html.comparing.observing import LOOKS, PRINT
 from falsetrail.formats.html.comparing.pictures import picture_difference
-from falsetrail.formats.html.versions import level_of
+from falsetrail.formats.html.comparing.source import cleared_attributes
+from falsetrail.formats.html.protecting.site_scripts import loads_html
+from falsetrail.formats.html.references import base_of, link_urls, resolve
+from falsetrail.formats.html.versions import level_of, version_of
 from falsetrail.reading.check import Check
 
 CONDITIONS = {
@@ -30,14 +27,30 @@ CONDITIONS = {
     "styles off": Conditions(policy="style-src 'none'"),
     "strict CSP": Conditions(policy="default-src 'self'"),
 }
+#: Of a staff list's values, this many are searched for. Copying the page covers them all.
+_MOST_PHRASES = 12
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Visit:
-    seen: Observation
-    links: list[Link]
-    #: None where Readability.js is not installed.
-    reader_view: str | None
+    tree: list[Node]
+    pictures: dict[str, Picture]
+    #: Before any action; None where it was not looked at.
+    reader_view: str | None = None
+    first_stop: str = ""
+    links: list[str] = field(default_factory=list)
+    #: The clipboard after select-all and copy.
+    copied: str = ""
+    found: Mapping[str, str | None] = field(default_factory=dict)
+    nodes: list[str] = field(default_factory=list)
+    outcomes: controls.Outcomes = field(default_factory=dict)
+    next_page: str = ""
+    errors: frozenset[str] = frozenset()
+
+    @property
+    def all_text(self) -> str:
+        found = filter(None, self.found.values())
+        return "\n".join([texts.all_speech(self.tree), self.copied, self.reader_view or "", *found])
 
 
 @dataclass(frozen=True)
@@ -48,163 +61,178 @@ class _Pair:
     decoys: Details
     browser: Browser
 
-    @property
+    @cached_property
     def false_values(self) -> list[str]:
         return [value for values in self.decoys.values() for value in values]
 
-    async def visit(self, tab: Tab, conditions: Conditions, first: _Visit | None = None) -> _Visit:
-        """Go through a page; with `first`, in the same way as through that one."""
+    @cached_property
+    def phrases(self) -> list[str]:
+        """The page's own spellings, line by line: find does not cross from block to block."""
+        text = self.original.page.text
+        spellings = (text[slice(*match.span)] for match in locate_all(text, self.details))
+        lines = (" ".join(line.split()) for each in spellings for line in each.split("\n"))
+        return list(dict.fromkeys(filter(None, lines)))[:_MOST_PHRASES]
+
+    @cached_property
+    def restores(self) -> bool:
+        """Whether the copy promises to be the original again after a touch."""
+        return version_of(self.defended) == 2
+
+    @cached_property
+    def reveals(self) -> bool:
+        return level_of(self.defended) == "reveal"
+
+    @cached_property
+    def has_scripts(self) -> bool:
+        page = self.original.page
+        return bool(page.find("script")) or " on" in "".join(page.tokens[1::2]).lower()
+
+    @cached_property
+    def next_page(self) -> str | None:
+        """A protected page that this one links to, and may show without a navigation."""
+        if not self.restores or self.reveals or not loads_html(self.original):
+            return None
+        paths = (resolve(url, base_of(self.original)) for url in link_urls(self.original))
+        for path in dict.fromkeys(filter(None, paths)):
+            for name in (path, f"{path}/index.html".removeprefix("./")):
+                data = self.defended.asset(name) or b""
+                if name != self.original.name and b"<ft-v" in data and b"data-ft-show" not in data:
+                    return name
+        return None
+
+    def visit(self, page: Document, conditions: Conditions) -> _Visit:
+        return self.browser.visit(page, partial(self._go_through, page, conditions), conditions)
+
+    async def _go_through(self, page: Document, conditions: Conditions, tab: Tab) -> _Visit:
+        tab.spoil(stay=True)
+        is_full, adapts = conditions == NORMAL, self.has_scripts
+        if conditions.scripts and self.reveals:
+            await observing.press_reveal_button(tab)
+        looks = LOOKS if is_full else {"desktop": LOOKS["desktop"]}
+        seen = _Visit(
+            await accessibility_tree(tab), await observing.pictures(tab, looks, adapts=adapts)
+        )
+        if not conditions.policy and page is self.defended:
+            seen.reader_view = await self._reader_view(tab)
         if conditions.scripts:
-            await press_reveal_button(tab)
-        looks = LOOKS if conditions == NORMAL else {"desktop": LOOKS["desktop"]}
-        phrases = list(first.seen.found) if first else None
-        seen = await observe(tab, self.browser, looks, self.details, phrases, self.false_values)
+            # The page itself counts as one. With no other stop, Tab would leave it.
+            has_stops = sum(node.focusable for node in seen.tree) > 1 and not self.reveals
+            seen.first_stop = await observing.touch(tab, "Tab" if has_stops else "Shift")
+        if is_full:
+            if adapts:
+                await tab.settle()
+            seen.nodes = await dom.nodes(tab, cleared_attributes(self.original, self.defended))
+            seen.pictures |= await observing.pictures(tab, PRINT, adapts=adapts)
+        seen.links = await links(tab)
+        seen.copied = await observing.copy_all(tab, self.browser)
+        # Without scripts a value is drawn, and drawn text cannot be found.
+        shown = " ".join(seen.copied.split()) if conditions.scripts or not self.restores else ""
+        phrases = [phrase for phrase in self.phrases if phrase in shown]
+        seen.found = await observing.find(tab, list(dict.fromkeys(phrases + self.false_values)))
+        if is_full and adapts:
+            await observing.let_go(tab)
+            seen.outcomes = await controls.work_controls(
+                tab, self.browser, self.details, self.phrases
+            )
+            if self.next_page:
+                seen.next_page = await controls.follow_in_place(tab, self.next_page)
+        seen.errors = frozenset(tab.errors)
+        return seen
+
+    async def _reader_view(self, tab: Tab) -> str | None:
         try:
-            article = await reader_view(tab)
+            return await reader_view(tab) if self.decoys else None
         except UnavailableError:
-            article = None
-        found = await links(tab, first.links if first and conditions.scripts else None)
-        return _Visit(seen, found, article)
+            return None
 
 
 def compare_pages(
     original: Document, defended: Document, details: Details, decoys: Details, browser: Browser
 ) -> list[Check]:
     """Behind a reveal button, the page is compared as it is once the button has been pressed."""
-    pair = _Pair(original, defended, details, decoys, browser)
-    checks = [check for name in CONDITIONS for check in _under(pair, name)]
-    before, after = (browser.visit(page, tab_stops) for page in (original, defended))
-    if level_of(defended) != "reveal":
-        reason = "" if before == after else "the Tab key no longer stops where it did"
-        checks.append(Check.of("tab order", "keyboard", reason))
+    from playwright.async_api import Error
+
+    pair, checks = _Pair(original, defended, details, decoys, browser), []
+    for condition in CONDITIONS:
+        try:
+            checks += _under(pair, condition)
+        except Error as error:
+            reason = f"the browser lost the page: {error.message.splitlines()[0]}"
+            checks.append(Check("picture", condition, "unknown", reason))
     return checks
 
 
 def _under(pair: _Pair, condition: str) -> list[Check]:
-    conditions, browser = CONDITIONS[condition], pair.browser
-    visit = partial(pair.visit, conditions=conditions)
-    before = browser.visit(pair.original, visit, conditions)
-    after = browser.visit(pair.defended, partial(visit, first=before), conditions)
-    if level_of(pair.defended) == "reveal" and not conditions.scripts:
+    conditions = CONDITIONS[condition]
+    # The copy first: the readers have just left it open.
+    after = pair.visit(pair.defended, conditions)
+    if pair.reveals and not conditions.scripts:
         # The level says that the value cannot be shown here. Nothing false may be shown either.
-        texts = {"speech": _all_speech(after.seen.tree), "copy": after.seen.copied_page}
+        shown = {"speech": texts.all_speech(after.tree), "copy": after.copied}
         return [
-            Check.of(name, condition, _decoy_in(text, "", pair)) for name, text in texts.items()
+            Check.of(name, condition, texts.decoy_in(text, pair.original.page.text, pair.decoys))
+            for name, text in shown.items()
         ]
+    before = pair.visit(pair.original, conditions)
     checks = list(_compare(pair, condition, before, after))
-    if all(check.outcome != "failed" for check in checks) or _shows_a_decoy(pair, before, after):
+    # A decoy that was seen once was seen, however the page changes.
+    shows_a_decoy = texts.decoy_in(after.all_text, before.all_text, pair.decoys)
+    if shows_a_decoy or all(check.outcome != "failed" for check in checks):
         return checks
     # Once more. A real difference shows again; and a clock or a carousel differs from itself,
     # and then a difference proves nothing.
-    again = browser.visit(pair.original, partial(visit, first=before), conditions)
-    after = browser.visit(pair.defended, partial(visit, first=before), conditions)
-    repeats = _compare(pair, condition, again, after)
-    own_changes = _compare(pair, condition, before, again)
-    return list(map(_settle, checks, repeats, own_changes))
+    again, after = (pair.visit(page, conditions) for page in (pair.original, pair.defended))
+    repeats = _compare(pair, condition, again, after, earlier=before)
+    own_changes = {(c.name, c.condition): c for c in _compare(pair, condition, before, again)}
+    return [
+        _settle(first, repeat, own_changes.get((first.name, first.condition)))
+        for first, repeat in zip(checks, repeats, strict=True)
+    ]
 
 
-def _shows_a_decoy(pair: _Pair, before: _Visit, after: _Visit) -> bool:
-    """One that was seen once was seen, however the page changes."""
-    old, new = (
-        "\n".join(
-            [
-                _all_speech(visit.seen.tree),
-                visit.seen.copied_page,
-                visit.reader_view or "",
-                *filter(None, visit.seen.found.values()),
-            ]
-        )
-        for visit in (before, after)
-    )
-    return bool(_decoy_in(new, old, pair))
-
-
-def _settle(first: Check, repeat: Check, own_change: Check) -> Check:
+def _settle(first: Check, repeat: Check, own_change: Check | None) -> Check:
     if first.outcome != "failed":
         return first
-    if repeat.outcome == "failed" and own_change.outcome == "failed":
+    if repeat.outcome == "failed" and own_change and own_change.outcome == "failed":
         return Check(first.name, first.condition, "unknown", "the page changes by itself")
     return repeat
 
 
-def _compare(pair: _Pair, condition: str, before: _Visit, after: _Visit) -> Iterator[Check]:
-    old, new = before.seen, after.seen
-    for look, sight in old.sights.items():
+def _compare(
+    pair: _Pair, condition: str, old: _Visit, new: _Visit, earlier: _Visit | None = None
+) -> Iterator[Check]:
+    conditions, details, decoys = CONDITIONS[condition], pair.details, pair.decoys
+    for look, picture in old.pictures.items():
         where = look if condition == "desktop" else condition
-        yield Check.of("picture", where, picture_difference(sight, new.sights[look]))
-    yield Check.of("speech", condition, _speech_difference(old.tree, new.tree, pair))
-    # Without scripts a value is only drawn: there is no text to copy, to find or to reflow.
-    is_text = CONDITIONS[condition].scripts
-    copy = _text_difference(old.copied_page, new.copied_page, pair, exact=True)
-    copy = copy if is_text else _decoy_in(new.copied_page, old.copied_page, pair)
-    yield Check.of("copy", condition, copy or _value_copy_difference(old.found, new.found))
-    sought = {phrase: found for phrase, found in old.found.items() if is_text or found is None}
-    yield Check.of("find", condition, _find_difference(sought, new.found, pair))
-    focusable = [[node.role for node in tree if node.focusable] for tree in (old.tree, new.tree)]
-    same_stops = focusable[0] == focusable[1]
-    yield Check.of("tab order", condition, "" if same_stops else "other elements take the focus")
-    reason = link_difference(before.links, after.links, pair.defended, pair.details)
-    yield Check.of("links", condition, reason)
-    if before.reader_view is not None and after.reader_view is not None:
-        reason = _text_difference(before.reader_view, after.reader_view, pair)
-        reason = reason if is_text else _decoy_in(after.reader_view, before.reader_view, pair)
-        yield Check.of("reader view", condition, reason)
+        yield Check.of("picture", where, picture_difference(picture, new.pictures[look]))
+    is_drawn = pair.restores and not conditions.scripts
+    copied = [texts.without_values(v.copied, details) if is_drawn else v.copied for v in (old, new)]
+    stops = [([node.role for node in v.tree if node.focusable], v.first_stop) for v in (old, new)]
+    is_restored = pair.restores and conditions.scripts
+    faults = {
+        "speech": texts.speech_difference(old.tree, new.tree, details, decoys),
+        "copy": texts.text_difference(copied[0], copied[1], decoys, exact=not is_drawn),
+        "find": texts.find_difference(old.found, new.found, pair.false_values),
+        "tab order": "" if stops[0] == stops[1] else "other elements take the focus",
+        "links": link_difference(
+            old.links, new.links, None if is_restored else pair.defended, details
+        ),
+    }
+    if new.reader_view is not None:
+        faults["reader view"] = texts.decoy_in(new.reader_view, pair.original.page.text, decoys)
+    if conditions == NORMAL:
+        faults |= _script_faults(pair, old, new, earlier)
+    yield from (Check.of(name, condition, fault) for name, fault in faults.items())
 
 
-def _decoy_in(text: str, original: str, pair: _Pair) -> str:
-    for category, values in pair.decoys.items():
-        for value in values:
-            if contains(text, category, value) and not contains(original, category, value):
-                return f"people get the decoy {value}"
-    return ""
-
-
-def _text_difference(before: str, after: str, pair: _Pair, *, exact: bool = False) -> str:
-    """Unless `exact`, spaces do not count. Their number and kind never do."""
-    old, new = ((" " if exact else "").join(text.split()) for text in (before, after))
-    if old == new:
-        return ""
-    same = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(old, new, strict=False)))
-    start = max(same - 15, 0)
-    change = f"“{old[start : start + 60]}” became “{new[start : start + 60]}”"
-    return _decoy_in(after, before, pair) or change
-
-
-def _all_speech(tree: list[Node]) -> str:
-    return "\n".join([spoken_text(tree), *(node.text for node in tree)])
-
-
-def _speech_difference(before: list[Node], after: list[Node], pair: _Pair) -> str:
-    reason = _decoy_in(_all_speech(after), _all_speech(before), pair) or _text_difference(
-        spoken_text(before), spoken_text(after), pair
-    )
-    old, new = (
-        [node for node in tree if node.text and node.role not in ("StaticText", "LineBreak")]
-        for tree in (before, after)
-    )
-    if not reason and len(old) != len(new):
-        return f"a screen reader was told of {len(old)} named elements and is told of {len(new)}"
-    for first, second in zip(old, new, strict=False):
-        # A title or alt text that held a value has a word in its place, by design.
-        if not reason and not locate_all(first.text, pair.details):
-            reason = _text_difference(first.text, second.text, pair)
-    return reason
-
-
-def _value_copy_difference(old: Mapping[str, str | None], new: Mapping[str, str | None]) -> str:
-    for phrase, copied in old.items():
-        if copied is not None and new[phrase] not in (None, copied):
-            return f"copying “{phrase}” gives “{new[phrase]}”"
-    return ""
-
-
-def _find_difference(
-    old: Mapping[str, str | None], new: Mapping[str, str | None], pair: _Pair
-) -> str:
-    for phrase, copied in old.items():
-        if copied is None and new[phrase] is not None:
-            kind = "the decoy " if phrase in pair.false_values else ""
-            return f"find-in-page now finds {kind}{phrase}"
-        if copied is not None and new[phrase] is None:
-            return f"find-in-page no longer finds {phrase}"
-    return ""
+def _script_faults(pair: _Pair, old: _Visit, new: _Visit, earlier: _Visit | None) -> dict[str, str]:
+    faults = {"console": min(new.errors - old.errors, default="")[:300]}
+    if pair.restores:
+        faults["restored"] = dom.dom_difference(
+            old.nodes, new.nodes, earlier.nodes if earlier else ()
+        )
+    if pair.has_scripts:
+        faults["controls"] = controls.control_difference(old.outcomes, new.outcomes)
+    if pair.next_page:
+        faults["navigation"] = texts.text_difference(old.next_page, new.next_page, pair.decoys)
+    return faults

@@ -61,4 +61,4 @@ ACCESSIBILITY_TREE = FunctionReader("human-like", ("html",), _accessibility_tree
 KEY_PRESS = FunctionReader("human-like", ("html",), _key_press, acts=True)
 PRINT = FunctionReader("human-like", ("html",), _print, acts=True)
 SCREENSHOT = FunctionReader("human-like", ("html",), _screenshot, "image")
-OCR = FunctionReader("human-like", ("html",), _ocr)
+OCR = FunctionReader("human-like", ("html",), _ocr, is_slow=True)

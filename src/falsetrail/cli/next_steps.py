@@ -1,0 +1,100 @@
+"""The command that an owner should run next. It runs as it is printed."""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import falsetrail
+from falsetrail.errors import FalsetrailError
+from falsetrail.finding import Finding
+from falsetrail.formats.opening import all_formats, format_named_by
+from falsetrail.owner.results import AuditResult
+from falsetrail.owner.verifying.findings import UNREACHABLE
+from falsetrail.site.fetching import is_url
+from falsetrail.site.output import check_target
+
+#: An option's value, or its values; None where it was not given.
+Options = Mapping[str, object]
+#: The failures that a fresh copy would not have.
+CURED_BY_PROTECTING = ("unprotected", "unchanged", "twin test", "missing", "stale")
+
+
+def protect_command(source: str | Path, outputs: Sequence[Path], options: Options) -> str:
+    """Into the first of `outputs` that `protect` would agree to write, or else a new folder."""
+    words = ["falsetrail", "protect", _as_path(source), "-o", _as_path(_output(source, outputs))]
+    for flag, given in options.items():
+        for value in given if isinstance(given, list) else [given] if given else []:
+            words += (flag, str(value))
+    return shlex.join(words)
+
+
+def after_audit(
+    result: AuditResult, targets: Sequence[str], options: Options, **arguments: Any
+) -> tuple[list[str], list[Finding]]:
+    """The next steps, and the leaks that `protect` cannot fix, as a trial run of it finds them."""
+    steps, unfixed, taken = [], list[Finding](), list[Path]()
+    for target in targets if result.leaks else ():
+        kind = None if is_url(target) else all_formats().get(format_named_by(target) or "")
+        if is_url(target):
+            steps.append("protect the site's folder with falsetrail protect, and deploy the copy.")
+        elif kind and kind.refusal:
+            steps.append("build the site, and protect the built folder with falsetrail protect.")
+        else:
+            level = "reveal" if kind and kind.limit("invisible") else None
+            helps, left = _trial(result, Path(target), level=level or "invisible", **arguments)
+            unfixed += left
+            if helps:
+                taken.append(_output(target, [], taken))
+                steps.append(protect_command(target, taken[-1:], {"--level": level, **options}))
+    return list(dict.fromkeys(steps)), unfixed
+
+
+def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, list[Finding]]:
+    """Whether protecting would stop any leak, and the leaks that it would leave."""
+    with TemporaryDirectory() as folder:
+        trial = falsetrail.protect(source, Path(folder, "copy"), verify=False, **arguments)
+    left = [each for each in trial.all_findings if each.is_failure and each.value]
+    stays = {(each.file, each.value) for each in left}
+    root, helps = source if source.is_dir() else source.parent, False
+    found = {str(root / each.path): each for each in trial.documents}
+    for document in result.documents:
+        protected = found.get(document.path)
+        for category in {each.category for each in document.scraped("exposed")}:
+            for value in document.details[category] if protected else ():
+                assert protected
+                if value not in protected.details.get(category, ()):
+                    text = "protect would not find this value."
+                    left.append(
+                        Finding("failure", "leak", text, UNREACHABLE, protected.path, value=value)
+                    )
+                elif (protected.path, value) not in stays:
+                    helps = True
+    return helps, [replace(each, weight="warning") for each in left]
+
+
+def _output(source: str | Path, wanted: Sequence[Path], taken: Sequence[Path] = ()) -> Path:
+    def names() -> Iterator[Path]:
+        yield from wanted
+        here, site = Path.cwd().resolve(), Path(source).resolve()
+        beside = (
+            Path(*[".."] * len(here.relative_to(site.parent).parts))
+            if here.is_relative_to(site)
+            else Path()
+        )
+        yield from (beside / f"protected{f'-{n}' if n > 1 else ''}" for n in range(1, 100))
+
+    for name in names():
+        try:
+            check_target(name, [Path(source)])
+        except FalsetrailError:
+            continue
+        if name not in taken:
+            return name
+    return Path("protected")
+
+
+def _as_path(path: str | Path) -> str:
+    return f"./{path}" if str(path).startswith("-") else str(path)

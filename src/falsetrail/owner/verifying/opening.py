@@ -1,0 +1,114 @@
+"""Open one file and its copy as scrapers and as people would. This is the slow part."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from falsetrail.browser import Browser
+from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level
+from falsetrail.formats.opening import format_of
+from falsetrail.models import Model
+from falsetrail.owner.arguments import Progress
+from falsetrail.owner.exposure.evidence import gather
+from falsetrail.owner.exposure.model_answers import ask, conclude
+from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
+from falsetrail.owner.results import Reading
+from falsetrail.owner.verifying import cache
+from falsetrail.owner.verifying.pairing import Pair
+from falsetrail.owner.verifying.seen import Leak, Seen
+from falsetrail.reading import SCRAPER_TIERS, View
+from falsetrail.reading.holding import holds
+
+_SKIPPED = "not run, as it is slow and gets what people get; --thorough runs it"
+
+
+@dataclass(frozen=True)
+class Opener:
+    browser: Browser
+    level: Level
+    model: Model | None
+    evidence: bool
+    thorough: bool
+    progress: Progress
+
+    def open(self, pair: Pair) -> Seen:
+        browser, model = self.browser, self.model and (self.model.name, self.model.revision)
+        options = (pair.details, pair.promised, self.level, model, self.thorough, browser.site_url)
+        key = cache.fingerprint(pair.original, pair.protected, *options)
+        can_cache = not self.evidence and not browser.remote_assets
+        if not (seen := cache.recall(key) if can_cache else None):
+            self.progress(f"Verifying {pair.name}")
+            seen = self._see(pair)
+            if can_cache and seen.is_settled:
+                cache.remember(key, seen)
+        return replace(seen, caveats=format_of(pair.original).caveats(pair.original, browser))
+
+    def _see(self, pair: Pair) -> Seen:
+        original, protected, details = pair.original, pair.protected, pair.details
+        kind = format_of(original)
+        if any(each.tier == "rendered" for each in readers_for(original.format).values()):
+            self.browser.start_soon()
+        level, decoys = kind.level_of(protected) or self.level, kind.decoys(protected)
+        readers = readers_for(original.format)
+        stopped = [name for name, each in readers.items() if kind.stops(name, each.tier, level)]
+        _, before = self._read(original, details, [])
+        views, after = self._read(protected, details, stopped, pair.has_trace)
+        is_stray = original is protected
+        contacts = contacts_of(details)
+        checks = (
+            [] if is_stray else kind.compare(original, protected, contacts, decoys, self.browser)
+        )
+        promised = {name: views[name] for name in stopped if name in views}
+        leaks = tuple(_leaks(pair, promised, after))
+        return Seen(pair.name, level, tuple(stopped), before, after, tuple(checks), leaks)
+
+    def _read(
+        self, document: Document, details: Details, stopped: list[str], has_trace: bool = False
+    ) -> tuple[Views, Reading]:
+        if not details:
+            return {}, Reading()
+        kind, readers = format_of(document), readers_for(document.format)
+        skipped = {
+            name
+            for name, each in readers.items()
+            if getattr(each, "is_slow", False) or getattr(each, "acts", False)
+            if not (self.thorough or name in stopped or each.tier in SCRAPER_TIERS)
+        }
+        got = read(document, self.browser, readers.keys() - skipped)
+        views = {name: got.get(name, _SKIPPED) for name in readers}
+        if self.model:
+            self.progress(f"Asking {self.model.name} about {document.name}")
+        decoys = kind.decoys(document)
+        conclusions = conclude(ask(self.model, document, views, list(details)), details, decoys)
+        known_decoys = {category: decoys[category] for category in details if category in decoys}
+        exposure = judge(
+            document.format, views, details, known_decoys, conclusions, has_trace=has_trace
+        )
+        return views, Reading(
+            tuple(replace(each, skipped=each.reader in skipped) for each in exposure),
+            conclusions,
+            gather(document, views, details, self.browser) if self.evidence else None,
+        )
+
+
+def _leaks(pair: Pair, views: Views, after: Reading) -> Iterator[Leak]:
+    """The values that reach a reader which the level promises to stop."""
+    kind = format_of(pair.protected)
+    for category in CONTACT_CATEGORIES:
+        exposed = {
+            each.reader
+            for each in after.exposure
+            if (each.category, each.verdict) == (category, "exposed")
+        }
+        texts = [view.text for n in exposed if isinstance(view := views.get(n), View)]
+        # A model may recover a value that no text spells. It is then not known which.
+        is_spelt = pair.has_trace or any(
+            holds(text, category, pair.details[category]) for text in texts
+        )
+        beyond = list(map(kind.beyond_limits, texts))
+        for value in pair.promised.get(category, ()) if texts else ():
+            if not is_spelt or any(holds(text, category, [value]) for text in beyond):
+                yield Leak(category, value, is_limit=False)
+            elif any(holds(text, category, [value]) for text in texts):
+                yield Leak(category, value, is_limit=True)

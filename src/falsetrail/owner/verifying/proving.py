@@ -1,0 +1,56 @@
+"""What is proved of every changed file without a browser, and which files would fare alike."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from falsetrail.details import Category, Details, contacts_of
+from falsetrail.document import Document, Format
+from falsetrail.finding import Finding
+from falsetrail.formats.opening import format_of
+from falsetrail.owner.verifying.pairing import Pair
+from falsetrail.reading import Check
+
+
+@dataclass(frozen=True)
+class Proof:
+    """It holds no document, so that one can be kept for each page of a large site."""
+
+    name: str
+    format: Format
+    details: Details
+    decoys: Details
+    checks: tuple[Check, ...] = ()
+    #: What the format has to say of this copy.
+    review: tuple[Finding, ...] = ()
+    #: The same for files of which one can be opened for all; None where each must be.
+    likeness: tuple[object, ...] | None = None
+    has_trace: bool = False
+
+
+def prove(pair: Pair, words: Mapping[str, str]) -> Proof:
+    kind, both = format_of(pair.original), (pair.original, pair.protected, pair.details)
+    twin = kind.twin_test(*both) if pair.details else None
+    layout = kind.likeness(*both)
+    return Proof(
+        pair.name,
+        pair.original.format,
+        pair.details,
+        kind.decoys(pair.protected),
+        tuple(filter(None, (kind.unchanged(*both, words), twin))),
+        tuple(kind.review(*both)),
+        (layout, frozenset(pair.details), *_in_the_source(pair)) if layout else None,
+        has_trace=twin is not None and twin.outcome == "failed",
+    )
+
+
+def _in_the_source(pair: Pair) -> list[frozenset[Category]]:
+    """The search for the values: a page that still spells one is unlike those that do not."""
+    kind, sought = format_of(pair.protected), contacts_of(pair.promised)
+
+    def spelt(document: Document) -> frozenset[Category]:
+        lines = kind.lines(document, sought)
+        return frozenset(c for c, values in sought.items() if not lines.keys().isdisjoint(values))
+
+    if not (found := spelt(pair.protected)):
+        return []
+    return [found, spelt(pair.protected.with_text(kind.beyond_limits(pair.protected.text)))]

@@ -1,0 +1,147 @@
+"""Prove every file, open one of each kind, and say what came of it for each."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.finding import Finding
+from falsetrail.formats.opening import all_formats, is_our_file
+from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
+from falsetrail.owner.threads import for_each
+from falsetrail.owner.verifying import findings, leaks
+from falsetrail.owner.verifying.opening import Opener
+from falsetrail.owner.verifying.pairing import Pair, Pairing
+from falsetrail.owner.verifying.proving import Proof, prove
+from falsetrail.owner.verifying.seen import Seen
+from falsetrail.reading import Check
+
+#: A page that has failed already is opened only to show how. This many show enough.
+_MOST_FAILED_OPENED = 3
+
+
+@dataclass
+class Run:
+    pairing: Pairing
+    opener: Opener
+    _errors: list[str] = field(default_factory=list)
+    #: Each file that has something to report, with the file that is opened for it, if any.
+    _files: list[tuple[Proof | Finding, str]] = field(default_factory=list)
+    _first_of: dict[object, str] = field(default_factory=dict)
+    _strays: dict[str, Pair] = field(default_factory=dict)
+    _failed: int = 0
+
+    def result(self) -> VerifyResult:
+        site, model = self.pairing.site, self.opener.model
+        self._errors += site.errors
+        opened = for_each(
+            self._to_open(),
+            self.opener.open,
+            self._errors if site.is_folder else None,
+            parallel=site.is_folder and not model,
+        )
+        seen = {each.name: each for each in opened}
+        documents = [self._document(entry, seen.get(by), by) for entry, by in self._files]
+        if not documents and not site.is_folder:
+            documents.append(VerifiedDocument(site.names[0], {}, {}))
+        return VerifyResult(
+            tuple(documents), tuple(self._errors), model.name if model else None, len(site.names)
+        )
+
+    def _to_open(self) -> Iterator[Pair]:
+        """Proves the files one by one, while those that it has yielded are being opened."""
+        site, words = self.pairing.site, self.pairing.settings.words
+        for name in (name for name in site.names if not is_our_file(name)):
+            try:
+                pair = self.pairing.pair(name)
+                if isinstance(pair, Pair) and self._is_opened(proof := prove(pair, words)):
+                    yield replace(pair, has_trace=proof.has_trace)
+                elif isinstance(pair, Finding):
+                    self._files.append((pair, ""))
+            except FalsetrailError as error:
+                if isinstance(error, UnavailableError) or not site.is_folder:
+                    raise
+                self._errors.append(str(error))
+        for stray in self.pairing.strays() if site.is_folder else ():
+            if isinstance(stray, Finding):
+                self._files.append((stray, ""))
+            else:
+                self._strays[stray.name] = stray
+                proof = Proof(stray.name, stray.original.format, stray.details, {})
+                self._files.append((proof, stray.name))
+                yield stray
+
+    def _is_opened(self, proof: Proof) -> bool:
+        by = proof.name
+        if proof.likeness and not self.opener.thorough:
+            if any(each.is_failure for each in self._settled(proof.checks, proof.name)):
+                self._failed += 1
+                by = by if self._failed <= _MOST_FAILED_OPENED else ""
+            else:
+                by = self._first_of.setdefault(proof.likeness, proof.name)
+        self._files.append((proof, by))
+        return by == proof.name
+
+    def _settled(self, checks: Sequence[Check], file: str) -> list[Finding]:
+        found = findings.from_checks(checks, file)
+        return [findings.with_acceptance(each, self.pairing.settings) for each in found]
+
+    def _document(self, entry: Proof | Finding, seen: Seen | None, by: str) -> VerifiedDocument:
+        settings = self.pairing.settings
+        if isinstance(entry, Finding):
+            bare = VerifiedDocument(entry.file, {}, {})
+            return _with_findings(bare, [findings.with_acceptance(entry, settings)])
+        document = VerifiedDocument(entry.name, entry.details, entry.decoys, checks=entry.checks)
+        found = [*findings.from_checks(entry.checks, entry.name), *entry.review]
+        if seen:
+            is_own = seen.name == entry.name
+            before, after = (
+                r if is_own else Reading(r.exposure) for r in (seen.before, seen.after)
+            )
+            document = replace(
+                document,
+                before=before,
+                after=after,
+                checks=(*entry.checks, *seen.checks),
+                cached=seen.cached,
+                opened=seen.name,
+            )
+            found += self._from_opening(entry, seen)
+        elif by:
+            found.append(findings.unchecked(entry.name))
+        return _with_findings(document, [findings.with_acceptance(f, settings) for f in found])
+
+    def _from_opening(self, proof: Proof, seen: Seen) -> Iterator[Finding]:
+        name, kind = proof.name, all_formats()[proof.format]
+        yield from (replace(each, file=name) for each in seen.caveats)
+        yield from (from_readers := list(leaks.from_readers(name, seen, kind.limit(seen.level))))
+        concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]
+        if not concluded and name not in self._strays:
+            yield findings.unchecked(name)
+        is_limited = any(each.weight == "limit" for each in from_readers)
+        if not (seen.leaks or is_limited or any(c.outcome != "passed" for c in seen.checks)):
+            return
+        pair = self._strays.get(name) or self.pairing.pair(name)
+        if not isinstance(pair, Pair):
+            raise FalsetrailError(f"{name}: changed while it was being verified")
+        lines = kind.lines(pair.original, pair.details).values()
+        for each in findings.from_checks(seen.checks, name, min(map(min, lines), default=None)):
+            yield each if seen.name == name else replace(each, detail=f"as on {seen.name}")
+        excused = {each.value for each in proof.review if each.weight == "limit"}
+        if seen.leaks:
+            yield from (each for each in leaks.from_leaks(pair, seen) if each.value not in excused)
+        if is_limited and pair.original.data == pair.protected.data and not proof.decoys:
+            text = "The file is the original, unchanged."
+            yield Finding("failure", "unprotected", text, findings.PROTECT_AGAIN, name)
+
+
+def _with_findings(document: VerifiedDocument, found: list[Finding]) -> VerifiedDocument:
+    def sentences(*, failing: bool) -> tuple[str, ...]:
+        chosen = (each for each in found if each.is_failure == failing)
+        return tuple(f"{each.text} {each.detail}".strip() for each in chosen)
+
+    return replace(
+        document,
+        findings=tuple(found),
+        failures=sentences(failing=True),
+        notices=sentences(failing=False),
+    )

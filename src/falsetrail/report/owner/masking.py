@@ -1,0 +1,14 @@
+"""Output for a log that others can read."""
+
+from falsetrail.details import CONTACT_CATEGORIES, LABELS, Details, locate_all, merge
+from falsetrail.formats.candidates import in_text
+from falsetrail.markup.decoding import Edit, splice
+
+
+def masked(text: str, known: Details) -> str:
+    """Without the known contacts, nor anything else of their form: a file's name can be one."""
+    found = ({category: [value]} for category, value, _ in in_text(text, CONTACT_CATEGORIES))
+    for details in (known, merge(*found)):
+        edits = [Edit(*span, f"[{LABELS[kind]}]") for kind, _, span in locate_all(text, details)]
+        text = splice(text, edits)
+    return text
