@@ -69,7 +69,11 @@ _CJK_STREET = re.compile(
     r"| ?\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{1,3}号?)"
 )
 _CJK_LOCALITY = re.compile("[〒市区區县縣県町村]")
-_DIGITS = re.compile(r"\d+")
+#: A number with a word before or after it.
+_DIGITS = re.compile(
+    r"[0-9](?<![0-9]{2})(?:(?<=[^\s\d][ \xa0].)|(?<=[º°].)|"
+    r"(?=\d*+[A-Za-z]?(?:[-–/]\d++)?,?[^\S\n]{1,3}(?:[^\W\d_]|\d++[a-z])))"
+)
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
 _POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
@@ -91,7 +95,7 @@ _LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: a
 _LABELLED = re.compile(
     rf"(?i)(?:\A|[|·•])\W*+(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
 )
-_AFTER_LABEL = re.compile(r"[:：]\s{0,200}+([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE)
+_AFTER_LABEL = re.compile(r"[:：]\s{0,200}+(?=[\d +().-]{0,30}+[^\W\d])([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE)
 _NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
 _STAMP = re.compile(
     r"(?i)\b(?:updated|modified|generated|copyright|port|version|revised|created)\b|©"
@@ -147,7 +151,7 @@ def _streets(text: str) -> Iterator[Span]:
         first = _NUMBER_FIRST.match(text, start - len(lettered[0]) if lettered else start)
         if first:
             yield Span(*first.span())
-        elif text[start - 1 : start] in " \xa0º°" and not text[start - 2 : start - 1].isdecimal():
+        elif text[start - 1 : start] in " \xa0º°":
             yield from _name_first(text, start)
     if not text.isascii() and re.search("[号號〒丁番]|[\u4e00-\u9fff] ?\\d{1,2}-", text):
         yield from (Span(*match.span()) for match in _CJK_STREET.finditer(text))

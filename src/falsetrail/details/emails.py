@@ -24,6 +24,10 @@ _BACKWARDS = re.compile(r"(?<![\w.@-])(?:gro|moc|ude|ten|vog|[a-z]{2})(?:\.[\w-]
 _MAIL_WORD = r"(?:e-?mail|mail|contact|kontakt|courriel|correo|邮箱|邮件|メール|почта)"
 _CUE = re.compile(rf"(?i)(?:{_MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
 _LABELLED = re.compile(rf"(?i)(?:\A|[\n|·•])\W*{_MAIL_WORD}(?: (?:me|us)(?: at)?)?\W*\Z")
+_INVITATION = re.compile(
+    r"(?i)(?:(?:\A|[.!?\n]\s*|please |or )(?:write(?: to)?|e?-?mail|contact|ask)|"
+    r"\b(?:me|us)(?: at| on| via)?|\bmy e?-?mail(?: address)? is)[\s:]*\Z"
+)
 _FILE_TYPES = frozenset(
     "png jpg jpeg gif svg webp avif js css html pdf json xml txt conf service socket timer target "
     "mount slice".split()
@@ -90,7 +94,7 @@ def _local_before(text: str, sign: int) -> re.Match[str] | None:
 def _without_next_word(domain: str) -> str:
     """Less what only lost its space, as in "quillby.orgPhone" and "quillby.org.Then"."""
     glued = re.fullmatch(r"([a-z\d.-]+\.([a-z]+))\.?[A-Z][a-z]+", domain)
-    return glued[1] if glued and (len(glued[2]) == 2 or glued[2] in _COMMON_ENDINGS) else domain
+    return glued[1] if glued and has_usual_ending(glued[2]) else domain
 
 
 def _written_backwards(text: str, sign: int) -> Iterator[Sighting]:
@@ -113,12 +117,11 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return "written like the id of a message"
     if _NOBODY.search(email):
         return "an address that nobody reads"
-    is_unusual = len(ending) > 2 and ending.isascii() and ending not in _COMMON_ENDINGS
-    if not is_unusual and not is_example(email):
+    if has_usual_ending(domain) and not is_example(email):
         return ""
     if _LABELLED.search(before) or stands_alone(text, span):
         return ""
-    if _CUE.search(before) and not _EXAMPLE_NAME.fullmatch(name):
+    if (_INVITATION if is_example(email) else _CUE).search(before) and not _EXAMPLE_NAME.fullmatch(name):
         return ""
     return EXAMPLE if is_example(email) else "at a domain with an unusual ending"
 
@@ -148,15 +151,22 @@ def _spelling_doubt(
     is_lower_case = local[1].islower() and domain[1].islower()
     if _LABELLED.search(before) or (is_lower_case and (is_alone or sign[0] == "AT")):
         return ""
+    is_file = domain[1].endswith((".py", ".sh", ".md", ".pl", ".rs", ".so"))
     has_marks = is_lower_case and bool(re.search(r"[._\d]", name))
-    if has_marks and (is_cued or "." in name) and has_usual_ending(domain[1]):
+    if has_marks and (is_cued or "." in name) and has_usual_ending(domain[1]) and not is_file:
         return ""
     return 'perhaps only the word "at"' if is_cued or has_marks else None
 
 
 def has_usual_ending(domain: str) -> bool:
     ending = domain.rpartition(".")[2]
-    return (len(ending) == 2 and ending not in ("py", "sh", "md")) or ending in _COMMON_ENDINGS
+    return ending in _COMMON_ENDINGS or not ending.isascii() or _is_country(ending)
+
+
+def _is_country(ending: str) -> bool:
+    import phonenumbers
+
+    return ending in ("uk", "eu", "su") or ending.upper() in phonenumbers.SUPPORTED_REGIONS
 
 
 def _is_set_apart(before: str, after: str) -> bool:

@@ -8,7 +8,7 @@ from falsetrail.details.indexes.addresses import AddressIndex
 from falsetrail.details.indexes.emails import EmailIndex
 from falsetrail.details.indexes.phones import PhoneIndex
 from falsetrail.details.indexes.phrases import PhraseIndex
-from falsetrail.details.spelling import WORD, Match, Span, identity, is_number
+from falsetrail.details.spelling import WORD, Match, Span, digits_of, identity, is_number
 from falsetrail.details.wholeness import is_whole
 
 _Index = EmailIndex | PhoneIndex | AddressIndex | PhraseIndex
@@ -88,6 +88,8 @@ def contains(text: str, category: Category, value: str) -> bool:
 
 def same_value(category: Category, first: str, second: str) -> bool:
     if category == "email":
+        return identity(category, first) == identity(category, second)
+    if is_number(category, first) and digits_of(first)[-4:] not in digits_of(second):
         return identity(category, first) == identity(category, second)
     return contains(first, category, second) and contains(second, category, first)
 

@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from falsetrail.details.spelling import (
     CJK,
     DASHES,
+    DIGITS,
     SHORTEST_PHONE,
     Sighting,
     Span,
@@ -25,7 +26,7 @@ _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
 _GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
 _RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}+")
 # Where a run may start: one class of characters, which is sought fast.
-_START = re.compile(rf"[\d+＋(（](?=[\d\s()（）+＋./{DASHES}]{{4}})")
+_START = re.compile(rf"[{DIGITS}+＋(（](?=[\d\s()（）+＋./{DASHES}]{{4}})")
 _IN_LETTERS = re.compile(
     r"(?:1-)?8(?:00|33|44|55|66|77|88)-(?=[\d-]*[A-Z])(?:[A-Z\d]-?){6,9}[A-Z]\b"
 )
@@ -78,6 +79,7 @@ _NATIONAL = re.compile(
     rf"(?:0[1-9]\d{{0,3}}|[(（]\d{{2,5}}[)）]){_SEPARATOR}?\d{{1,8}}"
     rf"(?:(?!{_SPACE}?/){_SEPARATOR}\d{{2,8}}){{0,4}}|1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}"
 )
+_AMOUNT = re.compile(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00")
 _IN_GROUPS = re.compile(r"[1-9]\d{1,4}(?:[ -]\d{2,5}){1,3}")
 _UNLABELLED = "a number that nothing calls a phone's"
 _LONGEST = 15
@@ -151,9 +153,9 @@ class _Reading:
 
     def _doubt(self, span: Span, number: str, digits: str) -> str | None:
         """None where it is no phone number at all."""
-        label = self._label(span.start)
         if number.lstrip("(（")[0] in "+＋":
-            return self._international(span, number, digits, bool(label))
+            return self._international(span, number, digits)
+        label = self._label(span.start)
         if label == "strong":
             # After a label, "2012 1987" is a Danish number, while "2012-2019" is still two years.
             is_date = _DATES.fullmatch(number) and not re.fullmatch(r"\d{4} \d{4}", number)
@@ -168,17 +170,17 @@ class _Reading:
             return self._by_company(span, label) if _has_possible_length(digits[2:]) else None
         return self._national(span, number, digits, label)
 
-    def _international(self, span: Span, number: str, digits: str, labelled: bool) -> str | None:
+    def _international(self, span: Span, number: str, digits: str) -> str | None:
         if re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number):
             return None
-        if labelled:
-            return ""
         is_sum = self._text[max(span.start - 1, 0) : span.start].isdecimal()
-        if is_sum or not _has_possible_length(digits):
-            return _UNLABELLED if not is_sum and re.search(r"\d[ (-]+\d+[ )-]+\d", number) else None
+        is_possible = not is_sum and _has_possible_length(digits)
         # "+65536000" and "+32 768 000" are amounts as well.
-        is_amount = re.fullmatch(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00", number)
-        return self._by_company(span, "") if is_amount else ""
+        if (is_possible and not _AMOUNT.fullmatch(number)) or self._label(span.start):
+            return ""
+        if is_possible:
+            return self._by_company(span, "")
+        return _UNLABELLED if not is_sum and re.search(r"\d[ (-]+\d+[ )-]+\d", number) else None
 
     def _national(self, span: Span, number: str, digits: str, label: str) -> str | None:
         is_grouped = number != digits

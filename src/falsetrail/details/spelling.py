@@ -40,6 +40,8 @@ AT_SIGN = (
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+#: ASCII, full-width, Arabic, Persian and Devanagari. Ranges are sought far faster than \d is.
+DIGITS = "0-9０-９٠-٩۰-۹०-९"
 SHORTEST_PHONE = 7
 
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")

@@ -73,12 +73,13 @@ def line_after(text: str, position: int) -> str:
 def enclosure(text: str, category: Category, span: Span) -> str:
     """What would break if the value were taken out of this place; "" where nothing would."""
     before = line_before(text, span.start)
-    if before[-1:].strip() and _CONTACT_LINK.search(before):
-        return ""
-    if category == "email" and re.search(r"(?<!\w)@\Z", before[-2:]):
-        return HANDLE
-    if before[-1:].strip() and _URL_START.search(before.rpartition(" ")[2]):
-        return IDENTIFIER
+    if word := before.rpartition(" ")[2]:
+        if _CONTACT_LINK.search(word):
+            return ""
+        if category == "email" and re.search(r"(?<!\w)@\Z", word[-2:]):
+            return HANDLE
+        if _URL_START.search(word):
+            return IDENTIFIER
     if (_PATH_AFTER if category == "email" else _FILE_AFTER).match(text, span.end):
         return IDENTIFIER
     return COMMAND if " " in before.lstrip() and _COMMAND.search(before) else ""

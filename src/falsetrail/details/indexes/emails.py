@@ -9,11 +9,14 @@ from falsetrail.details.indexes.phrases import letter_pattern
 from falsetrail.details.spelling import AT_SIGN, DOT_SIGN, ZERO_WIDTH, Match, Span
 
 _AT = re.compile(AT_SIGN, re.IGNORECASE)
-# The middle of every at sign. It starts with one class of characters, which is sought fast.
-_MIDDLE = re.compile(
-    r"[@＠%\\(aAäÄ](?:(?<=[@＠])|(?<=%)40|(?<=\\)u0040|(?<=\()[aA]\)"
-    r"|(?<![^\W_].)(?<=[aAäÄ])(?i:t|rroba)(?![^\W_]))"
-)
+# The middle of every at sign. Each pattern starts with a literal, which is sought fast.
+_MIDDLES = {
+    **{text: re.compile(re.escape(text)) for text in ("@", "＠", "%40", "\\u0040", "(a)", "(A)")},
+    **{
+        word: re.compile(rf"{word}(?<![^\W_]{word})(?![^\W_])")
+        for word in ("at", "At", "AT", "ät", "ÄT", "arroba", "Arroba", "ARROBA")
+    },
+}
 _NOT_SHARED = re.compile(r"(?<![^\W_])(?:dot|punkt|punto|point)(?![^\W_])|[\W_]+")
 _GAP = rf"[{ZERO_WIDTH}]*+(?:-?[^\S\n]*+\n\s*+)?"
 _SIGNS = {
@@ -29,11 +32,12 @@ _SLACK = 200
 
 def at_signs(text: str) -> Iterator[re.Match[str]]:
     """Each "@", "[at]" and the like."""
-    end = 0
-    for middle in _MIDDLE.finditer(text):
-        sign = _AT.search(text, max(middle.start() - 2, end), middle.end() + 2)
-        if sign and sign.start() <= middle.start() < sign.end():
-            end = sign.end()
+    patterns = (pattern for literal, pattern in _MIDDLES.items() if literal in text)
+    done = 0
+    for start, end in sorted(each.span() for pattern in patterns for each in pattern.finditer(text)):
+        sign = _AT.search(text, max(start - 2, done), end + 2)
+        if sign and sign.start() <= start < sign.end():
+            done = sign.end()
             yield sign
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from falsetrail.details.spelling import (
     DASHES,
+    DIGITS,
     SHORTEST_PHONE,
     ZERO_WIDTH,
     Match,
@@ -28,10 +29,14 @@ class PhoneIndex:
         self._by_ending: dict[str, list[tuple[str, str, str]]] = {}
         for number in numbers:
             self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
-        self._run = re.compile(rf"\d(?:{_GAP}\d){{{self._key_size - 1},}}+")
+        self._as_written = {value for *_, value in numbers if value[0] == "+"}
+        self._run = re.compile(rf"[{DIGITS}](?:{_GAP}\d){{{self._key_size - 1},}}+")
 
     def find(self, text: str) -> Iterator[Match]:
         for run in self._run.finditer(text):
+            if (start := run.start() - 1) >= 0 and text[start : run.end()] in self._as_written:
+                yield Match("phone", text[start : run.end()], Span(start, run.end()))
+                continue
             digits, places = digits_of(run[0]), list[int]()
             for end in range(self._key_size, len(digits) + 1):
                 for code, own, value in self._by_ending.get(digits[end - self._key_size : end], ()):

@@ -1,7 +1,6 @@
 """The details that a page states for machines: JSON-LD, microdata, h-card and meta tags."""
 
 import json
-import re
 from collections.abc import Iterator
 
 from falsetrail.details import Category
@@ -41,8 +40,6 @@ _META: dict[str, Category] = {
     "business:contact_data:phone_number": "phone",
     "business:contact_data:street_address": "address",
 }
-_ITEMPROP = re.compile("itemprop|itemProp|ITEMPROP")
-_CARD_CLASS = re.compile(r"h-card|vcard")
 
 
 def structured_details(page: Page) -> Found:
@@ -54,9 +51,9 @@ def structured_details(page: Page) -> Found:
                 yield from list(_json_ld(json.loads(page.source[start:end], strict=False)))
             except (ValueError, RecursionError):
                 continue  # Its addresses are still found by their pattern.
-    if _ITEMPROP.search(page.source):
+    if any(word in page.source for word in ("itemprop", "itemProp", "ITEMPROP")):
         yield from _microdata(page)
-    if _CARD_CLASS.search(page.source):
+    if "h-card" in page.source or "vcard" in page.source:
         yield from _h_card(page)
     for token in page.find("meta"):
         key = page.attribute(token, "name") or page.attribute(token, "property") or ""
