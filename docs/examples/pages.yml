@@ -21,9 +21,11 @@ jobs:
           output: protected
           details: ${{ secrets.FALSETRAIL_DETAILS }}
           fail-on-leak: true
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: protected
+          # Or .well-known/ is left out of the deploy, with no word.
+          include-hidden-files: true
 
   deploy:
     needs: build

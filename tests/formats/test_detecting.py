@@ -1,11 +1,11 @@
 import json
 
 import pytest
-from pages import EMAIL, page, shield
+from pages import EMAIL, PHONE, html, page, shield
 
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.addresses import is_street_address
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detecting import detect, survey
 from falsetrail.formats.opening import open_document
 from falsetrail.owner.exposure.readers import holds, read, readers_for
 
@@ -109,3 +109,32 @@ def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
 )
 def test_a_sign_makes_a_contact_of_what_would_be_none(body, found):
     assert detect(page(body)) == found
+
+
+@pytest.mark.parametrize(
+    ("body", "is_sure"),
+    [
+        ("<p>Write to <code>{}</code></p>", True),
+        ("<pre>Ines Varro\nBotanist\n{}</pre>", True),
+        ("<span>Email</span><b>{}</b><span>phone</span>", True),
+        ("<!-- old: {} -->", True),
+        ('<img alt="Card of {}">', True),
+        ('<div data-person=\'{{"mail": "{}"}}\'></div>', True),
+        ('<script>const to = "{}"</script>', True),
+        ("<script>/* by Ines <{}> */</script>", False),
+        ('<pre>send(to="{}")</pre>', False),
+        ('<pre class="language-yaml">owner: {}\nport: 25</pre>', False),
+        ("<pre>Listen 80\nServerAdmin {}</pre>", False),
+        ("<pre>Ines Varro   {}\nBo Lin   away</pre>", True),
+        ("<p><code>ssh {}</code></p>", False),
+        ('<form action="https://forms.quillby.test/{}"></form>', False),
+    ],
+)
+def test_the_place_decides_between_sure_and_possible(body, is_sure):
+    found = survey(page(html(body.format(EMAIL))), CONTACT_CATEGORIES)
+    assert found.sure == ({"email": [EMAIL]} if is_sure else {})
+    assert [each.value for each in found.possible] == ([] if is_sure else [EMAIL])
+
+
+def test_a_number_that_only_the_source_wraps_is_one_number():
+    assert detect(page("<p>Ring +1 415\n      555 0199 today")) == {"phone": [PHONE]}

@@ -1,24 +1,15 @@
 import errno
 import gzip
-import signal
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 from pages import CONTACTS, EMAIL, PHONE, html, read_site, write_site
+from sites import protect
 
 import falsetrail
 from falsetrail import limits
 
 PNG = b"\x89PNG\r\n\x1a\n\0\0"
-
-
-def protect(folder, files, **options):
-    result = falsetrail.protect(
-        write_site(folder / "site", files), folder / "out", verify=False, **options
-    )
-    return result, read_site(folder / "out")
 
 
 def test_a_site_comes_out_whole_and_without_the_value(tmp_path):
@@ -181,16 +172,3 @@ def test_a_full_disk_leaves_the_earlier_output(tmp_path, monkeypatch):
     with pytest.raises(falsetrail.FalsetrailError, match="out: cannot write: No space left"):
         falsetrail.protect(tmp_path / "site", tmp_path / "out", verify=False)
     assert read_site(tmp_path) == before
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
-def test_a_kill_leaves_the_input_and_no_output(tmp_path):
-    before = read_site(write_site(tmp_path / "site", {f"{n}.html": html() for n in range(120)}))
-    program = (
-        "import falsetrail, os; falsetrail.protect('site', 'out', "
-        "progress=lambda message: 'done' in message and os.kill(os.getpid(), 9))"
-    )
-    killed = subprocess.run([sys.executable, "-c", program], cwd=tmp_path)
-    assert killed.returncode == -signal.SIGKILL
-    assert not (tmp_path / "out").exists()
-    assert read_site(tmp_path / "site") == before

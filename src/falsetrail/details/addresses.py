@@ -95,7 +95,9 @@ _LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: a
 _LABELLED = re.compile(
     rf"(?i)(?:\A|[|·•])\W*+(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
 )
-_AFTER_LABEL = re.compile(r"[:：]\s{0,200}+(?=[\d +().-]{0,30}+[^\W\d])([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE)
+_AFTER_LABEL = re.compile(
+    r"[:：]\s{0,200}+(?=[\d +().-]{0,30}+[^\W\d])([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE
+)
 _NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
 _STAMP = re.compile(
     r"(?i)\b(?:updated|modified|generated|copyright|port|version|revised|created)\b|©"

@@ -121,7 +121,9 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return ""
     if _LABELLED.search(before) or stands_alone(text, span):
         return ""
-    if (_INVITATION if is_example(email) else _CUE).search(before) and not _EXAMPLE_NAME.fullmatch(name):
+    if (_INVITATION if is_example(email) else _CUE).search(before) and not _EXAMPLE_NAME.fullmatch(
+        name
+    ):
         return ""
     return EXAMPLE if is_example(email) else "at a domain with an unusual ending"
 

@@ -40,6 +40,10 @@ _COMMAND = re.compile(
     rf"|\w\s++(?:--[a-z][a-z-]+[=\s]|-[a-zA-Z]{{1,2}}\s)\s*+(?:{_ARGUMENT}){{0,3}}{_LAST}"
 )
 _CODE_SIGN = re.compile(r"""[={}\\`]|;\s*$|\w\(|\w\[|::|->|\$\w|^\s*(?:>>>|[$%] )|["'],?\s*$""")
+_CONTACT_WORD = re.compile(
+    r"(?i)\b(?:e-?mail|mail|contact|write|call|phone|tel|fax|mobile|address|office)\b"
+    r"(?: (?:me|us|to|at|on))*\W*\Z"
+)
 _SIGNED = re.compile(
     r"-----BEGIN PGP SIGNED MESSAGE-----.*?(?:-----END PGP SIGNATURE-----|\Z)", re.DOTALL
 )
@@ -91,11 +95,19 @@ def is_in_sample(text: str, span: Span, block: Span) -> bool:
     after = line_after(text, span.end)[: max(block.end - span.end, 0)]
     if _CODE_SIGN.search(before + after) or before.endswith(("'", '"')):
         return True
-    if re.search(r"(?i)\b(?:e-?mail|mail|contact|phone|tel|mobile|address)\W*\Z", before):
+    if _CONTACT_WORD.search(before):
         return False
+    # A line of settings has a keyword or two, where a person's has a name or a sentence.
+    words = re.findall(r"[^\W\d_]+", re.sub(r"\S*@\S*", "", before))
+    if words and len(words) < 4 and not (all(map(str.istitle, words)) and _is_name(words, before)):
+        return True
     near = text[max(block.start, span.start - 600) : min(block.end, span.end + 600)]
     lines = [line for line in near.splitlines() if line.strip()]
     return 4 * sum(bool(_CODE_SIGN.search(line)) for line in lines) > len(lines)
+
+
+def _is_name(words: list[str], before: str) -> bool:
+    return len(words) > 1 or before.rstrip().endswith((":", "<", "(", ",", "-", "–"))
 
 
 def stands_alone(text: str, span: Span) -> bool:

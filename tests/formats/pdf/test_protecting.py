@@ -27,6 +27,7 @@ from pikepdf import Array, Dictionary, Name
 
 from falsetrail.editing.prompt import full_prompt, stated_decoys
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.detecting import detect
 from falsetrail.formats.opening import load_document
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.protecting import picturing
@@ -288,3 +289,25 @@ def test_reveal_on_a_file_from_a_browser(browser):
 @needs_office
 def test_reveal_on_a_file_from_libreoffice():
     assert_revealed(office.as_pdf(full_word_file()))
+
+
+@pytest.mark.parametrize(
+    ("part", "level", "stays"), [(1, "reveal", False), (2, "reveal", True), (1, "invisible", True)]
+)
+def test_a_claim_to_pdfa_goes_only_where_transparency_breaks_it(part, level, stays):
+    def claim(pdf):
+        with pdf.open_metadata() as metadata:
+            metadata["pdfaid:part"], metadata["pdfaid:conformance"] = str(part), "B"
+
+    defended = protect_pdf(pdf_file(edit=claim), plan(level))
+    with pikepdf.open(io.BytesIO(defended.document.data)) as pdf:
+        assert pdf.open_metadata().pdfa_status == (f"{part}B" if stays else "")
+    assert any("PDF/A-1" in notice for notice in defended.notices) != stays
+
+
+def test_an_address_that_wraps_is_found_and_taken_out():
+    document = pdf_file("BT /F 11 Tf 14 TL 30 160 Td (mira.voss@quil) Tj (lon.example) ' ET")
+    details = detect(document, ["email"])
+    assert details == {"email": [EMAIL]}
+    copy = protect_pdf(document, plan("reveal", details, prompt=False)).document
+    assert read("pdfium", copy).strip() == ""

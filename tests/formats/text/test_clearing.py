@@ -58,3 +58,38 @@ def test_entities_are_not_expanded(tmp_path):
         clear("a.xml", f"{doctype}<a>&x; {EMAIL}</a>").document.text
         == f"{doctype}<a>&x; [email address]</a>"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "place"),
+    [
+        ("feed.xml", f"<rss><guid>{EMAIL}</guid></rss>", "a feed's id"),
+        ("feed.xml", f"<rss><link>https://q.test/?u={EMAIL}</link></rss>", "a web address"),
+        ("cast.xml", f"<rss><itunes:email>{EMAIL}</itunes:email></rss>", "the owner of a podcast"),
+        ("card.svg", f"<svg><text>{EMAIL}</text></svg>", "the text of a picture"),
+        ("me.json", f'{{"@id": "{EMAIL}"}}', "the file's structure"),
+        ("me.json", f'{{"a": "{EMAIL}", "proof": {{"jws": "x"}}}}', "a signed file"),
+        (".well-known/host-meta.json", f'["{EMAIL}"]', "a file that other servers"),
+        ("note.txt", f"-----BEGIN PGP SIGNED MESSAGE-----\n{EMAIL}", "signed text"),
+        ("llms.txt", f"rsync -a . {EMAIL}", "a command"),
+        ("COPYING.txt", f"Ines <{EMAIL}>", "a licence"),
+    ],
+)
+def test_what_needs_the_value_keeps_it(name, text, place):
+    defended = clear(name, text)
+    assert defended.document.text == text
+    assert [left.place[: len(place)] for left in defended.left] == [place]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cleared"),
+    [
+        ("a.txt", f"Ask m{EMAIL} or {EMAIL}.", f"Ask m{EMAIL} or [email address]."),
+        ("a.txt", f"[me](mailto:{EMAIL}?subject=Hi) now", "[me]() now"),
+        ("a.csv", f"a,{ADDRESS},0.4155550199", "a,, Quillby, CA 00912,0.4155550199"),
+        ("a.csv", f'a;"{ADDRESS}";b', 'a;"";b'),
+    ],
+)
+def test_only_whole_values_go_and_the_rest_still_reads(name, text, cleared):
+    defended = clear(name, text)
+    assert (defended.document.text, defended.left) == (cleared, ())

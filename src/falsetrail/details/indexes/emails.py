@@ -34,7 +34,9 @@ def at_signs(text: str) -> Iterator[re.Match[str]]:
     """Each "@", "[at]" and the like."""
     patterns = (pattern for literal, pattern in _MIDDLES.items() if literal in text)
     done = 0
-    for start, end in sorted(each.span() for pattern in patterns for each in pattern.finditer(text)):
+    for start, end in sorted(
+        each.span() for pattern in patterns for each in pattern.finditer(text)
+    ):
         sign = _AT.search(text, max(start - 2, done), end + 2)
         if sign and sign.start() <= start < sign.end():
             done = sign.end()

@@ -56,4 +56,4 @@ def needed_whole(document: Document) -> str:
 
 
 def delimiter_of(table: str) -> str:
-    return max(",;\t", key=table[:2000].count)
+    return max(",;\t", key=re.sub('"[^"]*"', "", table[:2000]).count)
