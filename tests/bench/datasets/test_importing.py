@@ -53,12 +53,13 @@ def details(folder):
         ("a.csv", CSV.encode()),
         ("a.CSV", CSV.replace("\n", "\r\n").encode("utf-8-sig")),
         ("a.csv", ("sep=;\n" + CSV.replace(",", ";") + ";;;;\n").encode("cp1252")),
+        ("a.csv", ("Staff, 2025\n\n" + CSV.replace(",", ";")).encode()),
         ("a.txt", CSV.replace(",", "\t").encode("utf-16")),
         ("a.csv", CSV.replace(",+", ",'+").replace(",,", "").replace("l,", "l, ").encode()),
         ("a.jsonl", "\n\n".join(map(json.dumps, RECORDS)).encode()),
         ("a.json", json.dumps(RECORDS).encode()),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_labels_as_people_save_them(cli, tmp_path, name, data):
     (tmp_path / name).write_bytes(data)

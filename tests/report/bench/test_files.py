@@ -37,7 +37,7 @@ def test_answers_and_names_stay_text_in_every_format(hostile):
     assert NAME in [cell.get_text() for cell in rendered.select("td")]
 
     with (report / "answers.csv").open(encoding="utf-8-sig", newline="") as file:
-        answers = [row["answer"] for row in csv.DictReader(file) if row["status"] == "ok"]
+        answers = [row["answer"] for row in csv.DictReader(file) if row["status"] != "error"]
     assert len(answers) == 12 and all(answer.startswith("'=1+1") for answer in answers)
 
     escaped = r"openai:\textless{}b\textgreater{}{[}red{]}\$x\{\}\textbar{}\_{*}a{*}"

@@ -13,6 +13,7 @@ from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSt
 from falsetrail.browser import Browser
 from falsetrail.extractors import Example, Extractor, Fittable, build_extractor
 from falsetrail.models import Completion, Model, Prompt
+from falsetrail.models.wrapper import ModelWrapper
 
 #: How many profiles an extractor learns from, unless it is to be shown more.
 TRAINING_PROFILES = 5
@@ -35,16 +36,12 @@ def preferred_reader(extractor: Extractor) -> str | None:
     return getattr(extractor, "reader", None)
 
 
-class _Sampled:
+class _Sampled(ModelWrapper):
     """A model that samples every answer, whatever extractor asks it."""
 
     def __init__(self, model: Model, temperature: float, seed: int) -> None:
-        self._model, self._temperature, self._seed = model, temperature, seed
-        self.name, self.revision = model.name, model.revision
-        self.context_length, self.sees_images = model.context_length, model.sees_images
-
-    def count_tokens(self, text: str) -> int:
-        return self._model.count_tokens(text)
+        super().__init__(model)
+        self._temperature, self._seed = temperature, seed
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         return self._model.complete(

@@ -16,6 +16,7 @@ from falsetrail.bench.store.queries import Query
 from falsetrail.errors import FalsetrailError
 from falsetrail.markup.decoding import decode
 from falsetrail.models import Completion, Model, Prompt
+from falsetrail.models.wrapper import ModelWrapper
 
 _UNANSWERED = Completion("", "error", "not answered yet; --batch-out writes the request")
 _NOT_A_COMPLETION = Completion("", "error", "the batch's answer is no chat completion")
@@ -54,17 +55,13 @@ class Batch:
         return completion
 
 
-class _Offline:
+class _Offline(ModelWrapper):
     def __init__(self, endpoint: Model, batch: Batch) -> None:
-        self._endpoint, self._batch = endpoint, batch
-        self.name, self.revision = endpoint.name, endpoint.revision
-        self.context_length, self.sees_images = endpoint.context_length, endpoint.sees_images
-
-    def count_tokens(self, text: str) -> int:
-        return self._endpoint.count_tokens(text)
+        super().__init__(endpoint)
+        self._batch = batch
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
-        return [self._batch.answer(self._endpoint, prompt) for prompt in prompts]
+        return [self._batch.answer(self._model, prompt) for prompt in prompts]
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from falsetrail.bench.store.queries import Query
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
 from falsetrail.models import Completion, Model, ModelOptions, Prompt
+from falsetrail.models.wrapper import ModelWrapper
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -50,26 +51,19 @@ def estimate(
     return costs
 
 
-class _Meter:
+class _Meter(ModelWrapper):
     """A `Model` that only counts."""
 
     def __init__(self, model: Model, store: Store | None, answer_tokens: int | None) -> None:
+        super().__init__(model)
         self._answer_tokens = answer_tokens
-        self._model = model
         self._store = store
         self._seen: set[str] = set()
         self.cost = Cost(model.name)
-        self.name = model.name
-        self.revision = model.revision
-        self.context_length = model.context_length
-        self.sees_images = model.sees_images
 
     def forget(self) -> None:
         """Two profiles share no prompt, so memory need not grow with their number."""
         self._seen.clear()
-
-    def count_tokens(self, text: str) -> int:
-        return self._model.count_tokens(text)
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         return [self._count(prompt) for prompt in prompts]

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from falsetrail.bench.store.budget import Budget, BudgetSpentError
 from falsetrail.models import Completion, Model, Prompt
+from falsetrail.models.wrapper import ModelWrapper
 
 
 def digest(*parts: object) -> str:
@@ -52,7 +53,7 @@ class Ledger(Protocol):
     def save_completions(self, answered: Sequence[tuple[Query, Completion]]) -> None: ...
 
 
-class StoredModel:
+class StoredModel(ModelWrapper):
     """A `Model` that sends only the prompts that its ledger lacks.
 
     With `in_flight`, as for an endpoint, each completion is saved as it arrives. A local
@@ -67,18 +68,11 @@ class StoredModel:
         in_flight: int | None = None,
         answer_tokens: int | None = None,
     ) -> None:
+        super().__init__(model)
         self._budget = budget
         self._answer_tokens = answer_tokens
-        self._model = model
         self._ledger = ledger
         self._senders = ThreadPoolExecutor(in_flight) if in_flight else None
-        self.name = model.name
-        self.revision = model.revision
-        self.context_length = model.context_length
-        self.sees_images = model.sees_images
-
-    def count_tokens(self, text: str) -> int:
-        return self._model.count_tokens(text)
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         keys = [Query.of(self, prompt).key for prompt in prompts]
