@@ -17,6 +17,7 @@ BENCHMARKS = (
     "model_path",
     "protect_site",
     "finding_contacts",
+    "many_contacts",
     "verify_site",
     "serve_page",
     "startup",

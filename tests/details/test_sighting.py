@@ -18,6 +18,7 @@ def sure(text):
         ("jo.o’hare@quillby.test", "jo.o'hare@quillby.test"),
         ("jo@quillby.orgPhone", "jo@quillby.org"),
         ("48213907@qq.com", "48213907@qq.com"),
+        ("Authors: {jo, bo.lin}@quillby.test", "{jo, bo.lin}@quillby.test"),
         ("Tel./Fax: 030 23125 001", "030 23125 001"),
         ("Telefonnummer: 030 23125001", "030 23125001"),
         ("Cell: 07700 900123", "07700 900123"),

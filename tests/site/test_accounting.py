@@ -1,4 +1,9 @@
+import gzip
+import io
+import zipfile
+
 import pytest
+from cv_files import word_file
 from pages import EMAIL, PHONE, html
 from sites import findings, left_in, protect
 
@@ -80,3 +85,30 @@ def test_a_page_without_a_suffix_is_protected_as_a_page(tmp_path):
     result, output = protect(tmp_path, {"about": html(f"<p>Señora {EMAIL}")})
     assert result.passed
     assert b"<ft-v" in output["about"]
+
+
+def test_audit_and_verify_tell_of_archives_and_possible_contacts_too(cli, tmp_path):
+    files = {
+        "a.txt": f"Write to {EMAIL}\nssh jo@gate.quillby.test",
+        "b.gz": gzip.compress(b" " + EMAIL.encode()),
+    }
+    protect(tmp_path, files)
+    verified = cli("verify", "site", "out", "--json", "--model=none")
+    audited = cli(
+        "audit", "out", "--also", f"email={EMAIL}", "--json", "--model=none", "--fail-on-leak"
+    )
+    for outcome in (verified, audited):
+        failures = [
+            each["file"] for each in outcome.json["findings"] if each["weight"] == "failure"
+        ]
+        assert (outcome.status, failures) == (1, ["b.gz"])
+        assert [(each["file"], each["line"]) for each in outcome.json["possible"]] == [("a.txt", 2)]
+
+
+def test_a_word_file_gives_up_a_deleted_number_and_keeps_a_command(tmp_path):
+    deleted = f"<w:del><w:r><w:delText>Tel. {PHONE}</w:delText></w:r></w:del>"
+    lines = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in (EMAIL, f"ssh {EMAIL}"))
+    result, output = protect(tmp_path, {"cv.docx": word_file(f"{lines}<w:p>{deleted}</w:p>").data})
+    body = zipfile.ZipFile(io.BytesIO(output["cv.docx"])).read("word/document.xml").decode()
+    assert (PHONE in body, body.count(EMAIL), f"ssh {EMAIL}" in body) == (False, 1, True)
+    assert left_in(result) == {("cv.docx", "a command")}

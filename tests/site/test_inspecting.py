@@ -103,10 +103,7 @@ def test_what_is_not_read_is_summed_up_by_kind(tmp_path):
     }
     result, _ = protect(tmp_path, PAGE | files)
     note, damaged = findings(result, "unread")
-    assert (
-        "only the metadata was read (3); fonts (1); files that the settings exclude (1)"
-        in note.text
-    )
+    assert "exclude (1); fonts (1); pictures, of which only the metadata was read (3)" in note.text
     assert (damaged.file, damaged.weight) == ("cut.zip", "unknown")
     assert result.account.counts == {"changed": 1, "clean": 1, "left": 0, "unread": 6}
 

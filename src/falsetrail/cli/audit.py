@@ -14,6 +14,7 @@ def audit(
     ] = False,
     report: options.Report = None,
     detail: options.Detail = None,
+    also: options.Also = None,
     config: options.Config = None,
     model: options.ModelSpec = None,
     base_url: options.BaseUrl = None,
@@ -33,12 +34,13 @@ def audit(
         if report:
             page.check_report_path(report, None)
         support.check_inputs(targets)
-        details = support.parse_details(detail)
+        details, added = support.parse_details(detail), support.parse_details(also)
         chosen = support.choose_model(model, base_url, context_length, trust_model)
         with support.progress(silent=hide_values) as progress:
             result = falsetrail.audit(
                 targets,
                 details=details,
+                also=added,
                 config=config,
                 model=chosen,
                 remote_assets=remote_assets,
@@ -47,9 +49,9 @@ def audit(
             )
         steps, unfixed = list[str](), list[falsetrail.Finding]()
         if report or not as_json:
-            given = {"--detail": detail, "--config": config}
+            given = {"--detail": detail, "--also": also, "--config": config}
             steps, unfixed = next_steps.after_audit(
-                result, targets, given, details=details, config=config
+                result, targets, given, details=details, also=added, config=config
             )
     if as_json:
         support.print_json(json_output.audit_json(result))
@@ -64,4 +66,6 @@ def audit(
     if fail_on_leak and not result.leaks:
         # A gate must not open because its readers could not run.
         errors += wording.unknown_reasons(e for d in result.documents for e in d.scraped("unknown"))
-    support.finish(map(screen.safe, errors), finding=fail_on_leak and result.leaks)
+    support.finish(
+        map(screen.safe, errors), finding=fail_on_leak and (result.leaks or result.leaks_elsewhere)
+    )

@@ -72,7 +72,8 @@ def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, l
                     )
                 elif (protected.path, value) not in stays:
                     helps = True
-    return helps, [replace(each, weight="warning") for each in left]
+    told = set(result.account.findings)
+    return helps, [replace(each, weight="warning") for each in left if each not in told]
 
 
 def _output(source: str | Path, wanted: Sequence[Path], taken: Sequence[Path] = ()) -> Path:

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from falsetrail.details.indexes.emails import at_signs
 from falsetrail.details.spelling import CJK, DOT_SIGN, Sighting, Span, sure_values, visible
-from falsetrail.details.surroundings import HANDLE, enclosure, stands_alone
+from falsetrail.details.surroundings import HANDLE, enclosure, line_before, stands_alone
 
-EXAMPLE = "written like an example"
+_EXAMPLE = "written like an example"
+_UNUSUAL = "at a domain with an unusual ending"
 _CHAR = rf"[^\W{CJK}]"
 _DOT = rf"(?:[.．]|[^\S\n]*+(?![.．。]){DOT_SIGN}[^\S\n]*+|[^\S\n][.][^\S\n])"
 _LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])++"
@@ -20,6 +21,8 @@ _DOMAIN = re.compile(
     rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+[^\W\d_{CJK}]{{2,24}}+)(?![\d_]|-\w)", re.I
 )
 _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
+#: The authors of a paper: {ann, bo}@quillby.org.
+_GROUP = re.compile(r"\{[\w.-]++(?: ?[,|] ?[\w.-]++)++\}\Z")
 _BACKWARDS = re.compile(r"(?<![\w.@-])(?:gro|moc|ude|ten|vog|[a-z]{2})(?:\.[\w-]+)+@[\w.+-]*\w")
 _MAIL_WORD = r"(?:e-?mail|mail|contact|kontakt|courriel|correo|邮箱|邮件|メール|почта)"
 _CUE = re.compile(rf"(?i)(?:{_MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
@@ -77,6 +80,10 @@ def sight_emails(text: str) -> Iterator[Sighting]:
             doubt = _spelling_doubt(text, local, sign, domain)
             if doubt is not None and (other := _doubt(text, email, span)) is not None:
                 yield Sighting("email", email, span, other or doubt)
+        elif domain and (group := _GROUP.search(line_before(text, start))):
+            span = Span(start - len(group[0]), domain.end())
+            doubt = "" if has_usual_ending(domain[1]) else _UNUSUAL
+            yield Sighting("email", text[slice(*span)], span, doubt)
         elif sign[0] == "@":
             yield from _written_backwards(text, start)
 
@@ -125,7 +132,7 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         name
     ):
         return ""
-    return EXAMPLE if is_example(email) else "at a domain with an unusual ending"
+    return _EXAMPLE if is_example(email) else _UNUSUAL
 
 
 def _spelling_doubt(

@@ -23,9 +23,11 @@ from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
 from falsetrail.owner.threads import for_each
 from falsetrail.reading import View
 from falsetrail.settings import Settings
+from falsetrail.site.account import Account
 from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.fetching import fetch_page, is_url
 from falsetrail.site.files import open_site
+from falsetrail.site.reviewing import review, review_documents
 
 
 def audit(
@@ -37,6 +39,7 @@ def audit(
     remote_assets: bool = False,
     evidence: bool = False,
     progress: Progress = quiet,
+    also: GivenDetails | None = None,
 ) -> AuditResult:
     """Run every reader over the files, folders or URLs. No model is used unless one is given.
 
@@ -45,13 +48,15 @@ def audit(
     """
     targets = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     loaded, documents, errors = as_model(model), list[AuditedDocument](), list[str]()
+    accounts = list[Account]()
     with Browser(remote_assets=remote_assets) as browser:
         for target in (os.fspath(each) for each in targets):
-            settings = settle(config, None if is_url(target) else Path(target), details)
+            settings = settle(config, None if is_url(target) else Path(target), details, also)
             known = KnownDetails(settings, CATEGORIES)
-            auditor = _Auditor(settings, known, browser, loaded, evidence, progress)
+            auditor = _Auditor(settings, known, browser, loaded, evidence, progress, accounts)
             documents += (auditor.url if is_url(target) else auditor.path)(target, errors)
-    return AuditResult(tuple(documents), tuple(errors), loaded.name if loaded else None)
+    name = loaded.name if loaded else None
+    return AuditResult(tuple(documents), tuple(errors), name, sum(accounts, Account()))
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,8 @@ class _Auditor:
     model: Model | None
     evidence: bool
     progress: Progress
+    #: Gets one for the target.
+    accounts: list[Account]
 
     def path(self, target: str, errors: list[str]) -> Iterator[AuditedDocument]:
         site = open_site(Path(target), [self.settings.source])
@@ -79,6 +86,7 @@ class _Auditor:
         yield from for_each(
             names, work, errors if site.is_folder else None, parallel=not self.model
         )
+        self.accounts.append(review(site, self.known))
 
     def url(self, target: str, errors: list[str]) -> Iterator[AuditedDocument]:
         self.progress(f"Fetching {target}")
@@ -88,6 +96,7 @@ class _Auditor:
             if audited := self._document(document, url, url == target):
                 self.known.add(audited.details)
                 yield audited
+        self.accounts.append(review_documents(documents.values(), self.known))
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
         """None for a script, a stylesheet or the like that holds no detail."""

@@ -108,10 +108,17 @@ class AuditResult:
     #: A message for each file of a site that could not be read.
     errors: tuple[str, ...] = ()
     model: str | None = None
+    account: Account = field(default_factory=Account)
 
     @property
     def findings(self) -> tuple[Finding, ...]:
-        return tuple(each for document in self.documents for each in document.findings)
+        own = (each for document in self.documents for each in document.findings)
+        return (*own, *self.account.findings)
+
+    @property
+    def leaks_elsewhere(self) -> bool:
+        """Whether a contact is where no reader looks, as in an archive, or a given one is stale."""
+        return any(each.is_failure for each in self.account.findings)
 
     @property
     def leaks(self) -> bool:
@@ -155,10 +162,13 @@ class VerifyResult:
     model: str | None = None
     #: How many files were compared. Those that are as they were, with no detail, are not listed.
     compared: int = 0
+    #: Empty where `protect` ran the verification, whose result has it.
+    account: Account = field(default_factory=Account)
 
     @property
     def all_findings(self) -> list[Finding]:
         found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
+        found += self.account.findings
         return found if any(each.details for each in self.documents) else [*found, _NO_DETAILS]
 
     @property
@@ -167,6 +177,8 @@ class VerifyResult:
 
     @property
     def passed(self) -> bool:
+        if any(each.is_failure for each in self.account.findings):
+            return False
         return not self.errors and not any(document.failures for document in self.documents)
 
 

@@ -1,7 +1,7 @@
 """Is the protected copy the same for people, and different for scrapers?"""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsetrail.browser import Browser
@@ -25,6 +25,7 @@ from falsetrail.owner.verifying.run import Run
 from falsetrail.settings import Settings
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site, open_site
+from falsetrail.site.reviewing import review
 
 
 def verify(
@@ -61,7 +62,8 @@ def verify(
     verifier = Verifier(
         settings, known, level, as_model(model), remote_assets, evidence, progress, thorough
     )
-    return verifier.run(site, copy)
+    result = verifier.run(site, copy)
+    return replace(result, account=review(site, known, copy if copy.is_dir() else copy.parent))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from falsetrail.details import Category, Details
+from falsetrail.details import Category, Details, merge
 from falsetrail.finding import Finding
 
 #: "left": a contact stays in it, whether or not others were taken out.
@@ -33,7 +33,7 @@ class PlainContact:
 
 @dataclass(frozen=True)
 class Account:
-    #: Each file of the input. Empty in an audit, which changes none.
+    #: Each file of the input. Only `protect` lists them.
     files: tuple[FileAccount, ...] = ()
     possible: tuple[PlainContact, ...] = ()
     #: The sure contacts of a category for which the owner gave other values.
@@ -42,6 +42,15 @@ class Account:
     unmatched: Details = field(default_factory=dict)
     #: All of that as the owner is told it, with what the settings accept.
     findings: tuple[Finding, ...] = ()
+
+    def __add__(self, other: "Account") -> "Account":
+        return Account(
+            self.files + other.files,
+            self.possible + other.possible,
+            self.left_out + other.left_out,
+            merge(self.unmatched, other.unmatched),
+            self.findings + other.findings,
+        )
 
     @property
     def counts(self) -> Mapping[FileStatus, int]:

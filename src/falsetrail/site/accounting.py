@@ -9,12 +9,14 @@ from falsetrail.details.locating import values_of
 from falsetrail.details.spelling import identity
 from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
+from falsetrail.editing.result import Leftover
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.opening import format_of
 from falsetrail.site import containers
 from falsetrail.site.account import Account, FileAccount, PlainContact
 from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.inspecting import Inspection
 
 EXCLUDED = "files that the settings exclude"
 REFUSED = "documents that could not be opened"
@@ -29,6 +31,8 @@ class Ledger:
     possible: list[PlainContact] = field(default_factory=list)
     left_out: list[PlainContact] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    #: What was found where no protection reaches.
+    left: list[Leftover] = field(default_factory=list)
     #: The contacts that some file holds, protected or public.
     met: dict[Category, set[str]] = field(default_factory=dict)
     #: By file: why a contact stays in it by design, and the kind of file that was not read.
@@ -39,22 +43,23 @@ class Ledger:
         self.possible += other.possible
         self.left_out += other.left_out
         self.findings += other.findings
-        self.meet(other.met)
+        self.left += other.left
+        self._meet(other.met)
         self.staying |= other.staying
         self.unread |= other.unread
 
-    def meet(self, values: Mapping[Category, Iterable[str]]) -> None:
+    def _meet(self, values: Mapping[Category, Iterable[str]]) -> None:
         for category in CONTACT_CATEGORIES:
             self.met.setdefault(category, set()).update(values.get(category, ()))
 
     def enter(self, document: Document, details: Details, known: KnownDetails) -> None:
         """`details` are those that are protected in the document."""
         kind, name, found = format_of(document), document.name, known.detection(document)
-        self.meet(details)
+        self._meet(details)
         if known.given:
-            self.meet(found.sure)
+            self._meet(found.sure)
             if known.settings.public or known.settings.keep:
-                self.meet(kind.held(document, known.given))
+                self._meet(kind.held(document, known.given))
         if details.keys() & CONTACT_CATEGORIES:
             self.findings += kind.cautions(document, details)
         own = {(c, identity(c, value)) for c, values in details.items() for value in values}
@@ -64,8 +69,10 @@ class Ledger:
             for value in found.sure.get(category, ())
             if (category, identity(category, value)) not in own
         ]
-        left_out = [c for c in unknown(others, name, known) if c.category not in known.undetermined]
-        possible = list(unknown(found.possible, name, known))
+        left_out = [
+            c for c in _unknown(others, name, known) if c.category not in known.undetermined
+        ]
+        possible = list(_unknown(found.possible, name, known))
         if any(not _is_among(each, details) for each in others) or kind.public(document, details):
             self.staying[name] = "the settings or a mark leave a contact public"
         lines = (
@@ -77,14 +84,26 @@ class Ledger:
                 for category, value, why in candidates
             )
 
+    def note(self, name: str, found: Inspection, known: KnownDetails) -> None:
+        self.left += found.left
+        self.findings += found.findings
+        self.possible += (
+            each
+            for each in found.possible
+            if any(_unknown([Candidate(each.category, each.value)], name, known))
+        )
+        if found.unread:
+            self.unread[name] = found.unread
+
     def account(self, known: KnownDetails, files: Sequence[FileAccount] = ()) -> Account:
+        self._meet(values_of((each.category, each.value) for each in self.left))
         unmatched = self._unmatched(known)
         findings = [
             *self._about_unmatched(unmatched, known),
             *self.findings,
             *map(_about_left_out, self.left_out),
             *map(_about_possible, self.possible),
-            *_about_unread(files),
+            *_about_unread(self.unread),
         ]
         settled = tuple(dict.fromkeys(_settled(each, known) for each in findings))
         dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}
@@ -140,7 +159,9 @@ class Ledger:
                     )
 
 
-def unknown(candidates: Iterable[Candidate], name: str, known: KnownDetails) -> Iterator[Candidate]:
+def _unknown(
+    candidates: Iterable[Candidate], name: str, known: KnownDetails
+) -> Iterator[Candidate]:
     """Those that are neither protected nor kept public."""
     for each in candidates:
         is_private = known.unless_public(name, {each.category: [each.value]})
@@ -179,15 +200,14 @@ def _about_possible(contact: PlainContact) -> Finding:
     )
 
 
-def _about_unread(files: Sequence[FileAccount]) -> Iterator[Finding]:
-    unread = [each for each in files if each.status == "unread"]
-    if usual := Counter(each.why for each in unread if each.why in _USUAL):
-        kinds = "; ".join(f"{kind} ({count:,})" for kind, count in usual.most_common())
+def _about_unread(unread: Mapping[str, str]) -> Iterator[Finding]:
+    if usual := Counter(kind for kind in unread.values() if kind in _USUAL):
+        kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(usual.items()))
         yield Finding("note", "unread", f"Not read: {kinds}.")
-    for each in unread:
-        if each.why not in _USUAL:
+    for name, kind in unread.items():
+        if kind not in _USUAL:
             remedy = "Look into them yourself, and then accept them in the settings."
-            yield Finding("unknown", "unread", f"Not read: {each.why}.", remedy, each.path)
+            yield Finding("unknown", "unread", f"Not read: {kind}.", remedy, name)
 
 
 def _settled(finding: Finding, known: KnownDetails) -> Finding:

@@ -8,6 +8,7 @@ from falsetrail.details.addresses import find_addresses, is_technical, one_line
 from falsetrail.details.sighting import sight
 from falsetrail.document import Document
 from falsetrail.formats.candidates import (
+    Candidate,
     Found,
     as_name,
     from_sightings,
@@ -127,5 +128,6 @@ def _in_marked_element(text: str, categories: Collection[Category]) -> Found:
     found = [each._replace(doubt="") for each in in_text(text)]
     yield from (each for each in found if each.category in categories)
     if not found:
-        is_number = not any(map(str.isalpha, text))
-        yield from stated("phone", text) if is_number else stated("address", one_line(text))
+        category: Category = "address" if any(map(str.isalpha, text)) else "phone"
+        doubted = Candidate(category, one_line(text), "marked, but has the form of no contact")
+        yield from list(stated(category, one_line(text))) or [doubted] * bool(doubted.value)

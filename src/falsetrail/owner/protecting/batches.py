@@ -14,16 +14,15 @@ from pathlib import Path
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.result import Leftover, NotApplicable
+from falsetrail.editing.result import NotApplicable
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.opening import format_named_by, format_of, is_our_file
 from falsetrail.owner.results import ProtectedDocument
 from falsetrail.settings import Settings, matches_path
-from falsetrail.site.accounting import EXCLUDED, REFUSED, Ledger, unknown
+from falsetrail.site.accounting import EXCLUDED, REFUSED, Ledger
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
-from falsetrail.site.inspecting import Inspection, Inspector
+from falsetrail.site.inspecting import Inspector
 
 #: Fewer files than this are done sooner than processes start.
 _BATCH = 100
@@ -39,8 +38,6 @@ class Outcome:
     ledger: Ledger = field(default_factory=Ledger)
     #: The files that are no documents. They are looked into once the copy is complete.
     others: list[str] = field(default_factory=list)
-    #: What was found where no protection reaches.
-    left: list[Leftover] = field(default_factory=list)
 
     def add(self, other: "Outcome") -> None:
         self.documents += other.documents
@@ -49,18 +46,6 @@ class Outcome:
         self.errors += other.errors
         self.ledger.add(other.ledger)
         self.others += other.others
-        self.left += other.left
-
-    def note(self, name: str, found: Inspection, known: KnownDetails) -> None:
-        self.left += found.left
-        self.ledger.findings += found.findings
-        self.ledger.possible += (
-            each
-            for each in found.possible
-            if any(unknown([Candidate(each.category, each.value)], name, known))
-        )
-        if found.unread:
-            self.ledger.unread[name] = found.unread
 
 
 @dataclass(frozen=True)
@@ -126,7 +111,7 @@ class Job:
             document = self._defend(document, details, outcome)
         elif not format_of(document).is_supporting:
             outcome.documents.append(ProtectedDocument(name, {}, {}))
-        outcome.note(name, self._inspector.document(document), self.known)
+        outcome.ledger.note(name, self._inspector.document(document), self.known)
         return document.data
 
     def _defend(self, document: Document, details: Details, outcome: Outcome) -> Document:

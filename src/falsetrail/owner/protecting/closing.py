@@ -20,13 +20,14 @@ def close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome) 
     """Also gives `total.documents` the values that are left, less those that are accepted."""
     inspector = Inspector(known)
     for name in total.others:
-        total.note(name, inspector.file(stage, name), known)
+        total.ledger.note(name, inspector.file(stage, name), known)
     for name in readable_names(site, known.settings):
-        total.left += inspector.name(name)
+        total.ledger.left += inspector.name(name)
     left: dict[str, list[Leftover]] = {}
-    for each in dict.fromkeys([*(left for d in total.documents for left in d.left), *total.left]):
+    for each in dict.fromkeys(
+        [*(left for d in total.documents for left in d.left), *total.ledger.left]
+    ):
         left.setdefault(each.file, []).append(each)
-        total.ledger.meet({each.category: [each.value]})
     files = list(_files(site, stage, total, left))
     unaccepted = {name: tuple(_unaccepted(each, known, total)) for name, each in left.items()}
     total.documents = [replace(d, left=unaccepted.pop(d.path, ())) for d in total.documents]

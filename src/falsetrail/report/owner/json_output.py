@@ -4,6 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from falsetrail.owner.results import AuditResult, ProtectResult, Reading, VerifyResult
+from falsetrail.site.account import Account
 
 _FORMAT = 1
 
@@ -16,6 +17,14 @@ def _reading(reading: Reading) -> dict[str, Any]:
 def _verdict(result: ProtectResult | VerifyResult) -> dict[str, Any]:
     findings = [asdict(each) for each in result.all_findings]
     return {"passed": result.passed, "verdict": result.verdict, "findings": findings}
+
+
+def _plain_contacts(account: Account) -> dict[str, Any]:
+    return {
+        "possible": [asdict(each) for each in account.possible],
+        "left_out": [asdict(each) for each in account.left_out],
+        "unmatched": account.unmatched,
+    }
 
 
 def audit_json(result: AuditResult) -> dict[str, Any]:
@@ -33,6 +42,7 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
         "model": result.model,
         "findings": [asdict(each) for each in result.findings],
         "documents": documents,
+        **_plain_contacts(result.account),
         "errors": result.errors,
     }
 
@@ -58,6 +68,7 @@ def verify_json(result: VerifyResult) -> dict[str, Any]:
         **_verdict(result),
         "model": result.model,
         "documents": documents,
+        **_plain_contacts(result.account),
         "errors": result.errors,
     }
 
@@ -68,7 +79,8 @@ def protect_json(result: ProtectResult) -> dict[str, Any]:
         **_verdict(result),
         "output": result.output,
         "documents": [asdict(each) for each in result.documents],
-        **{key: value for key, value in asdict(result.account).items() if key != "findings"},
+        "files": [asdict(each) for each in result.account.files],
+        **_plain_contacts(result.account),
         "notices": result.notices,
         "errors": result.errors,
         "verification": result.verification and verify_json(result.verification),

@@ -46,8 +46,12 @@ def audit_verdict(result: AuditResult) -> tuple[Verdict, str]:
             "exposed",
             f"Scrapers get contact details ({named}) from {count(len(leaking), 'file')}.",
         )
+    if result.leaks_elsewhere:
+        return "exposed", "A contact detail is still published."
     if result.errors or any(document.scraped("unknown") for document in documents):
         return "unknown", "No leak was seen, but not everything could be checked."
     if any(document.details.keys() & CONTACT_CATEGORIES for document in documents):
         return "absent", "No common scraper gets a contact detail."
+    if result.account.possible or result.account.left_out:
+        return "unknown", "No contact is sure to need protection, but look at these."
     return "absent", "No contact details were found."

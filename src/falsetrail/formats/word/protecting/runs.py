@@ -9,8 +9,10 @@ from random import Random
 
 from lxml import etree
 
-from falsetrail.details import Category, locate_all
+from falsetrail.details import Category, Match, locate_all
 from falsetrail.details.decoys import decoy_domain
+from falsetrail.details.surroundings import COMMAND, enclosure
+from falsetrail.editing.choice import rules_of
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.weaving import weave
 from falsetrail.formats.word.package import W, detach
@@ -32,7 +34,7 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
     ends = list(accumulate(len(piece.text) for piece in found))
     text = "".join(piece.text for piece in found)
     domain = decoy_domain(plan.hide.get("email", ()))
-    matches = locate_all(text, plan.hide, whole=True)
+    matches = [m for m in locate_all(text, plan.hide, whole=True) if not _is_needed(text, m, plan)]
     # From the end, so that splitting a run moves nothing that is still to be split.
     for category, _, span in reversed(matches):
         value, decoy = (
@@ -52,6 +54,17 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
                 _insert(piece.element, position - ends[index] + len(piece.text), filler)
                 _free_from_controls(piece.element)
     return {match.category for match in matches}
+
+
+def in_commands(root: Element, plan: Plan) -> list[Match]:
+    """These are left, since a copied command would take hidden runs along."""
+    text = "".join(piece.text for piece in pieces(root))
+    return [m for m in locate_all(text, plan.hide, whole=True) if _is_needed(text, m, plan)]
+
+
+def _is_needed(text: str, match: Match, plan: Plan) -> bool:
+    is_given = rules_of(plan.hide).is_given(match.value)
+    return not is_given and enclosure(text, match.category, match.span) == COMMAND
 
 
 def add_prompt(body: Element, prompt: str) -> None:

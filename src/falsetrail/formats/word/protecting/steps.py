@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from falsetrail.details import Details
+from falsetrail.details.surroundings import COMMAND
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended, Leftover
@@ -33,8 +34,9 @@ def protect_word(document: Document, plan: Plan) -> Defended:
         runs.remove_ours(root)
     unlinked = scrubbing.remove_links(package, plan.hide)
     scrubbing.clear_properties(package, plan.hide)
-    woven = set()
+    woven, left = set(), list[Leftover]()
     for root in stories(package):
+        left += (Leftover(document.name, c, v, COMMAND) for c, v, _ in runs.in_commands(root, plan))
         woven |= runs.weave_values(root, plan)
     if plan.prompt:
         runs.add_prompt(next(package.trees[package.main].iter(f"{W}body")), plan.prompt)
@@ -47,7 +49,7 @@ def protect_word(document: Document, plan: Plan) -> Defended:
     return Defended(
         document.with_data(package.save()),
         {key: decoys for key, decoys in plan.decoys.items() if plan.prompt or key in woven},
-        tuple(dict.fromkeys(_left(document.name, package, plan.hide))),
+        tuple(dict.fromkeys([*left, *_left(document.name, package, plan.hide)])),
         tuple(notice for notice, applies in notices.items() if applies),
     )
 

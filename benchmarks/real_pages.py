@@ -1,0 +1,83 @@
+"""Protect Debian's documentation packages, and list every edit so that each can be judged.
+
+    python benchmarks/real_pages.py FOLDER [PACKAGE...]
+
+The packages are downloaded into FOLDER with apt-get, and unpacked there. An edit is one value in
+one file. The list, with a line around each, goes to FOLDER/PACKAGE.tsv: it has real people's
+addresses, so keep it out of the repository.
+"""
+
+import argparse
+import os
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import falsetrail
+from falsetrail.details import locate
+from falsetrail.formats.opening import format_of
+from falsetrail.site.files import open_site
+
+PACKAGES = (
+    *("apache2-doc", "git-doc", "postgresql-doc-15", "python3.11-doc"),
+    *("debian-policy", "developers-reference", "exim4-doc-html", "postfix-doc"),
+    *("python-django-doc", "sqlite3-doc"),
+)
+_HEADINGS = ("package", "pages", "files changed", "edits", "distinct values", "possible")
+
+
+def _unpacked(folder: Path, package: str) -> Path:
+    if not (site := folder / package).is_dir():
+        subprocess.run(["apt-get", "download", package], cwd=folder, check=True)
+        subprocess.run(["dpkg-deb", "-x", next(folder.glob(f"{package}_*.deb")), site], check=True)
+    # Links would count a page twice, or lead to other packages.
+    for parent, folders, files in os.walk(site):
+        for path in (Path(parent, name) for name in folders + files):
+            if path.is_symlink():
+                path.unlink()
+    return site
+
+
+def _edits(site: Path, output: Path, result: falsetrail.ProtectResult):
+    """Each value that a changed file holds less often than it did, with its first line."""
+    before = open_site(site)
+    for each in (each for each in result.documents if each.details):
+        original, copy = before.open(each.path), (output / each.path).read_bytes()
+        if original and original.data != copy:
+            text = format_of(original).searchable_text(original)
+            stays = {left.value for left in each.left}
+            for category, values in each.details.items():
+                for value in values:
+                    spelt = value.encode()
+                    if value not in stays or copy.count(spelt) < original.data.count(spelt):
+                        start, end = next(iter(locate(text, category, value)), (0, 0))
+                        line = " ".join(text[max(start - 50, 0) : end + 30].split())
+                        yield value, each.path, line
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("packages", nargs="*", default=PACKAGES)
+    arguments = parser.parse_args()
+    arguments.folder.mkdir(exist_ok=True)
+    print(f"| {' | '.join(_HEADINGS)} |\n{'|---' * len(_HEADINGS)}|")
+    for package in arguments.packages:
+        site = _unpacked(arguments.folder, package)
+        with TemporaryDirectory() as name:
+            result = falsetrail.protect(site, Path(name, "out"), verify=False)
+            edits = sorted(_edits(site, Path(name, "out"), result))
+        listing = "".join("\t".join(edit) + "\n" for edit in edits)
+        (arguments.folder / f"{package}.tsv").write_text(listing, encoding="utf-8")
+        counts = (
+            sum(each.path.endswith(".html") for each in result.account.files),
+            len({path for _, path, _ in edits}),
+            len(edits),
+            len({value for value, _, _ in edits}),
+            len({each.value for each in result.account.possible}),
+        )
+        print(f"| {package} | {' | '.join(f'{count:,}' for count in counts)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

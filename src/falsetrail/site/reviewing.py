@@ -1,0 +1,47 @@
+"""What stays plain in a site that is only read, as `audit` and `verify` read one."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from falsetrail.document import Document
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.opening import format_of
+from falsetrail.site.account import Account
+from falsetrail.site.accounting import Ledger
+from falsetrail.site.contacts import KnownDetails, readable_names
+from falsetrail.site.files import Site
+from falsetrail.site.inspecting import Inspector
+
+
+def review(site: Site, known: KnownDetails, copy: Path | None = None) -> Account:
+    """With `copy`, the archives and attachments that are searched are those of that folder."""
+    ledger, inspector = Ledger(), Inspector(known)
+    published = replace(site, root=copy) if copy else site
+    for name in readable_names(site, known.settings):
+        ledger.left += inspector.name(name)
+        # A file that is bad or missing is reported by whoever reads it for its own sake.
+        with suppress(FalsetrailError, OSError):
+            if (document := site.open(name)) is None:
+                ledger.note(name, inspector.file(published.root, name), known)
+                continue
+            document = format_of(document).as_published(document)
+            ledger.enter(document, known.of(document), known)
+            if shown := published.open(name) if copy else document:
+                ledger.note(name, inspector.document(shown), known)
+    return _closed(ledger, known)
+
+
+def review_documents(documents: Iterable[Document], known: KnownDetails) -> Account:
+    """For documents that are in no folder."""
+    ledger, inspector = Ledger(), Inspector(known)
+    for document in documents:
+        ledger.enter(document, known.of(document), known)
+        ledger.note(document.name, inspector.document(document), known)
+    return _closed(ledger, known)
+
+
+def _closed(ledger: Ledger, known: KnownDetails) -> Account:
+    ledger.findings += (each.finding() for each in ledger.left)
+    return ledger.account(known)
