@@ -26,6 +26,8 @@ class Document:
     root: Path | None = None
     #: Assets held in memory, by their path from the root. They win over the folder's.
     assets: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    #: Whether it is a script of its site, or data that one loads. No value may be taken from it.
+    is_loaded: bool = False
 
     @cached_property
     def decoded(self) -> Decoded:

@@ -10,13 +10,15 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from falsetrail.details import Category, Details, contains, parse_category
+from falsetrail.details import Category, Details, category_of, contains, parse_category
 from falsetrail.details.spelling import identity
 from falsetrail.errors import FalsetrailError
 
 FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
-_KEYS = "format also details keep public only accept exclude decoys seed site_url words".split()
+_KEYS = (
+    "format also details keep public only accept exclude decoys seed site_url words values".split()
+)
 #: What visitors may read in a value's place. Each but the last has translations.
 WORD_KEYS = ("email", "phone", "address", "link", "show", "help", "back", "otherwise")
 _SITE_URL = re.compile(r"(?=.)(https?://[^\s/?#]+)?((?:/[^?#]*)?)", re.IGNORECASE)
@@ -66,6 +68,8 @@ class Settings:
     #: Where the site is served, with a last slash.
     site_url: str = ""
     words: Mapping[str, str] = field(default_factory=dict)
+    #: Contacts by the names that the site's source asks for them by. `also` has them too.
+    values: Mapping[str, str] = field(default_factory=dict)
 
     def with_site_url(self, url: str | None) -> "Settings":
         return replace(self, site_url=_site_url(url)) if url else self
@@ -154,7 +158,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
     decoys = _details(table.get("decoys", {}))
     if any(len(values) != 1 for values in decoys.values()):
         raise FalsetrailError("[decoys] takes one value for a category")
-    return Settings(
+    settings = Settings(
         _details(table.get("details", {})),
         {category: values[0] for category, values in decoys.items()},
         _strings("keep", table.get("keep", [])),
@@ -168,6 +172,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         _site_url(table["site_url"]) if "site_url" in table else "",
         _words(table.get("words", {})),
     )
+    return _with_values(settings, table.get("values", {}))
 
 
 def _site_url(url: object) -> str:
@@ -183,6 +188,19 @@ def _words(table: object) -> dict[str, str]:
     if not isinstance(table, dict) or table.keys() - WORD_KEYS:
         raise FalsetrailError(f"[words] is a table with the keys {', '.join(WORD_KEYS)}")
     return {key: " ".join(_strings(key, words)) for key, words in table.items()}
+
+
+def _with_values(settings: Settings, table: object) -> Settings:
+    if not isinstance(table, dict) or not all(type(each) is str for each in table.values()):
+        raise FalsetrailError('[values] is a table, with a line such as work = "..."')
+    also: dict[str, list[str]] = {}
+    values = {name: _strings(name, text)[0].removeprefix("mailto:") for name, text in table.items()}
+    for name, value in values.items():
+        # A name is part of a file's name, and some systems ignore case in those.
+        if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):
+            raise FalsetrailError(f"[values]: write {name!r} with a-z, 0-9, - and _ alone")
+        also.setdefault(category_of(value), []).append(value)
+    return replace(settings, values=values).with_also(also)
 
 
 def _entries(table: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:

@@ -98,7 +98,7 @@ def test_a_page_without_details_says_so_and_is_unchanged(cli, tmp_path):
 
 
 def test_a_value_left_in_a_script_is_a_finding_with_its_line(cli, tmp_path):
-    write_site(tmp_path, {"index.html": html(f"{CONTACTS}\n<script>mail('{EMAIL}')</script>")})
+    write_site(tmp_path, {"index.html": html(f"{CONTACTS}\n<script>/{EMAIL}/</script>")})
     outcome = cli("protect", "index.html", "-o", "out", "--no-verify")
     assert outcome.status == 1
     assert f"is left in an inline script.\n    index.html, line 9: {EMAIL}" in outcome.out

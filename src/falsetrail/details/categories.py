@@ -34,6 +34,13 @@ def parse_category(text: str) -> Category:
     raise FalsetrailError(f"unknown category {text!r}; choose from {', '.join(CATEGORIES)}")
 
 
+def category_of(contact: str) -> Category:
+    """For a contact that comes without one."""
+    if "@" in contact:
+        return "email"
+    return "address" if sum(map(str.isalpha, contact)) > 3 else "phone"
+
+
 def contacts_of(details: Details) -> Details:
     return {category: details[category] for category in CONTACT_CATEGORIES if category in details}
 

@@ -8,6 +8,11 @@ from urllib.parse import unquote
 from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.page import Page, unescape
 
+#: The characters of a value that we write as `\\uXXXX` in a script or in its data.
+OURS_TO_ESCAPE = r"@|(?![\U00010000-\U0010ffff])[^\W_]"
+_FOUR_DIGIT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|\\)")
+# One escape alone may be the site's own, as in "ana\u0040example.org", which hides nothing.
+_RUN_OF_ESCAPES = re.compile(r"(?:\\u[0-9a-f]{4}){2,}+")
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/nt]))")
 # Run by run, and remembered: an inline SVG picture has thousands of the same few.
 _PERCENT_ESCAPES = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*+")
@@ -21,6 +26,21 @@ def undo_escapes(source: str) -> str:
     if "\\" in text:
         text = _SCRIPT_ESCAPE.sub(_script_character, text)
     return _PERCENT_ESCAPES.sub(lambda run: _unquote(run[0]), text) if "%" in text else text
+
+
+def spell_out(source: str) -> str:
+    """A script or its data without our escapes. It means the same, and so did the original."""
+
+    def spelt(match: re.Match[str]) -> str:
+        char = chr(int(match[1] or "0", 16))
+        return char if re.match(OURS_TO_ESCAPE, char) else match[0]
+
+    return _FOUR_DIGIT_ESCAPE.sub(spelt, source) if "\\u" in source else source
+
+
+def without_our_escapes(source: str) -> str:
+    """With a letter where we escaped a value: what is left is what a scraper gets besides."""
+    return _RUN_OF_ESCAPES.sub(lambda run: run[0] if spell_out(run[0]) == run[0] else "x", source)
 
 
 def _script_character(match: re.Match[str]) -> str:

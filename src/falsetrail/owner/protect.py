@@ -1,13 +1,11 @@
 """Write a protected copy of a file or a site."""
 
-import gzip
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
 from falsetrail.defenses.shield import Shield
 from falsetrail.editing.plan import Level
-from falsetrail.editing.result import Leftover
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import all_formats, format_named_by
 from falsetrail.models import Model
@@ -24,7 +22,10 @@ from falsetrail.owner.arguments import (
 from falsetrail.owner.protecting.batches import Job, Outcome, in_batches, write_file
 from falsetrail.owner.protecting.closing import close_account
 from falsetrail.owner.results import ProtectResult
+from falsetrail.site.compressed import compress_again
 from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.derived import keep_derived_files_true
+from falsetrail.site.drawing import find_drawn
 from falsetrail.site.files import Site, open_site
 from falsetrail.site.output import MANIFEST, keep_modes, staged_folder
 
@@ -77,7 +78,9 @@ def protect(
             from falsetrail.owner.exposure.model_answers import learn_from_model
 
             learn_from_model(loaded, site, known, settings, progress)
+        drawn = find_drawn(site, known, settings)
         total = Outcome(errors=list(site.errors), notices=_site_notices(site))
+        total.ledger.findings += (*drawn.findings, *(() if verify else drawn.limits))
         job = Job(replace(site, names=site.names[:1]), stage, settings, known, shield)
         for outcome in in_batches(job, list(site.names), processes):
             total.add(outcome)
@@ -85,7 +88,11 @@ def protect(
         job.finish(total)
         for name, data in total.assets.items():
             write_file(stage / name, data)
-        _redo_compressed_copies(site, stage, total)
+        for name, data in drawn.shielded(stage, shield.level, settings):
+            write_file(stage / name, data)
+        if drawn.drawing.values:
+            keep_derived_files_true(site, stage)
+        compress_again(site, stage)
         account = close_account(site, stage, known, total)
         keep_modes(site, stage)
     result = ProtectResult(
@@ -107,16 +114,3 @@ def protect(
 def _site_notices(site: Site) -> list[str]:
     private = [name for name in site.private if Path(name).name != MANIFEST]
     return [f"Left out, as they hold the true details: {', '.join(private)}."] if private else []
-
-
-def _redo_compressed_copies(site: Site, stage: Path, total: Outcome) -> None:
-    """A server that finds index.html.gz sends that, and it still holds the old page."""
-    names = set(site.names)
-    for index, document in enumerate(total.documents):
-        if document.details and f"{document.path}.gz" in names:
-            packed = gzip.compress((stage / document.path).read_bytes(), mtime=0)
-            write_file(stage / f"{document.path}.gz", packed)
-        for copy in names & {f"{document.path}.br", f"{document.path}.zst"}:
-            place = "a compressed copy; compress the site after protecting it"
-            left = (Leftover(copy, c, v, place) for c, vs in document.details.items() for v in vs)
-            total.documents[index] = document = replace(document, left=(*document.left, *left))

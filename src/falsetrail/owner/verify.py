@@ -24,6 +24,7 @@ from falsetrail.owner.verifying.pairing import Pairing
 from falsetrail.owner.verifying.run import Run
 from falsetrail.settings import Settings
 from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.drawing import find_drawn
 from falsetrail.site.files import Site, open_site
 from falsetrail.site.reviewing import review
 
@@ -59,6 +60,7 @@ def verify(
         raise FalsetrailError(f"{copy}: is a file, but the original is a folder")
     known = KnownDetails(settings, parse_fields(fields))
     known.learn(site)
+    find_drawn(site, known, settings)
     verifier = Verifier(
         settings, known, level, as_model(model), remote_assets, evidence, progress, thorough
     )

@@ -23,6 +23,8 @@ class View:
     images: tuple[bytes, ...] = field(default=(), repr=False)
     #: False where only a part was read, so that a value's absence proves nothing.
     complete: bool = True
+    #: From a reader that undoes escapes: what it would have got without those that we wrote.
+    beside_escapes: str | None = field(default=None, repr=False)
 
 
 class Reader(Protocol):

@@ -5,6 +5,7 @@ import json
 import math
 import time
 from codecs import BOM_UTF8
+from dataclasses import replace
 
 from w3lib.encoding import http_content_type_encoding, read_bom
 
@@ -113,7 +114,11 @@ class Pages:
         if enforced.remedies:
             remedies = " and ".join(enforced.remedies)
             raise FalsetrailError(f"its Content-Security-Policy blocks our files; {remedies}")
-        defended = protect_page(document, self._shield.plan(document, details, self._seed), store)
+        is_pinned = "'sha" in headers.get(_POLICY) + document.text
+        plan = replace(
+            self._shield.plan(document, details, self._seed), may_edit_scripts=not is_pinned
+        )
+        defended = protect_page(document, plan, store)
         for left in defended.left:
             log.warn_once(log.where(request), f"a true {left.category} is left in {left.place}")
         return defended.document

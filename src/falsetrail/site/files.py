@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import all_formats, format_named_by, format_of, open_document
 from falsetrail.limits import MAX_MARKUP_BYTES
+from falsetrail.site.loading import Loading, loading_of
 
 #: Our own reports say this near their start. They hold the true details.
 REPORT_MARK = '<meta name="generator" content="falsetrail report">'
@@ -28,9 +30,24 @@ class Site:
     private: Sequence[str] = ()
     #: Its folders, the empty ones too.
     folders: Sequence[str] = field(default=(), kw_only=True)
+    loading: Loading = field(default_factory=Loading, kw_only=True)
+
+    def open_if_good(self, name: str) -> Document | None:
+        """For a first look. A bad file is reported when its own turn comes."""
+        with suppress(FalsetrailError):
+            return self.open(name)
+        return None
 
     def open(self, name: str) -> Document | None:
         """The file as a document; None for a picture, a font or another binary file."""
+        document = self._open(name)
+        return (
+            replace(document, is_loaded=True)
+            if document and name in self.loading.files
+            else document
+        )
+
+    def _open(self, name: str) -> Document | None:
         path = self.root / name
         if format_named_by(name):
             return open_document(path, self.root)
@@ -57,7 +74,8 @@ def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
         document = open_document(path)
         assets = format_of(document).assets(document)
         names = [name for name in sorted(assets) if Path(name).name not in _NEVER_PUBLISHED]
-        return Site(path.parent, [document.name, *names], is_folder=False)
+        names = [document.name, *names]
+        return Site(path.parent, names, is_folder=False, loading=loading_of(path.parent, names))
     secret = {each.resolve() for each in private if each}
     names, errors, skipped, folders = [], list[str](), [], list[Path]()
     for file in _walk(path, path.resolve(), (), errors, folders):
@@ -68,7 +86,7 @@ def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
         else:
             names.append(name)
     inner = [folder.relative_to(path).as_posix() for folder in folders]
-    return Site(path, names, True, errors, skipped, folders=inner)
+    return Site(path, names, True, errors, skipped, folders=inner, loading=loading_of(path, names))
 
 
 def _walk(

@@ -62,8 +62,8 @@ def test_json_ld_stays_valid_and_keeps_the_rest():
 @pytest.mark.parametrize(
     ("markup", "place"),
     [
-        (f"<script>const mail = '{EMAIL}'</script>", "an inline script"),
-        (f"<button onclick=\"copy('{EMAIL}')\">Copy</button>", "the onclick attribute of <button>"),
+        (f"<script type=text/template>{EMAIL}</script>", "an inline script"),
+        (f'<b onclick="/{EMAIL}/.test(a)">Copy</b>', "the onclick attribute of <b>"),
         (f'<input value="{EMAIL}">', "the value attribute of <input>"),
         (f"<textarea>{EMAIL}</textarea>", "a text field"),
         (f"<svg><text>{EMAIL}</text></svg>", "the text of an inline SVG"),
@@ -228,14 +228,6 @@ def test_a_page_of_a_later_format_is_refused():
 def test_a_copy_without_its_values_is_not_protected_twice():
     with pytest.raises(FalsetrailError, match="Protect the original"):
         shield(page(shield(page()).document.text))
-
-
-def test_a_value_that_a_framework_holds_is_left_and_reported():
-    source = html(f'<div id="root">{EMAIL}</div><script src="app.js"></script>')
-    original = page(source, **{"app.js": f"hydrateRoot(root, '{EMAIL}')"})
-    defended = shield(original, {"email": [EMAIL]})
-    assert f'<div id="root">{EMAIL}</div>' in defended.document.text
-    assert "app.js" in defended.left[0].place
 
 
 @pytest.mark.parametrize(

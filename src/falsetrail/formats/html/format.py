@@ -7,6 +7,7 @@ from falsetrail.browser import Browser
 from falsetrail.details import Category, Details
 from falsetrail.details.locating import values_of
 from falsetrail.document import Document
+from falsetrail.editing.drawing import Drawing, PageScripts
 from falsetrail.editing.plan import Level, Plan
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
@@ -14,14 +15,17 @@ from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.html import occurrences, references, versions
 from falsetrail.formats.html.candidates import in_page
 from falsetrail.formats.html.cautions import cautions
+from falsetrail.formats.html.live import adding, limits, reading
 from falsetrail.formats.html.places import check_marks, selected_parts
+from falsetrail.formats.html.protecting import inline_data
 from falsetrail.formats.html.protecting.options import page_decoys
 from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.twin import twin_test
 from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.formats.textual import check_is_text, data_urls, source_lines
 from falsetrail.limits import MAX_MARKUP_BYTES
-from falsetrail.markup.escapes import undo_escapes
+from falsetrail.markup.escapes import undo_escapes, without_our_escapes
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 _PAGE_START = re.compile(
@@ -29,7 +33,7 @@ _PAGE_START = re.compile(
 )
 
 
-class Html(FileFormat):
+class Html(FileFormat, RunsScripts):
     suffixes = (".html", ".htm", ".xhtml", ".shtml")
     max_bytes = MAX_MARKUP_BYTES
     #: The text of the file, and the text of the running page.
@@ -103,6 +107,27 @@ class Html(FileFormat):
     def protect(self, document: Document, plan: Plan) -> Defended:
         return protect_page(document, plan)
 
+    def scripts(self, document: Document) -> PageScripts | None:
+        return reading.scripts_of(document)
+
+    def held_in_scripts(self, document: Document, details: Details) -> Details:
+        return inline_data.held_in_scripts(document, details)
+
+    def as_drawn(self, document: Document, browser: Browser) -> Document:
+        return reading.as_drawn(document, browser)
+
+    def with_live_shield(self, protected: Document, drawing: Drawing) -> Document:
+        return adding.with_live_shield(protected, drawing)
+
+    def pinned_parts(self, document: Document) -> list[bytes]:
+        return inline_data.inline_scripts(document)
+
+    def beyond_limits(self, text: str) -> str:
+        return without_our_escapes(text)
+
+    def review(self, original: Document, protected: Document, details: Details) -> list[Finding]:
+        return list(limits.hydration_limits(original, details))
+
     def level_of(self, protected: Document) -> Level | None:
         return versions.level_of(protected)
 
@@ -131,7 +156,8 @@ class Html(FileFormat):
     ) -> list[Check]:
         from falsetrail.formats.html.comparing.pages import compare_pages
 
-        return compare_pages(versions.plain(original), protected, details, decoys, browser)
+        meant = adding.as_meant(versions.plain(original), protected)
+        return compare_pages(meant, protected, details, decoys, browser)
 
     def caveats(self, original: Document, browser: Browser) -> list[Finding]:
         from falsetrail.formats.html.comparing.caveats import unchecked

@@ -118,6 +118,15 @@ def local_assets(document: Document, urls: list[str] | None = None) -> dict[str,
     return found
 
 
+def local_scripts(document: Document) -> dict[str, bytes]:
+    """The scripts that the page loads, and theirs, even if it was built for example.org/app/."""
+    page = document.page
+    urls = [page.attribute(token, "src") or "" for token in page.find("script")]
+    urls += ["/" + url.split("/", 2)[2] for url in urls if re.match(r"/[^/]+/", url)]
+    found = local_assets(document, urls) if any(urls) else {}
+    return {name: data for name, data in found.items() if name.endswith((".js", ".mjs"))}
+
+
 def local_stylesheets(document: Document) -> dict[str, bytes]:
     """The page's own stylesheets and those that they import, without their fonts and pictures."""
     base = base_of(document)

@@ -15,17 +15,22 @@ from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html import versions
+from falsetrail.formats.html.live import includes as live
 from falsetrail.formats.html.protecting.changes import Occurrence
+from falsetrail.formats.html.protecting.inline_data import escaped_in
 from falsetrail.formats.html.protecting.options import replayed
 from falsetrail.formats.html.protecting.steps import choose, protect_page
 from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.scripts.hashes import without_hashes
 from falsetrail.markup.decoding import Edit, splice
-from falsetrail.markup.escapes import undo_escapes
+from falsetrail.markup.escapes import spell_out, undo_escapes
 from falsetrail.markup.page import Page
 from falsetrail.reading import Check
 from falsetrail.reading.holding import holds_pieces
 
 NAME, CONDITION = "twin test", "source"
+#: An escape is a trace, so a page with a value in its scripts can pass only this lesser test.
+NAME_BESIDE_ESCAPES = "twin test outside scripts"
 #: Each is longer than a value that people type, so that a length shows too. Values that are split
 #: by tags are split at these words, or else between characters.
 _TWINS: dict[Category, tuple[str, ...]] = {
@@ -63,7 +68,8 @@ def twin_test(original: Document, protected: Document, details: Details) -> Chec
     twin, others = _twin(original, plan)
     expected = protect_page(twin, replayed(options, twin, {**details, **others})).document
     if same_but_for_names(protected, expected):
-        return Check.of(NAME, CONDITION, "")
+        has_escapes = any(escaped_in(protected, plan.hide).values())
+        return Check.of(NAME_BESIDE_ESCAPES if has_escapes else NAME, CONDITION, "")
     ours = protect_again(original, protected, details)
     if same_but_for_names(protected, ours) or _spells_a_value(protected, expected, plan.hide):
         return Check.of(
@@ -120,11 +126,16 @@ def _split_like(page: Page, occurrence: Occurrence) -> tuple[list[str], str]:
 
 def _html_of(document: Document) -> list[str]:
     pages = (document, *versions.fallback_pages(document))
-    return [markup.without_names(page.text) for page in pages]
+    return [_comparable(page) for page in pages]
+
+
+def _comparable(page: Document) -> str:
+    """A twin keeps the values in its scripts, so these are compared without our escapes."""
+    return markup.without_names(without_hashes(spell_out(live.without_includes(page.text))))
 
 
 def _where(protected: Document, expected: Document) -> str:
-    mine, other = (markup.without_names(each.text) for each in (protected, expected))
+    mine, other = map(_comparable, (protected, expected))
     lines = enumerate(zip_longest(mine.split("\n"), other.split("\n")), start=1)
     return next((f", on line {n}" for n, (a, b) in lines if a != b), ", in its fallback page")
 

@@ -10,6 +10,7 @@ from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html.live import includes as live
 from falsetrail.formats.html.references import resolve
 from falsetrail.formats.html.v1 import markup as v1
 from falsetrail.formats.html.v2 import markup as v2
@@ -17,10 +18,10 @@ from falsetrail.formats.html.v2.values import Opened, open_set
 from falsetrail.markup.escapes import undo_cloudflare
 
 #: In a browser: the elements in which values are drawn, and what a person presses at `reveal`.
-VALUE_SELECTOR = "[data-ft-value], ft-v[src]"
+VALUE_SELECTOR = "[data-ft-value], ft-v[src], ft-d[class]"
 REVEAL_CONTROL = (
     "ft-r > button, [data-ft-role], "
-    "ft-v[data-ft-show] a, :is(a, button, summary):has(ft-v[data-ft-show])"
+    ":is(ft-v, ft-d)[data-ft-show] a, :is(a, button, summary):has(:is(ft-v, ft-d)[data-ft-show])"
 )
 TRACE_IN_FORMAT_1 = (
     "it is in page format 1, which leaves a trace: a strong model or a common scraper can put "
@@ -30,7 +31,7 @@ _VERSION = re.compile(r"""<(?:script|link) [^<>]*?data-falsetrail=["']?(\d{1,9})
 
 
 def is_our_file(name: str) -> bool:
-    return v1.is_our_file(name) or v2.is_our_file(name)
+    return v1.is_our_file(name) or v2.is_our_file(name) or live.is_our_file(name)
 
 
 def version_of(document: Document) -> int | None:

@@ -13,6 +13,7 @@ from falsetrail.details.wrapping import unwrapped
 from falsetrail.document import Document
 from falsetrail.formats.candidates import Found, from_sightings, in_fields, in_links, in_text
 from falsetrail.formats.data import in_json, in_script
+from falsetrail.formats.scripts.files import syntax_of
 from falsetrail.formats.text import kinds
 from falsetrail.markup.escapes import undo_escapes
 
@@ -34,6 +35,8 @@ def in_file(document: Document, categories: Collection[Category]) -> Found:
     if suffix == ".vcf":
         fields = _CARD_FIELD.findall(re.sub(r"\r?\n[ \t]", "", text))
         return in_fields(((k, re.sub(";+", ", ", v).strip(", \r")) for k, v in fields), categories)
+    if document.is_loaded and suffix != ".map" and syntax_of(document):
+        return in_json(text, categories)
     if place := kinds.needed_whole(document):
         sought = [c for c in categories if c == "email" or suffix not in (".map", ".css")]
         return in_text(undo_escapes(text), sought, f"in {place}")

@@ -11,18 +11,24 @@ from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.candidates import Found
 from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.scripts.files import (
+    escape_file,
+    is_same_but_for_escapes,
+    without_inline_map,
+)
 from falsetrail.formats.text.candidates import in_file
 from falsetrail.formats.text.clearing import clear_text
 from falsetrail.formats.text.comparing import same_text
+from falsetrail.formats.text.kinds import is_fixed
 from falsetrail.formats.textual import check_is_text, data_urls, source_lines
-from falsetrail.markup.escapes import undo_escapes
+from falsetrail.markup.escapes import undo_escapes, without_our_escapes
 from falsetrail.reading import Check
 
 
 class Text(FileFormat):
     suffixes = tuple(
         ".xml .rss .atom .json .jsonld .webmanifest .svg .txt .vcf .ics .csv .tsv .bib .tex .rst "
-        ".js .mjs .css .map .yml .yaml .toml .asc".split()
+        ".js .mjs .cjs .css .map .yml .yaml .toml .asc".split()
     )
     is_supporting = True
 
@@ -39,17 +45,24 @@ class Text(FileFormat):
         return values_of(find_in_source(document.text, narrowed(sought, CONTACT_CATEGORIES)))
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
-        return data_urls(document.text)
+        return data_urls(without_inline_map(document.text))
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
         return source_lines(document, details)
 
     def protect(self, document: Document, plan: Plan) -> Defended:
+        if document.is_loaded and not is_fixed(document):
+            return escape_file(document, plan.hide)
         return clear_text(document, plan.hide, plan.words)
+
+    def beyond_limits(self, text: str) -> str:
+        return without_our_escapes(text)
 
     def unchanged(
         self, original: Document, protected: Document, details: Details, words: Mapping[str, str]
     ) -> Check:
+        if is_same_but_for_escapes(original, protected, details):
+            return Check.of("unchanged", "source", "")
         written = self.protect(
             original, Plan(details, {}, "", "invisible", 0, words=words)
         ).document

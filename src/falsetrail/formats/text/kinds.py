@@ -8,7 +8,7 @@ from falsetrail.formats.opening import format_named_by
 
 JSON = (".json", ".jsonld", ".webmanifest")
 XML = (".xml", ".rss", ".atom", ".svg")
-SCRIPTS = (".js", ".mjs")
+SCRIPTS = (".js", ".mjs", ".cjs")
 TABLES = (".csv", ".tsv")
 
 #: Files that would break, or lose their purpose, without the value.
@@ -50,9 +50,18 @@ def needed_whole(document: Document) -> str:
         return _NEEDED[path.suffix]
     if _LICENCE.search(document.name):
         return "a licence"
-    is_signed = any(document.asset(document.name + each) is not None for each in _SIGNATURE_FILES)
-    is_data = path.suffix in JSON + XML
-    return "a signed file" if is_signed or (is_data and _SIGNATURE.search(document.text)) else ""
+    return "a signed file" if _is_signed(document) else ""
+
+
+def is_fixed(document: Document) -> bool:
+    """Whether even an escape, which changes no meaning, would spoil it for others."""
+    return ".well-known/" in document.name or _is_signed(document)
+
+
+def _is_signed(document: Document) -> bool:
+    if any(document.asset(document.name + each) is not None for each in _SIGNATURE_FILES):
+        return True
+    return document.name.lower().endswith(JSON + XML) and bool(_SIGNATURE.search(document.text))
 
 
 def delimiter_of(table: str) -> str:

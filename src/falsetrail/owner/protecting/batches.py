@@ -129,6 +129,8 @@ class Job:
             outcome.notices += _uncopied_links(document)
         if contacts_of(details) and (limit := format_of(document).limit(self.shield.level)):
             outcome.ledger.staying[name] = limit
+        elif document.is_loaded:
+            outcome.ledger.staying[name] = "as escapes, since the site's scripts need it"
         return defended.document
 
     def _check_traps(self, details: Details) -> None:

@@ -11,6 +11,7 @@ from falsetrail.formats.opening import is_our_file
 from falsetrail.owner.protecting.batches import Outcome
 from falsetrail.owner.results import ProtectedDocument
 from falsetrail.site.account import Account, FileAccount
+from falsetrail.site.compressed import is_true_copy
 from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.files import Site
 from falsetrail.site.inspecting import Inspector
@@ -19,7 +20,7 @@ from falsetrail.site.inspecting import Inspector
 def close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome) -> Account:
     """Also gives `total.documents` the values that are left, less those that are accepted."""
     inspector = Inspector(known)
-    for name in total.others:
+    for name in (name for name in total.others if not is_true_copy(stage, name)):
         total.ledger.note(name, inspector.file(stage, name), known)
     for name in readable_names(site, known.settings):
         total.ledger.left += inspector.name(name)

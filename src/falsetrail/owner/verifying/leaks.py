@@ -7,6 +7,7 @@ from falsetrail.details import CONTACT_CATEGORIES, LABELS
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
+from falsetrail.formats.scripts.files import escape_limit
 from falsetrail.owner.verifying.findings import PROTECT_AGAIN, UNREACHABLE
 from falsetrail.owner.verifying.pairing import Pair
 from falsetrail.owner.verifying.seen import Leak, Seen
@@ -25,8 +26,7 @@ def from_leaks(pair: Pair, seen: Seen) -> Iterator[Finding]:
     for category, value, is_limit in leaks:
         text, line = f"Scrapers still get the {LABELS[category]}.", lines.get(value, [None])[0]
         if is_limit:
-            text = f"A scraper that reads the raw source can work out the {LABELS[category]}."
-            yield Finding("limit", "escaped", text, "", pair.name, line, value)
+            yield escape_limit(pair.name, line, value)
         elif pair.original is pair.protected:
             remedy = "Only the copy has this file: delete it there, or put it in the original."
             yield Finding("failure", "added", text, remedy, pair.name, line, value)

@@ -101,12 +101,13 @@ def _leaks(pair: Pair, views: Views, after: Reading) -> Iterator[Leak]:
             for each in after.exposure
             if (each.category, each.verdict) == (category, "exposed")
         }
-        texts = [view.text for n in exposed if isinstance(view := views.get(n), View)]
+        got = [view for name in exposed if isinstance(view := views.get(name), View)]
+        texts = [view.text for view in got]
         # A model may recover a value that no text spells. It is then not known which.
         is_spelt = pair.has_trace or any(
             holds(text, category, pair.details[category]) for text in texts
         )
-        beyond = list(map(kind.beyond_limits, texts))
+        beyond = [view.beside_escapes or kind.beyond_limits(view.text) for view in got]
         for value in pair.promised.get(category, ()) if texts else ():
             if not is_spelt or any(holds(text, category, [value]) for text in beyond):
                 yield Leak(category, value, is_limit=False)

@@ -1,7 +1,6 @@
 """Each file of the original beside its copy, and what can be said of them from their bytes."""
 
 import filecmp
-import gzip
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of, is_our_file, open_document
 from falsetrail.owner.verifying import findings
 from falsetrail.settings import Settings, matches_path
+from falsetrail.site.compressed import is_true_copy
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site, open_site
 
@@ -55,7 +55,7 @@ class Pairing:
         elif not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
             return findings.missing(name)
         if self._packed_file(name):
-            return None if _is_true_copy(self.root, name) else findings.stale(name)
+            return None if is_true_copy(self.root, name) else findings.stale(name)
         original = None if matches_path(name, self.settings.exclude) else self.site.open(name)
         if original is None:
             is_same = filecmp.cmp(self.site.root / name, path, shallow=False)
@@ -72,7 +72,7 @@ class Pairing:
 
     def _packed_file(self, name: str) -> bool:
         """Whether it is a compressed copy of the file beside it, which hosts send in its place."""
-        return _is_true_copy(self.site.root, name)
+        return is_true_copy(self.site.root, name)
 
     def strays(self) -> Iterator[Pair | Finding]:
         """The files that only the copy has. Each stands as its own original."""
@@ -83,18 +83,10 @@ class Pairing:
             if is_our_file(name) or matches_path(name, self.settings.exclude):
                 continue
             try:
-                document = None if _is_true_copy(self.root, name) else published.open(name)
+                document = None if is_true_copy(self.root, name) else published.open(name)
             except FalsetrailError:
                 document = None
             if document and (details := self.known.of(document)):
                 yield Pair(document, document, details, self.known.promised(document, details))
             else:
                 yield findings.added(name)
-
-
-def _is_true_copy(root: Path, name: str) -> bool:
-    try:
-        packed, plain = root / name, root / name.removesuffix(".gz")
-        return name.endswith(".gz") and gzip.decompress(packed.read_bytes()) == plain.read_bytes()
-    except (OSError, EOFError):
-        return False

@@ -12,9 +12,10 @@ from functools import lru_cache
 
 from falsetrail.details import Details
 from falsetrail.document import Document
-from falsetrail.formats.html.comparing.source import without_hashes
+from falsetrail.formats.html.live.includes import INCLUDE, without_includes
 from falsetrail.formats.html.references import base_of, local_assets, resolve
 from falsetrail.formats.html.twin import protect_again
+from falsetrail.formats.scripts.hashes import without_hashes
 from falsetrail.markup.page import Page
 
 _WORD = re.compile(r"[\w-]+")
@@ -40,6 +41,7 @@ def likeness(original: Document, protected: Document, details: Details) -> str:
         original.decoded.encoding,
         [token for token in page.tokens[1:2] if token.startswith("<!")],
         code,
+        [match[0] for match in INCLUDE.finditer(protected.text)],
         [resolve(url, base_of(original)) for url in urls],
         sorted(places),
         _hooks(page) if any(page.names[token] == "script" for token in loading) else [],
@@ -107,7 +109,7 @@ def _not_as_written(original: Document, protected: Document, details: Details) -
         yield from (page.tokens[token] for token in _ours(page))
         return
     written = protect_again(original, protected, details)
-    if without_hashes(written.text) != without_hashes(protected.text):
+    if without_hashes(written.text) != without_hashes(without_includes(protected.text)):
         yield protected.name
     for name, data in written.assets.items():
         if protected.asset(name) != data:

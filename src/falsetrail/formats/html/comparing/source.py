@@ -1,6 +1,5 @@
 """Without a browser: undoing our edits gives the original, less the values that were cleared."""
 
-import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
@@ -9,12 +8,11 @@ from falsetrail.document import Document
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html.twin import protect_again
 from falsetrail.formats.html.versions import plain, version_of
+from falsetrail.formats.scripts.hashes import without_hashes
 from falsetrail.markup.page import RAW_TEXT, Page, unescape
 from falsetrail.reading.check import Check, first_difference
 
 _NAME, _CONDITION = "unchanged", "source"
-# A changed script has another hash. A wrong one shows in the browser, which refuses the file.
-_HASH = re.compile(r"sha(?:256|384|512)-[\w+/-]{40,}=*")
 _REWRITTEN = "another program, such as a minifier, rewrote the page after falsetrail"
 
 
@@ -49,10 +47,6 @@ def cleared_attributes(original: Document, protected: Document) -> list[str]:
             names = {name for name, _ in before ^ after} or {""}
             cleared |= {f"{old.names[token]} {name}" for name in names}
     return sorted(cleared)
-
-
-def without_hashes(source: str) -> str:
-    return _HASH.sub("", source) if "sha" in source else source
 
 
 def _changes(old: Page, new: Page) -> Iterator[tuple[Span, Span]]:

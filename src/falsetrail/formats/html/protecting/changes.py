@@ -31,8 +31,11 @@ class HeldAttribute(NamedTuple):
 @dataclass
 class Changes:
     document: Document
+    may_edit_scripts: bool = True
     #: What is cleared for good.
     edits: list[Edit] = field(default_factory=list)
+    #: What is written as escapes, in scripts and their data.
+    escapes: list[Edit] = field(default_factory=list)
     #: What is held until the touch: text, and attributes by their start tag.
     texts: list[Occurrence] = field(default_factory=list)
     attributes: dict[int, list[HeldAttribute]] = field(default_factory=dict)

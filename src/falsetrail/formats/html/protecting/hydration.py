@@ -1,52 +1,102 @@
-"""Values that a framework draws again from its own scripts.
+"""Whether a framework will hydrate a page, and where.
 
-Cloaking such a value hides nothing, since the bundle has it, and markup that differs from what
-the framework expects makes it throw the page away or patch it wrongly. So it is left, and said.
+It compares the markup there with its own, and throws the page away if they differ. So our script
+puts the server's markup back as it is parsed, and the live shield takes over afterwards.
 """
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from falsetrail.details import Category, Details, locate_all
-from falsetrail.editing.result import Leftover
-from falsetrail.formats.html.protecting.changes import Changes
-from falsetrail.formats.html.references import local_assets
-from falsetrail.markup.decoding import decode
-from falsetrail.markup.escapes import undo_escapes
+from falsetrail.document import Document
+from falsetrail.formats.html.references import local_scripts
+from falsetrail.markup.page import Page
 
-_FRAMEWORK = re.compile(
-    rb"hydrat(?:e|ion)|createSSRApp|__NEXT_DATA__|__next_f|__NUXT__|__sveltekit|___gatsby"
+ISLANDS = "astro-island"
+
+
+class Hydration(NamedTuple):
+    #: A CSS selector for the elements that are hydrated.
+    roots: str
+    #: Whether live/assets/hydration.js can tell when it has ended.
+    is_followed: bool = True
+
+
+#: What a framework writes into its pages' scripts.
+_BY_SCRIPT = {
+    re.compile(r"self\.__next_f\b|window\.__(?:reactRouter|remix)Context\b"): ":root",
+    re.compile(r"""\A<script[^>]*\bid=["']?__NEXT_DATA__"""): "#__next",
+    re.compile(r"window\.__VP_HASH_MAP__"): "#app",
+    re.compile(r"\b__sveltekit_\w+\s*="): "body",
+}
+_ROOT_IDS = ("__nuxt", "___gatsby", "__docusaurus")
+#: The marks of Angular, Solid and Vue 2.
+_UNFOLLOWED = re.compile(r"\s(?:ngh|data-hk|data-server-rendered)=")
+# React and Vue define these names whether or not they are used. Vue's message is in a bundle only
+# if it hydrates.
+_FOLLOWED_CALL = re.compile(
+    rb"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*+(document\s*+,)?"
+    rb"|Hydration completed but contains mismatches"
 )
+_OTHER_CALL = re.compile(rb"(?<!function )\bhydrate\)?\(")
+_LOOKED_UP = re.compile(rb"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]++)""")
 
 
-def without_hydrated_values(changes: Changes, hide: Details) -> Details:
-    """`hide`, less the values that the page's framework holds."""
-    document, page = changes.document, changes.document.page
-    inline = [
-        token
-        for token in page.find("script")
-        if "ld+json" not in (page.attribute(token, "type") or "")
-    ]
-    urls = list(filter(None, (page.attribute(token, "src") for token in inline)))
-    scripts = local_assets(document, urls) if urls else {}
-    scripts[document.name] = "".join(page.tokens[token] for token in inline).encode()
-    if not any(map(_is_framework, scripts.values())):
-        return hide
-    held: set[tuple[Category, str]] = set()
-    for name, data in scripts.items():
-        for category, value, _ in locate_all(undo_escapes(decode(data).text), hide):
-            if (category, value) not in held:
-                where = "an inline script" if name == document.name else f"the script {name}"
-                place = f"the page, which a framework draws again from {where}"
-                changes.left.append(Leftover(document.name, category, value, place))
-            held.add((category, value))
-    return {
-        category: kept
-        for category, values in hide.items()
-        if (kept := [value for value in values if (category, value) not in held])
-    }
+def hydration_of(document: Document) -> Hydration | None:
+    """It does not depend on the page's values, so a twin has the same."""
+    page = document.page
+    if not (scripts := [page.tokens[token] for token in page.find("script")]):
+        return None
+    if page.find(ISLANDS):
+        return Hydration(ISLANDS)
+    for mark, roots in _BY_SCRIPT.items():
+        if any(map(mark.search, scripts)):
+            return Hydration(roots)
+    for name in (each for each in _ROOT_IDS if each in page.source):
+        if name in _ids(page):
+            return Hydration(f"#{name}", not _UNFOLLOWED.search("".join(page.tokens[1::2])))
+    if any(_UNFOLLOWED.search(tag, 0, 500) for tag in page.tokens[1::2] if tag[:7] != "<script"):
+        return Hydration("body", is_followed=False)
+    return _by_calls(page, ["".join(scripts).encode(), *local_scripts(document).values()])
 
 
-@lru_cache(maxsize=32)
-def _is_framework(script: bytes) -> bool:
-    return bool(_FRAMEWORK.search(script))
+def _by_calls(page: Page, scripts: list[bytes]) -> Hydration | None:
+    habits = list(map(_habits, scripts))
+    if not any(each.hydrates for each in habits):
+        return None
+    if any(each.whole_page for each in habits):
+        return Hydration(":root")
+    is_followed = any(each.is_followed for each in habits)
+    named = {name: t for name, t in _ids(page).items() if any(name in h.ids for h in habits)}
+    if not named:
+        return Hydration("body") if is_followed else None
+    # A root that the server left empty has nothing to compare.
+    roots = [name for name, token in named.items() if not _is_empty(page, token)]
+    selector = ",".join(f'[id="{name}"]' for name in roots)
+    return Hydration(selector, is_followed) if roots else None
+
+
+class _Habits(NamedTuple):
+    hydrates: bool
+    is_followed: bool
+    whole_page: bool
+    #: The ids by which it looks elements up.
+    ids: frozenset[str]
+
+
+@lru_cache(maxsize=64)
+def _habits(script: bytes) -> _Habits:
+    calls = _FOLLOWED_CALL.findall(script) if re.search(rb"ydrat|createSSRApp", script) else []
+    hydrates = bool(calls or (b"hydrate" in script and _OTHER_CALL.search(script)))
+    ids = frozenset(name.decode() for name in _LOOKED_UP.findall(script))
+    return _Habits(hydrates, bool(calls), any(calls), ids)
+
+
+def _ids(page: Page) -> dict[str, int]:
+    tags = (token for token in range(1, len(page.tokens), 2) if "id=" in page.tokens[token])
+    return {name: token for token in tags if (name := page.attribute(token, "id"))}
+
+
+def _is_empty(page: Page, token: int) -> bool:
+    following = page.names[token + 2 : token + 3]
+    return not page.tokens[token + 1].strip() and following == [f"/{page.names[token]}"]

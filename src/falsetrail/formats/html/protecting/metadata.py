@@ -9,6 +9,7 @@ from falsetrail.editing.spans import cleared_field, find_in_source, remove_from_
 from falsetrail.formats.html.occurrences import in_markup
 from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute
+from falsetrail.formats.html.protecting.inline_data import escape_attribute, escape_content
 from falsetrail.formats.html.v2.words import language_of, words_for
 from falsetrail.markup.decoding import Edit
 from falsetrail.markup.page import RAW_TEXT, Attribute
@@ -69,8 +70,10 @@ class _Clearing:
             if find_in_source(each.value, self._hide) and not find_in_source(each.name, self._hide)
         ]
         for attribute in attributes:
-            self._clear_attribute(attribute)
-        if is_raw := page.names[token] in RAW_TEXT:
+            if not escape_attribute(self._changes, self._hide, attribute):
+                self._clear_attribute(attribute)
+        is_raw = page.names[token] in RAW_TEXT
+        if is_raw and not escape_content(self._changes, self._hide, token):
             self._clear_content()
         # In a broken tag, a value can stand where an attribute's name would.
         end = page.content(token).start if is_raw else page.starts[token + 1]

@@ -15,7 +15,8 @@ from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting import placement, policy, site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holding import Writer, held_values
-from falsetrail.formats.html.protecting.hydration import without_hydrated_values
+from falsetrail.formats.html.protecting.hydration import hydration_of
+from falsetrail.formats.html.protecting.inline_data import escape_cut_values
 from falsetrail.formats.html.protecting.link_styles import keep_link_styles
 from falsetrail.formats.html.protecting.metadata import clear_markup
 from falsetrail.formats.html.protecting.options import recorded
@@ -40,11 +41,11 @@ REVEAL_NOTICE = (
 
 def choose(document: Document, plan: Plan) -> Changes:
     """Decide what is held, what is cleared and what is left, in a page without our markup."""
-    changes = Changes(document)
-    hide = without_hydrated_values(changes, plan.hide)
-    places = Places(document.page, hide)
-    choose_text(changes, hide, places)
-    clear_markup(changes, hide, places)
+    changes = Changes(document, plan.may_edit_scripts)
+    places = Places(document.page, plan.hide)
+    choose_text(changes, plan.hide, places)
+    clear_markup(changes, plan.hide, places)
+    escape_cut_values(changes, plan.hide)
     return changes
 
 
@@ -59,7 +60,7 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
         _leave_too_long(changes, plan.hide, store)
     is_fragment = placement.is_fragment(page)
     decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
-    edits = changes.edits
+    edits = [*changes.edits, *changes.escapes]
     if changes.texts or changes.attributes or decoys:
         if any(each.neutral is None for held in changes.attributes.values() for each in held):
             edits += keep_link_styles(changes)
@@ -70,7 +71,10 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
         additions = []
         if not is_fragment:
             head = placement.head_position(page)
-            additions.append(Edit(head, head, stored.styles + stored.scripts))
+            scripts = stored.scripts
+            if hydration := hydration_of(document):
+                scripts = markup.before_hydration(scripts, hydration.roots)
+            additions.append(Edit(head, head, stored.styles + scripts))
         edits = [
             *additions,
             *edits,
@@ -179,4 +183,6 @@ def _notices(changes: Changes, plan: Plan, decoys: Details) -> list[str]:
             "files. Give the site's address with --site-url."
         )
     notices += policy.header_notices(changes.document, plan.site_url)
+    if hydration_of(changes.document):
+        return notices
     return notices + site_scripts.early_reader_notices(changes)

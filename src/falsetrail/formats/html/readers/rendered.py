@@ -7,8 +7,12 @@ from typing import Any
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
 from falsetrail.document import Document
-from falsetrail.formats.html.readers.static import parse, plain_text, without_hidden
-from falsetrail.markup.escapes import undo_escapes
+from falsetrail.formats.html.readers.static import (
+    parse,
+    plain_text,
+    with_escapes_undone,
+    without_hidden,
+)
 from falsetrail.markup.page import BLOCK_ELEMENTS
 from falsetrail.reading.protocol import FunctionReader, View
 
@@ -18,7 +22,7 @@ _TEXT_NODE = 3
 def _dom(document: Document, browser: Browser) -> View:
     """The markup after scripts have run, then its text, where a split value is whole again."""
     markup = browser.visit(document, lambda tab: tab.page.content())
-    return View(f"{undo_escapes(markup)}\n{plain_text(parse(markup))}")
+    return with_escapes_undone(markup, f"\n{plain_text(parse(markup))}")
 
 
 def _inner_text(document: Document, browser: Browser) -> View:
@@ -37,7 +41,9 @@ def _dom_snapshot(document: Document, browser: Browser) -> View:
     )
     # DevTools numbers a missing string -1.
     strings = [*snapshot["strings"], ""]
-    return View("\n".join(part for each in snapshot["documents"] for part in _shown(each, strings)))
+    frames = [list(_shown(each, strings)) for each in snapshot["documents"]]
+    attributes = "\n".join(value for _, *values in frames for value in values)
+    return with_escapes_undone(attributes, "".join(f"\n{text}" for text, *_ in frames))
 
 
 def _shown(frame: dict[str, Any], strings: list[str]) -> Iterator[str]:
@@ -50,7 +56,7 @@ def _shown(frame: dict[str, Any], strings: list[str]) -> Iterator[str]:
         for index in shown
     )
     for index in shown:
-        yield from (undo_escapes(strings[value]) for value in nodes["attributes"][index][1::2])
+        yield from (strings[value] for value in nodes["attributes"][index][1::2])
 
 
 def _flat_dom(document: Document, browser: Browser) -> View:
@@ -63,7 +69,7 @@ def _flat_dom(document: Document, browser: Browser) -> View:
         return str(answer["outerHTML"])
 
     markup = re.sub(r"(</?)template\b", r"\1span", browser.visit(document, serialise))
-    return View(f"{undo_escapes(markup)}\n{plain_text(without_hidden(markup))}")
+    return with_escapes_undone(markup, f"\n{plain_text(without_hidden(markup))}")
 
 
 DOM = FunctionReader("rendered", ("html",), _dom, "html")

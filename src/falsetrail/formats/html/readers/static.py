@@ -10,7 +10,7 @@ from bs4.element import NavigableString
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document
-from falsetrail.markup.escapes import undo_cloudflare, undo_escapes
+from falsetrail.markup.escapes import undo_cloudflare, undo_escapes, without_our_escapes
 from falsetrail.markup.page import BLOCK_ELEMENTS
 from falsetrail.reading.protocol import FunctionReader, View
 
@@ -40,9 +40,15 @@ def _hides(style: str | None) -> bool:
     )
 
 
+def with_escapes_undone(source: str, more: str = "") -> View:
+    rest = without_our_escapes(source)
+    beside = None if rest == source else undo_escapes(rest) + more
+    return View(undo_escapes(source) + more, beside_escapes=beside)
+
+
 def _source(document: Document, _: Browser) -> View:
     source = undo_cloudflare(document.page) if document.format == "html" else document.text
-    return View(undo_escapes(source))
+    return with_escapes_undone(source)
 
 
 def _tag_filter(document: Document, _: Browser) -> View:

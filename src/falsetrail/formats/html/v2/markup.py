@@ -103,6 +103,11 @@ def script_tag(url: str, nonce: str | None = None) -> str:
     return tag("script", {"defer": "", "src": url, "data-falsetrail": str(FORMAT), "nonce": nonce})
 
 
+def before_hydration(scripts: str, roots: str) -> str:
+    """These tags, to run before the body is parsed and to restore what is inside `roots`."""
+    return scripts.replace(' defer=""', written({"data-hydrates": roots}))
+
+
 def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool) -> str:
     """The paper's filter keeps paragraphs, so the prompt is one, or sits in one."""
     marked = {

@@ -81,7 +81,7 @@ class ValueSet:
         """It hides the neutral words only where it draws in their place."""
         ours = f'[src$="{name}.js"]:not([data-ft-show])'
         rules = (
-            f'.ft{number}{ours}::before{{content:"{_css_escaped(value)}"!important}}\n'
+            f'.ft{number}{ours}::before{{content:"{css_escaped(value)}"!important}}\n'
             for number, value in enumerate(self.values)
             if isinstance(value, str)
         )
@@ -96,7 +96,7 @@ class ValueSet:
             for offset, source in enumerate(each.sources)
             if source != each.values[offset]
         }
-        return _encode(self.values), _encode({"sources": sources, "options": self.options})
+        return encode(self.values), encode({"sources": sources, "options": self.options})
 
 
 def open_set(script: bytes) -> Opened | None:
@@ -119,10 +119,14 @@ def digest(text: str | bytes, length: int) -> str:
 @cache
 def fixed_file(name: str) -> bytes:
     source = (files("falsetrail.formats.html.v2") / "assets" / name).read_text(encoding="utf-8")
-    return BOM_UTF8 + _COMMENTS_AND_INDENTS.sub("", source).encode()
+    return BOM_UTF8 + without_comments(source).encode()
 
 
-def _encode(data: object) -> str:
+def without_comments(source: str) -> str:
+    return _COMMENTS_AND_INDENTS.sub("", source)
+
+
+def encode(data: object) -> str:
     return json.dumps(data, separators=(",", ":")).encode().hex().translate(_TO_LETTERS)
 
 
@@ -130,7 +134,7 @@ def _decode(code: bytes) -> Any:
     return json.loads(bytes.fromhex(code.decode().translate(_FROM_LETTERS)))
 
 
-def _css_escaped(text: str) -> str:
+def css_escaped(text: str) -> str:
     return "".join(map(_css_escape, text))
 
 

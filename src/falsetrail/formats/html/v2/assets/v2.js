@@ -103,16 +103,20 @@
     for (const name of ["held", "src", "at", "kind", "show"]) element.removeAttribute(`data-ft-${name}`);
   };
 
+  // A framework must find its server's markup. The live shield, where there is one, knows where.
+  const isHydrated = (element) => self.falsetrailHydrates?.(element)
+    ?? (own.dataset.hydrates && element.closest(own.dataset.hydrates));
+
   const visit = (element) => {
     const { dataset, localName } = element;
-    if ("ftNote" in dataset) return touched && unwrap(element, "");
+    if ("ftNote" in dataset) return (touched || isHydrated(element)) && unwrap(element, "");
     if (localName === "template" && touched) sweep(element.content);
     const isText = localName === "ft-v";
     const set = (isText || dataset.ftHeld) && setOf(element);
     if (!set) return;
     const value = set[isText ? parseInt(element.className.slice(2)) : dataset.ftHeld] ?? "";
     const waits = "ftShow" in dataset;
-    if (waits ? pressed : touched) {
+    if ((waits ? pressed : touched) || isHydrated(element)) {
       undoes.get(element)?.();
       (isText ? restoreText : restoreAttributes)(element, value);
     } else if (element.isConnected && !drawn.has(element)) {

@@ -1,0 +1,109 @@
+"""Escape the values in a page's own scripts and in the data that it carries for them."""
+
+import re
+from collections.abc import Iterator
+
+from falsetrail.details import Details, Span, merge
+from falsetrail.document import Document
+from falsetrail.editing.spans import find_in_source
+from falsetrail.formats.html.protecting.changes import Changes
+from falsetrail.formats.scripts.escaping import escape, escapes_for
+from falsetrail.formats.scripts.strings import Syntax, in_javascript, in_json
+from falsetrail.markup.decoding import Edit
+from falsetrail.markup.escapes import spell_out
+from falsetrail.markup.page import Attribute, Page
+
+_JAVASCRIPT = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script")
+_HANDLER = re.compile(r"on\w+|x-(?:data|init)|(?:x-on:|@)[\w.:-]+")
+_JSON_VALUE = re.compile(r'\s*(?:\[\s*)*[\[{]\s*"')
+# Next cuts its payload into scripts wherever a buffer ends, which may be inside a value.
+_CUT = re.compile(r'"\]\)</script><script[^<>]*+>self\.__next_f\.push\(\[1,"')
+_LONGEST_VALUE = 300
+
+
+def escape_content(changes: Changes, hide: Details, token: int) -> bool:
+    """False for an element that is not a script, or whose text no script parses."""
+    page = changes.document.page
+    if (syntax := script_syntax(page, token)) is None or not changes.may_edit_scripts:
+        return False
+    start, end = page.content(token)
+    escaped = escape(page.source[start:end], syntax, hide)
+    changes.escapes += (Edit(start + e.start, start + e.end, e.text) for e in escaped.edits)
+    for hit in escaped.left:
+        changes.leave(hit.category, hit.value, "an inline script", start + hit.parts[0].start)
+    return True
+
+
+def escape_attribute(changes: Changes, hide: Details, attribute: Attribute) -> bool:
+    """False for an attribute that is neither a handler nor JSON, or where no escape can stand."""
+    page = changes.document.page
+    syntax = attribute_syntax(page, attribute)
+    if syntax is None or not changes.may_edit_scripts or escape(attribute.value, syntax, hide).left:
+        return False
+    changes.escapes += _escapes_in(page.source, attribute.span, hide)
+    return True
+
+
+def escape_cut_values(changes: Changes, hide: Details) -> None:
+    source = changes.document.page.source
+    for cut in _CUT.finditer(source) if changes.may_edit_scripts and "__next_f" in source else ():
+        start = max(cut.start() - _LONGEST_VALUE, 0)
+        joined = source[start : cut.start()] + source[cut.end() : cut.end() + _LONGEST_VALUE]
+        seam = cut.start() - start
+        parts = (part for hit in find_in_source(joined, hide) for part in hit.parts)
+        for part in (each for each in parts if each.start < seam < each.end):
+            changes.escapes += escapes_for(source, Span(start + part.start, cut.start()))
+            changes.escapes += escapes_for(source, Span(cut.end(), cut.end() + part.end - seam))
+
+
+def held_in_scripts(document: Document, details: Details) -> Details:
+    page = document.page
+    scripts = (page.tokens[token] for token in page.find("script") if script_syntax(page, token))
+    data = (
+        attribute.value
+        for token in range(1, len(page.tokens), 2)
+        if "{" in page.tokens[token] or "[" in page.tokens[token]
+        for attribute in page.attributes(token)
+        if attribute_syntax(page, attribute)
+    )
+    return _found("\n;\n".join([*scripts, *data]), details) if details else {}
+
+
+def escaped_in(document: Document, details: Details) -> Details:
+    """Those of the values that a protected page holds behind our escapes."""
+    tags = [tag for tag in document.page.tokens[1::2] if "\\u" in tag and spell_out(tag) != tag]
+    return _found(_CUT.sub("", "".join(tags)), details) if tags else {}
+
+
+def script_syntax(page: Page, token: int) -> Syntax | None:
+    if page.names[token] != "script":
+        return None
+    kind = (page.attribute(token, "type") or "").partition(";")[0].strip().lower()
+    if _JAVASCRIPT.fullmatch(kind):
+        return in_javascript
+    return in_json if kind.endswith("json") and "ld+json" not in kind else None
+
+
+def attribute_syntax(page: Page, attribute: Attribute) -> Syntax | None:
+    if _HANDLER.fullmatch(attribute.name):
+        return in_javascript
+    is_data = attribute.name == "props" or attribute.name.startswith("data-")
+    return in_json if is_data and _JSON_VALUE.match(attribute.value) else None
+
+
+def inline_scripts(document: Document) -> list[bytes]:
+    """Each as a security policy hashes it."""
+    page = document.page
+    tokens = (token for token in page.find("script") if "data-falsetrail" not in page.tokens[token])
+    texts = (page.source[slice(*page.content(token))] for token in tokens)
+    return [re.sub(r"\r\n?", "\n", text).encode() for text in texts]
+
+
+def _found(source: str, details: Details) -> Details:
+    return merge(*({hit.category: [hit.value]} for hit in find_in_source(source, details)))
+
+
+def _escapes_in(source: str, span: Span, hide: Details) -> Iterator[Edit]:
+    for hit in find_in_source(source[span.start : span.end], hide):
+        for start, end in hit.parts:
+            yield from escapes_for(source, Span(span.start + start, span.start + end))

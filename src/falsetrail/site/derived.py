@@ -1,0 +1,70 @@
+"""Keep true what a build derived from its scripts: source maps, and hashes that pin them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from falsetrail.document import Document
+from falsetrail.formats.html.references import resolve
+from falsetrail.formats.opening import format_of
+from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
+from falsetrail.formats.scripts.hashes import changed_hashes, has_hashes, with_hashes
+from falsetrail.formats.scripts.protocol import RunsScripts
+from falsetrail.formats.scripts.source_maps import map_url, shift_map
+from falsetrail.site.files import Site
+
+#: A page pins a runtime, which pins a chunk. Hashes cannot form a ring, so few rounds are needed.
+_MOST_ROUNDS = 8
+
+
+def keep_derived_files_true(site: Site, stage: Path) -> None:
+    copy = Site(stage, site.names, site.is_folder)
+    for name in site.names:
+        if name.endswith(SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):
+            _shift_source_map(site, copy, name)
+    if pinning := {each.name: each.data for each in _texts(copy) if has_hashes(each.data)}:
+        _renew_hashes(site, copy, pinning)
+
+
+def _shift_source_map(site: Site, copy: Site, name: str) -> None:
+    before, after = site.open_if_good(name), copy.open_if_good(name)
+    if before is None or after is None:
+        return
+    # A "hidden" map is not named in the script, and lies beside it.
+    url = map_url(before.text)
+    names = (url and resolve(url[1], name), f"{name}.map")
+    found = next((each for each in names if each and each in site.names), None)
+    if found and (source_map := copy.open_if_good(found)):
+        shifted = shift_map(source_map.text, before.text, after.text)
+        (copy.root / found).write_bytes(source_map.with_text(shifted).data)
+
+
+def _renew_hashes(site: Site, copy: Site, pinning: dict[str, bytes]) -> None:
+    hashes: dict[bytes, bytes] = {}
+    pending = [name for name in site.names if _size(site, name) != _size(copy, name)]
+    for _ in range(_MOST_ROUNDS):
+        for name in pending:
+            if (before := site.open_if_good(name)) and (after := copy.open_if_good(name)):
+                for old, new in zip(_pinned(before), _pinned(after), strict=False):
+                    hashes |= changed_hashes(old, new)
+        pending = []
+        for name, data in pinning.items():
+            if (renewed := with_hashes(data, hashes)) != (copy.root / name).read_bytes():
+                (copy.root / name).write_bytes(renewed)
+                pending.append(name)
+        if not pending:
+            return
+
+
+def _pinned(document: Document) -> list[bytes]:
+    kind = format_of(document)
+    return kind.pinned_parts(document) if isinstance(kind, RunsScripts) else [document.data]
+
+
+def _texts(site: Site) -> Iterator[Document]:
+    """Pages and supporting files. Opening a PDF or a Word file is slow, and they pin nothing."""
+    names = (name for name in site.names if not name.lower().endswith((".pdf", ".docx")))
+    return filter(None, (site.open_if_good(name) for name in names))
+
+
+def _size(site: Site, name: str) -> int:
+    return (site.root / name).stat().st_size

@@ -1,0 +1,219 @@
+"""Find what a site's scripts draw, and give the pages that may show it the live shield."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import cast
+
+from falsetrail.browser import Browser
+from falsetrail.details import (
+    Category,
+    Details,
+    category_of,
+    contacts_of,
+    locate_all,
+    merge,
+)
+from falsetrail.document import Document
+from falsetrail.editing.drawing import Drawing, Habits, PageScripts
+from falsetrail.editing.plan import Level
+from falsetrail.editing.spans import find_in_source
+from falsetrail.errors import FalsetrailError
+from falsetrail.finding import Finding
+from falsetrail.formats.opening import format_of
+from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES, escape_limit
+from falsetrail.formats.scripts.habits import habits_of
+from falsetrail.formats.scripts.protocol import RunsScripts
+from falsetrail.markup.escapes import undo_escapes
+from falsetrail.settings import FILE_NAME, Settings, matches_path
+from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.files import Site
+
+#: Of pages that load the same files, one is rendered, and of all pages this many.
+MOST_RENDERED = 12
+_LONGEST_SPELLING = 200
+_NAME_THEM = "Name such a contact with --also."
+
+
+@dataclass(frozen=True)
+class Drawn:
+    drawing: Drawing = field(default_factory=Drawing)
+    #: The pages that need the live shield.
+    pages: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    #: One for each file that holds a value behind escapes.
+    limits: tuple[Finding, ...] = ()
+
+    def shielded(
+        self, stage: Path, level: Level, settings: Settings
+    ) -> Iterator[tuple[str, bytes]]:
+        """The staged pages with the shield, and then its files."""
+        drawing = replace(
+            self.drawing, level=level, site_url=settings.site_url, words=settings.words
+        )
+        copy, assets = Site(stage, self.pages, is_folder=True), dict[str, bytes]()
+        for page in filter(None, map(copy.open_if_good, self.pages)):
+            with suppress(FalsetrailError):
+                page = _runner(page).with_live_shield(page, drawing)
+                assets |= page.assets
+                yield page.name, page.data
+        yield from assets.items()
+
+
+def find_drawn(site: Site, known: KnownDetails, settings: Settings) -> Drawn:
+    """Also tells `known` the contacts that each page draws, which its own source may not hold."""
+    pages = {
+        name: scripts
+        for name in site.loading.by_page
+        if not matches_path(name, settings.exclude)
+        if (page := site.open_if_good(name)) and (scripts := _runner(page).scripts(page))
+    }
+    return _Search(site, known, settings, pages).run() if pages or settings.values else Drawn()
+
+
+@dataclass
+class _Search:
+    site: Site
+    known: KnownDetails
+    settings: Settings
+    pages: Mapping[str, PageScripts]
+
+    def __post_init__(self) -> None:
+        self._findings: list[Finding] = []
+        self._spellings: dict[Category, dict[str, None]] = {}
+        self._with_inline_values: list[str] = []
+        self._habits: dict[str, Habits] = {}
+
+    def run(self) -> Drawn:
+        files = [name for name in sorted(self.site.loading.files) if not name.endswith(".map")]
+        for file in filter(None, map(self.site.open_if_good, files)):
+            self._habits[file.name] = habits_of(file.text)
+        shown = dict(self._rendered())
+        held = {
+            file.name: values
+            for file in filter(None, map(self.site.open_if_good, files))
+            if (values := self._note(contacts_of(self.known.of(file)), file.text))
+        }
+        by_page = self.site.loading.by_page
+        is_any_unreached = not {n for each in set(by_page.values()) for n in each}.issuperset(held)
+        named = self._named()
+        in_files = {
+            each: merge(*(held[name] for name in sorted(each & held.keys())))
+            for each in set(by_page.values())
+        }
+        needy = []
+        for name, scripts in self.pages.items():
+            habits = self._habits_of_page(name)
+            # A router leads to every page's files, but shows only this page's at first.
+            names = (scripts.habits if scripts.has_router else habits).names
+            values = merge(
+                {} if scripts.has_router else in_files[by_page[name]],
+                shown.get(name, {}),
+                _as_details(named[each] for each in sorted(names & named.keys())),
+            )
+            self.known.add_drawn(name, self._note(values))
+            if (
+                self._own_values(name, scripts)
+                or values
+                or habits.names
+                or scripts.has_router
+                or (is_any_unreached and habits.fetches)
+            ):
+                needy.append(name)
+        self._note(_as_details(named.values()))
+        drawing = Drawing({c: list(each) for c, each in self._spellings.items()}, named)
+        limits = tuple(escape_limit(name) for name in [*held, *self._with_inline_values])
+        return Drawn(drawing, tuple(needy) if drawing.values else (), tuple(self._findings), limits)
+
+    def _habits_of_page(self, name: str) -> Habits:
+        files = (self._habits.get(each) for each in self.site.loading.by_page[name])
+        return self.pages[name].habits.joined(filter(None, files))
+
+    def _own_values(self, name: str, scripts: PageScripts) -> Details:
+        """Those of a page that is hydrated, or else those in its inline scripts."""
+        if not (page := self.site.open_if_good(name)):
+            return {}
+        details = contacts_of(self.known.of(page))
+        if inline := _runner(page).held_in_scripts(page, details):
+            self._with_inline_values.append(name)
+        return self._note(details if scripts.has_router else inline, page.text)
+
+    def _note(self, values: Details, source: str = "") -> Details:
+        """Remember values that may be drawn, as they are spelt in `source` too."""
+        for category, each in values.items():
+            self._spellings.setdefault(category, {}).update(dict.fromkeys(each))
+        for hit in find_in_source(source, values) if source and values else ():
+            spelt = undo_escapes(undo_escapes(" ".join(source[a:b] for a, b in hit.parts)))
+            if len(hit.parts) == 1 and len(spelt) < _LONGEST_SPELLING:
+                self._spellings[hit.category][spelt] = None
+        return values
+
+    def _rendered(self) -> Iterator[tuple[str, Details]]:
+        """The contacts that appear in a page only once its scripts have run."""
+        alike: dict[object, list[str]] = {}
+        for name in sorted(self.pages, key=lambda name: (name.count("/"), "index." not in name)):
+            page, habits = self.pages[name], self._habits_of_page(name)
+            files = self.site.loading.by_page[name]
+            if page.has_router:
+                # Its data is in its markup too, so only its scripts can add to that.
+                files = frozenset(each for each in files if each.endswith(SCRIPT_SUFFIXES))
+            is_drawn = page.is_shell and (habits.fetches or habits.is_large)
+            if is_drawn or page.has_router or habits.assembles:
+                alike.setdefault((files, page.assembly), []).append(name)
+        with Browser(site_url=self.settings.site_url) as browser:
+            for names in list(alike.values())[:MOST_RENDERED]:
+                if document := self.site.open_if_good(names[0]):
+                    found = self._shown_by(document, browser)
+                    same = names[:1] if self.pages[names[0]].has_router else names
+                    yield from ((name, found) for name in same)
+        if len(alike) > MOST_RENDERED:
+            text = f"Only {MOST_RENDERED} pages were run to find what their scripts draw."
+            self._findings.append(Finding("note", "rendering", text, _NAME_THEM))
+
+    def _shown_by(self, page: Document, browser: Browser) -> Details:
+        kind = format_of(page)
+        try:
+            drawn = _runner(page).as_drawn(page, browser)
+        except FalsetrailError as error:
+            text = "A page could not be run, so a contact that its scripts put together is missed."
+            self._findings.append(
+                Finding("unknown", "rendering", text, _NAME_THEM, page.name, detail=str(error))
+            )
+            return {}
+        after = contacts_of(self.known.of(drawn))
+        self.known.add(after)
+        counts = [
+            Counter(match.value for match in locate_all(kind.searchable_text(each), after))
+            for each in (drawn, page)
+        ]
+        new = {c: [v for v in each if counts[0][v] > counts[1][v]] for c, each in after.items()}
+        return self._note({c: each for c, each in new.items() if each}, drawn.text)
+
+    def _named(self) -> Mapping[str, str]:
+        """The named values, if the site asks for any: a script may compute which."""
+        uses = {n: scripts.habits.names for n, scripts in self.pages.items()}
+        uses |= {name: habits.names for name, habits in self._habits.items()}
+        for file, names in uses.items():
+            self._findings += (
+                Finding(
+                    "failure",
+                    "named value",
+                    "An element names a value that the settings lack, so people never get it.",
+                    f'Add a line such as work = "..." under [values] in {FILE_NAME}.',
+                    file,
+                    detail=f"the name is {name!r}",
+                )
+                for name in sorted(names - self.settings.values.keys() - {""})
+            )
+        return self.settings.values if any(uses.values()) else {}
+
+
+def _runner(page: Document) -> RunsScripts:
+    """Only pages of such a format are in `Loading.by_page`."""
+    return cast(RunsScripts, format_of(page))
+
+
+def _as_details(contacts: Iterable[str]) -> Details:
+    return merge(*({category_of(value): [value]} for value in contacts))

@@ -1,0 +1,136 @@
+"""Which of a site's files its scripts load. People see what is in those, so none may be blanked.
+
+In doubt a file counts as loaded: its values are then escaped, where they would have been removed.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from falsetrail.formats.opening import all_formats, format_named_by, is_our_file
+from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
+from falsetrail.formats.scripts.flight import is_flight
+from falsetrail.formats.scripts.protocol import RunsScripts
+from falsetrail.limits import MAX_MARKUP_BYTES
+
+_DATA = "json|jsonl|ndjson|geojson|txt|rsc|data|csv|tsv|xml|ya?ml|toml|md"
+_IS_DATA = re.compile(rf"\.(?:{_DATA})$|(?:^|/)[^./]+$", re.IGNORECASE)
+_IN_PAGE = re.compile(
+    rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))(?:[^<]++|<(?!/script))*+"
+    rb"|<link\b[^>]*?preload[^>]*+"
+    rb"""|\s(?:data-[\w-]++|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*+"|'[^']*+')""",
+    re.IGNORECASE,
+)
+_NAMED = re.compile(
+    rf"(?<![\w./@~%-])([\w./@~%-]{{1,300}}\.(?:[mc]?js|{_DATA}))(?![\w-])"
+    r"""|["'`]((?:\.{0,2}/)?[\w-]++(?:/[\w-]++)++|\.?/[\w-]++)[?"'`]"""
+    r"""|\bfetch\(\s*+["'`]([\w-]++)[?"'`]""".encode()
+)
+# As in `people/${id}.json` and "people/" + id + ".json".
+_COMPUTED = re.compile(rf"""(?:\}}|[+,]\s*+["'`])[\w/-]*+\.({_DATA})[?"'`]""".encode())
+_FOLDER = re.compile(rb"""["'`](?:\.{0,2}/)?((?:[\w-]++/)++)(?:\$\{|["'`]\s*+\+)""")
+_PAYLOAD = re.compile(r"(?:^|/)(?:_payload|page-data|__data)\.json$|(?:^|/)_next/data/|\.data$")
+_INDEX_NAME = re.compile(r"(?:search|index|lunr|fuse)[^/]*\.(?:json|xml)$", re.IGNORECASE)
+_INDEX_FIELDS = (
+    re.compile(rb'"(?:url|location|(?:rel)?permalink|href|uri|link)"\s*:|<url>', re.IGNORECASE),
+    re.compile(rb'"(?:text|contents?|body|excerpt|summary|plain)"\s*:|<content', re.IGNORECASE),
+)
+_CONTACT_FIELD = re.compile(rb'"(?:e-?mail|phone|tel)"\s*:', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Loading:
+    #: Every script, with its source map, and the data that a script may ask for.
+    files: frozenset[str] = frozenset()
+    #: For each page with a script, those that it is seen to lead to by their names.
+    by_page: Mapping[str, frozenset[str]] = field(default_factory=dict)
+
+
+def loading_of(root: Path, names: Sequence[str]) -> Loading:
+    finder = _Finder(root, [name for name in names if not is_our_file(name)])
+    by_page = {}
+    for name in finder.pages:
+        if b"<script" in (code := b"\n".join(_IN_PAGE.findall(finder.read(name)))).lower():
+            by_page[name] = finder.reached(frozenset(finder.named_in(code, name)))
+    loaded = {name for files in set(by_page.values()) for name in files}
+    # A bundler may compute the names of its chunks, so every script is taken to run.
+    loaded |= finder.reached(frozenset(n for n in finder.loadable if n.endswith(SCRIPT_SUFFIXES)))
+    loaded |= {name for name in names if name.endswith(".map")}
+    if by_page:
+        loaded.update(filter(finder.may_be_asked_for, finder.loadable))
+    return Loading(frozenset(loaded), by_page)
+
+
+class _Finder:
+    def __init__(self, root: Path, names: Sequence[str]) -> None:
+        self._root = root
+        kinds = [kind for kind, each in all_formats().items() if isinstance(each, RunsScripts)]
+        self.pages = [name for name in names if format_named_by(name) in kinds]
+        self.loadable = {n for n in names if n.endswith(SCRIPT_SUFFIXES) or _IS_DATA.search(n)}
+        self._by_last_part = defaultdict(list)
+        for name in self.loadable:
+            self._by_last_part[posixpath.basename(name)].append(name)
+        self._computed: set[str] = set()
+        self._folders: set[str] = set()
+        self.reached = cache(self._reached)
+        self._loads = cache(self._named_by_script)
+        self._is_search_index = cache(self._looks_like_a_search_index)
+
+    def read(self, name: str) -> bytes:
+        """A file that cannot be read is reported when its own turn comes."""
+        try:
+            with (self._root / name).open("rb") as file:
+                return file.read(MAX_MARKUP_BYTES)
+        except OSError:
+            return b""
+
+    def named_in(self, code: bytes, referrer: str) -> Iterator[str]:
+        self._computed.update(f".{suffix.decode()}" for suffix in _COMPUTED.findall(code))
+        self._folders.update(f"/{folder.decode()}" for folder in _FOLDER.findall(code))
+        for path in {b"".join(groups).decode() for groups in _NAMED.findall(code)}:
+            yield from (n for n in self._files_at(path, referrer) if not self._is_search_index(n))
+
+    def may_be_asked_for(self, name: str) -> bool:
+        """Whether a script computes names like this one, or a router fetches it."""
+        suffix = posixpath.splitext(name)[1]
+        if _PAYLOAD.search(name):
+            return True
+        if suffix in (".txt", ".rsc") and is_flight(self.read(name)[:200].decode("latin-1")):
+            return True
+        is_in_folder = any(folder in f"/{name}" for folder in self._folders)
+        is_computed = suffix in self._computed and (suffix == ".json" or is_in_folder)
+        is_data = is_in_folder and suffix in ("", ".json")
+        return (is_computed or is_data) and not self._is_search_index(name)
+
+    def _files_at(self, path: str, referrer: str) -> Iterable[str]:
+        """A script's URLs count from itself, from the page, or from a path that the host adds."""
+        namesakes = self._by_last_part.get(posixpath.basename(path), [])
+        if len(namesakes) < 2 and "." in posixpath.basename(path):
+            return namesakes
+        near = posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path))
+        parts = path.lstrip("./").split("/")
+        guesses = [near, *("/".join(parts[skipped:]) for skipped in range(3))]
+        found = next((guess for guess in guesses if guess in self.loadable), None)
+        return [found] if found else [n for n in namesakes if n.endswith("/" + "/".join(parts))]
+
+    def _reached(self, first: frozenset[str]) -> frozenset[str]:
+        found, pending = set(first), list(first)
+        while pending:
+            pending += (new := self._loads(pending.pop()) - found)
+            found |= new
+        return frozenset(found)
+
+    def _named_by_script(self, name: str) -> frozenset[str]:
+        is_script = name.endswith(SCRIPT_SUFFIXES)
+        return frozenset(self.named_in(self.read(name), name) if is_script else ())
+
+    def _looks_like_a_search_index(self, name: str) -> bool:
+        """It repeats the pages' text, which is protected where it stands, so it can do without."""
+        if not _INDEX_NAME.search(name):
+            return False
+        data = self.read(name)
+        return all(each.search(data) for each in _INDEX_FIELDS) and not _CONTACT_FIELD.search(data)

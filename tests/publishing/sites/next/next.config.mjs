@@ -1,0 +1,1 @@
+export default { output: "export", experimental: { cpus: 1, sri: { algorithm: "sha256" } } };
