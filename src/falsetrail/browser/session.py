@@ -25,7 +25,18 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_UNWANTED = (
+    # The address bar's pop-ups are web pages, which each window loads unseen: seconds of work.
+    "WebUIOmniboxPopup WebUIOmniboxAimPopup PreloadTopChromeWebUI SpareRendererForSitePerProcess "
+    # A page keeps its frame from one load to the next.
+    "RenderDocument "
+    # Chromium heeds only the last such list, so these repeat what we need of Playwright's.
+    "AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose HttpsUpgrades "
+    "HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding OptimizationHints "
+    "ThirdPartyStoragePartitioning NetworkTimeServiceQuerying AimEnabled PreconnectToSearch"
+)
 _FLAGS = (
+    f"--disable-features={','.join(_UNWANTED.split())}",
     # What the proxy cannot see: name look-ups, QUIC and WebRTC.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
