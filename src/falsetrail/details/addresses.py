@@ -52,6 +52,8 @@ _NAME_FIRST = re.compile(
     rf"|(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}(?:n[º°o.]{{1,2}} ?)?"
     r"|\bP\.? ?O\.? Box )\Z"
 )
+#: No street's name ends in one, though "no" may stand for "number".
+_PLAIN_WORD = re.compile(r"(?!noo?\Z)[a-z]++|.*:")
 _NAME_FIRST_SIGN = re.compile(rf"(?i:{_GERMANIC_ENDINGS})|{_ROMANCE_TYPES}|Box")
 # Any name will do before a postcode and a town: "Am Weidengrund 7, 79104 Freiburg".
 _ANY_STREET = re.compile(
@@ -74,6 +76,7 @@ _DIGITS = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?<=[^\s\d][ \xa0].)|(?<=[º°].)|"
     r"(?=\d*+[A-Za-z]?(?:[-–/]\d++)?,?[^\S\n]{1,3}(?:[^\W\d_]|\d++[a-z])))"
 )
+_LETTERED = re.compile(r"[A-Z]-?\Z")
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
 _POSTCODE = (
     r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
@@ -149,7 +152,7 @@ def _streets(text: str) -> Iterator[Span]:
     """Each is sought around its house number, so that prose without one costs nothing."""
     for number in _DIGITS.finditer(text):
         start = number.start()
-        lettered = re.search(r"[A-Z]-?\Z", text[max(start - 2, 0) : start])
+        lettered = _LETTERED.search(text, max(start - 2, 0), start)
         first = _NUMBER_FIRST.match(text, start - len(lettered[0]) if lettered else start)
         if first:
             yield Span(*first.span())
@@ -161,6 +164,8 @@ def _streets(text: str) -> Iterator[Span]:
 
 def _name_first(text: str, number: int) -> Iterator[Span]:
     before = line_before(text, number)[-80:]
+    if _PLAIN_WORD.fullmatch(before.rstrip().rpartition(" ")[2]):
+        return
     name = _NAME_FIRST_SIGN.search(before) and _NAME_FIRST.search(before)
     if not name and _BEFORE_POSTCODE.match(text, number):
         name = _ANY_STREET.search(before)

@@ -5,6 +5,7 @@ The search starts from each "@" or "at" and looks a bounded way to both sides, s
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from falsetrail.details.indexes.emails import at_signs
 from falsetrail.details.spelling import CJK, DOT_SIGN, Sighting, Span, sure_values, visible
@@ -90,7 +91,12 @@ def sight_emails(text: str) -> Iterator[Sighting]:
 
 def is_example(email: str) -> bool:
     name, _, domain = email.rpartition("@")
-    return bool(_EXAMPLE_NAME.fullmatch(name) or _EXAMPLE_DOMAIN.search(domain))
+    return bool(_EXAMPLE_NAME.fullmatch(name) or _is_example_domain(domain))
+
+
+@lru_cache(maxsize=256)
+def _is_example_domain(domain: str) -> bool:
+    return bool(_EXAMPLE_DOMAIN.search(domain))
 
 
 def _local_before(text: str, sign: int) -> re.Match[str] | None:
@@ -100,6 +106,8 @@ def _local_before(text: str, sign: int) -> re.Match[str] | None:
 
 def _without_next_word(domain: str) -> str:
     """Less what only lost its space, as in "quillby.orgPhone" and "quillby.org.Then"."""
+    if domain.islower():
+        return domain
     glued = re.fullmatch(r"([a-z\d.-]+\.([a-z]+))\.?[A-Z][a-z]+", domain)
     return glued[1] if glued and has_usual_ending(glued[2]) else domain
 
@@ -120,7 +128,7 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return None
     if place:
         return f"in {place}"
-    if len(name) > 40 or sum(map(str.isdecimal, name)) > 11 or _MESSAGE.search(before):
+    if len(name) > 40 or sum(map(str.isdecimal, name)) > 11 or _MESSAGE.search(before[-16:]):
         return "written like the id of a message"
     if _NOBODY.search(email):
         return "an address that nobody reads"

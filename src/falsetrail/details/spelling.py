@@ -44,6 +44,8 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 DIGITS = "0-9０-９٠-٩۰-۹०-९"
 SHORTEST_PHONE = 7
 
+_NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdecimal())
+
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 # "14b" is also typed "14 b", "UL3 4QD" "UL34QD", and "Dünenstraße" "Dünen Str.".
 _ADDRESS_WORD = re.compile(rf"[{CJK}]|\d+|[^\W\d_{CJK}]{{2,40}}?(?=str(?:asse)?\b)|[^\W\d_{CJK}]+")
@@ -127,8 +129,9 @@ def identity(category: Category, value: str) -> str:
 
 
 def digits_of(text: str) -> str:
-    digits = re.sub(r"\D+", "", text)
-    return digits if digits.isascii() else "".join(str(int(digit)) for digit in digits)
+    if text.isascii():
+        return text.encode().translate(None, _NOT_DIGITS).decode()
+    return "".join(str(int(char)) for char in text if char.isdecimal())
 
 
 @lru_cache(maxsize=4096)

@@ -10,7 +10,8 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, count
+from operator import itemgetter
 from typing import NamedTuple
 
 from falsetrail.details import Span
@@ -31,9 +32,10 @@ def _markup(is_xml: bool) -> re.Pattern[str]:
     # In SVG, <title/> and <style/> are empty elements, and in XHTML any of them may be.
     empty = rf"(?:{'|'.join(RAW_TEXT)})(?:\s[^<>]*)?" if is_xml else r"(?:title|style)\s*+"
     return re.compile(
-        rf"(<(?:{empty}/>|{_RAW_ELEMENTS}|/?[a-z][^\s/>]*+{_TAG_REST}"
-        r"|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
-        re.IGNORECASE | re.DOTALL | re.ASCII,
+        # The commonest form first, and a quick look at two letters before the rare ones.
+        rf"(<(?:/[a-z]++>|(?=[sStTxXiInN][cCtTeEiImMfFoO])(?i:{empty}/>|{_RAW_ELEMENTS})"
+        rf"|/?[a-zA-Z][^\s/>]*+(?:>|{_TAG_REST})|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
+        re.DOTALL | re.ASCII,
     )
 
 
@@ -50,20 +52,21 @@ def _names(words: str) -> frozenset[str]:
 
 
 _VOID = _names("area base br col embed frame hr img input link meta param source track wbr")
+_CHILDLESS = _VOID.union(RAW_TEXT)
 BLOCK_ELEMENTS = _names(
     "address article aside blockquote body br button caption center dd details dialog div dl dt "
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu "
     "nav ol option p pre section select summary svg table tbody td text tfoot th thead tr ul"
 )
-#: A start tag, with the open elements that it ends.
+#: A start tag, with the end tags that it implies.
 _IMPLIED_ENDS = {
-    **dict.fromkeys(BLOCK_ELEMENTS - {"br", "button", "select", "svg", "text"}, _names("p")),
-    "li": _names("p li"),
-    "option": _names("option"),
-    "a": _names("a"),
-    "tr": _names("p td th tr"),
-    **dict.fromkeys(("dd", "dt"), _names("p dd dt")),
-    **dict.fromkeys(("td", "th"), _names("p td th")),
+    **dict.fromkeys(BLOCK_ELEMENTS - {"br", "button", "select", "svg", "text"}, _names("/p")),
+    "li": _names("/p /li"),
+    "option": _names("/option"),
+    "a": _names("/a"),
+    "tr": _names("/p /td /th /tr"),
+    **dict.fromkeys(("dd", "dt"), _names("/p /dd /dt")),
+    **dict.fromkeys(("td", "th"), _names("/p /td /th")),
 }
 #: Our elements whose text is for scrapers alone.
 DECOY_ELEMENTS = _names("ft-x ft-note")
@@ -81,18 +84,16 @@ class Piece(NamedTuple):
 
     token: int
     text: str
-    #: The source position of each character of `text`, and of its end.
-    positions: list[int]
-
-    @property
-    def span(self) -> Span:
-        return Span(self.positions[0], self.positions[-1])
+    #: Where it is in the source.
+    span: Span
 
 
 @lru_cache(maxsize=8192)
-def _classify(start: str) -> tuple[str, bool]:
+def _classify(start: str) -> tuple[str, str]:
+    """A tag's entry in `Page.names`, and what it is in the text that people read."""
     match = _NAME.match(start)
-    return (match[2].lower(), bool(match[1])) if match else ("", False)
+    name = match[2].lower() if match else ""
+    return match[1] + name if match else "", "\n" if name in BLOCK_ELEMENTS else ""
 
 
 def unescape(text: str) -> str:
@@ -114,46 +115,66 @@ class Page:
         self.names = [""] * len(self.tokens)
         #: For each token, the start tag that it is directly inside of; -1 at the top.
         self.parents = [-1] * len(self.tokens)
+        #: Each distinct piece of markup, with its tokens. Pages repeat a few tags very often.
+        self.tokens_by_tag: dict[str, list[int]] = defaultdict(list)
+        self._tokens_by_name: dict[str, list[int]] = defaultdict(list)
         self._shown = self.tokens[:]
+        self._name_tags()
         self._build_tree(name)
+        self._decode_texts()
         #: What people read: no markup and no decoys, with a line break between blocks.
         self.text = "".join(self._shown)
 
+    def _name_tags(self) -> None:
+        tokens_by_tag, names, shown = self.tokens_by_tag, self.names, self._shown
+        for token, tag in zip(count(1, 2), self.tokens[1::2]):
+            tokens_by_tag[tag].append(token)
+        for tag, tokens in tokens_by_tag.items():
+            name, gap = _classify(tag[:24])
+            self._tokens_by_name[name] += tokens
+            for token in tokens:
+                names[token] = name
+                shown[token] = gap
+
     def _build_tree(self, file: str) -> None:
-        tokens, names, parents, shown = self.tokens, self.names, self.parents, self._shown
-        stack, open_names = [-1], [""]
-        has_decoys = "<ft-" in self.source
-        shown[0] = unescape(tokens[0])
-        for index in range(1, len(tokens), 2):
-            name, is_end = _classify(tokens[index][:24])
-            if is_end:
-                names[index] = "/" + name
-                if name in open_names:
-                    while open_names.pop() != name:
-                        stack.pop()
-                    stack.pop()
-            elif name:
-                names[index] = name
-                while open_names[-1] in _IMPLIED_ENDS.get(name, ()):
-                    del stack[-1], open_names[-1]
-                parents[index] = stack[-1]
-                if not (name in _VOID or name in RAW_TEXT or tokens[index].endswith("/>")):
-                    stack.append(index)
-                    open_names.append(name)
-                    if len(stack) > MAX_DEPTH:
+        tokens, parents = self.tokens, self.parents
+        ends = {name: f"/{name}" for name in self._tokens_by_name if name[:1].isalpha()}
+        # The innermost open element and its end tag, and those of the elements around it.
+        parent, end, stack = -1, "?", list[tuple[int, str]]()
+        for token, name in zip(count(1, 2), self.names[1::2]):
+            if name == end:
+                parent, end = stack.pop()
+            elif name in ends:
+                while end in _IMPLIED_ENDS.get(name, ()):
+                    parent, end = stack.pop()
+                parents[token] = parent
+                if name not in _CHILDLESS and tokens[token][-2:] != "/>":
+                    stack.append((parent, end))
+                    parent, end = token, ends[name]
+                    if len(stack) >= MAX_DEPTH:
                         raise FalsetrailError(
                             f"{file}: elements are nested more than {MAX_DEPTH} deep, "
                             "which is the limit"
                         )
-            parents[index + 1] = stack[-1]
-            shown[index] = "\n" if name in BLOCK_ELEMENTS else ""
-            if has_decoys and open_names[-1] in DECOY_ELEMENTS:
-                shown[index + 1] = ""
-            elif "&" in tokens[index + 1]:
-                shown[index + 1] = unescape(tokens[index + 1])
+            elif name and name in map(itemgetter(1), stack):
+                while end != name:
+                    parent, end = stack.pop()
+                parent, end = stack.pop()
+            parents[token + 1] = parent
+
+    def _decode_texts(self) -> None:
+        if "&" in self.source:
+            self._shown[::2] = [unescape(t) if "&" in t else t for t in self.tokens[::2]]
+        if decoys := set(self.find(*DECOY_ELEMENTS)):
+            for token in range(0, len(self.tokens), 2):
+                if self.parents[token] in decoys:
+                    self._shown[token] = ""
 
     def find(self, *names: str) -> list[int]:
-        return sorted(token for name in names for token in self._tokens_by_name.get(name, ()))
+        found: list[int] = []
+        for name in names:
+            found += self._tokens_by_name.get(name, ())
+        return sorted(found)
 
     def span(self, token: int) -> Span:
         return Span(self.starts[token], self.starts[token + 1])
@@ -170,13 +191,11 @@ class Page:
         name = self.names[token]
         if not name or name[0] == "/":
             return []
-        start, end = self.starts[token], self.content(token).start
+        start = self.starts[token]
+        end = self.content(token).start if name in RAW_TEXT else self.starts[token + 1]
         return [
-            Attribute(
-                match[1].lower(), _attribute_text(match[2] or match[3] or match[4] or ""), span
-            )
-            for match in _ATTRIBUTE.finditer(self.source, start + 1 + len(name), end)
-            for span in [Span(*match.span())]
+            Attribute(m[1].lower(), _attribute_text(m[2] or m[3] or m[4] or ""), Span(*m.span()))
+            for m in _ATTRIBUTE.finditer(self.source, start + 1 + len(name), end)
         ]
 
     def attribute(self, token: int, name: str) -> str | None:
@@ -214,23 +233,17 @@ class Page:
             part = self._shown[token][start : span.end - offset]
             if text := part.strip():
                 start += len(part) - len(part.lstrip())
-                pieces.append(Piece(token, text, self._positions(token, start, len(text))))
+                pieces.append(Piece(token, text, self._source_span(token, start, len(text))))
         return pieces
 
-    def _positions(self, token: int, start: int, length: int) -> list[int]:
+    def _source_span(self, token: int, start: int, length: int) -> Span:
         offset = self.starts[token]
         if "&" not in self.tokens[token]:
-            return list(range(offset + start, offset + start + length + 1))
+            return Span(offset + start, offset + start + length)
         if token not in self._entity_positions:
             self._entity_positions[token] = _decoded_positions(self.tokens[token])
-        return [offset + at for at in self._entity_positions[token][start : start + length + 1]]
-
-    @cached_property
-    def _tokens_by_name(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for token in range(1, len(self.names), 2):
-            found[self.names[token]].append(token)
-        return found
+        positions = self._entity_positions[token][start : start + length + 1]
+        return Span(offset + positions[0], offset + positions[-1])
 
     @cached_property
     def _entity_positions(self) -> dict[int, list[int]]:
@@ -246,6 +259,8 @@ class Page:
 
 
 def _attribute_text(source: str) -> str:
+    if "&" not in source:
+        return source
     # In an attribute, "?a&copy=1" is no entity: one needs its semicolon, or a number.
     return _ENTITY.sub(
         lambda match: (

@@ -15,13 +15,14 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.protecting import policy
 from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.references import is_remote
+from falsetrail.formats.html.v2.values import digest
 from falsetrail.formats.opening import load_document
 from falsetrail.limits import MAX_MARKUP_BYTES, MB
 from falsetrail.markup.decoding import Decoded, decode
 from falsetrail.serving import caching, compression, log
 from falsetrail.serving.memo import Memo, Protected
 from falsetrail.serving.messages import Headers, Reply, Request
-from falsetrail.serving.store import FOLDER, Tokens
+from falsetrail.serving.store import FOLDER, Tokens, runtime_file
 from falsetrail.serving.tokens import Sealer
 from falsetrail.settings import Settings
 from falsetrail.site.contacts import KnownDetails
@@ -48,10 +49,12 @@ class Pages:
         self._shield, self._seed = shield, settings.seed
         self._sealer, self._lifetime, self._longest_url = sealer, lifetime, longest_url
         self._known = KnownDetails(settings, shield.fields)
+        #: What bears on a result beside the reply itself, and so on its ETag.
+        self._setup = digest(ascii((settings, shield, longest_url, runtime_file())), 32)
         self._memo = Memo(_REMEMBERED_BYTES)
         # A broken install must stop the server's start, not let each page pass unprotected.
         html = Headers([("content-type", "text/html")])
-        self._protected(Request("GET", "", "/", "", Headers()), html, _SAMPLE, expires=0)
+        self._protected(Request("GET", "", "/", "", Headers()), html, _SAMPLE, expires=0, salt=b"")
 
     def protect(self, request: Request, reply: Reply) -> Reply:
         """A FalsetrailError says why it cannot be done, and holds no true value."""
@@ -65,11 +68,12 @@ class Pages:
             raise FalsetrailError(TOO_LARGE)
         expires = self._expiry(headers)
         named = ("content-type", _POLICY, f"{_POLICY}-report-only")
-        context = request.host, request.mount, request.path, expires, coding
-        key = hashlib.sha256(f"{(context, *map(headers.get, named))!a}".encode() + page).digest()
+        context = self._setup, request.host, request.mount, request.path, expires, coding
+        salt = hashlib.sha256(page).digest()
+        key = hashlib.sha256(salt + ascii((context, *map(headers.get, named))).encode()).digest()
         if (done := self._memo.get(key)) is None:
-            body = self._protected(request, headers, page, expires)
-            etag = f'W/"ft-{hashlib.sha256(body).hexdigest()[:32]}"'
+            body = self._protected(request, headers, page, expires, salt)
+            etag = f'W/"ft-{self._sealer.fingerprint(key)[:16].hex()}"'
             done = Protected(compression.pack(body, coding), etag) if body else Protected()
             self._memo.put(key, done)
         if not done.body:
@@ -84,7 +88,9 @@ class Pages:
         last_shown = now + caching.seconds_in_caches(headers, now)
         return math.ceil(math.ceil((last_shown + self._lifetime) / step) * step)
 
-    def _protected(self, request: Request, headers: Headers, page: bytes, expires: int) -> bytes:
+    def _protected(
+        self, request: Request, headers: Headers, page: bytes, expires: int, salt: bytes
+    ) -> bytes:
         """Empty where nothing is to change."""
         decoded, name = _decoded(page, headers), _file_name(request.path)
         if _is_json(decoded.text):
@@ -92,12 +98,13 @@ class Pages:
         try:
             # The mark outranks a <meta>, as the Content-Type does.
             document = load_document(name, BOM_UTF8 + decoded.text.encode(), kind="html")
-            salt = hashlib.sha256(page).digest()
             result = self._edited(request, headers, document, expires, salt)
         except FalsetrailError as error:
             raise FalsetrailError(str(error).replace(f"{name}: ", "")) from None
         if result is None or result.data == document.data:
             return b""
+        if decoded.encoding == "utf-8":
+            return decoded.byte_order_mark + result.data.removeprefix(BOM_UTF8)
         return decoded.encode(result.data.decode("utf-8-sig"))
 
     def _edited(

@@ -126,7 +126,7 @@ class Tokens:
         for place, held in enumerate(run):
             way = (
                 folder + self._way(f"{name}-{str(place).translate(_TO_LETTERS)}", held, words)
-                if held.label
+                if held.is_linked
                 else ""
             )
             has_url = place % every == 0 or place == len(run) - 1

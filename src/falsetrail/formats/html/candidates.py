@@ -77,11 +77,12 @@ def _in_tags(page: Page, categories: Collection[Category]) -> Found:
 
 
 def _attributes(page: Page) -> Iterator[tuple[str, str]]:
-    """Those of every start tag, read in one pass."""
-    tags = page.tokens[1::2]
-    for token in page.find(*RAW_TEXT, ""):
-        start, end = page.starts[token], page.content(token).start
-        tags[token // 2] = page.source[start:end] if page.names[token] else ""
+    """Those of each distinct start tag, read in one pass."""
+    tags = (
+        page.source[page.starts[token] : page.content(token).start] if name in RAW_TEXT else tag
+        for tag, tokens in page.tokens_by_tag.items()
+        if (name := page.names[token := tokens[0]])
+    )
     for name, *values in _ATTRIBUTE.findall("".join(tags)):
         yield name.lower(), values[0] or values[1] or values[2]
 
@@ -106,13 +107,16 @@ def _in_raw_text(page: Page, categories: Collection[Category]) -> Found:
 
 def _after_phone_icons(page: Page) -> Found:
     """An icon or a class name is the only label that many pages give a number."""
-    for token in range(1, len(page.tokens), 2):
-        tag = page.tokens[token]
-        is_likely = "tel" in tag or "phone" in tag or "mobile" in tag
-        if is_likely and _PHONE_CLASS.search(tag, 0, _LONGEST_TAG):
-            line = page.line_after(token)
-            if not any(map(str.isalpha, line)):
-                yield from stated("phone", line)
+    icons = [
+        token
+        for tag, tokens in page.tokens_by_tag.items()
+        if "tel" in tag or "phone" in tag or "mobile" in tag
+        if _PHONE_CLASS.search(tag, 0, _LONGEST_TAG)
+        for token in tokens
+    ]
+    for line in map(page.line_after, sorted(icons)):
+        if not any(map(str.isalpha, line)):
+            yield from stated("phone", line)
 
 
 def _in_address_element(text: str) -> Found:

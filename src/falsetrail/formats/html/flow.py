@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, compress, count, repeat
 
 from falsetrail.details import Span
 from falsetrail.details.emails import has_usual_ending
@@ -17,7 +17,6 @@ _SAMPLE_CLASS = re.compile(
     r"""class=["']?[^"'>]*?(?:lang(?:uage)?-|highlight|hljs|chroma|shiki|prettyprint|sourceCode|"""
     r"listing|screen\b|synopsis|literal-?block|codeblock|doctest)"
 )
-_SOFT_BREAK = re.compile(r"(?<=\S)[^\S\n]*+\n\s*+(?=\S)")
 _STARTS_WITH_EMAIL = re.compile(r"\w[\w.+-]*+@[\w-]++\.")
 _ENDS_WITH_EMAIL = re.compile(r"\w@((?:[\w-]++\.)++[a-z]++)\Z")
 
@@ -28,17 +27,21 @@ class Flow:
     def __init__(self, page: Page) -> None:
         blocks = list(outermost(page, page.find(*_MONOSPACE)))
         parts = page.tokens[:]
-        parts[1::2] = [_BREAKS.get(name, "") for name in page.names[1::2]]
-        parts[::2] = [text and visible(unescape(text)) for text in parts[::2]]
+        parts[1::2] = map(_BREAKS.get, page.names[1::2], repeat(""))
+        if "&" in page.source or not page.source.isascii():
+            parts[::2] = [
+                text if "&" not in text and text.isascii() else visible(unescape(text))
+                for text in parts[::2]
+            ]
         kept = {
             each
             for token, end in blocks
             if page.names[token] == "pre"
             for each in range(token, end)
         }
-        for token in range(0, len(parts), 2):
-            if "\n" in (text := parts[token]) and token not in kept and not text.isspace():
-                parts[token] = _SOFT_BREAK.sub(" ", text)
+        for token in compress(count(0, 2), map(str.strip, parts[::2])):
+            if "\n" in (text := parts[token]) and token not in kept:
+                parts[token] = _unwrapped(text)
             if "@" in text:
                 _set_apart(page, parts, token)
         starts = list(accumulate(map(len, parts), initial=0)) if blocks else []
@@ -64,6 +67,12 @@ def outermost(page: Page, tokens: Iterable[int]) -> Iterator[tuple[int, int]]:
     for token in tokens:
         if token >= end:
             yield token, (end := end_of(page, token))
+
+
+def _unwrapped(text: str) -> str:
+    """With a space for each line break between words."""
+    inner = text.strip()
+    return text.replace(inner, " ".join(filter(None, map(str.strip, inner.split("\n")))), 1)
 
 
 def _is_sample(page: Page, token: int) -> bool:

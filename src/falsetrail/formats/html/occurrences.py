@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from operator import itemgetter
 
 from falsetrail.details import Details, Match, Span, locate_all
 from falsetrail.details.locating import indexed
@@ -29,16 +30,18 @@ def in_text(page: Page, details: Details) -> list[Match]:
     return locate_all(page.text, details, whole=True, edges=_TagEdges(page))
 
 
-def in_markup(page: Page, details: Details) -> Iterator[tuple[int, Match]]:
-    """Each with its token: one search of all the tags, and not one search each."""
-    joined = undo_escapes(_SEPARATOR.join(page.tokens[1::2]))
+def in_markup(page: Page, details: Details) -> list[tuple[int, Match]]:
+    """Each with its token: one search of all the distinct tags, and not one search each."""
+    joined = undo_escapes(_SEPARATOR.join(page.tokens_by_tag))
     # As a frame's source is, in its attribute.
     joined = undo_escapes(joined) if _ESCAPED_TWICE.search(joined) else joined
+    places, found = list(page.tokens_by_tag.values()), []
     index = position = 0
     for match in locate_all(joined, details, whole=True):
         index += joined.count(_SEPARATOR, position, match.span.start)
         position = match.span.start
-        yield min(2 * index + 1, len(page.tokens) - 2), match
+        found += [(token, match) for token in places[min(index, len(places) - 1)]]
+    return sorted(found, key=itemgetter(0))
 
 
 def held_in(page: Page, sought: Details) -> Iterator[Match]:

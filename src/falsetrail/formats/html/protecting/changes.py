@@ -18,6 +18,8 @@ class Occurrence(NamedTuple):
     #: Where it is in `Page.text`.
     span: Span
     pieces: list[Piece]
+    #: The link, button or summary that its first piece is in, if any.
+    control: int | None
 
 
 class HeldAttribute(NamedTuple):
@@ -47,8 +49,9 @@ class Changes:
 
     def hold(self, token: int, held: HeldAttribute) -> None:
         """Of an attribute that is repeated, browsers read the first: a later one is dropped."""
-        attributes = self.document.page.attributes(token)
-        if held.attribute == next(each for each in attributes if each.name == held.attribute.name):
+        page, name = self.document.page, held.attribute.name
+        is_alone = page.tokens[token].lower().count(name) == 1
+        if is_alone or held.attribute == next(a for a in page.attributes(token) if a.name == name):
             self.attributes.setdefault(token, []).append(held)
         else:
             self.edits.append(Edit(*held.attribute.span, ""))

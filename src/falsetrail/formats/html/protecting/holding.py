@@ -17,8 +17,6 @@ from falsetrail.markup.page import Page
 
 #: The schemes that a stylesheet may select links by, with the words for their targets.
 SCHEMES = {"mailto": "email", "tel": "phone", "sms": "phone"}
-#: A link inside one of these would be invalid, or would take its clicks.
-_CONTROLS = {"a", "button", "summary"}
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -32,11 +30,14 @@ def held_values(changes: Changes) -> list[Held]:
 
 
 def _held_text(page: Page, occurrence: Occurrence) -> Held:
-    values = [_as_parsed(piece.text) for piece in occurrence.pieces]
+    category, _value, whole, pieces, control = occurrence
+    values, sources = [], []
+    for _, text, (start, end) in pieces:
+        values.append(_as_parsed(text))
+        sources.append(page.source[start:end])
     if len(values) > 1:
-        values.append(page.text[slice(*occurrence.span)])
-    sources = [page.source[slice(*piece.span)] for piece in occurrence.pieces]
-    return Held(occurrence.category, values, sources, occurrence.pieces[0].token)
+        values.append(page.text[slice(*whole)])
+    return Held(category, values, sources, pieces[0].token, control is None)
 
 
 def _held_attributes(page: Page, token: int, held: list[HeldAttribute]) -> Held:
@@ -45,7 +46,7 @@ def _held_attributes(page: Page, token: int, held: list[HeldAttribute]) -> Held:
     }
     sources = {each.attribute.name: page.source[slice(*each.attribute.span)] for each in held}
     if (target := _target(held)) is None:
-        return Held("", [back], [sources], token)
+        return Held("", [back], [sources], token, is_linked=False)
     values: list[Value] = [back, readable(target)]
     return Held(SCHEMES.get(_scheme(target), "link"), values, [sources], token)
 
@@ -55,7 +56,10 @@ def _as_parsed(text: str) -> str:
 
 
 def _target(held: list[HeldAttribute]) -> str | None:
-    return next((each.attribute.value.strip() for each in held if each.neutral is None), None)
+    for each in held:
+        if each.neutral is None:
+            return each.attribute.value.strip()
+    return None
 
 
 def _scheme(target: str) -> str:
@@ -68,6 +72,8 @@ def readable(target: str) -> str:
     if not _scheme(target):
         return unquote(target)
     recipient, _, query = target.partition(":")[2].partition("?")
+    if not query:
+        return unquote(recipient)
     fields = (f"({key}: {text})" for key, text in parse_qsl(query.replace("+", "%2B")))
     return " ".join([unquote(recipient), *fields])
 
@@ -84,6 +90,7 @@ class Writer:
 
     def __post_init__(self) -> None:
         self._page = self.changes.document.page
+        self._has_templates = bool(self._page.find("template"))
         self._served: set[int] = set()
 
     def edits(self) -> Iterator[Edit]:
@@ -103,9 +110,7 @@ class Writer:
 
     def _words(self, occurrence: Occurrence, spot: Spot) -> tuple[str, str | None]:
         """What stands for the value, and the holder's `data-ft-show`."""
-        page, label = self._page, occurrence.category
-        around = page.ancestors(occurrence.pieces[0].token)
-        control = next((token for token in around if page.names[token] in _CONTROLS), None)
+        label, control = occurrence.category, occurrence.control
         way = spot.way if control is None else None
         text, show = self.words.neutral(label), None
         if self.level == "reveal":
@@ -137,7 +142,7 @@ class Writer:
         """What the first holder in a fragment or a template carries: the head's do not reach it."""
         page = self._page
         scope = -1
-        if page.find("template"):
+        if self._has_templates:
             scope = next((t for t in page.ancestors(token) if page.names[t] == "template"), -1)
         if scope in self._served or (scope < 0 and not self.is_fragment):
             return ""

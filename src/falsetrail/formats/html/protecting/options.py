@@ -24,7 +24,7 @@ def page_decoys(
     return {
         category: values
         for category, values in decoys.items()
-        if not any(same_value(category, values[0], true) for true in details.get(category, ()))
+        if not any(same_value(category, true, values[0]) for true in details.get(category, ()))
     }
 
 

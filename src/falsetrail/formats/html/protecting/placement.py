@@ -83,6 +83,10 @@ def _would_split_a_paragraph(page: Page, position: int) -> bool:
 
 def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
     """Whether a rule like `section:last-child` may stop matching once something follows."""
+    inline = (page.source[slice(*page.content(token))] for token in page.find("style"))
+    sources = (*map(text_of_asset, stylesheets), *inline)
+    if not (rules := [rule for source in sources for rule in css.rules_about_last(source)]):
+        return False
     container = (page.find("body") or [-1])[0]
     children = (
         token
@@ -93,11 +97,8 @@ def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
     if last is None or page.names[last] == "script":
         return False
     around = _hooks(page, container) | {"html", "body"}
-    inline = (page.source[slice(*page.content(token))] for token in page.find("style"))
     return any(
-        subject <= _hooks(page, last) and ancestors <= around
-        for source in (*map(text_of_asset, stylesheets), *inline)
-        for ancestors, subject in css.rules_about_last(source)
+        subject <= _hooks(page, last) and ancestors <= around for ancestors, subject in rules
     )
 
 

@@ -6,7 +6,7 @@ from falsetrail.editing.choice import rules_of
 from falsetrail.formats.html.occurrences import in_text
 from falsetrail.formats.html.places import PROTECT, PUBLIC, Places
 from falsetrail.formats.html.protecting.changes import Changes, Occurrence
-from falsetrail.markup.page import Page
+from falsetrail.markup.page import Page, Piece
 
 #: Our elements would not be drawn in these, or their text would show.
 UNCLOAKABLE = {
@@ -15,6 +15,8 @@ UNCLOAKABLE = {
     "select": "a drop-down list",
     "datalist": "a drop-down list",
 }
+#: A link inside one of these would be invalid, or would take its clicks.
+_CONTROLS = {"a", "button", "summary"}
 
 
 def choose_text(changes: Changes, hide: Details, places: Places) -> None:
@@ -22,12 +24,12 @@ def choose_text(changes: Changes, hide: Details, places: Places) -> None:
     signed = signed_regions(page.text)
     for match in in_text(page, hide):
         category, value, span = match
-        pieces = []
+        pieces, control = list[Piece](), None
         for piece in page.pieces(span):
             if (decision := places.decision(piece.token, category, value)) == PUBLIC:
                 continue
             ancestors = list(page.ancestors(piece.token))
-            around = [page.names[token] for token in ancestors]
+            around = list(map(page.names.__getitem__, ancestors))
             place = next(filter(None, map(UNCLOAKABLE.get, around)), "")
             if signed.around(span.start):
                 place = SIGNED
@@ -36,10 +38,12 @@ def choose_text(changes: Changes, hide: Details, places: Places) -> None:
             if place:
                 changes.leave(category, value, place, piece.span.start)
             else:
+                if not pieces and not _CONTROLS.isdisjoint(around):
+                    control = next(each for each in ancestors if page.names[each] in _CONTROLS)
                 pieces.append(piece)
                 changes.holders.update(ancestors)
         if pieces:
-            changes.texts.append(Occurrence(category, value, span, pieces))
+            changes.texts.append(Occurrence(category, value, span, pieces, control))
 
 
 def _command_around(page: Page, match: Match) -> str:

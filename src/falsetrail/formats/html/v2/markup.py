@@ -64,21 +64,26 @@ def tag(name: str, attributes: dict[str, str | None], content: str | None = "") 
 
 
 def written(attributes: dict[str, str | None]) -> str:
-    return "".join(f' {k}="{html.escape(v)}"' for k, v in attributes.items() if v is not None)
+    return "".join([_attribute(name, value) for name, value in attributes.items()])
+
+
+def _attribute(name: str, value: str | None) -> str:
+    return "" if value is None else f' {name}="{html.escape(value)}"'
 
 
 def text_holder(spot: Spot, offset: int | None, content: str, show: str | None = None) -> str:
     """With no `offset`, it holds nothing. A `show` that is not empty replaces the words."""
-    number = None if offset is None else f"ft{spot.first + offset}"
-    marks = {"class": number, "src": spot.script, "data-ft-at": spot.at or None}
-    return tag("ft-v", {**marks, "data-ft-show": show}, content)
+    number = "" if offset is None else f' class="ft{spot.first + offset}"'
+    at = spot.at and _attribute("data-ft-at", spot.at)
+    marks = _attribute("src", spot.script) + at + _attribute("data-ft-show", show)
+    return f"<ft-v{number}{marks}>{content}</ft-v>"
 
 
 def neutral_words(words: str, way: str | None, language: str | None) -> str:
-    text = html.escape(words, quote=False)
+    text, switch = html.escape(words, quote=False), _attribute("lang", language)
     if way is None:
-        return tag("ft-w", {"lang": language}, text)
-    return tag("ft-w", {}, tag("a", {"href": way, "rel": "nofollow", "lang": language}, text))
+        return f"<ft-w{switch}>{text}</ft-w>"
+    return f'<ft-w><a{_attribute("href", way)} rel="nofollow"{switch}>{text}</a></ft-w>'
 
 
 def attribute_marks(spot: Spot, *, is_link: bool, scheme: str, waits: bool) -> str:

@@ -32,6 +32,8 @@ class Held(NamedTuple):
     sources: Sequence[Value] = ()
     #: The token of the page at which it stands.
     position: int = 0
+    #: Whether the page links to its fallback page.
+    is_linked: bool = True
 
 
 class Opened(NamedTuple):
