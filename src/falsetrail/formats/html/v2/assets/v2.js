@@ -22,7 +22,7 @@
 
   // An element names its set, so one that came in a fragment or from another page finds it.
   const setOf = (element) => {
-    const url = element.dataset.ftSrc ?? element.getAttribute("src") ?? element.getAttribute("href");
+    const url = element.getAttribute("data-ft-src") ?? element.getAttribute("src") ?? element.getAttribute("href");
     const name = /([a-p]{16})(-[a-p]+\.html|\.js)/.exec(url)?.[1];
     if (name && !sets.get(name)) {
       if (codes[name]) sets.set(name, decode(codes[name]));
@@ -43,15 +43,20 @@
 
   // Generated content in a closed root is seen and spoken, yet is in no node and no attribute.
   // Without styles, the slot shows the neutral words.
-  const draw = (element, text) => {
+  const sheetOf = (rules) => {
     const sheet = new CSSStyleSheet();
+    sheet.replaceSync(rules);
+    return sheet;
+  };
+  let boxless;
+  const draw = (element, text) => {
     const escaped = text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
-    sheet.replaceSync(
+    boxless ||= sheetOf(
       ":host,span,span::before{all:unset!important;display:contents!important}" +
       ":host::before,slot{display:none!important;content:none!important}" +
-      `span::before{pointer-events:none!important;content:"${escaped}"!important}`);
+      "span::before{pointer-events:none!important}");
     const root = element.attachShadow({ mode: "closed" });
-    root.adoptedStyleSheets = [sheet];
+    root.adoptedStyleSheets = [boxless, sheetOf(`span::before{content:"${escaped}"!important}`)];
     root.append(document.createElement("span"), document.createElement("slot"));
   };
 
@@ -86,8 +91,8 @@
   };
 
   const restoreText = (element, text) => {
-    const control = element.querySelector("a");
-    if (!control?.matches(":focus")) return unwrap(element, text);
+    const control = element.querySelector("a:focus");
+    if (!control) return unwrap(element, text);
     // A screen reader is on this node, so it becomes the value until the focus moves on.
     control.tabIndex = -1;
     control.removeAttribute("href");
@@ -104,18 +109,19 @@
   };
 
   // A framework must find its server's markup. The live shield, where there is one, knows where.
-  const isHydrated = (element) => self.falsetrailHydrates?.(element)
-    ?? (own.dataset.hydrates && element.closest(own.dataset.hydrates));
+  const { hydrates } = own.dataset;
+  const isHydrated = (element) => self.falsetrailHydrates?.(element) ?? (hydrates && element.closest(hydrates));
 
   const visit = (element) => {
-    const { dataset, localName } = element;
-    if ("ftNote" in dataset) return (touched || isHydrated(element)) && unwrap(element, "");
+    // Not through `dataset`, which makes an object for each of a long page's thousands.
+    const { localName } = element, held = element.getAttribute("data-ft-held");
+    if (element.hasAttribute("data-ft-note")) return (touched || isHydrated(element)) && unwrap(element, "");
     if (localName === "template" && touched) sweep(element.content);
     const isText = localName === "ft-v";
-    const set = (isText || dataset.ftHeld) && setOf(element);
+    const set = (isText || held) && setOf(element);
     if (!set) return;
-    const value = set[isText ? parseInt(element.className.slice(2)) : dataset.ftHeld] ?? "";
-    const waits = "ftShow" in dataset;
+    const value = set[isText ? parseInt(element.className.slice(2)) : held] ?? "";
+    const waits = element.hasAttribute("data-ft-show");
     if ((waits ? pressed : touched) || isHydrated(element)) {
       undoes.get(element)?.();
       (isText ? restoreText : restoreAttributes)(element, value);
@@ -127,6 +133,11 @@
   };
   const sweep = (root) => root.querySelectorAll(OURS).forEach(visit);
   const sweepAll = () => roots.forEach(sweep);
+  const observer = new MutationObserver((records) => records.forEach(({ addedNodes }) => addedNodes.forEach((node) => {
+    if (node.matches?.(OURS) && node.isConnected) visit(node);
+    if (node.firstElementChild) sweep(node);
+  })));
+  const observe = (root) => observer.observe(root, { childList: true, subtree: true });
 
   const press = (event) => {
     const path = event.composedPath().filter((node) => node.matches);
@@ -156,8 +167,11 @@
     if (touched && !presses) return;
     touched = true;
     pressed ||= presses;
+    // Or it would be told of each value that we put back.
+    observer.disconnect();
     sweepAll();
-    if (hit) addEventListener("mousemove", () => aim(event), { capture: true, once: true });
+    roots.forEach(observe);
+    if (hit) addEventListener("mousemove", (move) => move.buttons && aim(event), { capture: true, once: true });
   };
 
   // Moves, the wheel and focus are no touch: scrapers and scripts make those.
@@ -166,10 +180,7 @@
     roots.add(root);
     for (const type of ["keydown", "pointerdown", "click", "beforeinput", "copy", "beforeprint"])
       target.addEventListener(type, touch, true);
-    new MutationObserver((records) => records.forEach(({ addedNodes }) => addedNodes.forEach((node) => {
-      if (node.matches?.(OURS) && node.isConnected) visit(node);
-      if (node.firstElementChild) sweep(node);
-    }))).observe(root, { childList: true, subtree: true });
+    observe(root);
     sweep(root);
   };
 
