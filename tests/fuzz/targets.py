@@ -39,6 +39,8 @@ def html(data):
         plain(defended.document)
         shown = readers_for("html")["text"].read(defended.document, None).text
         assert defended.left or EMAIL not in shown.split(), "a value is left, and not reported"
+        twin = format_of(original).twin_test(original, defended.document, DETAILS)
+        assert defended.left or twin.outcome == "passed", twin
 
 
 def markdown(data):
