@@ -8,8 +8,14 @@ inputs:
   output:
     description: The folder for the protected copy. Deploy this one.
     required: true
+  also:
+    description: True details to protect beside the detected ones, one CATEGORY=VALUE a line.
+    default: ""
   details:
-    description: The true details, one CATEGORY=VALUE a line. Without them they are detected.
+    description: Like `also`, but a category that is given here is not detected.
+    default: ""
+  site-url:
+    description: Where the site is served. 404 pages and sub-paths need it.
     default: ""
   level:
     description: invisible or reveal. Without it, the default of `falsetrail protect`.
@@ -47,7 +53,9 @@ runs:
       env:
         SITE: ${{ inputs.path }}
         OUTPUT: ${{ inputs.output }}
+        ALSO: ${{ inputs.also }}
         DETAILS: ${{ inputs.details }}
+        SITE_URL: ${{ inputs.site-url }}
         LEVEL: ${{ inputs.level }}
         FIELDS: ${{ inputs.fields }}
         PROMPT: ${{ inputs.prompt }}
@@ -59,21 +67,43 @@ runs:
             exit 2
           fi
         done
-        known=(--model=none)
-        while read -r detail; do
-          detail=${detail%$'\r'}
-          if [[ -n $detail ]]; then
-            # The logs of a public repository are public too.
-            echo "::add-mask::${detail#*=}"
-            known+=("--detail=$detail")
-          fi
-        done <<< "$DETAILS"
+        # The logs and summaries of a public repository are public too.
+        known=(--model=none --hide-values)
+        give() {
+          while read -r detail; do
+            detail=${detail%$'\r'}
+            if [[ -n $detail ]]; then
+              echo "::add-mask::${detail#*=}"
+              known+=("$1=$detail")
+            fi
+          done <<< "$2"
+        }
+        give --detail "$DETAILS"
+        give --also "$ALSO"
         options=(-o "$OUTPUT")
+        if [[ -n $SITE_URL ]]; then options+=("--site-url=$SITE_URL"); fi
         if [[ -n $LEVEL ]]; then options+=("--level=$LEVEL"); fi
         if [[ -n $FIELDS ]]; then options+=("--fields=$FIELDS"); fi
         if [[ $PROMPT == false ]]; then options+=(--no-prompt); fi
         falsetrail=$RUNNER_TEMP/falsetrail/bin/falsetrail
-        "$falsetrail" protect "${known[@]}" "${options[@]}" -- "$SITE"
-        if [[ $FAIL_ON_LEAK == true ]]; then
-          "$falsetrail" audit "${known[@]}" --fail-on-leak -- "$OUTPUT"
+        said=$RUNNER_TEMP/falsetrail.txt
+        status=0
+        "$falsetrail" protect "${known[@]}" "${options[@]}" -- "$SITE" > "$said" 2>&1 || status=$?
+        if [[ $status == 0 && $FAIL_ON_LEAK == true ]]; then
+          "$falsetrail" audit "${known[@]}" --fail-on-leak -- "$OUTPUT" > "$said.audit" 2>&1 || status=$?
+          if [[ $status != 0 ]]; then
+            { echo "Do not deploy."; cat "$said.audit"; } > "$said"
+          fi
         fi
+        # A file's name must be read neither as a workflow command nor as Markdown.
+        token=$RANDOM$RANDOM$RANDOM
+        echo "::stop-commands::$token"
+        cat "$said"
+        echo "::$token::"
+        verdict=$(grep -m1 -E '^(Safe to deploy\.|Deploy, knowing these things:)$' "$said" || true)
+        if [[ $status != 0 ]]; then verdict="Do not deploy."; fi
+        {
+          printf '### falsetrail: %s\n\n' "$verdict"
+          { grep -vxF "$verdict" "$said" || true; } | fold -s -w 110 | sed 's/^/    /'
+        } >> "$GITHUB_STEP_SUMMARY"
+        exit "$status"

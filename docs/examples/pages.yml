@@ -19,7 +19,7 @@ jobs:
         with:
           path: built
           output: protected
-          details: ${{ secrets.FALSETRAIL_DETAILS }}
+          also: ${{ secrets.FALSETRAIL_DETAILS }}
           fail-on-leak: true
       - uses: actions/upload-pages-artifact@v5
         with:

@@ -30,7 +30,12 @@ def run_action(folder, inputs):
     return subprocess.run(
         ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]],
         cwd=folder,
-        env={**os.environ, **environment, "RUNNER_TEMP": str(folder)},
+        env={
+            **os.environ,
+            **environment,
+            "RUNNER_TEMP": str(folder),
+            "GITHUB_STEP_SUMMARY": "summary.md",
+        },
         capture_output=True,
         encoding="utf-8",
     )
@@ -46,7 +51,7 @@ def test_the_gate_fails_on_a_pdfs_text_and_passes_at_reveal(tmp_path, level, sta
     (tmp_path / site).mkdir()
     (tmp_path / site / "cv.pdf").write_bytes(pdf_bytes())
     details = f"email={EMAIL}\r\n\nname=`touch ran`\n"
-    inputs = {"path": site, "output": output, "details": details, "level": level}
+    inputs = {"path": site, "output": output, "also": details, "level": level}
 
     done = run_action(tmp_path, inputs | {"fail-on-leak": "true"})
 
@@ -54,6 +59,10 @@ def test_the_gate_fails_on_a_pdfs_text_and_passes_at_reveal(tmp_path, level, sta
     assert done.stdout.startswith(f"::add-mask::{EMAIL}\n")
     assert bool(found(pdf_text((tmp_path / output / "cv.pdf").read_bytes()))) == bool(status)
     assert not (tmp_path / "ran").exists()
+    # The phone number was not given, so no mask would hide it.
+    summary = (tmp_path / "summary.md").read_text(encoding="utf-8")
+    assert found(summary + done.stdout.partition("::stop-commands::")[2] + done.stderr) == set()
+    assert summary.startswith(f"### falsetrail: {'Do not deploy' if status else 'Safe to deploy'}.")
 
 
 def test_a_mistyped_gate_is_not_taken_for_off(tmp_path):

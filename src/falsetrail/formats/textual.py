@@ -4,8 +4,9 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 
-from falsetrail.details import Details
+from falsetrail.details import CONTACT_CATEGORIES, Details
 from falsetrail.document import Document
+from falsetrail.editing.choice import narrowed
 from falsetrail.editing.spans import find_in_source
 from falsetrail.errors import FalsetrailError
 from falsetrail.markup.escapes import undo_escapes
@@ -34,9 +35,10 @@ def data_urls(source: str) -> Iterator[tuple[str, bytes]]:
 
 def source_lines(document: Document, details: Details) -> dict[str, list[int]]:
     lines: dict[str, list[int]] = {}
-    # Category by category, since a name may be a part of an address.
-    for category, values in details.items():
-        hits = find_in_source(document.text, {category: values})
+    # The others one by one, since a name may be a part of an address.
+    others = ({c: values} for c, values in details.items() if c not in CONTACT_CATEGORIES)
+    for sought in filter(None, (narrowed(details, CONTACT_CATEGORIES), *others)):
+        hits = find_in_source(document.text, sought)
         numbers = line_numbers(document.text, (hit.parts[0].start for hit in hits))
         for hit, line in zip(hits, numbers, strict=True):
             if line not in lines.setdefault(hit.value, [])[-1:]:

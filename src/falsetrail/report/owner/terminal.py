@@ -145,7 +145,7 @@ class Screen:
         self.line(text + times, "red" if first.is_failure else "", "  - ")
         places = []
         for each in point.findings:
-            about = "" if self._hides and each.file else each.value or each.detail
+            about = "" if self._hides and (each.file or each.value) else each.value or each.detail
             places.append(": ".join(filter(None, (story.place(each), about))))
         most = _MOST_PLACES if first.is_failure or first.value else 1
         self._some(list(filter(None, dict.fromkeys(places))), most, lead=indent)

@@ -1,0 +1,67 @@
+"""MkDocs Material with instant navigation, under a sub-path, deployed to a local repository."""
+
+import subprocess
+
+import pytest
+from click.testing import CliRunner
+from cv_files import found
+from mkdocs.__main__ import cli as mkdocs
+
+import falsetrail
+from falsetrail.browser.tab import Look
+from falsetrail.formats.html.comparing import pages
+from falsetrail.markup.escapes import undo_escapes
+
+
+def git(*arguments):
+    return subprocess.run(["git", *arguments], check=True, capture_output=True).stdout
+
+
+@pytest.fixture
+def project(sources, tmp_path, monkeypatch):
+    """A checkout whose origin is a folder beside it."""
+    monkeypatch.chdir(folder := sources("material"))
+    for role in ("AUTHOR", "COMMITTER"):
+        monkeypatch.setenv(f"GIT_{role}_NAME", "Mira Voss")
+        monkeypatch.setenv(f"GIT_{role}_EMAIL", "git@quillon.example")
+    git("init", "--bare", tmp_path / "origin")
+    git("init")
+    git("remote", "add", "origin", tmp_path / "origin")
+    git("commit", "--allow-empty", "-m", "Start")
+    return folder
+
+
+def test_gh_deploy_publishes_the_protected_site(project, tmp_path, monkeypatch, under):
+    under("desktop")
+    monkeypatch.setattr(pages, "LOOKS", {"dark": Look(colours="dark")})
+    results, protect = [], falsetrail.protect
+
+    def watched(*arguments, **options):
+        results.append(protect(*arguments, **options))
+        return results[0]
+
+    monkeypatch.setattr(falsetrail, "protect", watched)
+    done = CliRunner().invoke(mkdocs, ["gh-deploy"])
+    assert done.exit_code == 0, done.output
+    assert {c.outcome for d in results[0].verification.documents for c in d.checks} == {"passed"}
+    home = next(each for each in results[0].verification.documents if each.path == "index.html")
+    assert "navigation" in {check.name for check in home.checks}
+
+    for name in ("visiting/index.html", "search/search_index.json"):
+        published = git("-C", tmp_path / "origin", "show", f"gh-pages:{name}").decode()
+        assert "a day ahead" in published
+        assert found(undo_escapes(published)) == set()
+    assert git("-C", tmp_path / "origin", "show", "gh-pages:falsetrail/v2.js")
+
+
+def test_a_value_that_is_left_stops_the_deploy_and_stays_out_of_a_public_log(
+    project, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("CI", "true")
+    config = "site_name: Mira\nplugins:\n  - falsetrail:\n      verify: false\n"
+    (project / "mkdocs.yml").write_text(config)
+    (project / "docs/security.txt").write_text("Contact: mailto:mira.voss@quillon.example")
+    done = CliRunner().invoke(mkdocs, ["gh-deploy"])
+    assert (done.exit_code, git("-C", tmp_path / "origin", "branch")) == (1, b"")
+    assert "security.txt, line 1" in done.output
+    assert found(done.output) == set()
