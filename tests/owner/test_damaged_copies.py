@@ -77,6 +77,11 @@ IN_THE_SOURCE = {
     "a compressed copy is stale": (unprotect("index.html.gz"), "index.html.gz", "stale"),
     "a compressed copy is corrupt": (write("index.html.gz", "x"), "index.html.gz", "stale"),
     "a backup is added": (write("feed.old.xml", FEED), "feed.old.xml", "added"),
+    "an old page is added, compressed": (
+        write("about.old.gz", SITE["index.html.gz"]),
+        "about.old.gz",
+        "left",
+    ),
     "the settings are published": (unprotect("falsetrail.toml"), "falsetrail.toml", "private"),
     "a word is changed": (swap("index.html", "Varro", "Varra"), "index.html", "unchanged"),
     "a paragraph is lost": (swap("index.html", '<p class="more".*', ""), "index.html", "unchanged"),
@@ -207,3 +212,18 @@ def test_xhtml_that_is_no_longer_well_formed_fails(tmp_path, one_condition):
     falsetrail.protect(site, out, verify=False)
     swap("a.xhtml", ' hidden=""', " hidden")(site, out)
     assert "picture" in {f.name for f in falsetrail.verify(site, out).all_findings if f.is_failure}
+
+
+def test_a_page_that_loads_another_in_place_fails_without_our_script(tmp_path, under):
+    under("desktop")
+    script = """<a href="mail.html">Mail</a><script>document.links[0].onclick = () => {
+      fetch("mail.html").then((r) => r.text()).then((text) => {
+        document.body.innerHTML = text.split("<body>")[1]; });
+      return false;
+    }</script>"""
+    files = {"index.html": html(script), "mail.html": html()}
+    site, out = write_site(tmp_path / "site", files), tmp_path / "out"
+    falsetrail.protect(site, out, verify=False)
+    unprotect("index.html")(site, out)
+    found = falsetrail.verify(site, out).all_findings
+    assert [(f.file, f.name) for f in found if f.is_failure] == [("index.html", "navigation")]

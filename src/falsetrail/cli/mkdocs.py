@@ -18,7 +18,7 @@ from falsetrail.settings import FILE_NAME
 from falsetrail.site.output import MANIFEST
 
 
-class Options(base.Config):
+class Options(base.Config):  # type: ignore[no-untyped-call]
     level = config_options.Choice(("invisible", "reveal"), default="invisible")
     fields = config_options.Type(str, default="contact")
     prompt = config_options.Type(bool, default=True)

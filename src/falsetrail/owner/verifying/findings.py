@@ -8,6 +8,7 @@ from falsetrail.reading import Check
 from falsetrail.settings import Settings
 
 PROTECT_AGAIN = "Protect the original again, as the last step before you deploy."
+DELETE = "Only the copy has this file: delete it there, or put it in the original."
 UNREACHABLE = (
     "falsetrail cannot edit the place that it comes from, such as a script that puts it together. "
     "Write it in the page's text instead."

@@ -8,7 +8,7 @@ from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
 from falsetrail.formats.scripts.files import escape_limit
-from falsetrail.owner.verifying.findings import PROTECT_AGAIN, UNREACHABLE
+from falsetrail.owner.verifying.findings import DELETE, PROTECT_AGAIN, UNREACHABLE
 from falsetrail.owner.verifying.pairing import Pair
 from falsetrail.owner.verifying.seen import Leak, Seen
 from falsetrail.reading import SCRAPER_TIERS
@@ -28,8 +28,7 @@ def from_leaks(pair: Pair, seen: Seen) -> Iterator[Finding]:
         if is_limit:
             yield escape_limit(pair.name, line, value)
         elif pair.original is pair.protected:
-            remedy = "Only the copy has this file: delete it there, or put it in the original."
-            yield Finding("failure", "added", text, remedy, pair.name, line, value)
+            yield Finding("failure", "added", text, DELETE, pair.name, line, value)
         elif value in left:
             yield left[value].finding()
         elif line or _is_file(seen):

@@ -2,7 +2,7 @@
 
 import filecmp
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from falsetrail.details import Details
@@ -15,6 +15,7 @@ from falsetrail.settings import Settings, matches_path
 from falsetrail.site.compressed import is_true_copy
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site, open_site
+from falsetrail.site.inspecting import Inspector
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Pairing:
                 raise FalsetrailError(f"{path}: No such file or directory")
         elif not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
             return findings.missing(name)
-        if self._packed_file(name):
+        # Hosts send a compressed copy in place of the file beside it.
+        if is_true_copy(self.site.root, name):
             return None if is_true_copy(self.root, name) else findings.stale(name)
         original = None if matches_path(name, self.settings.exclude) else self.site.open(name)
         if original is None:
@@ -66,13 +68,15 @@ class Pairing:
             protected = open_document(path, self.root, original.format)
         except FalsetrailError as error:
             raise FalsetrailError(f"in the copy, {error}") from error
-        if not details and original.data == protected.data:
+        if not details and original.data == protected.data and not self._may_show_others(original):
             return None
         return Pair(original, protected, details, self.known.promised(original, details))
 
-    def _packed_file(self, name: str) -> bool:
-        """Whether it is a compressed copy of the file beside it, which hosts send in its place."""
-        return is_true_copy(self.site.root, name)
+    def _may_show_others(self, document: Document) -> bool:
+        """Whether it needs our files though it has no contact, as with instant navigation."""
+        is_wanted = self.site.is_folder and self.known.sought
+        kind, url = format_of(document), self.settings.site_url
+        return bool(is_wanted and kind.beside_protected(document, url))
 
     def strays(self) -> Iterator[Pair | Finding]:
         """The files that only the copy has. Each stands as its own original."""
@@ -88,5 +92,7 @@ class Pairing:
                 document = None
             if document and (details := self.known.of(document)):
                 yield Pair(document, document, details, self.known.promised(document, details))
+            elif left := Inspector(self.known).file(self.root, name).left:
+                yield from (replace(each.finding(), remedy=findings.DELETE) for each in left)
             else:
                 yield findings.added(name)
