@@ -41,22 +41,25 @@
     return sets.get(name);
   };
 
-  // Generated content in a closed root is seen and spoken, yet is in no node and no attribute.
-  // Without styles, the slot shows the neutral words.
   const sheetOf = (rules) => {
     const sheet = new CSSStyleSheet();
     sheet.replaceSync(rules);
     return sheet;
   };
   let boxless;
+
+  // Generated content in a closed root is seen and spoken, yet is in no node and no attribute.
+  // Its alternative text is spoken in reading order, where the content would be in drawing order.
+  // Without styles, the slot shows the neutral words.
   const draw = (element, text) => {
     const escaped = text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
     boxless ||= sheetOf(
       ":host,span,span::before{all:unset!important;display:contents!important}" +
       ":host::before,slot{display:none!important;content:none!important}" +
       "span::before{pointer-events:none!important}");
+    const content = `content:"${escaped}"!important;content:"${escaped}"/"${escaped}"!important`;
     const root = element.attachShadow({ mode: "closed" });
-    root.adoptedStyleSheets = [boxless, sheetOf(`span::before{content:"${escaped}"!important}`)];
+    root.adoptedStyleSheets = [boxless, sheetOf(`span::before{${content}}`)];
     root.append(document.createElement("span"), document.createElement("slot"));
   };
 
