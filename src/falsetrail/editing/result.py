@@ -34,6 +34,8 @@ class Defended:
     notices: tuple[str, ...] = ()
     #: The categories that the defence acted on; None where it covers them all.
     categories: tuple[Category, ...] | None = None
+    #: What the owner should look at before deploying this document.
+    findings: tuple[Finding, ...] = ()
 
 
 @dataclass(frozen=True)

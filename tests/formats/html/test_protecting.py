@@ -256,9 +256,9 @@ def test_an_address_shown_with_a_scripts_escape_is_cloaked():
 
 
 def test_an_error_page_needs_the_sites_url():
-    assert any("--site-url" in notice for notice in shield(page(name="404.html")).notices)
+    assert "--site-url" in shield(page(name="404.html")).findings[0].remedy
     defended = shield(page(name="404.html"), site_url="https://quillby.test/lab/")
-    assert not any("--site-url" in notice for notice in defended.notices)
+    assert defended.findings == ()
     urls = re.findall(r'(?:src|href)="([^"]*)"', defended.document.text)
     assert {url.rpartition("/")[0] for url in urls} == {"/lab/falsetrail"}
     assert plain(defended.document).text == html()
@@ -280,12 +280,16 @@ def with_policy(policy):
 def test_a_page_that_cannot_load_our_files_is_left_with_the_cause_and_the_remedy(original, remedy):
     defended = shield(original)
     assert defended.document.data == original.data
-    assert {left.value for left in defended.left if remedy in left.place} == {EMAIL, PHONE, ADDRESS}
+    assert {left.value for left in defended.left if remedy in left.place + left.remedy} == {
+        EMAIL,
+        PHONE,
+        ADDRESS,
+    }
 
 
 def test_a_policy_in_a_hosts_file_is_warned_of():
     headers = {"_headers": "/*\n  Content-Security-Policy: script-src 'none'\n"}
-    assert any("allow 'self' in script-src" in n for n in shield(page(**headers)).notices)
+    assert "allow 'self' in script-src" in shield(page(**headers)).findings[0].remedy
 
 
 @pytest.mark.parametrize(
@@ -298,5 +302,5 @@ def test_a_policy_in_a_hosts_file_is_warned_of():
     ],
 )
 def test_a_script_that_may_read_a_value_before_any_action_is_warned_of(body, is_warned):
-    notices = shield(page(html(body))).notices
-    assert any("before anyone acts" in notice for notice in notices) == is_warned
+    findings = shield(page(html(body))).findings
+    assert [each.name for each in findings] == ["early reader"] * is_warned

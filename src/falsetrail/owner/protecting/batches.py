@@ -125,6 +125,7 @@ class Job:
         )
         outcome.assets |= defended.document.assets
         outcome.notices += defended.notices
+        outcome.ledger.findings += defended.findings
         if not self.site.is_folder:
             outcome.notices += _uncopied_links(document)
         if contacts_of(details) and (limit := format_of(document).limit(self.shield.level)):

@@ -294,3 +294,8 @@ def test_a_value_in_a_flex_row_stays_one_item_with_its_label(visit):
 
     for conditions in (NORMAL, Conditions(scripts=False)):
         assert visit(protected(body), width, conditions) == visit(page(html(body)), width)
+
+
+@pytest.mark.parametrize("conditions", [NORMAL, Conditions(scripts=False)])
+def test_a_number_in_right_to_left_text_is_spoken_in_reading_order(visit, conditions):
+    assert PHONE in visit(protected(f'<p dir="rtl">שלום {PHONE}</p>'), speech, conditions)

@@ -33,8 +33,9 @@ def all_speech(tree: list[Node]) -> str:
 def speech_difference(
     before: list[Node], after: list[Node], details: Details, decoys: Details
 ) -> str:
+    # Case is not heard, and `text-transform` does not reach a drawn value's spoken text.
     reason = decoy_in(all_speech(after), all_speech(before), decoys) or text_difference(
-        spoken_text(before), spoken_text(after), decoys
+        spoken_text(before).casefold(), spoken_text(after).casefold(), decoys
     )
     old, new = (
         [node for node in tree if node.text and node.role not in ("StaticText", "LineBreak")]

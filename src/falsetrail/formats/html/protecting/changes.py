@@ -43,7 +43,6 @@ class Changes:
     attributes: dict[int, list[HeldAttribute]] = field(default_factory=dict)
     assets: dict[str, bytes] = field(default_factory=dict)
     left: list[Leftover] = field(default_factory=list)
-    notices: list[str] = field(default_factory=list)
     #: The start tags that have held text somewhere inside.
     holders: set[int] = field(default_factory=set)
 
@@ -56,6 +55,8 @@ class Changes:
         else:
             self.edits.append(Edit(*held.attribute.span, ""))
 
-    def leave(self, category: Category, value: str, place: str, position: int) -> None:
+    def leave(
+        self, category: Category, value: str, place: str, position: int, *remedy: str
+    ) -> None:
         line = self.document.page.line(position)
-        self.left.append(Leftover(self.document.name, category, value, place, line))
+        self.left.append(Leftover(self.document.name, category, value, place, line, *remedy))

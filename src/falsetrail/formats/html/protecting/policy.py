@@ -1,18 +1,27 @@
 """Whether a page may load our script and stylesheet, and what its owner can do if not."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from falsetrail.document import Document
-from falsetrail.markup.decoding import decode
+from falsetrail.finding import Finding
+from falsetrail.formats.html.references import text_of_asset
 
 _ANYWHERE = {"'self'", "*", "https:", "http:"}
 _HEADER = re.compile(r"^\s*content-security-policy\s*:(.*)$", re.IGNORECASE | re.MULTILINE)
-_AMP = (
-    "an AMP page, since AMP allows no script or stylesheet of ours. Take the contact off this "
-    "page, and link to the ordinary one"
+
+
+class Obstacle(NamedTuple):
+    #: To finish "It is left in ...".
+    place: str
+    remedy: str
+
+
+_AMP = Obstacle(
+    "an AMP page, which may load no script or stylesheet of falsetrail's",
+    "Take the contact off this page, and link to the ordinary one.",
 )
 
 
@@ -55,26 +64,28 @@ def page_permission(document: Document, site_url: str) -> Permission:
     return permission(policies, site_url)
 
 
-def obstacle(document: Document, allowed: Permission) -> str:
-    """Why nothing can be held in this page, to finish "It is left in ..."; "" if it can."""
+def obstacle(document: Document, allowed: Permission) -> Obstacle | None:
+    """Why nothing can be held in this page."""
     page = document.page
     if any(name in ("amp", "⚡") for t in page.find("html") for name, *_ in page.attributes(t)):
         return _AMP
     if allowed.remedies:
-        return (
-            "a page whose Content-Security-Policy would block falsetrail's files. In that "
-            f"<meta> tag, {' and '.join(allowed.remedies)}; then run protect again"
+        return Obstacle(
+            "a page whose Content-Security-Policy would block falsetrail's files",
+            f"In that <meta> tag, {' and '.join(allowed.remedies)}. Then run protect again.",
         )
-    return ""
+    return None
 
 
-def header_notices(document: Document, site_url: str) -> list[str]:
+def header_warnings(document: Document, site_url: str) -> Iterator[Finding]:
     """Netlify and Cloudflare Pages take headers from a file of the site."""
-    if not (headers := document.asset("_headers")):
-        return []
-    policies = _HEADER.findall(decode(headers).text)
-    remedies = dict.fromkeys(permission(policies, site_url).remedies)
-    cause = "_headers: its Content-Security-Policy would block falsetrail's files, so people would"
-    return [f"{cause} get words in place of contacts. There, {' and '.join(remedies)}."] * bool(
-        remedies
-    )
+    policies = _HEADER.findall(text_of_asset(document.asset("_headers") or b""))
+    if remedies := dict.fromkeys(permission(policies, site_url).remedies):
+        yield Finding(
+            "warning",
+            "policy",
+            "A Content-Security-Policy would block falsetrail's files on the pages that it "
+            "covers, so people there would get words in place of contacts.",
+            f"In that policy, {' and '.join(remedies)}.",
+            "_headers",
+        )

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from falsetrail.document import Document
+from falsetrail.finding import Finding
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.references import local_assets, text_of_asset
 
@@ -29,7 +30,7 @@ def _loads_html(script: str) -> bool:
     return bool(_NAVIGATORS.search(script) or (_FETCHES.search(script) and _INSERTS.search(script)))
 
 
-def early_reader_notices(changes: Changes) -> list[str]:
+def early_readers(changes: Changes) -> list[Finding]:
     """Such a script gets the neutral words, and if it redraws them, people keep them."""
     document, page = changes.document, changes.document.page
     if not changes.texts or not (scripts := _scripts(document)):
@@ -39,18 +40,19 @@ def early_reader_notices(changes: Changes) -> list[str]:
     for script in scripts:
         highlights, indexes, words = _habits(script)
         if highlights and around & {"code", "pre"}:
-            who = "a syntax highlighter"
+            who = "A syntax highlighter"
         elif indexes and around & {"td", "li"}:
-            who = "a table or list script"
+            who = "A table or list script"
         elif not words.isdisjoint(ids):
-            who = "a script"
+            who = "A script"
         else:
             continue
-        return [
-            f"{document.name}: {who} may read a protected contact as the page loads, before "
-            "anyone acts, and would get words such as [email address]. Try the page; if those "
-            "words stay, keep that element public in the settings."
-        ]
+        text = (
+            f"{who} may read a protected contact as the page loads, before anyone acts, and would "
+            "get words such as [email address]."
+        )
+        remedy = "Try the page. If those words stay, name the element under [[public]]."
+        return [Finding("warning", "early reader", text, remedy, document.name)]
     return []
 
 

@@ -1,6 +1,7 @@
 """Protect one page. Every byte outside the edits stays as it was."""
 
 import posixpath
+from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
@@ -10,6 +11,7 @@ from falsetrail.editing.prompt import full_prompt
 from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source, remove_values
 from falsetrail.errors import FalsetrailError
+from falsetrail.finding import Finding
 from falsetrail.formats.html import versions
 from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting import placement, policy, site_scripts
@@ -55,12 +57,13 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     page, changes = document.page, choose(document, plan)
     allowed = policy.page_permission(document, plan.site_url)
     if obstacle := policy.obstacle(document, allowed):
-        _leave_all(changes, plan.hide, obstacle)
+        _leave_all(changes, plan.hide, *obstacle)
     if store:
         _leave_too_long(changes, plan.hide, store)
     is_fragment = placement.is_fragment(page)
     decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
     edits = [*changes.edits, *changes.escapes]
+    notices, warnings = list[str](), tuple[Finding, ...]()
     if changes.texts or changes.attributes or decoys:
         if any(each.neutral is None for held in changes.attributes.values() for each in held):
             edits += keep_link_styles(changes)
@@ -84,12 +87,14 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
             at, alone = placement.note_position(page, local_stylesheets(document).values())
             edits.append(Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone)))
         changes.assets |= stored.files
-        changes.notices += _notices(changes, plan, decoys)
+        notices = [HIDDEN_TEXT_NOTICE] * bool(decoys) + [REVEAL_NOTICE] * (plan.level == "reveal")
+        warnings = tuple(_warnings(changes, plan))
     return Defended(
         document.with_text(splice(page.source, edits), changes.assets),
         decoys,
         tuple(dict.fromkeys(changes.left)),
-        tuple(changes.notices),
+        tuple(notices),
+        findings=warnings,
     )
 
 
@@ -121,13 +126,13 @@ def _unprotected(document: Document) -> Document:
     return plain
 
 
-def _leave_all(changes: Changes, hide: Details, place: str) -> None:
+def _leave_all(changes: Changes, hide: Details, place: str, remedy: str) -> None:
     """People come first: neutral words that never become the value are worse than a finding."""
     for each in changes.texts:
-        changes.leave(each.category, each.value, place, each.pieces[0].span.start)
+        changes.leave(each.category, each.value, place, each.pieces[0].span.start, remedy)
     changes.texts = []
     for token in list(changes.attributes):
-        _leave_tag(changes, token, hide, place)
+        _leave_tag(changes, token, hide, place, remedy)
 
 
 def _leave_too_long(changes: Changes, hide: Details, store: Store) -> None:
@@ -137,10 +142,10 @@ def _leave_too_long(changes: Changes, hide: Details, store: Store) -> None:
             _leave_tag(changes, token, hide, "a link or an attribute that is too long for a URL")
 
 
-def _leave_tag(changes: Changes, token: int, hide: Details, place: str) -> None:
+def _leave_tag(changes: Changes, token: int, hide: Details, place: str, *remedy: str) -> None:
     for attribute, *_ in changes.attributes.pop(token):
         for hit in find_in_source(attribute.value, hide):
-            changes.leave(hit.category, hit.value, place, attribute.span.start)
+            changes.leave(hit.category, hit.value, place, attribute.span.start, *remedy)
 
 
 def _stated(changes: Changes, plan: Plan) -> Details:
@@ -172,17 +177,16 @@ def _title(document: Document, plan: Plan) -> str:
     return title or urlsplit(plan.site_url).hostname or ""
 
 
-def _notices(changes: Changes, plan: Plan, decoys: Details) -> list[str]:
-    name = changes.document.name
-    notices = [HIDDEN_TEXT_NOTICE] if decoys else []
-    if plan.level == "reveal":
-        notices.append(REVEAL_NOTICE)
-    if not plan.site_url and posixpath.basename(name) == "404.html":
-        notices.append(
-            f"{name}: hosts show this page at any depth, where it would not find falsetrail's "
-            "files. Give the site's address with --site-url."
+def _warnings(changes: Changes, plan: Plan) -> Iterator[Finding]:
+    document = changes.document
+    if not plan.site_url and posixpath.basename(document.name) == "404.html":
+        yield Finding(
+            "warning",
+            "error page",
+            "Hosts show this page at any depth, where it would not find falsetrail's files.",
+            "Give the site's address with --site-url.",
+            document.name,
         )
-    notices += policy.header_notices(changes.document, plan.site_url)
-    if hydration_of(changes.document):
-        return notices
-    return notices + site_scripts.early_reader_notices(changes)
+    yield from policy.header_warnings(document, plan.site_url)
+    if not hydration_of(document):
+        yield from site_scripts.early_readers(changes)
