@@ -52,6 +52,9 @@ def test_a_second_number_shares_the_label():
         ("tag:jo@quillby.test,2021:notes", "identifier"),
         ("Message-ID: <a7.b@mx.quillby.test>", "message"),
         ("Mail for user@example.com is then refused", "example"),
+        ("Suppose that the router gets jo@quillby.example", "example"),
+        ("Send it to XXX-done@bugs.quillby.org", "example"),
+        ("echo help | mail robot@quillby.test", "command"),
         ("It loads model@latest.weights from disk", "unusual"),
         ("tset.yblliuq@oj and gro.yblliuq@oj", "jo@quillby.org written backwards"),
         ("Aktenzeichen: 030 23125 001", "nothing calls"),
@@ -94,9 +97,35 @@ def test_it_is_no_sure_contact(text):
         ("Email: jo.\nlin@quillby.test", ["jo.lin@quillby.test"]),
         ("+44 20\n7946 0123", ["+44 20 7946 0123"]),
         ("jo@quillby.test\nquillby.org", ["jo@quillby.test"]),
+        (
+            "A long line of prose that runs on to the end of the\nshelf.\njo@quillby.test",
+            ["jo@quillby.test"],
+        ),
         ("quillby.org\njo@quillby.test", ["jo@quillby.test"]),
         ("+44 20 7946 0123\n2019 Prize", ["+44 20 7946 0123"]),
     ],
 )
 def test_lines_are_joined_only_where_a_value_is_broken(text, values):
     assert sure(unwrapped(text)) == values
+
+
+@pytest.mark.parametrize(
+    ("text", "count"),
+    [
+        ("Name\nPhone\nJo Lin\n020 7946 0123\nBo Lin\n020 7946 0124", 2),
+        ("Name\nPhone\nFax\nJo Lin\n020 7946 0123\n020 7946 0124\nBo Lin", 2),
+        ("Jo Lin\n020 7946 0123\njo@quillby.test", 2),
+        ("Tel. +44 20 7946 0123\nSample\nCode\nReed\n012 345 6789\nMoss\n098 765 4321", 1),
+        ("Phone\n+44 20 7946 0123\nCounts\n1\n" + "312 118 4471\n012 345 6789\n" * 9, 1),
+        ("312 118 4471\n012 345 6789\n" * 9 + "jo@quillby.test", 1),
+    ],
+)
+def test_a_bare_number_is_sure_among_contacts_and_not_among_numbers(text, count):
+    assert len(sure(text)) == count
+
+
+def test_in_a_manual_only_an_offered_address_of_a_reserved_domain_is_sure():
+    manual = (
+        "It maps user@example.com, foo@example.org and bo@dune.example.\nEmail: jo@dune.example"
+    )
+    assert sure(manual) == ["jo@dune.example"]

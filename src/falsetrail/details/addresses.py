@@ -94,7 +94,7 @@ _YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
 _ADDRESS_WORD = (
     r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所)"
 )
-_LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?)\W*\Z")
+_LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?)[^\w=]*\Z")
 _LABELLED = re.compile(
     rf"(?i)(?:\A|[|·•])\W*+(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
 )

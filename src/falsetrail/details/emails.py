@@ -5,13 +5,12 @@ The search starts from each "@" or "at" and looks a bounded way to both sides, s
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
+from falsetrail.details.examples import EXAMPLE, MAIL_WORD, is_example, is_labelled, is_offered
 from falsetrail.details.indexes.emails import at_signs
 from falsetrail.details.spelling import CJK, DOT_SIGN, Sighting, Span, sure_values, visible
 from falsetrail.details.surroundings import HANDLE, enclosure, line_before, stands_alone
 
-_EXAMPLE = "written like an example"
 _UNUSUAL = "at a domain with an unusual ending"
 _CHAR = rf"[^\W{CJK}]"
 _DOT = rf"(?:[.．]|[^\S\n]*+(?![.．。]){DOT_SIGN}[^\S\n]*+|[^\S\n][.][^\S\n])"
@@ -25,13 +24,7 @@ _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
 #: The authors of a paper: {ann, bo}@quillby.org.
 _GROUP = re.compile(r"\{[\w.-]++(?: ?[,|] ?[\w.-]++)++\}\Z")
 _BACKWARDS = re.compile(r"(?<![\w.@-])(?:gro|moc|ude|ten|vog|[a-z]{2})(?:\.[\w-]+)+@[\w.+-]*\w")
-_MAIL_WORD = r"(?:e-?mail|mail|contact|kontakt|courriel|correo|邮箱|邮件|メール|почта)"
-_CUE = re.compile(rf"(?i)(?:{_MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
-_LABELLED = re.compile(rf"(?i)(?:\A|[\n|·•])\W*{_MAIL_WORD}(?: (?:me|us)(?: at)?)?\W*\Z")
-_INVITATION = re.compile(
-    r"(?i)(?:(?:\A|[.!?\n]\s*|please |or )(?:write(?: to)?|e?-?mail|contact|ask)|"
-    r"\b(?:me|us)(?: at| on| via)?|\bmy e?-?mail(?: address)? is)[\s:]*\Z"
-)
+_CUE = re.compile(rf"(?i)(?:{MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
 _FILE_TYPES = frozenset(
     "png jpg jpeg gif svg webp avif js css html pdf json xml txt conf service socket timer target "
     "mount slice".split()
@@ -41,17 +34,6 @@ _COMMON_ENDINGS = frozenset(
     "com org net edu gov mil int info biz name pro dev app xyz online site tech email blog cloud "
     "design studio art shop page law eus cat gal scot wales berlin london nyc swiss coop museum "
     "aero social systems digital agency academy science institute example test".split()
-)
-_EXAMPLE_DOMAIN = re.compile(
-    r"(?i)(?:\A|\.)(?:example\d?\.[a-z.]{2,6}|(?:my|your|some|any|other|the|sub)?[-.]?"
-    r"(?:domain|dom|host|hostname|company|site|server|realm|where)\d?(?:\.[a-z]+){1,2}"
-    r"|(?:foo|bar|baz|foobar|abc|xyz|x+|[a-c])\.(?:com|org|net|bar|example)|tld|invalid|local|"
-    r"localhost|localdomain|domain)\Z"
-)
-_EXAMPLE_NAME = re.compile(
-    r"(?i)(?:(?:my|your|some|any|other|new|old)?[._-]?(?:user|username|name|login|address|email)|"
-    r"foo|bar|baz|you|someone|somebody|nobody|test|x+|local-?part|sender|recipient|"
-    r"(?:first|given|vor)(?:name)?[._](?:last|family|sur|nach)(?:name)?)\d?(?:\+.*)?"
 )
 _NOBODY = re.compile(r"(?i)\b(?:no-?reply|do-?not-?reply)\b")
 _MESSAGE = re.compile(r"(?i)\b(?:message-id|in-reply-to|references|content-id|cid)\W{1,4}\Z")
@@ -89,16 +71,6 @@ def sight_emails(text: str) -> Iterator[Sighting]:
             yield from _written_backwards(text, start)
 
 
-def is_example(email: str) -> bool:
-    name, _, domain = email.rpartition("@")
-    return bool(_EXAMPLE_NAME.fullmatch(name) or _is_example_domain(domain))
-
-
-@lru_cache(maxsize=256)
-def _is_example_domain(domain: str) -> bool:
-    return bool(_EXAMPLE_DOMAIN.search(domain))
-
-
 def _local_before(text: str, sign: int) -> re.Match[str] | None:
     start = max(sign - _REACH, 0)
     return _LOCAL.search(text, max(start, text.rfind("\n", start, sign)), sign)
@@ -134,13 +106,11 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return "an address that nobody reads"
     if has_usual_ending(domain) and not is_example(email):
         return ""
-    if _LABELLED.search(before) or stands_alone(text, span):
+    if stands_alone(text, span) or is_offered(text, email, span):
         return ""
-    if (_INVITATION if is_example(email) else _CUE).search(before) and not _EXAMPLE_NAME.fullmatch(
-        name
-    ):
-        return ""
-    return _EXAMPLE if is_example(email) else _UNUSUAL
+    if is_example(email):
+        return EXAMPLE
+    return "" if _CUE.search(before) else _UNUSUAL
 
 
 def _spelling_doubt(
@@ -153,20 +123,19 @@ def _spelling_doubt(
         is_joined = sign[0][0] in "-_*" and not spaced_before
         return "joined like a name in code" if is_joined and sign[0].islower() else ""
     before, name = text[max(local.start() - 40, 0) : local.start()], local[1].lower()
-    if re.match(r"[/:]\w|\(", text[domain.end() : domain.end() + 2]) or domain[
-        1
-    ].lower().startswith("www."):
+    after = text[domain.end() : domain.end() + 40]
+    if re.match(r"[/:]\w|\(", after) or domain[1].lower().startswith("www."):
         return None
     is_cued = bool(_CUE.search(before))
-    is_alone = _is_set_apart(before, text[domain.end() : domain.end() + 40])
+    is_alone = _is_set_apart(before, after)
     if sign[0] == "@" and spaced_before != spaced_after:
-        return "" if is_cued and name not in _PROSE else None
+        return "" if is_labelled(text, local.start()) and name not in _PROSE else None
     if re.search(r"[\s\[({]", domain[1]):
         return "" if name not in _PROSE or name in ("me", "mail", "contact") else None
     if name in _PROSE:
         return "" if is_alone and local[1] in ("me", "mail", "contact") else None
     is_lower_case = local[1].islower() and domain[1].islower()
-    if _LABELLED.search(before) or (is_lower_case and (is_alone or sign[0] == "AT")):
+    if is_labelled(text, local.start()) or (is_lower_case and (is_alone or sign[0] == "AT")):
         return ""
     is_file = domain[1].endswith((".py", ".sh", ".md", ".pl", ".rs", ".so"))
     has_marks = is_lower_case and bool(re.search(r"[._\d]", name))
@@ -176,7 +145,7 @@ def _spelling_doubt(
 
 
 def has_usual_ending(domain: str) -> bool:
-    ending = domain.rpartition(".")[2]
+    ending = domain.rpartition(".")[2].lower()
     return ending in _COMMON_ENDINGS or not ending.isascii() or _is_country(ending)
 
 

@@ -7,11 +7,12 @@ run of digits is sure only by a country code, a label, or a national form among 
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
+from itertools import takewhile
 
 from falsetrail.details.spelling import (
     CJK,
     DASHES,
-    DIGITS,
+    MAYBE_DIGIT,
     SHORTEST_PHONE,
     Sighting,
     Span,
@@ -26,7 +27,7 @@ _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
 _GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
 _RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}+")
 # Where a run may start: one class of characters, which is sought fast.
-_START = re.compile(rf"[{DIGITS}+＋(（](?=[\d\s()（）+＋./{DASHES}]{{4}})")
+_START = re.compile(rf"[{MAYBE_DIGIT}+(](?<=[\d+＋(（])(?=[\d\s()（）+＋./{DASHES}]{{4}})")
 _IN_LETTERS = re.compile(
     r"(?:1-)?8(?:00|33|44|55|66|77|88)-(?=[\d-]*[A-Z])(?:[A-Z\d]-?){6,9}[A-Z]\b"
 )
@@ -45,6 +46,12 @@ _WEAK_WORD = (
 _TAIL = r"(?:\W++(?:number|no|nr|me|us|at|on|is|au|office|home|work)\b)*+[^\w+]*+\Z"
 _LABEL = re.compile(rf"(?:{_PHONE_WORD}|(?P<weak>{_WEAK_WORD})){_TAIL}", re.IGNORECASE)
 _SPEAKS_OF_CONTACTS = re.compile(rf"\w@\w|{_PHONE_WORD}|contact|kontakt", re.IGNORECASE)
+_HEADING = re.compile(
+    rf"(?im)(?:^|\t|\||  )[^\w\n]*+(?:\w+ )?(?:{_PHONE_WORD}|contacts?|kontakt|durchwahl)"
+    r"(?: \w+)?[^\w\n]*?(?:$|\t|\||  )(?<!\d)"
+)
+_CELL = re.compile(r"[^\s|](?:[^\s|]| (?! ))*+")
+_ONLY_A_NUMBER = re.compile(r"[\d .,%-]+")
 _NEXT_IN_LIST = re.compile(r"\s*(?:[,;/]|,? ?(?:or|and|oder|und|ou|o))\s*")
 _IDENTIFIER = re.compile(
     r"(?:\b(?:isbn(?:-1[03])?|issn|doi|orcid|isni|viaf|oclc|pmid|pmc|arxiv|lccn|gnd|s2cid|jstor|"
@@ -83,6 +90,8 @@ _AMOUNT = re.compile(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00")
 _IN_GROUPS = re.compile(r"[1-9]\d{1,4}(?:[ -]\d{2,5}){1,3}")
 _UNLABELLED = "a number that nothing calls a phone's"
 _LONGEST = 15
+#: A person has a fax and a mobile too. More numbers in a row are a table of data.
+_MOST_NEIGHBOURS = 2
 
 
 def find_phones(text: str) -> list[str]:
@@ -198,15 +207,25 @@ class _Reading:
         if label:
             return _UNLABELLED
         if 9 <= len(digits) <= 11 and self._speaks_of_contacts and stands_alone(self._text, span):
-            return "" if self._is_beside_email(span) else _UNLABELLED
+            return self._by_company(span, "", has_prefix=False)
         return None
 
-    def _by_company(self, span: Span, label: str) -> str:
-        """A number of the right form is sure among other contacts, unless it is called else."""
-        is_called_else = re.search(r"\w ?: *\Z", self._text[max(span.start - 6, 0) : span.start])
-        is_listed = stands_alone(self._text, span) and self._speaks_of_contacts
-        is_sure = label or is_listed or (self._is_beside_email(span) and not is_called_else)
-        return "" if is_sure else _UNLABELLED
+    def _by_company(self, span: Span, label: str, has_prefix: bool = True) -> str | None:
+        """A number of the right form is sure among other contacts, but not among other numbers."""
+        text = self._text
+        if label:
+            return ""
+        before = _CELL.findall(text, max(span.start - 100, 0), span.start)[::-1]
+        after = _CELL.findall(text, span.end, span.end + 100)
+        numbers = [
+            n for cells in (before, after) for n in takewhile(_ONLY_A_NUMBER.fullmatch, cells)
+        ]
+        if len(numbers) > _MOST_NEIGHBOURS:
+            return None
+        is_in_column = has_prefix and self._heading < span.start and stands_alone(text, span)
+        is_called_else = re.search(r"\w ?: *\Z", text[max(span.start - 6, 0) : span.start])
+        is_beside_email = re.search(r"\w@\w", text[max(span.start - 80, 0) : span.end + 80])
+        return "" if is_in_column or (is_beside_email and not is_called_else) else _UNLABELLED
 
     def _label(self, start: int) -> str:
         text = self._text
@@ -239,8 +258,11 @@ class _Reading:
             or re.match(r"[_%-]|/\D|[.,]\d|[a-wyz]", after.rstrip("/ \n"))
         )
 
-    def _is_beside_email(self, span: Span) -> bool:
-        return bool(re.search(r"\w@\w", self._text[max(span.start - 80, 0) : span.end + 80]))
+    @cached_property
+    def _heading(self) -> int:
+        """Where the first line is that only says "Phone" or "Contact"; the end, if none does."""
+        heading = _HEADING.search(self._text)
+        return heading.start() if heading else len(self._text)
 
     @cached_property
     def _speaks_of_contacts(self) -> bool:

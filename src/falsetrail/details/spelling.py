@@ -40,8 +40,8 @@ AT_SIGN = (
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-#: ASCII, full-width, Arabic, Persian and Devanagari. Ranges are sought far faster than \d is.
-DIGITS = "0-9０-９٠-٩۰-۹०-९"
+#: A pattern that starts with these ranges is sought far faster than one that starts with \d.
+MAYBE_DIGIT = "0-9\u0660-\U0001ffff"
 SHORTEST_PHONE = 7
 
 _NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdecimal())

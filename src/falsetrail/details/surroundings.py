@@ -14,7 +14,7 @@ HANDLE = "a social handle, which gives the address away"
 SIGNED = "signed text"
 
 _REACH = 200
-_URL_CHAR = r"[\w/:.?&=%#@~+!*-]"
+_URL_CHAR = r"[\w/:.?&=%#@~+!*$-]"
 _URL_START = re.compile(
     rf"(?:://|\bwww\.|\b(?:acct|tag|urn|did|doi|xmpp|sips?):|(?<![\w.@-])\.{{0,2}}/(?=\w)|\.[a-z]{{2,4}}/"
     rf"|\b10\.\d{{4,5}}/){_URL_CHAR}*\Z",
@@ -36,6 +36,7 @@ _LAST = r"""(?:\S*[=:/"']|["'][^"']*)?\Z"""
 _COMMAND = re.compile(
     rf"(?<![\w./-])(?:{_REMOTE_PROGRAMS})\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
     rf"|(?:\A|[`|;&(]|\A\W*\w*[$%#>])\s*+(?:{_PROGRAMS})\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
+    rf"|\|\s*+(?:mailx?|mutt)\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
     # Any program, where an option comes just before.
     rf"|\w\s++(?:--[a-z][a-z-]+[=\s]|-[a-zA-Z]{{1,2}}\s)\s*+(?:{_ARGUMENT}){{0,3}}{_LAST}"
 )

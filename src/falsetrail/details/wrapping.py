@@ -16,6 +16,8 @@ _BROKEN_NUMBER = re.compile(
 )
 #: A number with its country's code that has this many digits may be complete.
 _COMPLETE = 9
+#: An address wraps only in a column of fewer characters.
+_NARROW = 45
 
 
 def unwrapped(text: str) -> str:
@@ -40,7 +42,12 @@ def _joined_name(match: re.Match[str]) -> str:
     first, second = match.groups()
     is_site = "." in first.rstrip(".") and has_usual_ending(first.rstrip("."))
     is_joined = not second or (re.search("[._-]", first) and not is_site and first != "e-mail")
-    return first if is_joined else match[0]
+    # "...in the archive.\nann@" is the last word of a paragraph, where the line before is long.
+    earlier = match.string[max(match.start() - _NARROW, 0) : max(match.start() - 1, 0)]
+    ends_prose = (
+        first[0] != ":" and first[-1] == "." and "\n" not in earlier and match.start() > _NARROW
+    )
+    return first if is_joined and not ends_prose else match[0]
 
 
 def _joined_number(match: re.Match[str]) -> str:

@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 
 from falsetrail.details import Category
-from falsetrail.details.emails import is_example, sight_emails
+from falsetrail.details.emails import sight_emails
+from falsetrail.details.examples import is_example
 from falsetrail.editing.spans import JSON_STRING
 from falsetrail.formats.candidates import Candidate, Found, in_fields, in_links
 from falsetrail.markup.escapes import undo_escapes

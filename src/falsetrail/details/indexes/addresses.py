@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from falsetrail.details.spelling import (
     CJK,
-    DIGITS,
+    MAYBE_DIGIT,
     STREET_TYPES,
     SYNONYMS,
     ZERO_WIDTH,
@@ -21,7 +21,7 @@ from falsetrail.details.spelling import (
     without_accents,
 )
 
-_NUMBER = re.compile(rf"[{DIGITS}]\d*")
+_NUMBER = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)\d*")
 _UNIT = re.compile(r"(?i)\W*(?:room|suite|apt|flat|floor|office|unit)\W+\w+\W*$")
 _UNSEEN = f"[{ZERO_WIDTH}\u0300-\u036f]"
 _WORD_GAP = r"[\W_]*+"

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from falsetrail.details.spelling import (
     DASHES,
-    DIGITS,
+    MAYBE_DIGIT,
     SHORTEST_PHONE,
     ZERO_WIDTH,
     Match,
@@ -30,7 +30,7 @@ class PhoneIndex:
         for number in numbers:
             self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
         self._as_written = {value for *_, value in numbers if value[0] == "+"}
-        self._run = re.compile(rf"[{DIGITS}](?:{_GAP}\d){{{self._key_size - 1},}}+")
+        self._run = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)(?:{_GAP}\d){{{self._key_size - 1},}}+")
 
     def find(self, text: str) -> Iterator[Match]:
         for run in self._run.finditer(text):

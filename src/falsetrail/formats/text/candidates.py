@@ -21,8 +21,11 @@ _LINK = re.compile(r"""(?:["'(<])((?:mailto|tel|sms):[^\s"'<>)]+)""", re.IGNOREC
 _TAG = re.compile(r"<(/?)([\w:.-]+)(?:\s[^<>]*+|/)?>|<!\[CDATA\[|\]\]>")
 _CONTACT_ELEMENT = re.compile(r"(?i)(?:\w+:)?(?:(?:tele)?phone|tel|mobile|fax)")
 _CODE_ELEMENT = re.compile(r"<(pre|code|style|script)\b[^<>]*>.*?(?:</\1>|\Z)", re.DOTALL)
-_FENCED = re.compile(r"(?ms)^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)")
-_MONOSPACE = re.compile(rf"{_FENCED.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*+\n++)++|`[^`\n]++`")
+#: Markdown's fences, and the literal blocks of reStructuredText.
+_SAMPLES = re.compile(
+    r"(?ms)^[ \t]*(```|~~~)[^\n`~]*+\n.*?(?:^[ \t]*\1|\Z)|::[\w -]*+\n\n(?:[ \t][^\n]*+\n++)++"
+)
+_MONOSPACE = re.compile(rf"{_SAMPLES.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*+\n++)++|`[^`\n]++`")
 _CARD_FIELD = re.compile(r"(?im)^(?:item\d+\.)?(EMAIL|TEL|ADR)\b[^:\n]*:(.+)")
 
 
@@ -61,7 +64,7 @@ def _in_prose(source: str, categories: Collection[Category]) -> Found:
     text = unwrapped(visible(source.replace("\r\n", "\n")))
     monospace, samples = (
         Regions(Span(*match.span()) for match in pattern.finditer(text))
-        for pattern in (_MONOSPACE, _FENCED)
+        for pattern in (_MONOSPACE, _SAMPLES)
     )
     yield from from_sightings(sight(text, categories, monospace, samples))
 
