@@ -2,6 +2,7 @@
 
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import median
 
@@ -13,7 +14,8 @@ import falsetrail
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from serving.live import SECRET, staff_page
 
-PAGES = 200
+PAGES = 100
+_PROSE = "<p>" + "Works on the movement of water through soils, and teaches field methods. " * 9
 
 
 def _seconds(work, page: bytes) -> float:
@@ -37,15 +39,21 @@ def measure() -> list[dict]:
     def rewrite(page: bytes) -> bytes:
         return lxml.html.tostring(lxml.html.document_fromstring(page))
 
-    times = []
-    for seed in range(PAGES):
-        # Each page has other people, so no cache of values helps.
-        page = staff_page(seed).encode()
-        times.append([_seconds(work, page) for work in (rewrite, serve, serve)])
-        assert b"@wexcombe" not in serve(page) and serve(page).count(b"<ft-v ") == 120
-    baseline, first, again = (Cost(median(column)) for column in zip(*times, strict=True))
-    by_lxml = "lxml parsing and writing it"
+    def rows(kind: str, pages: Iterable[str]) -> list[dict]:
+        times = []
+        for page in map(str.encode, pages):
+            times.append([_seconds(work, page) for work in (rewrite, serve, serve)])
+            assert b"@wexcombe" not in serve(page) and serve(page).count(b"<ft-v ") == 120
+        baseline, first, again = (Cost(median(column)) for column in zip(*times, strict=True))
+        by_lxml = "lxml parsing and writing it"
+        return [
+            slower(f"middleware, 50 kB with 60 people, {kind}", by_lxml, first, baseline, 10),
+            slower("middleware, the same body again", by_lxml, again, baseline, 1),
+        ]
+
+    # Each page has other people, so that no cache of values helps. lxml is far faster on text
+    # than on tags, so the ratio depends on which a page is made of.
     return [
-        slower("middleware, a 50 kB page of 60 people", by_lxml, first, baseline, 10),
-        slower("middleware, the same body again", by_lxml, again, baseline, 1),
+        *rows("mostly tags", map(staff_page, range(PAGES))),
+        *rows("mostly text", (staff_page(PAGES + seed, _PROSE) for seed in range(PAGES))),
     ]

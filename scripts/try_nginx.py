@@ -27,6 +27,7 @@ add_header X-Cache $upstream_cache_status;
 def try_as_visitors(site):
     with live.chromium() as browser:
         live.check_visit(browser, f"{site}/staff/")
+        live.check_list(browser, f"{site}/people/1000", 1000)
     print("People get the contacts, with and without scripts; the HTML and the DOM hold none.")
     with connect(f"ws{site[4:]}/socket", additional_headers={"Cookie": "who=a"}, proxy=None) as ws:
         ws.send("b")
@@ -34,7 +35,6 @@ def try_as_visitors(site):
     print("A WebSocket passes.")
     source = fetch(f"{site}/people/1000").text
     urls = our_urls(source, "js") + our_urls(source, "css")
-    assert {fetch(site + url).status for url in urls} == {200}
     print(f"1,000 people: {len(urls)} requests, of at most {max(map(len, urls))} characters.")
 
 

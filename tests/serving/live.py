@@ -20,6 +20,10 @@ EMAIL, PHONE = "odile.farrant@wexcombe.example", "+1 415 555 0142"
 CONTACT = f'<p>Write to <a href="mailto:{EMAIL}">{EMAIL}</a>.</p><p>Phone: {PHONE}</p>'
 SITES = Path(__file__).parent / "sites"
 _PATIENCE = 120
+_HEAD = """
+<meta charset="utf-8"><link rel="stylesheet" href="/site.css"><script src="/site.js"></script>
+<script>document.documentElement.className = "with-scripts";</script>
+"""
 _CARD = """
 <figure class="portrait"><img src="/photos/none.jpg" alt="" width="120" height="120"></figure>
 <dl class="facts"><dt>Role</dt><dd>Senior lecturer</dd>
@@ -57,18 +61,18 @@ def people(count, seed=0):
     ]
 
 
-def directory(listed, filler=""):
+def directory(listed, filler="", head=""):
     rows = "".join(
         f'<li class="person"><h2>Person {number}</h2>{filler}'
         f'<p><a href="mailto:{email}">{email}</a></p><p>Phone: {phone}</p></li>\n'
         for number, (email, phone) in enumerate(listed)
     )
-    return page(f"<ul>\n{rows}</ul>")
+    return page(f"<ul>\n{rows}</ul>", head)
 
 
-def staff_page(seed):
+def staff_page(seed, filler=_CARD):
     """50 kB, with 60 people."""
-    return directory(people(60, seed), _CARD)
+    return directory(people(60, seed), filler, _HEAD)
 
 
 def our_urls(source, suffix):
@@ -167,12 +171,10 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     from falsetrail.browser.finding import installed_browser
+    from falsetrail.browser.session import _FLAGS
 
-    loopback_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=installed_browser(), args=[loopback_only]
-        )
+        browser = playwright.chromium.launch(executable_path=installed_browser(), args=_FLAGS)
         yield browser
         browser.close()
 
@@ -222,3 +224,15 @@ def check_visit(browser, url, prepare=lambda tab: None):
         wait_to_hear(tab, EMAIL)
         assert EMAIL not in tab.content()
         assert tab.get_by_role("link").last.get_attribute("href") == url
+
+
+def check_list(browser, url, count):
+    """After a key press, each person of `directory` has their own contacts."""
+    with new_visitor(browser) as context:
+        tab = context.new_page()
+        tab.goto(url)
+        tab.keyboard.press("Shift")
+        shown = tab.eval_on_selector_all("li", "all => all.map((li) => li.textContent)")
+        links = tab.eval_on_selector_all("li a", "all => all.map((a) => a.href)")
+    assert shown == [f"Person {n}{e}Phone: {p}" for n, (e, p) in enumerate(people(count))]
+    assert links == [f"mailto:{email}" for email, _ in people(count)]

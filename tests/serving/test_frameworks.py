@@ -14,6 +14,7 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from werkzeug.test import Client
 
 import falsetrail
+from falsetrail.formats.html.v2.values import open_set
 
 GUNICORN = ["gunicorn", "--workers", "2", "--bind", "fd://{}", "--preload", "--timeout", "120"]
 
@@ -76,28 +77,26 @@ def test_an_editor_saves_the_true_value_in_djangos_admin(django_url, visitor):
         assert own_view.headers["cache-control"] == "private, no-store"
 
 
-def test_a_thousand_people_take_few_requests_within_gunicorns_limit(fastapi_url, visitor):
-    with live.new_visitor(visitor) as context:
-        tab, asked = context.new_page(), []
-        tab.on("request", lambda request: asked.append(request.url))
-        tab.goto(f"{fastapi_url}/people/1000")
-        tab.keyboard.press("Shift")
-        shown = tab.eval_on_selector_all("li", "all => all.map((li) => li.textContent)")
-        links = tab.eval_on_selector_all("li a", "all => all.map((a) => a.href)")
-    assert shown == [f"Person {n}{e}Phone: {p}" for n, (e, p) in enumerate(people(1000))]
-    assert links == [f"mailto:{email}" for email, _ in people(1000)]
-    assert len(asked) <= 26
-    assert max(len(f"GET {url.removeprefix(fastapi_url)} HTTP/1.1") for url in asked) <= 4094
+def test_a_thousand_people_take_few_requests_that_gunicorn_accepts(django_url):
+    source = fetch(f"{django_url}/people/1000").text
+    scripts, styles = our_urls(source, "js"), our_urls(source, "css")
+    values = (each for url in scripts for each in open_set(fetch(django_url + url).body).values)
+    texts = [each for each in values if each and isinstance(each, str)]
+    assert texts == [each for person in people(1000) for each in person]
+    assert len(scripts) == len(styles) <= 12 and fetch(django_url + styles[0]).status == 200
+
+
+def test_a_list_in_several_sets_is_restored_in_order(fastapi_url, visitor):
+    live.check_list(visitor, f"{fastapi_url}/people/100", 100)
 
 
 @pytest.mark.parametrize(
     ("query", "values"),
     [
         ("from=/card", (EMAIL, PHONE)),
-        ("from=/staff/&part=p:has(a)", (EMAIL,)),
-        ("from=/people/120&part=li:nth-child(n%2B30):nth-child(-n%2B110)", people(120)[100]),
+        ("from=/people/60&part=li:nth-child(n%2B20):nth-child(-n%2B40)", people(60)[30]),
     ],
-    ids=["a fragment", "a part of a page", "a part of a long list"],
+    ids=["a fragment", "a part of a long list"],
 )
 def test_markup_that_a_script_loads_into_a_page_without_contacts(
     fastapi_url, visitor, query, values

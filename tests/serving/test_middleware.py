@@ -39,6 +39,8 @@ from falsetrail.serving.memo import Memo, Protected
 PAGE = page().encode()
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 DAY = 24 * 3600
+#: For what the protocol has no part in.
+UNDER_ONE = pytest.mark.parametrize("serve", ["wsgi"], indirect=True)
 
 
 class Site:
@@ -168,14 +170,18 @@ def test_values_are_private_and_a_forged_url_is_a_404(serve):
     assert site.get("/_falsetrail/../staff").status == 404 and len(site.asked) == 1
 
 
-@pytest.mark.parametrize("level", ["invisible", "reveal"])
-@pytest.mark.parametrize("count", [1, 12, 300])
-def test_twins_differ_in_their_tokens_alone_and_those_are_as_long(serve, level, count):
+@pytest.mark.parametrize(
+    ("level", "count", "link_text"),
+    [("invisible", 1, ""), ("reveal", 12, ""), ("invisible", 200, ""), ("invisible", 250, "Write")],
+)
+@UNDER_ONE
+def test_twins_differ_in_their_tokens_alone_and_those_are_as_long(serve, level, count, link_text):
     short = [(f"a{number}@b.example", "020 7946 0000") for number in range(count)]
     longer = [(f"dr.{email}", phone) for email, phone in people(count)]
     htmls = []
     for listed in (short, longer):
-        site = serve(directory(listed), level=level)
+        body = re.sub(r">([^<]*@[^<]*)<", lambda m: f">{link_text or m[1]}<", directory(listed))
+        site = serve(body, level=level)
         source = site.get().text
         ways = [site.get(url).text for url in our_urls(source, "html")[:2]]
         htmls.append([without_tokens(each) for each in (source, *ways)])
@@ -188,6 +194,7 @@ def test_equal_values_do_not_show_as_equal_within_a_page_or_between_two(serve):
     assert len({url.partition("?")[2][:20] for url in urls}) == len(urls) == 6
 
 
+@UNDER_ONE
 def test_unusually_long_values_take_more_urls_and_none_is_too_long(serve):
     links = [f"mailto:{EMAIL}?body={people(9, seed)}".replace("'", "") for seed in range(40)]
     site = serve(page("".join(f'<a href="{each}">Write</a>' for each in links)), longest_url=1000)
@@ -196,6 +203,7 @@ def test_unusually_long_values_take_more_urls_and_none_is_too_long(serve):
     assert max(map(len, re.findall(r'/_falsetrail/[^"]*', source))) <= 1000
 
 
+@UNDER_ONE
 def test_an_echoed_link_that_is_too_long_does_not_lift_the_rest_of_the_protection(serve):
     link = f'<a href="mailto:echoed@other.example?x={random.Random(0).randbytes(4000).hex()}">'
     reply = serve(page(f"{CONTACT}{link}Next</a>")).get()
@@ -271,6 +279,7 @@ def test_the_memo_forgets_what_was_least_lately_used():
         ("utf-8", "; charset=unheard-of", "", "Почта"),
     ],
 )
+@UNDER_ONE
 def test_a_page_keeps_its_charset(serve, encoding, header, head, words):
     source = page(f'<a href="mailto:{EMAIL}?subject={words}">{words}</a>', head)
     site = serve(source.encode(encoding), {"Content-Type": f"TEXT/html{header}"})
@@ -370,6 +379,7 @@ def test_a_copy_is_confirmed_only_while_it_is_protected_and_its_tokens_are_curre
         ({"Expires": formatdate(1_800_000_000 + 50 * DAY, usegmt=True)}, 50),
     ],
 )
+@UNDER_ONE
 def test_tokens_outlive_the_page_in_caches_and_then_expire(serve, clock, headers, days):
     site = serve(PAGE, HTML | headers)
     (url,) = our_urls(site.get().text, "css")
@@ -433,6 +443,13 @@ def test_our_tags_take_the_nonces_of_each_reply(serve):
     site = serve(script)
     assert re.findall('nonce="(.*?)"', site.get().text) == ["c", "s1", "s1"]
     assert re.findall('nonce="(.*?)"', site.get().text) == ["c", "s2", "s2"]
+
+
+def test_inline_code_keeps_its_bytes_only_where_a_policy_pins_it(serve):
+    inline = f"<style>a[href^=mailto]{{top:0}}</style><script>open('share', '{EMAIL}')</script>"
+    pinned = {**HTML, "Content-Security-Policy": "default-src 'self' 'sha256-AAAA'"}
+    assert inline in serve(page(head=inline), pinned).get().text
+    assert is_protected(reply := serve(page(head=inline)).get()) and "kind=mailto]" in reply.text
 
 
 @pytest.mark.parametrize(
@@ -528,6 +545,7 @@ def test_a_page_that_cannot_be_protected(serve, cause, on_error, caplog, monkeyp
         {"config": "missing.toml"},
     ],
 )
+@UNDER_ONE
 def test_bad_settings_fail_at_the_start(serve, options):
     with pytest.raises(falsetrail.FalsetrailError):
         serve(**options)

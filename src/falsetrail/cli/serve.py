@@ -27,9 +27,7 @@ def serve(
     level: options.LevelName = "invisible",
     no_prompt: Annotated[bool, typer.Option("--no-prompt", help="Write no hidden prompt.")] = False,
     detail: options.Detail = None,
-    also: Annotated[
-        _Patterns, options.option("CATEGORY=VALUE", "A true detail, beside those detected.")
-    ] = None,
+    also: options.Also = None,
     config: options.Config = None,
     exclude: Annotated[
         _Patterns, options.option("PATTERN", "A path to leave alone. Repeatable.")

@@ -28,7 +28,7 @@ class Plan:
     site_url: str = ""
     #: The owner's own words for what visitors read in a value's place.
     words: Mapping[str, str] = field(default_factory=dict)
-    #: False where a policy pins inline scripts by hashes that we cannot renew.
+    #: False where a policy pins inline scripts or styles by hashes that we cannot renew.
     may_edit_scripts: bool = True
 
 

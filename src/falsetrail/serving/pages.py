@@ -3,6 +3,7 @@
 import hashlib
 import json
 import math
+import re
 import time
 from codecs import BOM_UTF8
 from dataclasses import replace
@@ -39,6 +40,7 @@ _OF_THE_ORIGINAL = (
     *("content-md5", "content-digest", "repr-digest", "digest"),
 )
 _POLICY = "content-security-policy"
+_HASH = re.compile(r"'sha(?:256|384|512)-")
 _SAMPLE = b'<body><p><a href="mailto:a@example.org">a@example.org</a>, phone +1 202 555 0100</p>'
 
 
@@ -121,7 +123,7 @@ class Pages:
         if enforced.remedies:
             remedies = " and ".join(enforced.remedies)
             raise FalsetrailError(f"its Content-Security-Policy blocks our files; {remedies}")
-        is_pinned = "'sha" in headers.get(_POLICY) + document.text
+        is_pinned = any(map(_HASH.search, (headers.get(_POLICY), document.text)))
         plan = replace(
             self._shield.plan(document, details, self._seed), may_edit_scripts=not is_pinned
         )

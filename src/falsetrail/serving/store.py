@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import zip_longest
 from typing import Any
 
 from falsetrail.errors import FalsetrailError
@@ -31,10 +32,10 @@ _AROUND_THE_TOKEN = len("a" * 16 + "-aaaaaa.html?#ft0")
 
 #: Room for a value by itself: an address of 100 characters, or a link with a short subject.
 _ROOM_ALONE = 128
-#: Room for one among hundreds, deflated. Measured on lists of people with random names, plus a
-#: fifth. A link's target mostly repeats its text.
-_ROOM_AMONG_MANY = {"email": 15, "phone": 8, "address": 30}
-_ROOM_OF_A_TAG = 6
+#: Room for one among hundreds, deflated. Random names take 9 to 12 bytes, and random numbers 8.
+_ROOM_AMONG_MANY = {"email": 14, "phone": 10, "address": 30}
+#: A tag's attributes take as much as an address, unless they repeat a value inside the tag.
+_ROOM_OF_A_TAG, _ROOM_OF_A_REPEAT = 16, 6
 #: A part of a page that is put into another needs its set's URL on one of its places. To write it
 #: on all would be too much for a long list, so a set spends this many characters on repeating it.
 _REPEATS = 16_000
@@ -86,10 +87,8 @@ class Tokens:
         """At least one, since a page with only the prompt still needs our stylesheet."""
         runs: list[list[int]] = [[]]
         free = whole = self._most_room - 2 * _ROOM_ALONE
-        for index in in_order:
-            held = places[index]
-            is_text = isinstance(held.values[0], str)
-            need = _ROOM_AMONG_MANY[held.label] if is_text else _ROOM_OF_A_TAG
+        for index, following in zip_longest(in_order, in_order[1:]):
+            need = _room_for(places[index], None if following is None else places[following])
             if need > free:
                 runs.append([])
                 free = whole
@@ -156,6 +155,13 @@ def opened_way(data: bytes) -> tuple[str, Held]:
 @cache
 def runtime_file() -> str:
     return f"{RUNTIME}?{digest(fixed_file(RUNTIME), 8)}"
+
+
+def _room_for(held: Held, following: Held | None) -> int:
+    if isinstance(held.values[0], str):
+        return _ROOM_AMONG_MANY[held.label]
+    is_inside = following and isinstance(following.values[0], str) and not following.is_linked
+    return _ROOM_OF_A_REPEAT if is_inside else _ROOM_OF_A_TAG
 
 
 def _for_the_page(held: Held) -> Sequence[Value]:

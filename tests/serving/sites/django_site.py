@@ -5,7 +5,8 @@ import secrets
 
 import django
 from django.conf import settings
-from serving.live import CONTACT, SECRET, page
+from django.http import HttpResponse
+from serving.live import CONTACT, SECRET, directory, page, people
 
 import falsetrail
 
@@ -45,8 +46,6 @@ django.setup()
 
 
 def staff(request):
-    from django.http import HttpResponse
-
     nonce = secrets.token_urlsafe()
     policy = f"default-src 'none'; script-src 'nonce-{nonce}'; style-src 'nonce-{nonce}'"
     headers = {"Content-Security-Policy": policy, "X-Worker": os.getpid()}
@@ -55,11 +54,19 @@ def staff(request):
     return HttpResponse(page(CONTACT), headers=headers)
 
 
+def listed(_, count):
+    return HttpResponse(directory(people(count)))
+
+
 def _routes():
     from django.contrib import admin
     from django.urls import path
 
-    return [path("staff/", staff), path("admin/", admin.site.urls)]
+    return [
+        path("staff/", staff),
+        path("people/<int:count>", listed),
+        path("admin/", admin.site.urls),
+    ]
 
 
 urlpatterns = _routes()

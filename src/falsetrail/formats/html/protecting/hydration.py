@@ -55,7 +55,7 @@ def hydration_of(document: Document) -> Hydration | None:
     for name in (each for each in _ROOT_IDS if each in page.source):
         if name in _ids(page):
             return Hydration(f"#{name}", not _UNFOLLOWED.search("".join(page.tokens[1::2])))
-    if any(_UNFOLLOWED.search(tag, 0, 500) for tag in page.tokens[1::2] if tag[:7] != "<script"):
+    if any(_UNFOLLOWED.search(tag, 0, 500) for tag in page.tokens_by_tag if tag[:7] != "<script"):
         return Hydration("body", is_followed=False)
     return _by_calls(page, ["".join(scripts).encode(), *local_scripts(document).values()])
 

@@ -24,7 +24,7 @@ _SUFFIX = re.compile(r"""\.css(?=[?#"')\s;>])""")
 def keep_link_styles(changes: Changes) -> list[Edit]:
     page, base = changes.document.page, base_of(changes.document)
     edits: list[Edit] = []
-    for token in page.find("style"):
+    for token in page.find("style") if changes.may_edit_scripts else ():
         start, end = page.content(token)
         found = _edits(changes, page.source[start:end], base, ())
         edits += (Edit(start + each.start, start + each.end, each.text) for each in found)
