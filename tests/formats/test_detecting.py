@@ -138,3 +138,16 @@ def test_the_place_decides_between_sure_and_possible(body, is_sure):
 
 def test_a_number_that_only_the_source_wraps_is_one_number():
     assert detect(page("<p>Ring +1 415\n      555 0199 today")) == {"phone": [PHONE]}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<address>Ines Varro<br>2021-03-04</address>",
+        "<address>Ines Varro, May 2021</address>",
+        "<address>Served by Quill/2.4 on port 80</address>",
+        "<p>Write to <code><var>team</var>@quillby.test</code></p>",
+    ],
+)
+def test_a_pages_signature_or_a_pattern_is_no_contact(body):
+    assert detect(page(body)) == {}

@@ -112,3 +112,10 @@ def test_a_word_file_gives_up_a_deleted_number_and_keeps_a_command(tmp_path):
     body = zipfile.ZipFile(io.BytesIO(output["cv.docx"])).read("word/document.xml").decode()
     assert (PHONE in body, body.count(EMAIL), f"ssh {EMAIL}" in body) == (False, 1, True)
     assert left_in(result) == {("cv.docx", "a command")}
+
+
+def test_a_librarys_author_is_listed_and_changes_no_verdict(tmp_path):
+    files = {"a.js": "/*! by Bo <bo@quillby.test> */", "a.css": "/* cy@quillby.test */"}
+    result, _ = protect(tmp_path, files)
+    assert len(result.account.possible) == 2
+    assert {each.weight for each in result.account.findings} == {"note"}

@@ -105,6 +105,7 @@ _NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
 _STAMP = re.compile(
     r"(?i)\b(?:updated|modified|generated|copyright|port|version|revised|created)\b|©"
     r"|\b\d\d?(?: [a-z]+|,) (?:19|20)\d\d\b"
+    r"|\b(?:19|20)\d\d(?:[-.]\d\d?){2}|\b(?:\d\d?[-.]){2}(?:19|20)\d\d|\A\D*\b(?:19|20)\d\d\W*\Z"
 )
 _NO_LOCALITY = "shaped like a street, with no town"
 

@@ -7,7 +7,7 @@ from falsetrail.details import Category
 from falsetrail.details.emails import sight_emails
 from falsetrail.details.examples import is_example
 from falsetrail.editing.spans import JSON_STRING
-from falsetrail.formats.candidates import Candidate, Found, in_fields, in_links
+from falsetrail.formats.candidates import CREDIT, Candidate, Found, in_fields, in_links
 from falsetrail.markup.escapes import undo_escapes
 
 _MAY_HOLD = re.compile(r"[@＠\d]|\bat\b|&commat", re.IGNORECASE)
@@ -65,8 +65,8 @@ def _emails_in_script(text: str) -> Found:
         is_sure = before.endswith("mailto:") or (
             (is_string or is_cued) and not is_credit and not is_example(each.value)
         )
-        doubt = "" if is_sure else "in a script's comment or message, as a library's author is"
-        yield Candidate("email", each.value, each.doubt or doubt)
+        doubt = "" if is_sure else CREDIT
+        yield Candidate("email", each.value, doubt or each.doubt)
 
 
 def _literals(text: str) -> Iterator[tuple[str, str]]:

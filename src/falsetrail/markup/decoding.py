@@ -1,10 +1,14 @@
 """Bytes to text, and edits to the text back to bytes."""
 
+import logging
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from bs4.dammit import UnicodeDammit
 from w3lib.encoding import html_body_declared_encoding
+
+# Whoever edits a file learns of bytes that do not decode; a mere search need not print it.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class Edit(NamedTuple):

@@ -11,7 +11,7 @@ from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
 from falsetrail.editing.result import Leftover
 from falsetrail.finding import Finding
-from falsetrail.formats.candidates import Candidate
+from falsetrail.formats.candidates import CREDIT, Candidate
 from falsetrail.formats.opening import format_of
 from falsetrail.site import containers
 from falsetrail.site.account import Account, FileAccount, PlainContact
@@ -187,6 +187,10 @@ def _about_left_out(contact: PlainContact) -> Finding:
 
 
 def _about_possible(contact: PlainContact) -> Finding:
+    if contact.why == CREDIT:
+        text = "Addresses in licences and in scripts' comments were taken for libraries' authors."
+        remedy = "--json lists them; give one of your own with --also."
+        return Finding("note", "possible", text, remedy, contact.file, contact.line, contact.value)
     return Finding(
         "warning",
         "possible",

@@ -8,6 +8,7 @@ from falsetrail.details.addresses import find_addresses, is_technical, one_line
 from falsetrail.details.sighting import sight
 from falsetrail.document import Document
 from falsetrail.formats.candidates import (
+    CREDIT,
     Candidate,
     Found,
     as_name,
@@ -101,7 +102,7 @@ def _in_raw_text(page: Page, categories: Collection[Category]) -> Found:
             yield from in_text(undo_escapes(text), wanted, "in a stylesheet or a text field")
         else:
             is_credit = re.search(r"(?i)copyright|licen[cs]e", text)
-            doubt = "in a licence" if is_credit and not name else ""
+            doubt = CREDIT if is_credit and not name else ""
             yield from in_text(undo_escapes(text), categories, doubt)
 
 

@@ -47,8 +47,10 @@ class Flow:
         starts = list(accumulate(map(len, parts), initial=0)) if blocks else []
         self.text = "".join(parts)
         self.monospace = Regions(Span(starts[token], starts[end]) for token, end in blocks)
+        # A <var> is for the reader to fill in, whatever it is inside of.
+        marked = [token for token, _ in blocks if _is_sample(page, token)] + page.find("var")
         self.samples = Regions(
-            Span(starts[token], starts[end]) for token, end in blocks if _is_sample(page, token)
+            Span(starts[token], starts[end]) for token, end in outermost(page, sorted(marked))
         )
 
 
@@ -77,7 +79,7 @@ def _unwrapped(text: str) -> str:
 
 def _is_sample(page: Page, token: int) -> bool:
     if page.names[token] != "pre":
-        return page.names[token] in ("samp", "var")
+        return False
     around = [token, min(token + 2, len(page.tokens) - 1), *list(page.ancestors(token))[:2]]
     return any(_SAMPLE_CLASS.search(page.tokens[each]) for each in around)
 

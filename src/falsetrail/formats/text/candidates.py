@@ -11,7 +11,14 @@ from falsetrail.details.spelling import visible
 from falsetrail.details.surroundings import Regions
 from falsetrail.details.wrapping import unwrapped
 from falsetrail.document import Document
-from falsetrail.formats.candidates import Found, from_sightings, in_fields, in_links, in_text
+from falsetrail.formats.candidates import (
+    CREDIT,
+    Found,
+    from_sightings,
+    in_fields,
+    in_links,
+    in_text,
+)
 from falsetrail.formats.data import in_json, in_script
 from falsetrail.formats.scripts.files import syntax_of
 from falsetrail.formats.text import kinds
@@ -31,8 +38,8 @@ _CARD_FIELD = re.compile(r"(?im)^(?:item\d+\.)?(EMAIL|TEL|ADR)\b[^:\n]*:(.+)")
 
 def in_file(document: Document, categories: Collection[Category]) -> Found:
     text, suffix = document.text, PurePosixPath(document.name.lower()).suffix
-    if kinds.is_third_party(document.name):
-        return in_text(text, ["email"], "in a licence or a library's file")
+    if kinds.is_third_party(document.name) or suffix in (".map", ".css"):
+        return (each._replace(doubt=CREDIT) for each in in_text(undo_escapes(text), ["email"]))
     if suffix in kinds.SCRIPTS:
         return in_script(text, categories)
     if suffix == ".vcf":
@@ -41,8 +48,7 @@ def in_file(document: Document, categories: Collection[Category]) -> Found:
     if document.is_loaded and suffix != ".map" and syntax_of(document):
         return in_json(text, categories)
     if place := kinds.needed_whole(document):
-        sought = [c for c in categories if c == "email" or suffix not in (".map", ".css")]
-        return in_text(undo_escapes(text), sought, f"in {place}")
+        return in_text(undo_escapes(text), categories, f"in {place}")
     if suffix in kinds.JSON:
         return in_json(text, categories)
     if suffix in kinds.TABLES:
