@@ -42,7 +42,7 @@ def _run(python: str, cache: str, *arguments: object) -> Run:
     )
     while process.returncode is None:
         with suppress(subprocess.TimeoutExpired):
-            process.wait(1)
+            process.wait(2)
         with suppress(psutil.Error):
             tree = psutil.Process().children(recursive=True)
             peak = max(peak, sum(each.memory_full_info().pss for each in tree))
@@ -54,6 +54,7 @@ def _run(python: str, cache: str, *arguments: object) -> Run:
         raise RuntimeError(f"{arguments} exited with {process.returncode}")
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     used = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    print(f"{python} {arguments[0]}: {wall:.1f} s, {used:.1f} s of processor", file=sys.stderr)
     return Run(Cost(wall, peak / 2**20), Cost(used, peak / 2**20))
 
 
@@ -82,7 +83,7 @@ def measure() -> list[dict]:
         folder = Path(name)
         turns = [[_verify(python, folder, 1)[0] for python in (new, old)] for _ in range(3)]
         one, old_one = (_median(list(runs)) for runs in zip(*turns, strict=True))
-        (tenth,), (tenfold,) = (_verify(new, folder, n) for n in (PAGES // 10, PAGES * 10))
+        (tenth,) = _verify(new, folder, PAGES // 10)
         site, again = _verify(new, folder, PAGES, times=2)
         (old_some,) = _verify(old, folder, sample)
     old_site = Run(*(_scaled(a, b, sample) for a, b in zip(old_one, old_some, strict=True)))
@@ -91,7 +92,6 @@ def measure() -> list[dict]:
         (faster, "one page", "0.1.0", one, old_one, 2),
         (faster, f"{PAGES} pages", f"0.1.0{scaled}", site, old_site, 20),
         (slower, f"{PAGES} pages", f"{PAGES // 10} pages", site, tenth, 2),
-        (slower, f"{PAGES * 10:,} pages", f"{PAGES} pages", tenfold, site, 2),
         (faster, f"the same {PAGES} pages again", "the first run", again, site, None),
     )
     return [

@@ -99,7 +99,7 @@ IN_THE_SOURCE = {
         "unchanged",
     ),
     "the values are lost": (remove(f"{OURS}.js"), "index.html", "unchanged"),
-    "the value is in a comment": (add(f"<!-- {EMAIL} -->"), "index.html", "twin test"),
+    "the value is in a comment": (add(f"<!-- {EMAIL} -->"), "index.html", "unprotected"),
     "the value is in base64": (
         add(f'<i data-m="{base64.b64encode(EMAIL.encode()).decode()}"></i>'),
         "index.html",

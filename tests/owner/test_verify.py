@@ -171,6 +171,7 @@ def test_what_format_1_stored_still_opens(tmp_path):
     (trace,) = (each for each in old.findings if each.is_failure and each.name == "twin test")
     assert "leaves a trace" in trace.detail
     assert "protect again" in trace.detail
+    assert {each.remedy for each in old.findings if each.value} == {trace.remedy}
     assert old.details == {"email": [EMAIL], "phone": [PHONE]}
     assert old.decoys["email"] == ["trap@example.org"]
     # The output folder is known for ours, and its pages can be protected anew.
@@ -195,7 +196,7 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
     assert cli("verify", "site", "out", "--model", "none", "--report", "report.html").status == 0
     facts = """() => ({
       first: document.querySelector("h1").textContent,
-      pictures: [...document.images].map((image) => [image.naturalHeight, Boolean(image.alt)]),
+      pictures: [...document.images].map((image) => [image.naturalHeight > 99, !!image.alt]),
       marks: [...new Set([...document.querySelectorAll("mark")].map((mark) => mark.className))],
       text: document.body.textContent,
       overflows: document.documentElement.scrollWidth > innerWidth,
@@ -214,7 +215,7 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
     assert seen.pop("first") == "Safe to deploy."
     assert "</pre><img src=x onerror=alert(1)>" in seen.pop("text")
     assert seen == {
-        "pictures": [[800, True]] * 2,
+        "pictures": [[True, True]] * 2,
         "marks": ["exposed", "decoy"],
         "overflows": False,
         "background": "rgb(20, 23, 27)",

@@ -57,23 +57,27 @@ def verify(
                 site_url=site_url,
                 thorough=thorough,
             )
-    found = result.all_findings
+    found, steps = result.all_findings, []
+    if any(each.is_failure and each.name in next_steps.CURED_BY_PROTECTING for each in found):
+        given = {
+            "--detail": detail,
+            "--also": also,
+            "--config": config,
+            "--site-url": site_url,
+            "--level": level != "invisible" and level,
+            "--fields": fields != "contact" and fields,
+        }
+        folder = protected if protected.is_dir() else protected.parent
+        steps.append(next_steps.protect_command(original, [folder], given))
     if as_json:
         support.print_json(json_output.verify_json(result))
     else:
         screen.verdict(result)
-        if any(f.is_failure and f.name in next_steps.CURED_BY_PROTECTING for f in found):
-            given = {"--detail": detail, "--also": also, "--config": config, "--site-url": site_url}
-            changed = {
-                "--level": level != "invisible" and level,
-                "--fields": fields != "contact" and fields,
-            }
-            folder = protected if protected.is_dir() else protected.parent
-            command = next_steps.protect_command(original, [folder], given | changed)
-            screen.fact("Next", command, wraps=False)
+        if steps:
+            screen.fact("Next", steps[0], wraps=False)
         else:
             screen.how_to_accept(found)
     if report:
-        page.write_report(report, result)
+        page.write_report(report, result, steps)
         support.tell(f"Report: {report}")
     support.finish(map(screen.safe, result.errors), finding=not result.passed)

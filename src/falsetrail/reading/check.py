@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+#: The condition of a check that needs only the two files, and so is made of every one.
+SOURCE = "source"
+
 
 @dataclass(frozen=True)
 class Check:

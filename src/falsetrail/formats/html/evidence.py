@@ -52,10 +52,10 @@ def page_picture(document: Document, contacts: Details, leaks: Details, browser:
     places = browser.visit(plain(document), lambda tab: _boxes(tab, contacts))
     picture, boxes = browser.visit(document, look)
     image = marked(picture, boxes)
-    left, right = _used_columns(picture)
+    left, right, bottom = _used_area(picture)
     first = int(min((box[1] for box in places), default=0))
-    top = min(first - _HEIGHT // 2, image.height - _HEIGHT) if first > _HEIGHT - 100 else 0
-    return png(image.crop((left, max(top, 0), right, min(max(top, 0) + _HEIGHT, image.height))))
+    top = min(first - _HEIGHT // 2, bottom - _HEIGHT) if first > _HEIGHT - 100 else 0
+    return png(image.crop((left, max(top, 0), right, min(max(top, 0) + _HEIGHT, bottom))))
 
 
 async def _boxes(tab: Tab, details: Details) -> Sequence[Sequence[float]]:
@@ -70,9 +70,13 @@ async def _boxes(tab: Tab, details: Details) -> Sequence[Sequence[float]]:
     return list(await tab.page.evaluate(_BOXES, [spans, links]))
 
 
-def _used_columns(picture: bytes) -> tuple[int, int]:
-    """Less the page's blank sides, so that its text is legible in a report's narrow column."""
+def _used_area(picture: bytes) -> tuple[int, int, int]:
+    """Less the page's blank sides and end, so that it is legible in a report's narrow column."""
     image = Image.open(io.BytesIO(picture)).convert("RGB")
     blank = Image.new("RGB", image.size, image.getpixel((0, 0)))
-    left, _, right, _ = ImageChops.difference(image, blank).getbbox() or (0, 0, image.width, 0)
-    return max(left - _MARGIN, 0), min(right + _MARGIN, image.width)
+    left, _, right, bottom = ImageChops.difference(image, blank).getbbox() or (0, 0, *image.size)
+    return (
+        max(left - _MARGIN, 0),
+        min(right + _MARGIN, image.width),
+        min(bottom + _MARGIN, image.height),
+    )

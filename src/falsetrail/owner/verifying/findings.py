@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from falsetrail.finding import Finding
-from falsetrail.reading import Check
+from falsetrail.reading.check import SOURCE, Check
 from falsetrail.settings import Settings
 
 PROTECT_AGAIN = "Protect the original again, as the last step before you deploy."
@@ -67,8 +67,8 @@ def from_checks(checks: Sequence[Check], file: str, line: int | None = None) -> 
     """One for each kind of check that did not pass, with its conditions and its first reason."""
     for name, outcome in dict.fromkeys((c.name, c.outcome) for c in checks):
         same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
-        conditions = ", ".join(check.condition for check in same)
-        detail, at = f"{same[0].reason} ({conditions})", same[0].line or line
+        conditions = ", ".join(check.condition for check in same if check.condition != SOURCE)
+        detail, at = same[0].reason + f" ({conditions})" * bool(conditions), same[0].line or line
         if outcome == "failed":
             text, remedy = _FAILURES.get(name, (f"The check “{name}” failed.", _LOOK))
             yield Finding("failure", name, text, remedy, file, at, detail=detail)

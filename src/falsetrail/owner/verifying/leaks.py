@@ -1,9 +1,10 @@
 """Say which value scrapers still get from a file, from which line, and what would stop that."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from falsetrail.defenses.shield import Shield
-from falsetrail.details import CONTACT_CATEGORIES, LABELS
+from falsetrail.details import CONTACT_CATEGORIES, contacts_of
+from falsetrail.editing.plan import Level
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
@@ -16,22 +17,34 @@ from falsetrail.reading import SCRAPER_TIERS
 
 def from_leaks(pair: Pair, seen: Seen) -> Iterator[Finding]:
     """`seen` may be of another file that is like this one."""
-    kind = format_of(pair.original)
-    lines = kind.lines(pair.protected, pair.promised)
+    lines = format_of(pair.original).lines(pair.protected, pair.promised)
     leaks = seen.leaks if seen.name == pair.name else _by_analogy(pair, seen, lines)
-    again = Shield(seen.level, prompt=False).apply(pair.original, pair.details, 0)
-    left = (
-        {each.value: each for each in reversed(again.left)} if isinstance(again, Defended) else {}
-    )
-    for category, value, is_limit in leaks:
-        text, line = f"Scrapers still get the {LABELS[category]}.", lines.get(value, [None])[0]
+    return _explained(pair, leaks, lines, seen.level, is_direct=pair.has_trace or _is_file(seen))
+
+
+def from_source(pair: Pair, level: Level) -> Iterator[Finding]:
+    """For a file that was not opened: the values that its source spells."""
+    kind, sought = format_of(pair.original), contacts_of(pair.promised)
+    lines = kind.lines(pair.protected.with_text(kind.beyond_limits(pair.protected.text)), sought)
+    leaks = (Leak(c, v, is_limit=False) for c in sought for v in sought[c] if v in lines)
+    return _explained(pair, leaks, lines, level, is_direct=True)
+
+
+def _explained(
+    pair: Pair, leaks: Iterable[Leak], lines: dict[str, list[int]], level: Level, *, is_direct: bool
+) -> Iterator[Finding]:
+    again = Shield(level, prompt=False).apply(pair.original, pair.details, 0)
+    kept = again.left if isinstance(again, Defended) else ()
+    left = {each.value: each for each in reversed(kept)}
+    for _, value, is_limit in leaks:
+        text, line = "Scrapers still get a contact.", lines.get(value, [None])[0]
         if is_limit:
             yield escape_limit(pair.name, line, value)
         elif pair.original is pair.protected:
             yield Finding("failure", "added", text, DELETE, pair.name, line, value)
         elif value in left:
             yield left[value].finding()
-        elif line or _is_file(seen):
+        elif line or is_direct:
             yield Finding("failure", "unprotected", text, PROTECT_AGAIN, pair.name, line, value)
         else:
             yield Finding("failure", "leak", text, UNREACHABLE, pair.name, line, value)

@@ -108,7 +108,19 @@ class Run:
             found += self._from_opening(entry, seen)
         elif by:
             found.append(findings.unchecked(entry.name))
-        return _with_findings(document, [findings.with_acceptance(f, settings) for f in found])
+        else:
+            found += leaks.from_source(self._pair_again(entry), self.opener.level)
+        found = [findings.with_acceptance(each, settings) for each in found]
+        # A value that stands there in plain is a trace too, and is the better thing to say.
+        if any(each.is_failure and each.name == "unprotected" and each.line for each in found):
+            found = [each for each in found if each.name != "twin test"]
+        return _with_findings(document, found)
+
+    def _pair_again(self, proof: Proof) -> Pair:
+        pair = self._strays.get(proof.name) or self.pairing.pair(proof.name)
+        if not isinstance(pair, Pair):
+            raise FalsetrailError(f"{proof.name}: changed while it was being verified")
+        return replace(pair, has_trace=proof.has_trace)
 
     def _from_opening(self, proof: Proof, seen: Seen) -> Iterator[Finding]:
         name, kind = proof.name, all_formats()[proof.format]
@@ -120,9 +132,7 @@ class Run:
         is_limited = any(each.weight == "limit" for each in from_readers)
         if not (seen.leaks or is_limited or any(c.outcome != "passed" for c in seen.checks)):
             return
-        pair = self._strays.get(name) or self.pairing.pair(name)
-        if not isinstance(pair, Pair):
-            raise FalsetrailError(f"{name}: changed while it was being verified")
+        pair = self._pair_again(proof)
         lines = kind.lines(pair.original, pair.details).values()
         for each in findings.from_checks(seen.checks, name, min(map(min, lines), default=None)):
             yield each if seen.name == name else replace(each, detail=f"as on {seen.name}")

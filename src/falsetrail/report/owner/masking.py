@@ -1,8 +1,12 @@
 """Output for a log that others can read."""
 
+import re
+
 from falsetrail.details import CONTACT_CATEGORIES, LABELS, Details, locate_all, merge
 from falsetrail.formats.candidates import in_text
 from falsetrail.markup.decoding import Edit, splice
+
+_AROUND_AN_AT = re.compile(r"[\w.+-]+(?:@|%40)[\w.-]+")
 
 
 def masked(text: str, known: Details) -> str:
@@ -11,4 +15,4 @@ def masked(text: str, known: Details) -> str:
     for details in (known, merge(*found)):
         edits = [Edit(*span, f"[{LABELS[kind]}]") for kind, _, span in locate_all(text, details)]
         text = splice(text, edits)
-    return text
+    return _AROUND_AN_AT.sub(f"[{LABELS['email']}]", text)

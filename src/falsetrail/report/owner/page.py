@@ -38,7 +38,7 @@ def write_report(
     steps: Sequence[str] = (),
     unfixed: Sequence[Finding] = (),
 ) -> None:
-    """After an audit, `steps` are the next commands, and `unfixed` what they would leave."""
+    """`steps` are the next commands; after an audit, `unfixed` is what they would leave."""
     environment = Environment(
         loader=PackageLoader("falsetrail.report.owner"),
         autoescape=True,
@@ -83,10 +83,9 @@ def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
     )
     counts = ", ".join(wording.count(len(each), LABELS[kind]) for kind, each in values.items())
     facts = {
-        "Protected" if result.passed else "Found": counts
-        and f"{counts}, in {wording.count(holding, 'file')}",
+        "Protected": counts and f"{counts}, in {wording.count(holding, 'file')}",
         "Files": story.account(result),
-        **story.who(each.after.exposure for each in verified.documents),
+        **story.who_after(verified),
         "For people": story.for_people(verified),
     }
     return {

@@ -1,13 +1,15 @@
 """The answer to "may I deploy this?", in the words that the terminal and the report share."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import get_args
 
 from falsetrail.details import CONTACT_CATEGORIES, Details, merge
 from falsetrail.finding import Finding, Weight
 from falsetrail.owner.results import Decision, Exposure, ProtectResult, VerifyResult
 from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
+from falsetrail.reading.check import SOURCE
 from falsetrail.report.owner.wording import count
 
 HEADLINES: Mapping[Decision, str] = {
@@ -29,6 +31,12 @@ class Point:
     """Findings that read the same, told once."""
 
     findings: Sequence[Finding]
+    #: Whether the next point ends with the same advice, which is then given only there.
+    shares_remedy: bool = False
+
+    @property
+    def advice(self) -> str:
+        return self.first.remedy if self.first.accepted is None else self.first.accepted
 
     @property
     def first(self) -> Finding:
@@ -52,10 +60,16 @@ def points(findings: Iterable[Finding]) -> list[Point]:
     for each in findings:
         same.setdefault((each.weight, each.text, each.remedy, each.accepted), []).append(each)
     order = get_args(Weight)
-    return sorted(
-        map(Point, same.values()),
-        key=lambda point: order.index(point.first.weight) or 3 * (not point.first.is_failure),
-    )
+
+    def rank(point: Point) -> float:
+        is_accepted = point.first.accepted is not None
+        return order.index("note") - 0.5 if is_accepted else order.index(point.first.weight)
+
+    ranked = sorted(map(Point, same.values()), key=rank)
+    return [
+        replace(point, shares_remedy=bool(later) and point.advice == later.advice)
+        for point, later in zip_longest(ranked, ranked[1:])
+    ]
 
 
 def place(finding: Finding) -> str:
@@ -78,8 +92,13 @@ def protected_values(result: ProtectResult | VerifyResult) -> tuple[Details, int
     return merge(*held), sum(map(bool, held))
 
 
-def who(readings: Iterable[Sequence[Exposure]]) -> dict[str, str]:
-    """Who is stopped and who is not, from each file's exposure."""
+def who_after(result: VerifyResult) -> dict[str, str]:
+    failed = sum(bool(d.details and d.failures and not d.opened) for d in result.documents)
+    return who((each.after.exposure for each in result.documents), failed)
+
+
+def who(readings: Iterable[Sequence[Exposure]], unread: int = 0) -> dict[str, str]:
+    """Who is stopped and who is not, from each file's exposure. `unread` files have none."""
     verdicts: dict[Tier, list[set[str]]] = {}
     for exposure in readings:
         contacts = [e for e in exposure if e.category in CONTACT_CATEGORIES]
@@ -93,8 +112,8 @@ def who(readings: Iterable[Sequence[Exposure]]) -> dict[str, str]:
         through = sum("exposed" in each for each in files)
         if through == len(files) or (through and tier not in SCRAPER_TIERS):
             not_stopped.append(_WHO[tier])
-        elif unsure := sum(bool(each & {"exposed", "unknown"}) for each in files):
-            if unsure < len(files):
+        elif unsure := unread + sum(bool(each & {"exposed", "unknown"}) for each in files):
+            if unsure < unread + len(files):
                 stopped.append(f"{_WHO[tier]} (but for {count(unsure, 'file')})")
         else:
             stopped.append(_WHO[tier])
@@ -119,12 +138,12 @@ def for_people(result: VerifyResult) -> str:
         check.outcome
         for each in documents
         for check in each.checks
-        if each.opened == each.path or check.condition == "source"
+        if each.opened == each.path or check.condition == SOURCE
     ]
     text = f"{outcomes.count('passed'):,} of {count(len(outcomes), 'check')} passed"
-    text += f" on {count(len(documents), 'changed file')}; {len(opened):,} opened"
+    text += f". Opened {len(opened):,} of {count(len(documents), 'changed file')}"
     if cached := sum(each.cached for each in opened):
         text += f" ({cached:,} in an earlier run)"
     if shared := sum(each.opened not in ("", each.path) for each in documents):
-        text += f", and {shared:,} of the same layout not (--thorough opens all)"
+        text += f", for {shared:,} more of the same layout too (--thorough opens all)"
     return text

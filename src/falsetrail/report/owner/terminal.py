@@ -93,8 +93,7 @@ class Screen:
             self.line()
         values, files = story.protected_values(result)
         if values:
-            label = "Found" if decision == "do-not-deploy" else "Protected"
-            self.fact(label, f"{self._values(values)} (in {wording.count(files, 'file')})")
+            self.fact("Protected", f"{self._values(values)} (in {wording.count(files, 'file')})")
         if counted := story.account(result):
             self.fact("Files", counted)
         if verified:
@@ -120,7 +119,7 @@ class Screen:
         self._hidden = contacts_of(merge(self._hidden, *details)) if self._hides else {}
 
     def _verified(self, result: VerifyResult) -> None:
-        for label, text in story.who(each.after.exposure for each in result.documents).items():
+        for label, text in story.who_after(result).items():
             self.fact(label, text)
         for document in [each for each in result.documents if each.after.conclusions][:1]:
             self._model_said(result.model, {"answered": document.before, "now": document.after})
@@ -134,11 +133,11 @@ class Screen:
             # An inconclusive check is always named: leaving it out would be false comfort.
             shown = self._first(chosen, _MOST_POINTS if is_failure else len(chosen))
             for point in shown:
-                self._point(point)
+                self._point(point, advises=point is shown[-1] or not point.shares_remedy)
             if more := len(chosen) - len(shown):
                 self.line(f"and {more:,} more, which --verbose lists", lead="  - ")
 
-    def _point(self, point: story.Point) -> None:
+    def _point(self, point: story.Point, *, advises: bool) -> None:
         first, indent = point.first, " " * 4
         text = f"{point.label}: {first.text}" if point.label else first.text
         times = f" ({wording.count(len(point.files), 'file')})" if len(point.files) > 1 else ""
@@ -149,8 +148,8 @@ class Screen:
             places.append(": ".join(filter(None, (story.place(each), about))))
         most = _MOST_PLACES if first.is_failure or first.value else 1
         self._some(list(filter(None, dict.fromkeys(places))), most, lead=indent)
-        if advice := first.remedy if first.accepted is None else first.accepted:
-            self.line(advice, "dim" if not first.is_failure else "", indent)
+        if advises and point.advice:
+            self.line(point.advice, "dim" if not first.is_failure else "", indent)
 
     def _first(self, every: Sequence[story.Point], most: int) -> Sequence[story.Point]:
         return every if self._verbose else every[:most]

@@ -90,7 +90,7 @@ class _Pair:
     @cached_property
     def next_page(self) -> str | None:
         """A protected page that this one links to, and may show without a navigation."""
-        if not self.restores or self.reveals or not loads_html(self.original):
+        if self.reveals or not loads_html(self.original):
             return None
         paths = (resolve(url, base_of(self.original)) for url in link_urls(self.original))
         for path in dict.fromkeys(filter(None, paths)):

@@ -1,0 +1,89 @@
+"""What an owner reads: the answer first, each thing once, and next steps that run."""
+
+import io
+import shlex
+
+import pytest
+from pages import DETAILS, EMAIL, PHONE, html, page, write_site
+from PIL import Image
+
+import falsetrail
+from falsetrail import Finding, VerifiedDocument, VerifyResult
+from falsetrail.formats.html.format import HTML
+from falsetrail.report.owner.terminal import Screen
+
+FEED = f"<rss><title>Mail {EMAIL}</title></rss>"
+
+
+def told(capsys, findings, **options):
+    documents = (VerifiedDocument(f.file, DETAILS, {}, findings=(f,)) for f in findings)
+    Screen(**options).verdict(VerifyResult(tuple(documents)))
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("weight", "accepted", "headline"),
+    [
+        ("note", None, "Safe to deploy."),
+        ("limit", None, "Deploy, knowing these things:"),
+        ("warning", None, "Deploy, knowing these things:"),
+        ("unknown", None, "Deploy, knowing these things:"),
+        ("failure", "", "Deploy, knowing these things:"),
+        ("failure", None, "Do not deploy."),
+    ],
+)
+def test_the_verdict_comes_first_and_a_finding_once_with_its_count(
+    capsys, weight, accepted, headline
+):
+    same = [
+        Finding(weight, "a", "It is so.", file=f"{n}.html", accepted=accepted) for n in range(9)
+    ]
+    out = told(capsys, same)
+    assert (out.partition("\n")[0], out.count("It is so.")) == (headline, 1)
+    assert ("and 5 more" if weight == "note" else "(9 files)") in out
+    assert ("8.html" in out, "8.html" in told(capsys, same, verbose=True)) == (False, True)
+
+
+def test_hidden_values_are_in_no_name_quotation_or_finding(capsys):
+    findings = [
+        Finding("failure", "left", "Left.", file=f"cards/{EMAIL}.vcf", line=2, value=PHONE),
+        Finding("failure", "copy", "Other.", file="a.html", detail="“7 Marram Ro” became “”"),
+        Finding("warning", "given", "Matches nothing.", value="9 Old Lane"),
+        Finding("note", "notice", "Left out: ada@quillby.test.txt"),
+    ]
+    out = told(capsys, findings, hide_values=True, verbose=True)
+    assert [each for each in ("quillby", "555", "Marram", "Old Lane") if each in out] == []
+    assert "cards/[email address]" in out
+
+
+def test_a_passing_run_is_about_ten_lines_and_names_no_reader(cli, tmp_path, one_condition):
+    write_site(tmp_path / "site", {"index.html": html(), "feed.xml": FEED})
+    out = cli("protect", "site", "-o", "out").out
+    assert (out.partition("\n")[0], out.count("\n") <= 10) == ("Safe to deploy.", True)
+    assert "Not stopped: scrapers that type" in out
+    assert "trafilatura" not in out
+
+
+@pytest.mark.parametrize("target", ["site", ".", "protected"])
+def test_the_step_after_an_audit_runs_as_printed(cli, tmp_path, monkeypatch, target):
+    folder = write_site(tmp_path / target.replace(".", "here"), {"my feed.xml": FEED})
+    monkeypatch.chdir(folder if target == "." else tmp_path)
+    out = cli("audit", target, "--model", "none", "--also", "phone=020 7946 0100").out
+    program, *arguments = shlex.split(out.partition("Next:")[2])
+    assert (program, arguments[-1]) == ("falsetrail", "phone=020 7946 0100")
+    assert cli(*arguments).status == 0
+    assert not falsetrail.audit(arguments[3], details={"email": EMAIL}).leaks
+
+
+def test_an_audit_does_not_send_an_owner_to_protect_for_what_it_cannot_fix(cli, tmp_path):
+    write_site(tmp_path, {"site/security.txt": f"Contact: mailto:{EMAIL}"})
+    out = cli("audit", "site", "--model", "none", "--also", f"email={EMAIL}").out
+    assert out.startswith("Scrapers get contact details")
+    assert ("Next:" in out, f"security.txt, line 1: {EMAIL}" in out) == (False, True)
+
+
+def test_a_leak_in_a_links_target_is_marked_on_the_picture(browser):
+    linked = page(html(f'<p><a href="mailto:{EMAIL.replace("@", "%40")}">Write to me</a></p>'))
+    pictures = (HTML.picture(linked, DETAILS, leaks, browser) for leaks in (DETAILS, {}))
+    colours = ({c for _, c in Image.open(io.BytesIO(each)).getcolors(9999)} for each in pictures)
+    assert [(225, 20, 40) in each for each in colours] == [True, False]
