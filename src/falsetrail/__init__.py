@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from falsetrail.details import Details as Details
     from falsetrail.details import Span as Span
     from falsetrail.document import Document as Document
+    from falsetrail.document import Origin as Origin
     from falsetrail.editing.plan import Level as Level
     from falsetrail.editing.plan import Plan as Plan
     from falsetrail.editing.result import Defended as Defended
@@ -71,7 +72,7 @@ _HOMES = {
     "browser.tab": "Conditions Look Picture Tab",
     "defenses": "Defense",
     "details": "Category Details Span",
-    "document": "Document",
+    "document": "Document Origin",
     "editing.plan": "Level Plan",
     "editing.result": "Defended Leftover NotApplicable",
     "errors": "FalsetrailError UnavailableError",

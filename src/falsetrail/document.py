@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Protocol
 
 from falsetrail.errors import FalsetrailError
 from falsetrail.markup.decoding import Decoded, decode
@@ -12,6 +13,21 @@ from falsetrail.markup.page import Page
 
 #: "html", "pdf", "docx", "markdown", a plugin's, or "text": a feed, a search index, a script.
 Format = str
+
+
+class Origin(Protocol):
+    """The server of a deployed page, which the page may fetch from while it is shown."""
+
+    #: The page's own.
+    url: str
+    #: The requests that the page made in vain, each with the reason.
+    blocked: dict[str, str]
+
+    def owns(self, url: str) -> bool: ...
+
+    def answer(self, url: str, accept: str = ...) -> tuple[str, bytes] | str:
+        """The content and its type; else why there is none, or "" for a file that is not there."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,7 @@ class Document:
     assets: Mapping[str, bytes] = field(default_factory=dict, repr=False)
     #: Whether it is a script of its site, or data that one loads. No value may be taken from it.
     is_loaded: bool = False
+    origin: Origin | None = field(default=None, repr=False, compare=False)
 
     @cached_property
     def decoded(self) -> Decoded:

@@ -161,7 +161,8 @@ def test_a_url_is_read_with_its_assets_and_linked_documents_and_nothing_else(tmp
         with static_host(write_site(tmp_path / "site", files)) as (url, asked):
             page, cv = falsetrail.audit(f"{url}/me").documents
     assert (sorted(asked), asked_elsewhere) == (["/a.css", "/me", "/me/", "/me/cv.md"], [])
-    assert {e.verdict for e in page.exposure if e.reader == "inner-text"} == {"absent"}
+    # The stylesheet hides the address, but the other site's script might have shown it.
+    assert {e.verdict for e in page.exposure if e.reader == "inner-text"} == {"unknown"}
     assert (cv.path, cv.details["phone"]) == (f"{url}/me/cv.md", [PHONE])
 
 

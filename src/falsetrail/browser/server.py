@@ -52,6 +52,9 @@ class Showing:
                 return Reply(301, {"Location": f"{urlsplit(url).path}/"})
         return Reply(404, {})
 
+    def page(self) -> Reply:
+        return Reply(200, self._headers(self.document.name), self.document.data)
+
     def _stems(self, path: str) -> list[str]:
         if prefix := unquote(self.prefix):
             return [path[len(prefix) :].strip("/")] if f"{path}/".startswith(prefix) else []

@@ -212,6 +212,7 @@ class Browser:
                 # A site of its own, so that a stuck page does not share another tab's process.
                 host = f"falsetrail-{secrets.token_hex(8)}.localhost"
                 self._tabs[thread] = Tab(page, devtools, self._server, host, self.site_url)
+                self._tabs[thread].has_remote_scripts = self.remote_assets
             async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
                 await self._tabs[thread].show(document, conditions)
             return await _while_responsive(self._tabs[thread], action)

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from falsetrail.browser.deployed import reply_from
 from falsetrail.browser.server import Reply, Server, Showing
-from falsetrail.document import Document
+from falsetrail.document import Document, Origin
 
 if TYPE_CHECKING:
-    from playwright.async_api import CDPSession, ConsoleMessage, Page, Request
+    from playwright.async_api import CDPSession, ConsoleMessage, Page, Request, WebSocket
 
 DESKTOP = (1280, 800)
 #: A page that scrolls on for ever is pictured this far.
@@ -89,6 +90,9 @@ class Tab:
         self._stays = True
         self._requests: dict[Request, asyncio.Event] = {}
         self._has_asked = False
+        self._deployed: Origin | None = None
+        #: Whether the browser lets scripts of other sites through.
+        self.has_remote_scripts = False
 
     async def _prepare(self) -> None:
         self.page.on("console", self._logged)
@@ -97,15 +101,19 @@ class Tab:
         self.page.on("requestfinished", self._answered)
         self.page.on("requestfailed", self._answered)
         self.devtools.on("Fetch.requestPaused", self._paused)
-        patterns = [{"resourceType": "Document"}]
-        if self._site.netloc:
-            patterns.append({"urlPattern": f"{self._site.geturl()}*"})
+        self.page.on("websocket", self._socket_opened)
         tree, *_ = await asyncio.gather(
             self.send("Page.getFrameTree"),
-            self.send("Fetch.enable", patterns=patterns),
+            self._intercept(),
             self.display(Look()),
         )
         self._frame = tree["frameTree"]["frame"]["id"]
+
+    async def _intercept(self) -> None:
+        patterns = [{"urlPattern": "*"} if self._deployed else {"resourceType": "Document"}]
+        if self._site.netloc:
+            patterns.append({"urlPattern": f"{self._site.geturl()}*"})
+        await self.send("Fetch.enable", patterns=patterns)
 
     async def show(self, document: Document, conditions: Conditions) -> None:
         """The page stays, even if it redirects, until `spoil` lets it go."""
@@ -119,6 +127,15 @@ class Tab:
             await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
             self._has_scripts = conditions.scripts
         path = (self._site.path or "/") + quote(document.name, errors="replace")
+        if document.origin is not self._deployed:
+            self._deployed = document.origin
+            await self._intercept()
+        if document.origin:
+            # A router draws what the address says.
+            path = (
+                urlsplit(document.origin.url)._replace(scheme="", netloc="", fragment="").geturl()
+                or "/"
+            )
         self._expected = self.origin + path
         await self.page.goto(self.origin + path)
         if document.page.find("script"):
@@ -155,6 +172,10 @@ class Tab:
         if done := self._requests.pop(request, None):
             done.set()
 
+    def _socket_opened(self, socket: "WebSocket") -> None:
+        if self._deployed:
+            self._deployed.blocked[socket.url] = "falsetrail opens no socket"
+
     async def _paused(self, event: dict[str, Any]) -> None:
         from playwright.async_api import Error
 
@@ -164,8 +185,17 @@ class Tab:
                 self._expected = ""
                 self.errors.clear()
                 self._requests.clear()
-            elif self._stays:
+                reply = self._server.showings[self._host].page() if self._deployed else None
+            elif self._stays or self._deployed:
                 reply = Reply(204, {})
+        elif self._deployed:
+            reply = await asyncio.to_thread(
+                reply_from,
+                self._deployed,
+                event,
+                self.origin,
+                remote_scripts=self.has_remote_scripts,
+            )
         # A site names its own files by its public address too.
         if not reply and self._site.netloc and url.startswith(self._site.geturl()):
             reply = self._server.showings[self._host].reply(url)
@@ -173,7 +203,7 @@ class Tab:
             if reply is None:
                 await self.send("Fetch.continueRequest", requestId=event["requestId"])
                 return
-            headers = {**reply.headers, "Access-Control-Allow-Origin": "*"}
+            headers = {"Access-Control-Allow-Origin": "*", **reply.headers}
             await self.send(
                 "Fetch.fulfillRequest",
                 requestId=event["requestId"],

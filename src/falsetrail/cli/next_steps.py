@@ -13,7 +13,7 @@ from falsetrail.finding import Finding
 from falsetrail.formats.opening import all_formats, format_named_by
 from falsetrail.owner.results import AuditResult
 from falsetrail.owner.verifying.findings import UNREACHABLE
-from falsetrail.site.fetching import is_url
+from falsetrail.site.origin import is_url
 from falsetrail.site.output import check_target
 
 #: An option's value, or its values; None where it was not given.

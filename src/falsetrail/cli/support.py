@@ -18,7 +18,7 @@ from falsetrail.models import DEFAULT_MODEL, Model, load_model
 from falsetrail.report.owner.terminal import Screen
 from falsetrail.report.text import printable
 from falsetrail.settings import Settings
-from falsetrail.site.fetching import is_url
+from falsetrail.site.origin import is_url
 
 
 def tell(message: str) -> None:

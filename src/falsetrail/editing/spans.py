@@ -78,7 +78,7 @@ def _undo(escape: str) -> str:
     return html.unescape(escape) if escape[0] == "&" else unquote(escape)
 
 
-def find_in_source(source: str, details: Details) -> list[Hit]:
+def find_in_source(source: str, details: Details, *, whole: bool = True) -> list[Hit]:
     """The whole values in `source`, behind up to two layers of escapes and split by any tags.
 
     That is how a feed holds a page: its HTML, entities and all, is escaped once more.
@@ -87,7 +87,7 @@ def find_in_source(source: str, details: Details) -> list[Hit]:
     once = _Layer(source, _ESCAPE, _undo)
     twice = _Layer(once.text, _ESCAPE, _undo)
     text, hits = twice.text, dict[int, Hit]()
-    for category, value, span in locate_all(text, details, whole=True):
+    for category, value, span in locate_all(text, details, whole=whole):
         hits[span.start] = Hit(category, value, [span], enclosure(text, category, span))
     if "<" in text and (bare := _Layer(text, _TAG, lambda _: "")).starts:
         for category, value, span in locate_all(

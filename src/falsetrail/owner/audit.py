@@ -14,6 +14,7 @@ from falsetrail.formats.detecting import decoys_of, true_details
 from falsetrail.formats.opening import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
+from falsetrail.owner.exposure.blocking import blocked_findings, in_doubt
 from falsetrail.owner.exposure.evidence import gather
 from falsetrail.owner.exposure.guessing import guess_findings
 from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
@@ -25,8 +26,9 @@ from falsetrail.reading import View
 from falsetrail.settings import Settings
 from falsetrail.site.account import Account
 from falsetrail.site.contacts import KnownDetails, readable_names
-from falsetrail.site.fetching import fetch_page, is_url
+from falsetrail.site.fetching import fetch_page
 from falsetrail.site.files import open_site
+from falsetrail.site.origin import is_url
 from falsetrail.site.reviewing import review, review_documents
 
 
@@ -90,13 +92,13 @@ class _Auditor:
 
     def url(self, target: str, errors: list[str]) -> Iterator[AuditedDocument]:
         self.progress(f"Fetching {target}")
-        documents, failed = fetch_page(target)
-        errors += failed
-        for url, document in documents.items():
+        documents = []
+        for url, document in fetch_page(target, errors):
+            documents.append(document)
             if audited := self._document(document, url, url == target):
                 self.known.add(audited.details)
                 yield audited
-        self.accounts.append(review_documents(documents.values(), self.known))
+        self.accounts.append(review_documents(documents, self.known))
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
         """None for a script, a stylesheet or the like that holds no detail."""
@@ -124,18 +126,23 @@ class _Auditor:
         conclusions = conclude(answers, details, decoys)
         twin = twin_test_alone(document, details, decoys)
         has_trace = twin is not None and twin.outcome == "failed"
+        exposure = judge(document.format, views, details, decoys, conclusions, has_trace=has_trace)
         reading = Reading(
-            judge(document.format, views, details, decoys, conclusions, has_trace=has_trace),
+            in_doubt(document, views, exposure),
             conclusions,
             gather(document, views, details, self.browser) if self.evidence and details else None,
         )
         site_url = path if is_url(path) else self.settings.site_url or ""
-        findings = (*twin_findings(twin, path), *guess_findings(document, details, site_url, path))
+        findings = (
+            *blocked_findings(document, path),
+            *twin_findings(twin, path),
+            *guess_findings(document, details, site_url, path),
+        )
         lines = kind.lines(document, details)
         return AuditedDocument(path, details, decoys, lines, reading, findings)
 
     def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
-        wanted = [each for each in ("email", "phone") if each in self.known.undetermined]
+        wanted = [each for each in CONTACT_CATEGORIES if each in self.known.undetermined]
         readers = readers_for(document.format)
         rendered = (view for name, view in views.items() if readers[name].tier == "rendered")
         text = "\n".join(view.text for view in rendered if isinstance(view, View))

@@ -22,9 +22,11 @@ _IS_DATA = re.compile(rf"\.(?:{_DATA})$|(?:^|/)[^./]+$", re.IGNORECASE)
 _IN_PAGE = re.compile(
     rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))(?:[^<]++|<(?!/script))*+"
     rb"|<link\b[^>]*?preload[^>]*+"
-    rb"""|\s(?:data-[\w-]++|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*+"|'[^']*+')""",
+    rb"""|\s(?:data-[\w-]++|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*+"|'[^']*+'|[^\s>]++)""",
     re.IGNORECASE,
 )
+#: An element that names a value gets a script of ours.
+_HAS_SCRIPTS = re.compile(rb"<script|data-ft-(?:contact|href)", re.IGNORECASE)
 _NAMED = re.compile(
     rf"(?<![\w./@~%-])([\w./@~%-]{{1,300}}\.(?:[mc]?js|{_DATA}))(?![\w-])"
     r"""|["'`]((?:\.{0,2}/)?[\w-]++(?:/[\w-]++)++|\.?/[\w-]++)[?"'`]"""
@@ -54,7 +56,8 @@ def loading_of(root: Path, names: Sequence[str]) -> Loading:
     finder = _Finder(root, [name for name in names if not is_our_file(name)])
     by_page = {}
     for name in finder.pages:
-        if b"<script" in (code := b"\n".join(_IN_PAGE.findall(finder.read(name)))).lower():
+        code = b"\n".join(_IN_PAGE.findall(finder.read(name)))
+        if _HAS_SCRIPTS.search(code):
             by_page[name] = finder.reached(frozenset(finder.named_in(code, name)))
     loaded = {name for files in set(by_page.values()) for name in files}
     # A bundler may compute the names of its chunks, so every script is taken to run.

@@ -40,7 +40,7 @@ def escape_file(document: Document, details: Details) -> Defended:
     if (syntax := syntax_of(document)) is None:
         hits = find_in_source(text, details)
         return Defended(document, left=_left(document.name, text, hits, _NOT_JSON))
-    if syntax is in_json and flight.is_flight(text):
+    if syntax is in_json:
         text = flight.with_texts_as_json(text, details)
     escaped = escape(text, syntax, details)
     left = _left(document.name, text, escaped.left, _NOT_A_STRING)

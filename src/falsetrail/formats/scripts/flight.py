@@ -18,7 +18,10 @@ def is_flight(text: str) -> bool:
     return bool(_START.match(text))
 
 
-def with_texts_as_json(text: str, details: Details) -> str:
+def with_texts_as_json(text: str, details: Details | None = None) -> str:
+    """Those that hold one of the values, or all. Any other text is returned as it is."""
+    if not is_flight(text):
+        return text
     data, rows, position = text.encode(), [], 0
     while position < len(data):
         counted = _COUNTED_ROW.match(data, position)
@@ -29,7 +32,7 @@ def with_texts_as_json(text: str, details: Details) -> str:
         row = data[position:end]
         if counted and counted[2] == b"T":
             content = data[counted.end() : end].decode(errors="replace")
-            if find_in_source(content, details):
+            if details is None or find_in_source(content, details):
                 # A leading "$" marks a reference, unless it is doubled.
                 string = json.dumps(re.sub(r"\A\$", "$$", content), ensure_ascii=False)
                 row = b"%b:%b\n" % (counted[1], string.encode())

@@ -21,6 +21,7 @@ from falsetrail.formats.candidates import (
 )
 from falsetrail.formats.data import in_json, in_script
 from falsetrail.formats.scripts.files import syntax_of
+from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text import kinds
 from falsetrail.markup.escapes import undo_escapes
 
@@ -46,7 +47,7 @@ def in_file(document: Document, categories: Collection[Category]) -> Found:
         fields = _CARD_FIELD.findall(re.sub(r"\r?\n[ \t]", "", text))
         return in_fields(((k, re.sub(";+", ", ", v).strip(", \r")) for k, v in fields), categories)
     if document.is_loaded and suffix != ".map" and syntax_of(document):
-        return in_json(text, categories)
+        return in_json(with_texts_as_json(text), categories)
     if place := kinds.needed_whole(document):
         return in_text(undo_escapes(text), categories, f"in {place}")
     if suffix in kinds.JSON:

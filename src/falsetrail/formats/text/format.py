@@ -16,6 +16,7 @@ from falsetrail.formats.scripts.files import (
     is_same_but_for_escapes,
     without_inline_map,
 )
+from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text.candidates import in_file
 from falsetrail.formats.text.clearing import clear_text
 from falsetrail.formats.text.comparing import same_text
@@ -42,7 +43,8 @@ class Text(FileFormat):
         return in_file(document, categories)
 
     def held(self, document: Document, sought: Details) -> Details:
-        return values_of(find_in_source(document.text, narrowed(sought, CONTACT_CATEGORIES)))
+        text = with_texts_as_json(document.text) if document.is_loaded else document.text
+        return values_of(find_in_source(text, narrowed(sought, CONTACT_CATEGORIES)))
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
         return data_urls(without_inline_map(document.text))

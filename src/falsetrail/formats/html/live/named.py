@@ -43,7 +43,8 @@ def files_of(named: Mapping[str, str], *, waits: bool) -> dict[str, bytes]:
         if not waits:
             # Without scripts the owner's words cannot be replaced, so the value follows them.
             selector = ",".join(f'[{attribute}="{name}"]::after' for attribute in ATTRIBUTES)
-            rule = f'{selector}{{content:"{css_escaped(f" {value}")}"}}\n'
+            text = f'"{css_escaped(f" {value}")}"'
+            rule = f"{selector}{{content:{text};content:{text}/{text}}}\n"
             files[f"{FOLDER}/{version}-{name}.css"] = BOM_UTF8 + rule.encode()
     return files
 

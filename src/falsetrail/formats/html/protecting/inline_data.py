@@ -1,7 +1,9 @@
 """Escape the values in a page's own scripts and in the data that it carries for them."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from falsetrail.details import Details, Span, merge
 from falsetrail.document import Document
@@ -16,9 +18,7 @@ from falsetrail.markup.page import Attribute, Page
 _JAVASCRIPT = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script")
 _HANDLER = re.compile(r"on\w+|x-(?:data|init)|(?:x-on:|@)[\w.:-]+")
 _JSON_VALUE = re.compile(r'\s*(?:\[\s*)*[\[{]\s*"')
-# Next cuts its payload into scripts wherever a buffer ends, which may be inside a value.
-_CUT = re.compile(r'"\]\)</script><script[^<>]*+>self\.__next_f\.push\(\[1,"')
-_LONGEST_VALUE = 300
+_PAYLOAD = re.compile(r'self\.__next_f\.push\(\[1,"((?:[^"\\]++|\\.)*+)"')
 
 
 def escape_content(changes: Changes, hide: Details, token: int) -> bool:
@@ -44,16 +44,21 @@ def escape_attribute(changes: Changes, hide: Details, attribute: Attribute) -> b
     return True
 
 
-def escape_cut_values(changes: Changes, hide: Details) -> None:
+def escape_payload(changes: Changes, hide: Details) -> None:
+    """Next cuts its payload into scripts anywhere, and its rows run into each other."""
     source = changes.document.page.source
-    for cut in _CUT.finditer(source) if changes.may_edit_scripts and "__next_f" in source else ():
-        start = max(cut.start() - _LONGEST_VALUE, 0)
-        joined = source[start : cut.start()] + source[cut.end() : cut.end() + _LONGEST_VALUE]
-        seam = cut.start() - start
-        parts = (part for hit in find_in_source(joined, hide) for part in hit.parts)
-        for part in (each for each in parts if each.start < seam < each.end):
-            changes.escapes += escapes_for(source, Span(start + part.start, cut.start()))
-            changes.escapes += escapes_for(source, Span(cut.end(), cut.end() + part.end - seam))
+    if not changes.may_edit_scripts or "__next_f" not in source:
+        return
+    pieces = [match.span(1) for match in _PAYLOAD.finditer(source)]
+    starts = list(accumulate((end - start for start, end in pieces), initial=0))
+    payload = "".join(source[start:end] for start, end in pieces)
+    edits = set(changes.escapes)
+    for hit in find_in_source(payload, hide, whole=False):
+        for edit in (edit for part in hit.parts for edit in escapes_for(payload, part)):
+            index = bisect_right(starts, edit.start) - 1
+            at = pieces[index][0] + edit.start - starts[index]
+            edits.add(Edit(at, at + 1, edit.text))
+    changes.escapes = list(edits)
 
 
 def held_in_scripts(document: Document, details: Details) -> Details:
@@ -66,13 +71,13 @@ def held_in_scripts(document: Document, details: Details) -> Details:
         for attribute in page.attributes(token)
         if attribute_syntax(page, attribute)
     )
-    return _found("\n;\n".join([*scripts, *data]), details) if details else {}
+    return _found(_joined("\n;\n".join([*scripts, *data])), details) if details else {}
 
 
 def escaped_in(document: Document, details: Details) -> Details:
     """Those of the values that a protected page holds behind our escapes."""
     tags = [tag for tag in document.page.tokens[1::2] if "\\u" in tag and spell_out(tag) != tag]
-    return _found(_CUT.sub("", "".join(tags)), details) if tags else {}
+    return _found(_joined("".join(tags)), details) if tags else {}
 
 
 def script_syntax(page: Page, token: int) -> Syntax | None:
@@ -99,8 +104,14 @@ def inline_scripts(document: Document) -> list[bytes]:
     return [re.sub(r"\r\n?", "\n", text).encode() for text in texts]
 
 
+def _joined(source: str) -> str:
+    return f"{_PAYLOAD.sub('', source)}\n;\n{''.join(_PAYLOAD.findall(source))}"
+
+
 def _found(source: str, details: Details) -> Details:
-    return merge(*({hit.category: [hit.value]} for hit in find_in_source(source, details)))
+    return merge(
+        *({hit.category: [hit.value]} for hit in find_in_source(source, details, whole=False))
+    )
 
 
 def _escapes_in(source: str, span: Span, hide: Details) -> Iterator[Edit]:

@@ -18,7 +18,7 @@ from falsetrail.formats.html.protecting import placement, policy, site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holding import Writer, held_values
 from falsetrail.formats.html.protecting.hydration import hydration_of
-from falsetrail.formats.html.protecting.inline_data import escape_cut_values
+from falsetrail.formats.html.protecting.inline_data import escape_payload
 from falsetrail.formats.html.protecting.link_styles import keep_link_styles
 from falsetrail.formats.html.protecting.metadata import clear_markup
 from falsetrail.formats.html.protecting.options import recorded
@@ -47,7 +47,7 @@ def choose(document: Document, plan: Plan) -> Changes:
     places = Places(document.page, plan.hide)
     choose_text(changes, plan.hide, places)
     clear_markup(changes, plan.hide, places)
-    escape_cut_values(changes, plan.hide)
+    escape_payload(changes, plan.hide)
     return changes
 
 

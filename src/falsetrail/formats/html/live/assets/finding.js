@@ -15,7 +15,6 @@ const phones = readDigests(site.phones);
 const phrases = readDigests(site.phrases);
 const SEED = 0x811c9dc5;
 const mix = (digest, code) => Math.imul(digest ^ code, 0x01000193);
-const shorten = (digest) => digest >> site.shift;
 
 // Each Chinese, Japanese or Korean character is a word, since no spaces tell.
 const OTHER = 0, LETTER = 1, DIGIT = 2, ALONE = 3;
@@ -45,39 +44,58 @@ const longest = (text, start, limit, isKnown) => {
   return end;
 };
 
+// Of a text that has only ASCII letters, digits and "@". This is most of the work on a long list.
+const shortDigest = (text) => {
+  let digest = SEED;
+  for (let at = 0; at < text.length; at++) digest = Math.imul(digest ^ text.charCodeAt(at), 0x01000193);
+  return digest >> site.shift;
+};
+
+const AROUND_A_SIGN = /@(?<=([^\s:]{1,64})@)[^\s,]{1,128}/y;
+const PLAIN_EMAIL = /@(?<=([\w.+-]{1,64})@)[\w.-]*\w/y;
+// A link and its text repeat each other.
+const knownEmails = new Set();
 const findEmails = (text, found) => {
-  let sign = -1, done = 0;
-  const isKnown = (digest, at) => at > sign && emails.has(shorten(digest));
-  while ((sign = text.indexOf("@", sign + 1)) >= 0) {
-    let start = sign, limit = sign;
-    while (start > done && sign - start < 64 && !isSpace(text.charCodeAt(start - 1))) start--;
-    while (limit < text.length && limit - sign < 128 && !isSpace(text.charCodeAt(limit))) limit++;
-    for (; start < sign; start++) {
-      const end = longest(text, start, limit, isKnown);
-      if (!end) continue;
-      found.push({ start, end: done = end, kind: "email" });
-      break;
+  for (let sign = text.indexOf("@"); sign >= 0; sign = text.indexOf("@", sign + 1)) {
+    PLAIN_EMAIL.lastIndex = sign;
+    const plain = PLAIN_EMAIL.exec(text), email = plain && plain[1] + plain[0];
+    if (plain && (knownEmails.has(email) || emails.has(shortDigest(email.toLowerCase().replace(/[_.+-]/g, ""))))) {
+      knownEmails.add(email);
+      found.push({ start: sign - plain[1].length, end: PLAIN_EMAIL.lastIndex, kind: "email" });
+      continue;
+    }
+    // It may span elements, touch other words or have other letters.
+    AROUND_A_SIGN.lastIndex = sign;
+    const around = AROUND_A_SIGN.exec(text);
+    const isKnown = (digest, at) => at > sign && emails.has(digest >> site.shift);
+    for (let start = around ? sign - around[1].length : sign; start < sign; start++) {
+      const end = longest(text, start, AROUND_A_SIGN.lastIndex, isKnown);
+      if (end && found.push({ start, end, kind: "email" })) break;
     }
   }
 };
-const isSpace = (code) => code && code < 33;
 
 // A number is known by its last seven digits, however a script formats the rest.
 const NUMBER = /[+(]*\d[\d\0 \xa0\u202f\u2010-\u2015()./-]{5,}\d/g;
 const findPhones = (text, found) => {
   for (let match; (match = NUMBER.exec(text)); ) {
-    let digits = [], from = match.index;
-    for (let at = from; at < NUMBER.lastIndex; at++) {
-      if (classOf(text.charCodeAt(at)) != DIGIT) continue;
-      if (digits.push(at) < 7 || classOf(text.charCodeAt(at + 1)) == DIGIT) continue;
-      let digest = SEED;
-      for (let back = 7; back; back--) digest = mix(digest, text.charCodeAt(digits[digits.length - back]));
-      if (!phones.has(shorten(digest))) continue;
-      const start = Math.max(from, text.lastIndexOf("\0", digits[digits.length - 7]) + 1);
-      found.push({ start, end: from = at + 1, kind: "phone" });
-      digits = [];
+    // From the right, a group of digits at a time: two numbers may stand side by side.
+    for (let rest = match[0], digits; (digits = rest.slice(-32).replace(/\D/g, "")).length > 6; ) {
+      if (!phones.has(shortDigest(digits.slice(-7)))) {
+        rest = rest.slice(0, rest.length - /\D*\d*$/.exec(rest.slice(-32))[0].length);
+        continue;
+      }
+      const before = rest.length < 20 && !rest.includes("\0") ? 0 : startOfNumber(rest);
+      found.push({ start: match.index + before, end: match.index + rest.length, kind: "phone" });
+      rest = rest.slice(0, before).replace(/\D+$/, "");
     }
   }
+};
+// The last seven digits, and as many before them as a number can have, within their element.
+const startOfNumber = (text) => {
+  const tail = text.slice(-48);
+  const number = /[+(]*(?:\d[^\d\0+]{0,3}){0,7}(?:\d\D*){6}\d$/.exec(tail);
+  return text.length - (number?.[0] ?? tail).length;
 };
 
 const findPhrases = (text, found) => {
@@ -94,6 +112,7 @@ const find = (text) => {
   if (emails.size) findEmails(text, found);
   if (phones.size) findPhones(text, found);
   if (phrases.size) findPhrases(text, found);
+  if (found.length < 2) return found;
   let last;
   return found.sort((one, other) => one.start - other.start).filter((each) => {
     if (!last || each.start >= last.end) return last = each;

@@ -5,34 +5,43 @@ const NOT_DRAWABLE = new Set("script style title textarea select datalist noscri
 const EDITABLE = "[contenteditable]:not([contenteditable=false])";
 const WAITING = "ft-live ";
 const CONTROL = "a,button,summary";
-const ATTRIBUTES = ["href", "title", "alt", "aria-label", "aria-description", "content"];
+const LINKS = ["a", "area"];
+const SPOKEN = {
+  alt: "ariaLabelledByElements",
+  "aria-label": "ariaLabelledByElements",
+  title: "ariaDescribedByElements",
+  "aria-description": "ariaDescribedByElements",
+};
+const ATTRIBUTES = ["href", "content", ...Object.keys(SPOKEN)];
 const { words, waits } = site;
-// For each text node that we emptied, and for the element that we put after it, their run.
+// For each text node that we emptied, and for the nodes that we put after it, their run.
 const runs = new Map();
 // By the number in our markup. A script that copies the markup copies the number.
 const taken = [];
 const undrawn = new Set();
-const marked = new Set();
-const lenders = new Map();
+const marked = new Map();
 const made = new WeakSet();
 
-const sheetOf = (rules) => {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(rules);
-  return sheet;
-};
-const UNSTYLED = "{all:unset!important;pointer-events:none!important}";
-const wrapperSheet = sheetOf(waits ? "ft-t,ft-d{all:unset!important}" : `ft-t${UNSTYLED}`);
+// No box of their own, so that the site's layout and its universal rules do not see them.
+const BOXLESS = ":host,span,span::before{all:unset!important;display:contents!important;pointer-events:none!important}";
 
 // Generated content in a closed root is seen and spoken, yet is in no node and no attribute.
+// Without the alternative text, a number among right-to-left words is spoken backwards.
 const draw = (hosts) => {
-  const rules = hosts.map(({ className }, index) => `.v${index}::before{content:"${
-    taken[className].replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"}`);
-  const sheets = [sheetOf(`:host${UNSTYLED}${rules.join("")}`)];
+  const rules = hosts.map(({ className }, index) => {
+    const text = taken[className].replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
+    return `.v${index}::before{content:"${text}"!important;content:"${text}"/"${text}"!important}`;
+  });
+  const sheets = [new CSSStyleSheet()];
+  sheets[0].replaceSync(BOXLESS + rules.join(""));
   hosts.forEach((host, index) => {
     const root = host.attachShadow({ mode: "closed" });
     root.adoptedStyleSheets = sheets;
-    root.appendChild(document.createElement("span")).className = `v${index}`;
+    // Chromium overlooks boxless generated text when it places a new node before it, and puts the
+    // node after it. An invisible character of real text gives it something to find.
+    root.append(
+      Object.assign(document.createElement("span"), { ariaHidden: true, textContent: "\u2063" }),
+      Object.assign(document.createElement("span"), { className: `v${index}` }));
   });
 };
 
@@ -59,32 +68,31 @@ const neutral = (text, found, bare) => {
 // A run is text nodes side by side. It is emptied at once, and drawn when its turn comes. Until
 // then a comment keeps its number, in case a script copies the markup.
 const hold = (run) => {
-  run.texts = run.nodes.map((node) => node.data);
   for (const node of run.nodes) runs.set(node, run), node.data = "";
-  run.ours = new Comment(WAITING + (taken.push(run.text) - 1));
-  runs.set(run.ours, run);
-  run.nodes[run.nodes.length - 1].after(run.ours);
+  const comment = run.ours[0] = new Comment(WAITING + (taken.push(run.text) - 1));
+  runs.set(comment, run);
+  run.nodes[run.nodes.length - 1].after(comment);
   undrawn.add(run);
 };
 
-// One element takes a run's place: in a flex row it is one item.
 const drawRuns = (most) => {
   const hosts = [];
   for (const run of undrawn) {
     if (hosts.length >= most) break;
     undrawn.delete(run);
-    const { ours: comment, text, found } = run, parts = [];
+    const { ours: [comment], text, found } = run, parts = [];
+    if (!comment.isConnected) { release(run); continue; }
     let done = 0;
-    for (const { start, end, kind } of found) {
-      if (start > done) parts.push(text.slice(done, start));
+    for (let { start, end, kind } of found) {
+      // A space alone between two drawn values would not be spoken.
+      if (done && !waits && !text.slice(done, start).trim()) start = done;
+      if (start > done) parts.push(new Text(text.slice(done, start)));
       parts.push(standIn(text.slice(start, done = end), kind, comment.parentNode, hosts));
     }
-    if (done < text.length) parts.push(text.slice(done));
-    run.ours = parts[0];
-    if (parts.length > 1) (run.ours = document.createElement("ft-t")).append(...parts);
-    runs.set(run.ours, run);
+    if (done < text.length) parts.push(new Text(text.slice(done)));
+    for (const part of run.ours = parts) runs.set(part, run);
     runs.delete(comment);
-    comment.replaceWith(run.ours);
+    comment.replaceWith(...parts);
   }
   if (hosts.length) draw(hosts);
 };
@@ -93,7 +101,7 @@ const drawRuns = (most) => {
 const holdData = (node) => {
   const found = find(node.data);
   if (!found.length) return;
-  const run = { nodes: [node], texts: [node.data], wrote: neutral(node.data, found, true) };
+  const run = { nodes: [node], texts: [node.data], ours: [], wrote: neutral(node.data, found, true) };
   runs.set(node, run);
   node.data = run.wrote;
 };
@@ -103,74 +111,75 @@ const release = (run) => {
     if (node.data == (run.wrote ?? "")) node.data = run.texts[index];
     runs.delete(node);
   });
-  runs.delete(run.ours);
+  for (const node of run.ours) runs.delete(node), node.remove();
   undrawn.delete(run);
-  run.ours?.remove();
   return run.nodes;
 };
 
-const holdAttributes = (element) => {
-  if (element.hasAttribute("data-ft-live") && !marked.has(element)) releaseAttributes(element);
-  for (const name of element.getAttributeNames()) {
+const holdAttributes = (element, names) => {
+  if (names.includes("data-ft-live") && !marked.has(element)) releaseAttributes(element);
+  for (const name of names) {
     if (!ATTRIBUTES.includes(name) && (!name.startsWith("data-") || name.startsWith("data-ft-"))) continue;
     const value = element.getAttribute(name), isLink = name == "href";
     // A script may still need its data, and the browser a file's address.
-    if (value.length < 6 || (isLink ? !/^a(rea)?$/.test(element.localName) : /^\s*[[{]/.test(value))) continue;
+    if (!value || (isLink ? !LINKS.includes(element.localName) : /^\s*[[{]/.test(value))) continue;
     const text = isLink && value.includes("%") ? unescape(value) : value, found = find(text);
-    if (!found.length || !mayChange(element)) { if (found.length) postpone(element); continue; }
+    if (!found.length) continue;
+    if (!mayChange(element)) return postpone(element);
     // The scheme stays, for the site's rules about `[href^="mailto:"]`.
-    const wrote = isLink ? /^\s*(mailto|tel|sms):|/i.exec(value)[0] : neutral(text, found);
-    const number = taken.push([...taken[element.getAttribute("data-ft-live")] ?? [], { name, value, wrote }]);
-    element.setAttribute("data-ft-live", number - 1);
+    const wrote = isLink ? /^\s*(?:mailto|tel|sms):|/i.exec(value)[0] : neutral(text, found);
+    if (!marked.has(element)) {
+      marked.set(element, []);
+      element.setAttribute("data-ft-live", taken.push(marked.get(element)) - 1);
+    }
+    marked.get(element).push({ name, value, wrote });
     element.setAttribute(name, wrote);
-    marked.add(element);
-    if (!waits && (name == "aria-label" || name == "alt" ||
-      (name == "title" && element.matches(CONTROL) && !element.ariaLabel &&
-        !element.textContent.trim()))) lendName(element, value);
+    if (!isLink && !waits && name in SPOKEN) lend(element, name, value);
   }
 };
 
-// A name that came from an attribute is lent by an element that keeps it out of the DOM.
-const lendName = (element, name) => {
-  if (element.ariaLabelledByElements !== null) return;
+// What was spoken from an attribute is lent by an element that keeps it out of the DOM.
+const lend = (element, attribute, text) => {
+  const isName = attribute == "title" && element.matches(CONTROL) && !element.ariaLabel && !element.textContent.trim();
+  const relation = isName ? SPOKEN.alt : SPOKEN[attribute];
+  if (element[relation] !== null) return;
   const lender = document.createElement("ft-d");
   made.add(lender);
   lender.ariaHidden = lender.hidden = true;
-  document.documentElement.appendChild(lender).attachInternals().ariaLabel = name;
-  element.ariaLabelledByElements = [lender];
-  lenders.set(element, lender);
+  document.documentElement.appendChild(lender).attachInternals().ariaLabel = text;
+  element[relation] = [lender];
+  marked.get(element).push({ lender, relation });
 };
 
 const releaseAttributes = (element) => {
-  for (const { name, value, wrote } of taken[element.getAttribute("data-ft-live")] ?? [])
-    if (name && element.getAttribute(name) == wrote) element.setAttribute(name, value);
+  const held = taken[element.getAttribute("data-ft-live")];
+  for (const { name, value, wrote, lender, relation } of Array.isArray(held) ? held : []) {
+    if (lender) element[relation] = null, lender.remove();
+    else if (element.getAttribute(name) == wrote) element.setAttribute(name, value);
+  }
   element.removeAttribute("data-ft-live");
   marked.delete(element);
-  if (!lenders.has(element)) return;
-  lenders.get(element).remove();
-  lenders.delete(element);
-  element.ariaLabelledByElements = null;
 };
 
 const releaseIn = (root) => {
   for (const run of undrawn) if (root.contains(run.nodes[0])) release(run);
-  for (const node of root.querySelectorAll("ft-t,ft-d")) if (runs.has(node)) release(runs.get(node));
+  for (const node of root.querySelectorAll("ft-d")) if (runs.has(node)) release(runs.get(node));
   for (const node of [root, ...root.querySelectorAll("[data-ft-live]")]) releaseAttributes(node);
 };
 
 const releaseAll = () => {
   for (const run of runs.values()) {
-    const control = waits && run.ours?.querySelector?.(":focus");
+    const control = waits && run.ours.find((node) => node.matches?.(":focus-within"))?.firstElementChild;
     if (!control) { release(run); continue; }
     // A screen reader is on this node, so it becomes the value until the focus moves on.
-    for (const host of [run.ours, ...run.ours.children].filter((node) => made.has(node)))
+    for (const host of run.ours.filter((node) => made.has(node)))
       (host.firstElementChild ?? host).textContent = taken[host.className], delete host.dataset.ftShow;
     control.tabIndex = -1;
     control.removeAttribute("href");
     control.removeAttribute("role");
     control.onblur = () => control == control.getRootNode().activeElement || release(run);
   }
-  marked.forEach(releaseAttributes);
+  for (const element of marked.keys()) releaseAttributes(element);
 };
 
 // All the text under `roots` is searched as one, so that a value may span elements.
@@ -178,14 +187,15 @@ const shield = (roots) => {
   const all = [];
   let text = "";
   const gather = (node) => {
-    const run = { nodes: [], text: "", start: text.length };
+    const run = { nodes: [], texts: [], text: "", start: text.length, found: [], ours: [] };
     for (let type; (type = node?.nodeType) == 3 || type == 8; node = node.nextSibling) {
       if (runs.has(node)) continue;
-      if (type == 3) run.nodes.push(node), run.text += node.data;
-      else if (node.data.startsWith(WAITING)) {
-        node.after(taken[node.data.slice(WAITING.length)] ?? "");
-        node.data = "";
+      let { data } = node;
+      if (type == 8) {
+        if (!data.startsWith(WAITING)) continue;
+        node.replaceWith(node = new Text(data = taken[data.slice(WAITING.length)] ?? ""));
       }
+      run.nodes.push(node), run.texts.push(data), run.text += data;
     }
     if (run.text) all.push(run), text += run.text + "\0";
     return node;
@@ -194,12 +204,14 @@ const shield = (roots) => {
     const name = element.localName;
     if (name == "script" && element.type == "application/ld+json" && element.firstChild)
       mayChange(element) ? holdData(element.firstChild) : postpone(element);
-    if (name == "ft-d" || name == "ft-t" && runs.has(element)) return;
-    if (element.shadowRoot) watch(element.shadowRoot) && walk(element.shadowRoot, isDrawable);
+    if (name == "ft-d") return;
+    const { shadowRoot } = element;
+    if (shadowRoot) watch(shadowRoot) && walk(shadowRoot, isDrawable);
     else if (name?.includes("-")) awaitRoot(element);
     if (element.hasAttributes?.()) {
-      holdAttributes(element);
-      isDrawable &&= !element.matches(EDITABLE);
+      const names = element.getAttributeNames();
+      holdAttributes(element, names);
+      if (names.includes("contenteditable")) isDrawable &&= !element.matches(EDITABLE);
     }
     isDrawable &&= !NOT_DRAWABLE.has(name);
     for (let node = element.firstChild; node; ) {
@@ -226,13 +238,12 @@ const shield = (roots) => {
     const end = run.start + run.text.length;
     while (values[next]?.end <= run.start) next++;
     if (!(values[next]?.start < end)) continue;
-    run.found = [];
     for (let at = next; values[at]?.start < end; at++) run.found.push({
       start: Math.max(values[at].start - run.start, 0),
       end: Math.min(values[at].end, end) - run.start,
       kind: values[at].kind,
     });
-    if (mayChange(run.nodes[0].parentNode)) hold(run);
+    if (!site.roots || mayChange(run.nodes[0].parentNode)) hold(run);
     else postpone(run.nodes[0].parentNode);
   }
 };
@@ -241,10 +252,8 @@ const shield = (roots) => {
 customElements.define("ft-d", class extends HTMLElement {
   connectedCallback() {
     if (made.has(this) || !this.parentNode || typeof taken[this.className] != "string") return;
-    const { parentNode } = this, link = this.closest("[data-ft-live]");
+    const link = this.closest("[data-ft-live]");
     if (link && !marked.has(link)) releaseAttributes(link);
     this.replaceWith(taken[this.className]);
-    if (parentNode.localName == "ft-t" && !parentNode.firstElementChild)
-      parentNode.replaceWith(parentNode.textContent);
   }
 });

@@ -2,7 +2,7 @@
 
 let touched, loadedAt;
 const isOverdue = () => performance.now() - loadedAt > 3000;
-const watched = new WeakSet();
+const watched = new Set();
 const postponed = new Set();
 let pause = 0;
 
@@ -25,12 +25,12 @@ const changedBy = (record, changed) => {
   const reopen = (node) => runs.has(node) && release(runs.get(node)).forEach((each) => changed.add(each));
   if (type == "characterData" && runs.has(target)) {
     const run = runs.get(target);
-    run.texts[run.nodes.indexOf(target)] = target.data;
+    if (run.nodes.includes(target)) run.texts[run.nodes.indexOf(target)] = target.data;
   }
   if (type == "childList") {
     reopen(record.previousSibling), reopen(record.nextSibling);
     record.removedNodes.forEach(reopen);
-    for (const node of record.addedNodes) if (node.nodeType < 4) changed.add(node);
+    record.addedNodes.forEach((node) => node.nodeType < 4 && changed.add(node));
   } else {
     if (type == "attributes") releaseAttributes(target);
     reopen(target);
@@ -44,7 +44,7 @@ const changedBy = (record, changed) => {
 };
 
 // Drawing costs far more than emptying, so the first frame of a long list waits for its top alone.
-const FIRST_VALUES = 100, LATER_VALUES = 400;
+const FIRST_VALUES = 80, LATER_VALUES = 400;
 let isAtTop = !location.hash, isDrawingLater;
 addEventListener("scroll", () => isAtTop = false, { capture: true, once: true });
 
@@ -64,9 +64,12 @@ const look = (nodes, records = observer.takeRecords(), most = FIRST_VALUES) => {
   const isInChanged = (node) => (node = node.parentNode) && (changed.has(node) || isInChanged(node));
   const roots = [...changed].filter((node) => node.isConnected && !isInChanged(node));
   unfinished = new Set();
+  // Our own changes are many, and need no records.
+  observer.disconnect();
   if (site.named) for (const root of roots) matching(root, NAMING).forEach(fill);
   if (!touched) shield(roots), drawInTurn(most);
-  observer.takeRecords();
+  // Elements that name a value go on appearing after the touch, and must be filled.
+  if (!touched || site.named) watched.forEach(observe);
 };
 const observer = new MutationObserver((records) => look([], records));
 
@@ -76,11 +79,12 @@ const awaitRoot = (element) => /^ft-/.test(element.localName) || element.matches
 const watch = (root) => {
   if (watched.has(root) || (touched && !site.named)) return false;
   watched.add(root);
-  root.adoptedStyleSheets = [...root.adoptedStyleSheets, wrapperSheet];
-  const attributeFilter = [...ATTRIBUTES, "data-ft-contact", "data-ft-href"];
-  observer.observe(root, { childList: true, subtree: true, characterData: true, attributeFilter });
   return true;
 };
+
+const attributeFilter = [...ATTRIBUTES, "data-ft-contact", "data-ft-href"];
+const observe = (root) =>
+  observer.observe(root, { childList: true, subtree: true, characterData: true, attributeFilter });
 
 // Gives a part of the page back as its server wrote it.
 const handBack = (root) => {
@@ -93,7 +97,7 @@ const handBack = (root) => {
 // This drops empty text nodes, which would look like a script taking its text away.
 const { normalize } = Node.prototype;
 Node.prototype.normalize = function () {
-  const isShielded = !touched && this.querySelector?.("ft-d");
+  const isShielded = !touched && runs.size && this.querySelector;
   if (isShielded) handBack(this.documentElement ?? this);
   normalize.call(this);
   if (isShielded) look([this]);
@@ -117,9 +121,7 @@ const touch = (event) => {
     touched = true;
     look([]);
     releaseAll();
-    // Elements that name a value go on appearing, and must be filled.
-    if (site.named) observer.takeRecords();
-    else observer.disconnect();
+    observer.takeRecords();
   }
   if (touched) for (const node of path) if (node.hasAttribute("data-ft-live")) releaseAttributes(node);
 };
