@@ -78,6 +78,9 @@ def _start_wrk(site: str, folder: Path, seconds: int) -> subprocess.Popen:
 
 
 def _holds_up(site: str, pid: int, folder: Path, seconds: int) -> bool:
+    # Enough to fill what the proxy remembers, which is bounded at 16 MB.
+    for number in range(150):
+        fetch(f"{site}/0.html?mark=-{number}")
     wrk, memory, samples = _start_wrk(site, folder, seconds), [], []
     while wrk.poll() is None:
         samples.append(_has_its_own_people(site, len(samples) % PAGES))

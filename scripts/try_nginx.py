@@ -29,7 +29,8 @@ def try_as_visitors(site):
         live.check_visit(browser, f"{site}/staff/")
         live.check_list(browser, f"{site}/people/1000", 1000)
     print("People get the contacts, with and without scripts; the HTML and the DOM hold none.")
-    with connect(f"ws{site[4:]}/socket", additional_headers={"Cookie": "who=a"}, proxy=None) as ws:
+    url, cookie = f"ws{site[4:]}/socket", {"Cookie": "who=a"}
+    with connect(url, subprotocols=["chat"], additional_headers=cookie, proxy=None) as ws:
         ws.send("b")
         assert ws.recv() == "a b"
     print("A WebSocket passes.")

@@ -7,7 +7,8 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.frames import EXTERNAL_CLOSE_CODES, CloseCode
 
-from falsetrail.serving.asgi import Receive, Scope, Send
+from falsetrail.serving import log
+from falsetrail.serving.asgi import Receive, Scope, Send, request_of
 from falsetrail.serving.messages import Headers
 from falsetrail.serving.upstream import Upstream, target_of
 
@@ -30,6 +31,9 @@ async def relay_socket(upstream: Upstream, scope: Scope, receive: Receive, send:
         socket = await _open(upstream, scope)
     except (WebSocketException, OSError, ValueError) as error:
         status = error.response.status_code if isinstance(error, InvalidStatus) else 502
+        if status == 502:
+            where, cause = log.where(request_of(scope)), type(error).__name__
+            log.logger.error("%s: no WebSocket from %s (%s)", where, upstream.origin, cause)
         await send({"type": "websocket.http.response.start", "status": status, "headers": []})
         await send({"type": "websocket.http.response.body", "body": b""})
         return
