@@ -31,6 +31,8 @@ from serving.live import (
 )
 
 import falsetrail
+from falsetrail.formats.html import versions
+from falsetrail.formats.html.twin import twin_test
 from falsetrail.formats.html.v2.values import open_set
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.serving import pages
@@ -219,6 +221,16 @@ def test_the_fallback_page_speaks_the_pages_language_and_leads_back(serve):
     ]:
         way = site.get(url, {"Referer": referer}).text
         assert 'lang="de"' in way and f'href="{html.escape(back)}"' in way and EMAIL not in way
+
+
+@UNDER_ONE
+def test_audit_can_read_a_served_page_and_claims_no_twin_test(serve):
+    site = serve(level="reveal")
+    source = site.get().text
+    files = {url[1:].partition("?")[0]: site.get(url).body for url in our_urls(source, "js")}
+    served = falsetrail.Document("staff.html", "html", source.encode(), assets=files)
+    assert (versions.plain(served).data, versions.level_of(served)) == (PAGE, "reveal")
+    assert re.search("'unknown'.*a server protects it", str(twin_test(served, served, {})))
 
 
 def test_the_settings_of_protect_apply(serve, tmp_path):

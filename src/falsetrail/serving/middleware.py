@@ -64,7 +64,7 @@ class Middleware(Generic[App]):
         self.site_url = settings.site_url
         self._root = unquote(urlsplit(self.site_url).path).rstrip("/")
         self._sealer = Sealer(secret)
-        self._words = settings.words
+        self._shield = shield
         self._pages = Pages(settings, shield, self._sealer, lifetime.total_seconds(), longest_url)
         self._exempt = Exemptions(
             (*settings.exclude, *_listed(exclude)), _listed(admin_paths), _listed(editor_cookies)
@@ -79,7 +79,7 @@ class Middleware(Generic[App]):
             path = request.path.removeprefix(self._root) if is_kept else request.path
             request = replace(request, mount=self._root, path=path)
         if request.path.startswith(FOLDER):
-            return own_files.answer(request, self._sealer, self._words)
+            return own_files.answer(request, self._sealer, self._shield)
         if self._exempt.is_excluded(request):
             return None
         return Exchange(request, self._pages, self._exempt, self._refuses)

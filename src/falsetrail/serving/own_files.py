@@ -2,9 +2,9 @@
 
 import re
 import time
-from collections.abc import Mapping
 from dataclasses import replace
 
+from falsetrail.defenses.shield import Shield
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.fallback import Origin, fallback_page
 from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
@@ -20,18 +20,19 @@ _OF_VALUES = {
     "x-robots-tag": "noindex, noarchive",
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'",
 }
+_SHOW_THE_ONLY_WAY = b"p[data-ft-way]:not(:target){display:block}\n"
 _GONE = error_reply(404, "This link has expired. Go back, and load the page again.")
 
 
-def answer(request: Request, sealer: Sealer, words: Mapping[str, str]) -> Reply:
+def answer(request: Request, sealer: Sealer, shield: Shield) -> Reply:
     if request.method not in ("GET", "HEAD"):
         refusal = error_reply(405, "This file can only be read.")
         return replace(refusal, headers=refusal.headers.having({"allow": "GET, HEAD"}))
-    reply = _file(request, sealer, words)
+    reply = _file(request, sealer, shield)
     return replace(reply, body=b"") if request.method == "HEAD" else reply
 
 
-def _file(request: Request, sealer: Sealer, words: Mapping[str, str]) -> Reply:
+def _file(request: Request, sealer: Sealer, shield: Shield) -> Reply:
     wanted = request.path.removeprefix(FOLDER)
     if wanted == markup.RUNTIME:
         return _reply("js", {"cache-control": "public, max-age=604800"}, fixed_file(wanted))
@@ -42,19 +43,26 @@ def _file(request: Request, sealer: Sealer, words: Mapping[str, str]) -> Reply:
         return _GONE
     name, suffix = file["name"], file["suffix"]
     if file["place"]:
-        language, held = opened_way(data)
-        values, files, name = ValueSet([held]), name, digest(name, 16)
-        if suffix == "html":
-            origin = Origin(request.host, _way_back(request), words_for(language, words))
-            page = fallback_page(values, f"{name}.js", _includes(files, token), origin)
-            return _reply(suffix, _OF_VALUES, page)
-    elif suffix == "html":
+        return _reply(suffix, _OF_VALUES, _of_a_place(request, name, suffix, token, data, shield))
+    if suffix == "html":
         return _GONE
-    else:
-        values = opened_run(data)
-    return _reply(
-        suffix, _OF_VALUES, (values.script if suffix == "js" else values.stylesheet)(name)
-    )
+    values = opened_run(data, shield.level)
+    body = values.script(name) if suffix == "js" else values.stylesheet(name)
+    return _reply(suffix, _OF_VALUES, body)
+
+
+def _of_a_place(
+    request: Request, name: str, suffix: str, token: str, data: bytes, shield: Shield
+) -> bytes:
+    """Its fallback page, or that page's script or stylesheet."""
+    language, held = opened_way(data)
+    values, of_the_set = ValueSet([held]), digest(name, 16)
+    if suffix == "js":
+        return values.script(of_the_set)
+    if suffix == "css":
+        return values.stylesheet(of_the_set) + _SHOW_THE_ONLY_WAY
+    origin = Origin(request.host, _way_back(request), words_for(language, shield.words))
+    return fallback_page(values, f"{of_the_set}.js", _includes(name, token), origin)
 
 
 def _includes(name: str, token: str) -> str:

@@ -15,6 +15,7 @@ from functools import cache, cached_property
 from itertools import zip_longest
 from typing import Any
 
+from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.protecting.holding import readable
 from falsetrail.formats.html.v2 import markup
@@ -28,7 +29,7 @@ from falsetrail.serving.tokens import Sealer, room_in
 FOLDER = "/_falsetrail/"
 #: gunicorn refuses a request line of more than 4,094 characters, and most others one of 8,190.
 LONGEST_URL, SHORTEST_URL = 4000, 1000
-_AROUND_THE_TOKEN = len("a" * 16 + "-aaaaaa.html?#ft0")
+_AROUND_THE_TOKEN = len("a" * 16 + "-aaaaaa.html?")
 
 #: Room for a value by itself: an address of 100 characters, or a link with a short subject.
 _ROOM_ALONE = 128
@@ -120,30 +121,27 @@ class Tokens:
 
     def _spots(self, run: list[Held], name: str, token: str, words: Words) -> Iterator[Spot]:
         folder, at = self.origin + self.folder, f"{name}.js?{token}"
+        script = f"{self.folder}{name}.js"
         every = len(run) * len(at) // _REPEATS + 1
         first = 0
         for place, held in enumerate(run):
-            way = (
-                folder + self._way(f"{name}-{str(place).translate(_TO_LETTERS)}", held, words)
-                if held.is_linked
-                else ""
-            )
+            way = folder + self._way(name, place, held, words) if held.is_linked else ""
             has_url = place % every == 0 or place == len(run) - 1
-            yield Spot(f"{name}.js", first, way, at if has_url else "")
+            yield Spot(script, first, way, at if has_url else "")
             first += len(held.values)
 
-    def _way(self, name: str, held: Held, words: Words) -> str:
-        first = held.values[0]
+    def _way(self, run: str, place: int, held: Held, words: Words) -> str:
+        name, first = f"{run}-{str(place).translate(_TO_LETTERS)}", held.values[0]
         value = held.values[-1] if isinstance(first, str) else first.get("href", "")
         kind = "" if isinstance(first, str) else ">"
         data = f"{words.language} {held.label} {kind} {value}.".encode(errors="surrogatepass")
         if not (token := self._seal(name, data, _ROOM_ALONE)):
             raise _too_long()
-        return f"{name}.html?{token}#ft{len(kind)}"
+        return f"{name}.html?{token}"
 
 
-def opened_run(data: bytes) -> ValueSet:
-    return ValueSet([Held("", json.loads(data))])
+def opened_run(data: bytes, level: Level) -> ValueSet:
+    return ValueSet([Held("", json.loads(data))], {"is_served": True, "level": level})
 
 
 def opened_way(data: bytes) -> tuple[str, Held]:

@@ -64,6 +64,9 @@ def twin_test(original: Document, protected: Document, details: Details) -> Chec
         return Check.of(NAME, CONDITION, versions.TRACE_IN_FORMAT_1)
     original = versions.plain(original)
     options = versions.options_of(protected)
+    if options.get("is_served"):
+        reason = "a server protects it as it is sent, and only that server could protect its twin"
+        return Check(NAME, CONDITION, "unknown", reason)
     plan = replayed(options, original, details)
     twin, others = _twin(original, plan)
     expected = protect_page(twin, replayed(options, twin, {**details, **others})).document

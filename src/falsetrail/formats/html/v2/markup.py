@@ -195,7 +195,10 @@ def _set_url(page: Page, token: int) -> str:
 
 def _source(opened: Opened, number: str) -> Value | None:
     known = number.isascii() and number.isdecimal() and int(number[:9]) < len(opened.values)
-    return opened.sources.get(number, opened.values[int(number[:9])]) if known else None
+    value = opened.values[int(number[:9])] if known else None
+    if isinstance(value, dict) and number not in opened.sources:  # A server's sets have none.
+        return {name: _attribute(name, str(text))[1:] for name, text in value.items()}
+    return opened.sources.get(number, value) if known else None
 
 
 def _text_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
