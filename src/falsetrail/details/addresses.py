@@ -48,6 +48,7 @@ _NUMBER_FIRST = re.compile(
 )
 _NAME_FIRST = re.compile(
     rf"(?:\b(?:{_NAME}{_GAP}(?:Stra(?:ß|ss)e|Str\.|Weg|Platz|Allee)"
+    rf"|(?:Stra(?:ß|ss)e|Platz|Allee) de[rs] (?:\d\d?\. )?{_TOWN}"
     rf"|[A-ZÄÖÜÅØ][\w-]{{2,30}}?(?i:{_GERMANIC_ENDINGS})){_GAP}"
     rf"|(?<!\w)(?:{_ROMANCE_TYPES})(?:{_GAP}{_PLACE}){{1,4}}?,?{_GAP}(?:n[º°o.]{{1,2}} ?)?"
     r"|\bP\.? ?O\.? Box )\Z"
@@ -79,7 +80,8 @@ _DIGITS = re.compile(
 _LETTERED = re.compile(r"[A-Z]-?\Z")
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
 _POSTCODE = (
-    r"(?:\d{5}(?:-\d{3,4})?|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
+    r"(?:\d{5}(?:-\d{3,4})?|\d{4}-\d{3}|\d\d-\d{3}|\d{3} \d\d(?= [^\W\da-z])|"
+    r"\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w)(?![\w-])"
 )
 _REST = re.compile(
     rf"(?:{_BREAK}{_UNIT})?(?:(?:{_BREAK}{_TOWN}){{1,3}}?{_BREAK}(?P<last>{_POSTCODE})"
@@ -89,7 +91,9 @@ _TOWN_ALONE = re.compile(
     rf"(?:{_BREAK}{_UNIT})?\.?(?P<break>,{_GAP}|,?[^\S\n]*\n\s*){_TOWN}(?<!\.)(?=[^\S\n]*(?:[,.;·|)\n]|\Z))"
     rf"|(?:{_BREAK}{_UNIT})?\.?,{_GAP}[^\W\da-z_][\w'’-]+(?=\.(?:\s|\Z))"
 )
-_PLAINLY_A_STREET = re.compile(rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|rua)\b|{_GERMANIC_ENDINGS}")
+_PLAINLY_A_STREET = re.compile(
+    rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|rua|Box)\b|{_GERMANIC_ENDINGS}"
+)
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
 _ADDRESS_WORD = (
     r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所)"

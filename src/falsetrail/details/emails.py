@@ -100,6 +100,8 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return None
     if place:
         return f"in {place}"
+    if before.endswith("$"):
+        return "written like a variable"
     if len(name) > 40 or sum(map(str.isdecimal, name)) > 11 or _MESSAGE.search(before[-16:]):
         return "written like the id of a message"
     if _NOBODY.search(email):

@@ -26,7 +26,9 @@ _INVITATION = re.compile(
     r"(?i)(?:(?:\A|[.!?\n]\s*|please |or )(?:write(?: to)?|e?-?mail|contact|ask)|"
     r"\b(?:me|us)(?: at| on| via)?|\bmy e?-?mail(?: address)? is)[\s:]*\Z"
 )
-_INTRODUCTION = re.compile(r"(?i)(?<![\w.@-])(?:examples?\b(?!\.\w)|e\.g\.|suppose|for instance)")
+_INTRODUCTION = re.compile(
+    r"(?i)(?<![\w.@-])(?:examples?\b(?!\.\w)|e\.g\.|suppose|would be|for instance)"
+)
 
 
 def is_example(email: str) -> bool:

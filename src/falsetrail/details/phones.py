@@ -7,7 +7,7 @@ run of digits is sure only by a country code, a label, or a national form among 
 import re
 from collections.abc import Iterator
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from falsetrail.details.spelling import (
     CJK,
@@ -52,6 +52,7 @@ _HEADING = re.compile(
 )
 _CELL = re.compile(r"[^\s|](?:[^\s|]| (?! ))*+")
 _ONLY_A_NUMBER = re.compile(r"[\d .,%-]+")
+_FULL_STOP = re.compile(r"\. ")
 _NEXT_IN_LIST = re.compile(r"\s*(?:[,;/]|,? ?(?:or|and|oder|und|ou|o))\s*")
 _IDENTIFIER = re.compile(
     r"(?:\b(?:isbn(?:-1[03])?|issn|doi|orcid|isni|viaf|oclc|pmid|pmc|arxiv|lccn|gnd|s2cid|jstor|"
@@ -134,6 +135,8 @@ class _Reading:
         second_line = re.search(r"/\d{1,4}\Z", text[start:end])
         if second_line and _NORTH_AMERICAN.fullmatch(text, start, end - len(second_line[0])):
             yield [Span(start, end - len(second_line[0]))]
+        if len(stops := list(_FULL_STOP.finditer(text, start, end))) == 1:
+            yield [Span(start, stops[0].start())] if stops[0].start() - start > 10 else []
         yield [run]
         if _NOT_A_PHONE.fullmatch(text, start, end) or self._is_identifier(start):
             return
@@ -146,6 +149,10 @@ class _Reading:
             if match.start() == start or text[match.start() - 1].isspace()
             if match.end() == end or text[match.end()].isspace()
         ]
+        # A year or the opening hours may follow a number that starts with its country.
+        spaces = [at for at in range(start, end) if text[start] == "+" and text[at] == " "]
+        ends = (at for at in spaces[::-1] if _has_possible_length(digits_of(text[start:at]), 0))
+        yield [Span(start, at) for at in islice(ends, 1)]
 
     def _sighting(self, span: Span) -> Sighting | None:
         number = self._text[slice(*span)]
@@ -168,7 +175,8 @@ class _Reading:
         if label == "strong":
             # After a label, "2012 1987" is a Danish number, while "2012-2019" is still two years.
             is_date = _DATES.fullmatch(number) and not re.fullmatch(r"\d{4} \d{4}", number)
-            return None if is_date else ""
+            is_cited = re.match(rf"{_YEAR}\.|\d+ ?\(\d+\)[^\d–]*\d+–", number)
+            return None if is_date else _UNLABELLED if is_cited else ""
         if self._is_inside_word(span, bool(label)) or _NOT_A_PHONE.fullmatch(number):
             return None
         if _NORTH_AMERICAN.fullmatch(number):
@@ -180,7 +188,7 @@ class _Reading:
         return self._national(span, number, digits, label)
 
     def _international(self, span: Span, number: str, digits: str) -> str | None:
-        if re.fullmatch(r"\+\d+\.\d+|\+\d{1,3}([ .]000)+", number):
+        if re.fullmatch(r"\+\d+\.\d+(?: [-–]?\d+\.\d+)*|\+\d{1,3}([ .]000)+", number):
             return None
         is_sum = self._text[max(span.start - 1, 0) : span.start].isdecimal()
         is_possible = not is_sum and _has_possible_length(digits)
@@ -269,10 +277,10 @@ class _Reading:
         return bool(_SPEAKS_OF_CONTACTS.search(self._text))
 
 
-def _has_possible_length(international: str) -> bool:
-    """A real country's code, and at most a digit off a length that it uses."""
+def _has_possible_length(international: str, slack: int = 1) -> bool:
+    """A real country's code, and at most `slack` digits off a length that it uses."""
     return any(
-        abs(len(international) - size - length) <= 1
+        abs(len(international) - size - length) <= slack
         for size in (1, 2, 3)
         for length in _lengths(international[:size])
     )

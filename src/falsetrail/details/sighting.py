@@ -55,13 +55,14 @@ class _Reading:
         if found.doubt:
             return found
         text, is_monospace = self._text, self._monospace.around(found.span.start)
-        if is_monospace and found.value in made_up:
+        is_manual = len(made_up) >= _MANY_EXAMPLES
+        is_example = is_manual and found.category == "email" and examples.is_example(found.value)
+        if is_monospace and (found.value in made_up or is_example):
             return found._replace(doubt=_IN_A_SAMPLE)
         is_reserved = found.category == "email" and found.value.endswith((".example", ".test"))
-        if is_reserved and (
-            len(made_up) >= _MANY_EXAMPLES or examples.is_introduced_as_one(text, found.span)
-        ):
-            is_alone = not is_monospace and stands_alone(text, found.span)
+        if is_reserved and (is_manual or examples.is_introduced_as_one(text, found.span)):
+            is_doubted = is_monospace or found.value in made_up
+            is_alone = not is_doubted and stands_alone(text, found.span)
             if not is_alone and not examples.is_offered(text, found.value, found.span):
                 return found._replace(doubt=examples.EXAMPLE)
         return found

@@ -31,7 +31,9 @@ _PHONE_LINK = re.compile(
 )
 _PLAIN_EMAIL = re.compile(r"\w[\w.+-]*+@(?:[a-z\d-]++\.)+[a-z]{2,24}")
 _PLAIN_PHONE = re.compile(r"\+[1-9](?!(\d)\1+\Z)\d{6,14}")
-_CONTACT_KEY = re.compile(r"(?i)e-?mail|phone|mobile|fax|address|(?<![a-z])(?:mail|tel)(?![a-z])")
+_CONTACT_KEY = re.compile(
+    r"(?i)e-?mail|phone|mobile|fax|address|street|(?<![a-z])(?:mail|tel)(?![a-z])"
+)
 _NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]*+ )(?:[^\W\d_][\w'’.-]*+ ){0,2}[^\W\d_a-z][\w'’-]++")
 _NOT_A_NAME = re.compile(
     r"(?i)\b(?:home|page|welcome|about|contact|curriculum|vitae|resume|blog|the|our|my|not|site)\b"
@@ -53,7 +55,9 @@ def in_text(
 def in_fields(fields: Iterable[tuple[str, str]], categories: Collection[Category]) -> Found:
     """For the keys and strings of data. A key such as "telephone" labels its string."""
     lines = (
-        f"{label[0]}: {text}" if (label := _CONTACT_KEY.search(key)) else f"field {text}"
+        f"{label[0].lower().replace('street', 'address')}: {text}"
+        if (label := _CONTACT_KEY.search(key))
+        else f"field {text}"
         for key, text in fields
     )
     # The word between two fields keeps one from being read as the rest of the other.

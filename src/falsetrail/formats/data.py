@@ -18,6 +18,7 @@ _CODE_ELEMENT = re.compile(r"<(pre|code)\b[^<>]*>.*?(?:</\1>|\Z)", re.DOTALL)
 _NOT_CONTACTS = re.compile(r"(?i)placeholder|example|pattern|mask|format|\A@?id\Z|guid")
 # Either side of a quote may be a string: only a parser could tell, and code has its own signs.
 _LITERAL = re.compile(r"""["'`]([^"'`\n;={}\\]{7,200}+)(?=["'`])""")
+_NUMERIC_PHONE = re.compile(r'(?i)(?:phone|mobile|"tel)\w*"\s*:\s*(\d{7,15})\b')
 _KEY = re.compile(r"""([\w$-]*)["']?\s*[:=]\s*\Z""")
 _CREDIT = re.compile(
     r"(?i)author|maintainer|contributor|copyright|licen[cs]e|error|warn|support\W*\Z"
@@ -29,6 +30,7 @@ def in_json(source: str, categories: Collection[Category]) -> Found:
     yield from in_links(link for _, text in fields for link in _LINK.findall(text))
     prose = ((key, _TAG.sub("\n", _CODE_ELEMENT.sub("\n", text))) for key, text in fields)
     yield from in_fields(prose, categories)
+    yield from (Candidate("phone", n, "a number in data") for n in _NUMERIC_PHONE.findall(source))
 
 
 def _strings(source: str) -> Iterator[tuple[str, str]]:
