@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from falsetrail.details.sighting import sight
 from falsetrail.details.wrapping import unwrapped
@@ -136,3 +138,24 @@ def test_in_a_manual_only_an_offered_address_of_a_reserved_domain_is_sure():
         "It maps user@example.com, foo@example.org and bo@dune.example.\nEmail: jo@dune.example"
     )
     assert sure(manual) == ["jo@dune.example"]
+
+
+SCRAPS = [
+    *"+()@.,-/ \n0{}$",
+    "44",
+    "202",
+    "7946",
+    "Tel: ",
+    " at ",
+    "jo",
+    "Road",
+    "Weg ",
+    "org",
+    "号",
+]
+
+
+@given(st.lists(st.sampled_from(SCRAPS), max_size=30).map("".join))
+@example("+ 202 7946 7946 7946 7946")
+def test_each_sighting_lies_in_the_text(text):
+    assert all(0 <= each.span.start < each.span.end <= len(text) for each in sight(text))

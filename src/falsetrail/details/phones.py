@@ -290,7 +290,7 @@ def _has_possible_length(international: str, slack: int = 1) -> bool:
 def _lengths(code: str) -> tuple[int, ...]:
     import phonenumbers
 
-    if code[0] == "0" or int(code) not in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
+    if code[:1] in ("", "0") or int(code) not in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
         return ()
     region = phonenumbers.region_code_for_country_code(int(code))
     plan = phonenumbers.PhoneMetadata.metadata_for_region_or_calling_code(int(code), region)
