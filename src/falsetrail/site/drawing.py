@@ -87,23 +87,35 @@ class _Search:
         self._habits: dict[str, Habits] = {}
 
     def run(self) -> Drawn:
-        files = [name for name in sorted(self.site.loading.files) if not name.endswith(".map")]
-        for file in filter(None, map(self.site.open_if_good, files)):
-            self._habits[file.name] = habits_of(file.text)
+        self._habits = {file.name: habits_of(file.text) for file in self._loaded_files()}
         shown = dict(self._rendered())
         held = {
             file.name: values
-            for file in filter(None, map(self.site.open_if_good, files))
+            for file in self._loaded_files()
             if (values := self._note(contacts_of(self.known.of(file)), file.text))
         }
-        by_page = self.site.loading.by_page
-        is_any_unreached = not {n for each in set(by_page.values()) for n in each}.issuperset(held)
         named = self._named()
+        self._note(_as_details(named.values()))
+        needy = tuple(self._needy_pages(shown, held, named))
+        drawing = Drawing({c: list(each) for c, each in self._spellings.items()}, named)
+        limits = tuple(escape_limit(name) for name in [*held, *self._with_inline_values])
+        return Drawn(drawing, needy if drawing.values else (), tuple(self._findings), limits)
+
+    def _loaded_files(self) -> Iterator[Document]:
+        names = (name for name in sorted(self.site.loading.files) if not name.endswith(".map"))
+        included = (name for name in names if not matches_path(name, self.settings.exclude))
+        return filter(None, map(self.site.open_if_good, included))
+
+    def _needy_pages(
+        self, shown: Mapping[str, Details], held: Mapping[str, Details], named: Mapping[str, str]
+    ) -> Iterator[str]:
+        by_page = self.site.loading.by_page
         in_files = {
-            each: merge(*(held[name] for name in sorted(each & held.keys())))
-            for each in set(by_page.values())
+            files: merge(*(held[name] for name in sorted(files & held.keys())))
+            for files in set(by_page.values())
         }
-        needy = []
+        # No script spells its name, so any that fetches may be the one to ask for it.
+        is_any_unreached = not frozenset().union(*in_files).issuperset(held)
         for name, scripts in self.pages.items():
             habits = self._habits_of_page(name)
             # A router leads to every page's files, but shows only this page's at first.
@@ -113,19 +125,10 @@ class _Search:
                 shown.get(name, {}),
                 _as_details(named[each] for each in sorted(names & named.keys())),
             )
-            self.known.add_drawn(name, self._note(values))
-            if (
-                self._own_values(name, scripts)
-                or values
-                or habits.names
-                or scripts.has_router
-                or (is_any_unreached and habits.fetches)
-            ):
-                needy.append(name)
-        self._note(_as_details(named.values()))
-        drawing = Drawing({c: list(each) for c, each in self._spellings.items()}, named)
-        limits = tuple(escape_limit(name) for name in [*held, *self._with_inline_values])
-        return Drawn(drawing, tuple(needy) if drawing.values else (), tuple(self._findings), limits)
+            self.known.add_drawn(name, values)
+            may_fetch_one = scripts.has_router or (is_any_unreached and habits.fetches)
+            if self._own_values(name, scripts) or values or habits.names or may_fetch_one:
+                yield name
 
     def _habits_of_page(self, name: str) -> Habits:
         files = (self._habits.get(each) for each in self.site.loading.by_page[name])
@@ -134,6 +137,8 @@ class _Search:
     def _own_values(self, name: str, scripts: PageScripts) -> Details:
         """Those of a page that is hydrated, or else those in its inline scripts."""
         if not (page := self.site.open_if_good(name)):
+            return {}
+        if not scripts.has_router and not _runner(page).held_in_scripts(page, self.known.sought):
             return {}
         details = contacts_of(self.known.of(page))
         if inline := _runner(page).held_in_scripts(page, details):

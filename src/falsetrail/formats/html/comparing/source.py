@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from falsetrail.details import Details, Span
 from falsetrail.document import Document
 from falsetrail.editing.spans import find_in_source
+from falsetrail.formats.html.live.includes import without_includes
 from falsetrail.formats.html.twin import protect_again
 from falsetrail.formats.html.versions import plain, version_of
 from falsetrail.formats.scripts.hashes import without_hashes
@@ -37,7 +38,7 @@ def undoes_to_original(original: Document, protected: Document, details: Details
 
 def cleared_attributes(original: Document, protected: Document) -> list[str]:
     """Each as "element attribute", or "element " for content: what no touch puts back."""
-    old, new = original.page, plain(protected).page
+    old, new = Page(without_includes(original.text)), plain(protected).page
     if len(old.tokens) != len(new.tokens):
         return []
     cleared = set()

@@ -15,10 +15,12 @@ from falsetrail.formats.html.live.digests import Digests, digests_of
 from falsetrail.formats.html.live.includes import DIGEST_LENGTH, FOLDER
 from falsetrail.formats.html.protecting import placement, policy
 from falsetrail.formats.html.protecting.hydration import ISLANDS, hydration_of
+from falsetrail.formats.html.protecting.steps import with_runtime
 from falsetrail.formats.html.references import to_root
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.values import digest, without_comments
 from falsetrail.formats.html.v2.words import language_of, words_for
+from falsetrail.formats.html.versions import version_of
 from falsetrail.markup.decoding import Edit, splice
 
 #: They share one scope, in this order.
@@ -29,6 +31,9 @@ ASTRO_ROUTER = 'name="astro-view-transitions-enabled"'
 
 def with_live_shield(document: Document, drawing: Drawing) -> Document:
     """For a page that is otherwise protected already."""
+    if version_of(document) is None:
+        # Its contacts are all drawn by scripts, but its router may show a page that has others.
+        document = with_runtime(document, drawing.site_url) or document
     page = document.page
     allowed = policy.page_permission(document, drawing.site_url)
     if placement.is_fragment(page) or policy.obstacle(document, allowed):
@@ -69,7 +74,7 @@ def as_meant(original: Document, protected: Document) -> Document:
         else {}
     )
     # Under another mark, so that undoing our protection leaves them.
-    text = "".join(match[0] for match in found).replace('falsetrail="2"', "falsetrail-meant")
+    text = "".join(match[0] for match in found).replace('falsetrail="2"', 'falsetrail=""')
     position = placement.head_position(original.page)
     source = splice(original.text, [Edit(position, position, text)])
     return original.with_text(source, {**values, **assets})
