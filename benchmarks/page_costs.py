@@ -24,6 +24,7 @@ from sites import FLAGS, write_site
 
 import falsetrail
 from falsetrail.browser.finding import installed_browser
+from falsetrail.browser.session import LEAN
 
 PEOPLE, PAGES = 1000, 1000
 _REPEATS = 7
@@ -61,7 +62,7 @@ def _visiting(folder: Path):
         server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, daemon=True).start()
         site = f"http://127.0.0.1:{server.server_port}"
-        flags = [f"--proxy-server={site}", "--disable-gpu"]
+        flags = [f"--proxy-server={site}", "--disable-gpu", LEAN]
         browser = playwright.chromium.launch(executable_path=installed_browser(), args=flags)
         tab = browser.new_page()
         tab.set_default_timeout(120_000)

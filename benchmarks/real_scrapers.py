@@ -27,6 +27,7 @@ from corpus_pages import scored_contacts
 from measuring import CORPUS
 
 from falsetrail.browser.finding import installed_browser
+from falsetrail.browser.session import LEAN
 from falsetrail.details import contains
 from falsetrail.settings import cache_folder
 
@@ -69,7 +70,7 @@ _NO_CALLS_HOME = {
     "BROWSER_USE_DISABLE_EXTENSIONS": "1",
     "LITELLM_LOCAL_MODEL_COST_MAP": "True",
 }
-_RUN_SECONDS = 1200
+_RUN_SECONDS = 3600
 
 
 def installed(scraper: Scraper, environments: Path) -> tuple[str, dict[str, str]]:
@@ -113,7 +114,7 @@ def chromium(proxy: str, profile: Path):
     """The address of a fresh browser, so that neither scraper downloads one of its own."""
     flags = [
         *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-        *("--disable-background-networking", "--disable-component-update"),
+        *("--disable-background-networking", "--disable-component-update", LEAN),
         *("--remote-debugging-port=0", "--window-size=1280,1100", f"--user-data-dir={profile}"),
         *(f"--proxy-server={proxy}", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
         *(["--no-sandbox"] if os.geteuid() == 0 else []),

@@ -18,6 +18,7 @@ from playwright.sync_api import sync_playwright
 from websockets.sync.client import connect
 
 from falsetrail.browser.finding import installed_browser
+from falsetrail.browser.session import LEAN
 
 WIDTH, HEIGHT = 700, 420
 _KEYS = {"Control": "\ue009", "Tab": "\ue004", "Enter": "\ue007", "Escape": "\ue00c"}
@@ -176,7 +177,7 @@ def _running(*command, **options):
 @contextlib.contextmanager
 def chromium(port, folder):
     """Each browser's own background requests end at our server, whose `port` this is."""
-    flags = [f"--proxy-server=127.0.0.1:{port}", "--disable-gpu", "--disable-lcd-text"]
+    flags = [f"--proxy-server=127.0.0.1:{port}", "--disable-gpu", "--disable-lcd-text", LEAN]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=installed_browser(), args=flags)
         size = {"width": WIDTH, "height": HEIGHT}

@@ -35,8 +35,9 @@ _UNWANTED = (
     "HttpsFirstBalancedModeAutoEnable LensOverlay MediaRouter PaintHolding OptimizationHints "
     "ThirdPartyStoragePartitioning NetworkTimeServiceQuerying AimEnabled PreconnectToSearch"
 )
+LEAN = f"--disable-features={','.join(_UNWANTED.split())}"
 _FLAGS = (
-    f"--disable-features={','.join(_UNWANTED.split())}",
+    LEAN,
     # What the proxy cannot see: name look-ups, QUIC and WebRTC.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-quic",
