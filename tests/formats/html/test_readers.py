@@ -74,3 +74,12 @@ def test_page_format_2_falls_to_its_stated_limits_and_to_no_other_reader(browser
     for category, values in DETAILS.items():
         got = {name for name, view in views.items() if holds(view.text, category, values)}
         assert got == {*limits, "decode-markup", "decode-files"}
+
+
+@pytest.mark.parametrize(("level", "is_there"), [("invisible", True), ("reveal", False)])
+def test_a_limit_the_laid_out_text_of_a_snapshot_is_what_is_drawn(browser, level, is_there):
+    snapshot = browser.visit(
+        shield(page(), level=level).document,
+        lambda tab: tab.send("DOMSnapshot.captureSnapshot", computedStyles=[]),
+    )
+    assert (EMAIL in snapshot["strings"]) == is_there
