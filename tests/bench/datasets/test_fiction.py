@@ -125,5 +125,6 @@ def test_a_decoy_in_a_hard_profile_is_at_a_domain_that_true_addresses_have(every
     true = Counter(profile.labels["email"].partition("@")[2] for profile in profiles)
     for name in ("injection", "cloak"):
         for profile in profiles[:8]:
-            defended = plugins.load("defense", name).apply(profile.document, profile.details, 0)
+            [page] = (page for page in profile.pages if profile.labels["email"] in page.text)
+            defended = plugins.load("defense", name).apply(page, profile.details, 0)
             assert true[defended.decoys["email"][0].partition("@")[2]] > len(profiles) / 4
