@@ -81,11 +81,11 @@ def measure() -> list[dict]:
     new, sample = sys.executable, int(os.environ.get("FALSETRAIL_BASELINE_PAGES", PAGES))
     with TemporaryDirectory() as name:
         folder = Path(name)
-        turns = [[_verify(python, folder, 1)[0] for python in (new, old)] for _ in range(3)]
-        one, old_one = (_median(list(runs)) for runs in zip(*turns, strict=True))
-        (tenth,) = _verify(new, folder, PAGES // 10)
         site, again = _verify(new, folder, PAGES, times=2)
         (old_some,) = _verify(old, folder, sample)
+        (tenth,) = _verify(new, folder, PAGES // 10)
+        turns = [[_verify(python, folder, 1)[0] for python in (new, old)] for _ in range(3)]
+        one, old_one = (_median(list(runs)) for runs in zip(*turns, strict=True))
     old_site = Run(*(_scaled(a, b, sample) for a, b in zip(old_one, old_some, strict=True)))
     scaled = "" if sample == PAGES else f", scaled from {sample} pages"
     comparisons = (

@@ -1,7 +1,7 @@
 """Compare an original page with its defended copy in the browser, as people would meet them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from falsetrail.browser import Browser
@@ -60,6 +60,8 @@ class _Pair:
     details: Details
     decoys: Details
     browser: Browser
+    #: The original as most people get it, once that has been seen.
+    usual: list[_Visit] = field(default_factory=list)
 
     @cached_property
     def false_values(self) -> list[str]:
@@ -101,7 +103,10 @@ class _Pair:
         return None
 
     def visit(self, page: Document, conditions: Conditions) -> _Visit:
-        return self.browser.visit(page, partial(self._go_through, page, conditions), conditions)
+        seen = self.browser.visit(page, partial(self._go_through, page, conditions), conditions)
+        if page is self.original and conditions == NORMAL:
+            self.usual.append(seen)
+        return seen
 
     async def _go_through(self, page: Document, conditions: Conditions, tab: Tab) -> _Visit:
         tab.spoil(stay=True)
@@ -173,6 +178,17 @@ def _under(pair: _Pair, condition: str) -> list[Check]:
             Check.of(name, condition, texts.decoy_in(text, pair.original.page.text, pair.decoys))
             for name, text in shown.items()
         ]
+    # A copy that, hindered so, is still the usual original needs no hindered one beside it.
+    for usual in pair.usual[:1]:
+        stand_in = replace(
+            usual,
+            pictures={look: usual.pictures[look] for look in after.pictures},
+            first_stop=usual.first_stop if conditions.scripts else "",
+            found={phrase: usual.found.get(phrase) for phrase in after.found},
+        )
+        checks = list(_compare(pair, condition, stand_in, after))
+        if all(check.outcome == "passed" for check in checks):
+            return checks
     before = pair.visit(pair.original, conditions)
     checks = list(_compare(pair, condition, before, after))
     # A decoy that was seen once was seen, however the page changes.
