@@ -64,7 +64,10 @@ def test_the_sites_own_address_is_answered_from_its_files():
     script = (
         '<script src="https://quillby.example/blog/a.js"></script><script src="/b.js"></script>'
     )
-    site = page(html(script), **{"a.js": "document.write(location.pathname)", "b.js": ""})
+    site = page(
+        html(f'{script}<img src="lost.png">'),
+        **{"a.js": "document.write(location.pathname)", "b.js": ""},
+    )
 
     async def seen(tab):
         return await tab.page.inner_text("body"), tab.errors

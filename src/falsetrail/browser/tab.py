@@ -90,6 +90,7 @@ class Tab:
         self._stays = True
         self._requests: dict[Request, asyncio.Event] = {}
         self._has_asked = False
+        self._optional: set[str] = set()
         self._deployed: Origin | None = None
         #: Whether the browser lets scripts of other sites through.
         self.has_remote_scripts = False
@@ -159,14 +160,17 @@ class Tab:
         self._loaded, self._stays = None, stay
 
     def _logged(self, message: "ConsoleMessage") -> None:
-        # The browser asks for an icon by itself, and only once.
-        if message.type == "error" and not message.location["url"].endswith("/favicon.ico"):
-            source = urlsplit(message.location["url"]).path
+        # The browser asks for icons, pictures and fonts when it sees fit, so not on every load.
+        url = message.location["url"]
+        if message.type == "error" and url not in self._optional and "/favicon.ico" not in url:
+            source = urlsplit(url).path
             self.errors.append(f"{message.text} ({source})".replace(self.origin, ""))
 
     def _asked(self, request: "Request") -> None:
         if request.resource_type in _DRAWING_REQUESTS:
             self._requests[request], self._has_asked = asyncio.Event(), True
+        elif request.resource_type != "document":
+            self._optional.add(request.url)
 
     def _answered(self, request: "Request") -> None:
         if done := self._requests.pop(request, None):
