@@ -75,7 +75,7 @@ def _median(runs: list[Run]) -> Run:
     return Run(*(sorted(costs)[len(runs) // 2] for costs in zip(*runs, strict=True)))
 
 
-def measure() -> list[dict]:
+def measure(repeats: int = 3) -> list[dict]:
     if not (old := os.environ.get("FALSETRAIL_BASELINE")):
         sys.exit("Set FALSETRAIL_BASELINE to the Python of an environment with falsetrail 0.1.0.")
     new, sample = sys.executable, int(os.environ.get("FALSETRAIL_BASELINE_PAGES", PAGES))
@@ -84,7 +84,7 @@ def measure() -> list[dict]:
         site, again = _verify(new, folder, PAGES, times=2)
         (old_some,) = _verify(old, folder, sample)
         (tenth,) = _verify(new, folder, PAGES // 10)
-        turns = [[_verify(python, folder, 1)[0] for python in (new, old)] for _ in range(3)]
+        turns = [[_verify(python, folder, 1)[0] for python in (new, old)] for _ in range(repeats)]
         one, old_one = (_median(list(runs)) for runs in zip(*turns, strict=True))
     old_site = Run(*(_scaled(a, b, sample) for a, b in zip(old_one, old_some, strict=True)))
     scaled = "" if sample == PAGES else f", scaled from {sample} pages"

@@ -156,7 +156,7 @@ def failures(made, tmp_path, damage):
 
 def test_the_undamaged_copy_is_safe(made, one_browser):
     result = falsetrail.verify(made / "site", made / "out")
-    assert (result.verdict, result.compared) == ("safe", 8)
+    assert (result.verdict, result.compared) == ("safe", 8), result.all_findings
 
 
 @pytest.mark.parametrize("case", IN_THE_SOURCE)
