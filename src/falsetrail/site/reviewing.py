@@ -10,6 +10,7 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.formats.opening import format_of
 from falsetrail.site.account import Account
 from falsetrail.site.accounting import Ledger
+from falsetrail.site.compressed import is_true_copy
 from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.files import Site
 from falsetrail.site.inspecting import Inspector
@@ -21,6 +22,8 @@ def review(site: Site, known: KnownDetails, copy: Path | None = None) -> Account
     published = replace(site, root=copy) if copy else site
     for name in readable_names(site, known.settings):
         ledger.left += inspector.name(name)
+        if is_true_copy(published.root, name):
+            continue
         # A file that is bad or missing is reported by whoever reads it for its own sake.
         with suppress(FalsetrailError, OSError):
             if (document := site.open(name)) is None:
