@@ -32,7 +32,8 @@ def try_as_visitors(site):
     url, cookie = f"ws{site[4:]}/socket", {"Cookie": "who=a"}
     with connect(url, subprotocols=["chat"], additional_headers=cookie, proxy=None) as ws:
         ws.send("b")
-        assert ws.recv() == "a b"
+        ws.send(b"c")
+        assert (ws.recv(), ws.recv()) == ("a b", b"c")
     print("A WebSocket passes.")
     source = fetch(f"{site}/people/1000").text
     urls = our_urls(source, "js") + our_urls(source, "css")
@@ -40,7 +41,7 @@ def try_as_visitors(site):
 
 
 def try_as_a_scraper(site):
-    cached = fetch(f"{site}/staff/")
+    _, cached = (fetch(f"{site}/staff/") for _ in range(2))
     assert cached.headers["X-Cache"] == "HIT" and EMAIL not in cached.text
     (url,) = our_urls(cached.text, "js")
     assert [fetch(site + url).headers["X-Cache"] for _ in range(2)] == ["MISS", "MISS"]

@@ -20,7 +20,6 @@ from serving.live import CONTACT, EMAIL, PHONE, fetch, our_urls, without_tokens
 from falsetrail.formats.html.v2.values import open_set
 
 TWIN = "a.much.longer.address.than.before@elsewhere.example"
-UNDER_ADMIN = "/wp-admin/none?page_id=2"
 _MODULES = ("mpm_prefork", "authz_core", "dir", "mime", "filter", "deflate")
 _APACHE = """
 {modules}
@@ -116,7 +115,6 @@ def try_editing(browser, site, root):
         cookie = next(c["name"] for c in context.cookies() if "logged_in" in c["name"])
         public = fetch(f"{site}/staff/", {"Cookie": f"{cookie}=forged"}).text
         assert EMAIL not in public and "mornings" in public
-        assert "<ft-v" in fetch(site + UNDER_ADMIN, method="POST").text
         print("With the manual's plugin, only a true editor's pages are left alone.")
 
 
@@ -133,8 +131,9 @@ def try_a_twin(site, root):
 
 def try_what_is_exposed(site):
     assert EMAIL in fetch(f"{site}/wp-json/wp/v2/pages/2").text
-    assert EMAIL in fetch(site + UNDER_ADMIN, method="POST").text
-    print("As the manual says, the REST API and a page under an admin path give the contacts.")
+    for method in ("GET", "POST"):
+        assert EMAIL not in fetch(f"{site}/wp-admin/none?page_id=2", method=method).text
+    print("As the manual says, the REST API gives the contacts. A made-up admin path does not.")
 
 
 def main():
