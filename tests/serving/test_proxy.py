@@ -68,8 +68,9 @@ def site(upstream, small_install, other, log):
 
 
 def test_the_small_install_is_small(small_install):
-    files = (path for path in small_install.rglob("*") if not path.is_symlink())
-    assert sum(path.stat().st_size for path in files) < 100_000_000
+    """pip adds itself and bytecode, which together about double this."""
+    files = (path for path in small_install.rglob("*") if "__pycache__" not in path.parts)
+    assert sum(path.lstat().st_size for path in files) < 72_000_000
 
 
 def test_the_middleware_loads_no_browser_ocr_or_model_library():
