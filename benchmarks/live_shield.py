@@ -19,7 +19,7 @@ from falsetrail.formats.opening import open_document
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from publishing.apps import write_staff_list
 
-LOADS = 21
+LOADS = 11
 _MARK = """new MutationObserver((_, observer) => {
   if (document.querySelector("li")) console.timeStamp("listed"), observer.disconnect();
 }).observe(document, { childList: true, subtree: true })"""

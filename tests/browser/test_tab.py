@@ -74,5 +74,5 @@ def test_the_sites_own_address_is_answered_from_its_files():
 
     with Browser(site_url="https://quillby.example/blog/") as browser:
         text, (error,) = browser.visit(site, seen)
-    assert text == "/blog/index.html"
+    assert text == "/blog/"
     assert error.endswith("404 (Not Found) (/b.js)")

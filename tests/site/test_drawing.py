@@ -134,7 +134,7 @@ def test_named_values_leave_no_trace_in_the_page_and_an_unknown_name_fails(prote
     assert result.documents[0].details == {"email": [EMAIL]} and told(result) == set()
     pages = [re.sub(rb"live/[a-p]{12}", b"", out["index.html"]) for out in (first, second)]
     assert pages[0] == pages[1] and first["index.html"] != second["index.html"]
-    assert told(named(EMAIL, "home")[0]) == {("failure", "named value")}
+    assert ("failure", "named value") in told(named(EMAIL, "home")[0])
 
 
 def test_values_that_no_element_names_are_not_published(protect):

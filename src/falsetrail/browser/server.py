@@ -96,13 +96,18 @@ class _Handler(BaseHTTPRequestHandler):
         showing = self.server.showings.get(self.headers.get("Host", ""))
         self._send(*(showing.reply(self.path) if showing else Reply(403, {})))
 
+    def do_HEAD(self) -> None:
+        """Next's router asks so whether a page is there."""
+        self.do_GET()
+
     def _send(self, status: int, headers: dict[str, str], body: bytes) -> None:
         self.send_response(status)
         always = {"Content-Length": str(len(body)), "Cache-Control": "no-store"}
         for name, value in (headers | always).items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(body)
+        if self.command == "GET":
+            self.wfile.write(body)
 
     def log_message(self, *_: Any) -> None:
         """Requests are not worth a line each."""

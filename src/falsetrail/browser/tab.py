@@ -128,6 +128,9 @@ class Tab:
             await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
             self._has_scripts = conditions.scripts
         path = (self._site.path or "/") + quote(document.name, errors="replace")
+        if path.endswith("/index.html") and document.page.find("script"):
+            # A router knows the page by its folder, as visitors do.
+            path = path.removesuffix("index.html")
         if document.origin is not self._deployed:
             self._deployed = document.origin
             await self._intercept()

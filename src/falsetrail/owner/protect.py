@@ -80,6 +80,7 @@ def protect(
             learn_from_model(loaded, site, known, settings, progress)
         drawn = find_drawn(site, known, settings)
         total = Outcome(errors=list(site.errors), notices=_site_notices(site))
+        total.ledger.meet(drawn.drawing.values)
         total.ledger.findings += (*drawn.findings, *(() if verify else drawn.limits))
         job = Job(replace(site, names=site.names[:1]), stage, settings, known, shield)
         for outcome in in_batches(job, list(site.names), processes):

@@ -44,22 +44,22 @@ class Ledger:
         self.left_out += other.left_out
         self.findings += other.findings
         self.left += other.left
-        self._meet(other.met)
+        self.meet(other.met)
         self.staying |= other.staying
         self.unread |= other.unread
 
-    def _meet(self, values: Mapping[Category, Iterable[str]]) -> None:
+    def meet(self, values: Mapping[Category, Iterable[str]]) -> None:
         for category in CONTACT_CATEGORIES:
             self.met.setdefault(category, set()).update(values.get(category, ()))
 
     def enter(self, document: Document, details: Details, known: KnownDetails) -> None:
         """`details` are those that are protected in the document."""
         kind, name, found = format_of(document), document.name, known.detection(document)
-        self._meet(details)
+        self.meet(details)
         if known.given:
-            self._meet(found.sure)
+            self.meet(found.sure)
             if known.settings.public or known.settings.keep:
-                self._meet(kind.held(document, known.given))
+                self.meet(kind.held(document, known.given))
         if details.keys() & CONTACT_CATEGORIES:
             self.findings += kind.cautions(document, details)
         own = {(c, identity(c, value)) for c, values in details.items() for value in values}
@@ -96,7 +96,7 @@ class Ledger:
             self.unread[name] = found.unread
 
     def account(self, known: KnownDetails, files: Sequence[FileAccount] = ()) -> Account:
-        self._meet(values_of((each.category, each.value) for each in self.left))
+        self.meet(values_of((each.category, each.value) for each in self.left))
         unmatched = self._unmatched(known)
         findings = [
             *self._about_unmatched(unmatched, known),
