@@ -26,6 +26,7 @@ p {{ margin: 4px 0; font: 14px monospace; white-space: nowrap; overflow: hidden;
 </style><table><tr><th><th>Before<th>After <code>falsetrail protect</code>
 <tr><th>People see<td>{}<td>{}
 <tr><th>Scrapers read<td class=before>{}<td class=after>{}</table>"""
+_NEUTRAL = {"email": ["[email address]"], "phone": ["[phone number]"], "address": ["[address]"]}
 
 
 def _picture(browser, document, selector):
@@ -41,7 +42,10 @@ def _read(browser, document, values):
     text = html.escape(TEXT.read(document, browser).text)
     for category in CONTACT_CATEGORIES:
         text = text.replace(values[category][0], f"<b>{values[category][0]}</b>")
-    return "".join(f"<p>{line}" for line in text.partition("Contact\n")[2].splitlines())
+    return "".join(
+        f"<p>{line}"
+        for line in text.partition("Contact\n")[2].partition("Correction:")[0].splitlines()
+    )
 
 
 def main():
@@ -55,7 +59,7 @@ def main():
             _seen(browser, page),
             _seen(browser, defended.document),
             _read(browser, page, details),
-            _read(browser, defended.document, defended.decoys),
+            _read(browser, defended.document, _NEUTRAL),
         )
         picture = _picture(browser, load_document("sheet.html", sheet.encode()), "table")
     (ROOT / "docs/before-after.png").write_bytes(picture)
