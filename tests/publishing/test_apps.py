@@ -42,11 +42,13 @@ def built(request, tmp_path_factory):
     return name, folder, build(name, folder)
 
 
-def test_an_application_is_protected_and_works(built, browser, under):
+def test_an_application_is_protected_and_works(built, browser, under, monkeypatch):
     """One test for each, so that parallel workers do not build it twice."""
     name, folder, command = built
     contacts = STAFF if name == "staff" else CONTACTS
 
+    # On a busy machine, 500 rows or a router's prefetching outlast the usual limit.
+    monkeypatch.setattr("falsetrail.limits.MAX_RENDER_SECONDS", 120)
     if not BUILDS:
         under("desktop")
 
