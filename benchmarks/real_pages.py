@@ -18,11 +18,7 @@ from falsetrail.details import locate
 from falsetrail.formats.opening import format_of
 from falsetrail.site.files import open_site
 
-PACKAGES = (
-    *("apache2-doc", "git-doc", "postgresql-doc-15", "python3.11-doc"),
-    *("debian-policy", "developers-reference", "exim4-doc-html", "postfix-doc"),
-    *("python-django-doc", "sqlite3-doc"),
-)
+PACKAGES = ("postgresql-doc-15", "apache2-doc", "git-doc", "postfix-doc", "exim4-doc-html")
 _HEADINGS = ("package", "pages", "files changed", "edits", "distinct values", "possible")
 
 
