@@ -20,6 +20,7 @@ from falsetrail.site.output import check_target
 Options = Mapping[str, object]
 #: The failures that a fresh copy would not have.
 CURED_BY_PROTECTING = ("unprotected", "unchanged", "twin test", "missing", "stale")
+_BEYOND = "Protecting will not stop this leak."
 
 
 def protect_command(source: str | Path, outputs: Sequence[Path], options: Options) -> str:
@@ -66,14 +67,18 @@ def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, l
             for value in document.details[category] if protected else ():
                 assert protected
                 if value not in protected.details.get(category, ()):
-                    text = "protect would not find this value."
+                    text = "It is not in the file's source."
                     left.append(
                         Finding("failure", "leak", text, UNREACHABLE, protected.path, value=value)
                     )
                 elif (protected.path, value) not in stays:
                     helps = True
     told = set(result.account.findings)
-    return helps, [replace(each, weight="warning") for each in left if each not in told]
+    return helps, [
+        replace(each, weight="warning", file=str(root / each.file), text=f"{_BEYOND} {each.text}")
+        for each in left
+        if each not in told
+    ]
 
 
 def _output(source: str | Path, wanted: Sequence[Path], taken: Sequence[Path] = ()) -> Path:
