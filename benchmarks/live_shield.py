@@ -13,13 +13,14 @@ from statistics import median
 from measuring import Cost, slower
 
 import falsetrail
+from falsetrail import limits
 from falsetrail.browser import Browser
 from falsetrail.formats.opening import open_document
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from publishing.apps import write_staff_list
 
-LOADS = 11
+LOADS = 7
 _MARK = """new MutationObserver((_, observer) => {
   if (document.querySelector("li")) console.timeStamp("listed"), observer.disconnect();
 }).observe(document, { childList: true, subtree: true })"""
@@ -30,6 +31,7 @@ async def _trace(tab) -> list[dict]:
     tab.spoil()
     url, browser = tab.page.url, tab.page.context.browser
     await tab.page.goto("about:blank")
+    await tab.send("Page.enable")
     script = await tab.send("Page.addScriptToEvaluateOnNewDocument", source=_MARK)
     await browser.start_tracing(page=tab.page, categories=["devtools.timeline"])
     await tab.page.goto(url)
@@ -54,6 +56,7 @@ def _seconds(events: list[dict]) -> tuple[float, float, float]:
 
 
 def measure() -> list[dict]:
+    limits.MAX_RENDER_SECONDS = 120
     with tempfile.TemporaryDirectory() as folder, Browser() as browser:
         original, protected = write_staff_list(Path(folder, "site")), Path(folder, "protected")
         falsetrail.protect(original, protected, verify=False)

@@ -155,7 +155,7 @@ async def use_the_list(tab):
 async def scroll_to_the_island(tab):
     tab.spoil()
     await spoken(tab, "orders@quillon.example")
-    await tab.page.wait_for_selector("footer astro-island[ssr]", state="attached", timeout=1)
+    assert await tab.page.locator("footer astro-island[ssr]").count() == 1
     await tab.page.evaluate("scrollTo(0, 9999)")
     await tab.page.wait_for_selector("footer ft-d", state="attached", timeout=30_000)
     await spoken(tab, "orders@quillon.example")
