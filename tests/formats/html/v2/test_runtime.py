@@ -80,7 +80,8 @@ def test_the_sites_handlers_get_the_truth_at_the_first_action(visit):
 
 def test_a_script_that_redraws_on_load_shows_neutral_words(visit):
     body = f"<code id=c>{EMAIL}</code><script>c.textContent = c.textContent</script>"
-    assert visit(protected(body), after_a_key("document.body.innerText")) == "[email address]"
+    shown = visit(protected(body), after_a_key("document.body.innerText"))
+    assert shown.lstrip("\u2063") == "[email address]"
 
 
 def test_focus_that_a_script_sets_is_no_touch(visit):
@@ -299,3 +300,15 @@ def test_a_value_in_a_flex_row_stays_one_item_with_its_label(visit):
 @pytest.mark.parametrize("conditions", [NORMAL, Conditions(scripts=False)])
 def test_a_number_in_right_to_left_text_is_spoken_in_reading_order(visit, conditions):
     assert PHONE in visit(protected(f'<p dir="rtl">שלום {PHONE}</p>'), speech, conditions)
+
+
+@pytest.mark.parametrize("conditions", [NORMAL, Conditions(scripts=False)])
+def test_a_neighbour_that_is_laid_out_again_stays_before_the_value(visit, conditions):
+    async def act(tab):
+        return await tab.page.evaluate("""["none", "inline"].map((display) => {
+          label.style.display = display;
+          return label.getBoundingClientRect().left;
+        })""")
+
+    body = f'<p><b id="label">Call</b>{PHONE} now</p>'
+    assert visit(protected(body), act, conditions) == visit(page(html(body)), act)

@@ -1,6 +1,6 @@
 """The markup that we write, and how to read it back.
 
-    <ft-v class="ft3" src=SET><ft-w><a href=WAY>[email address]</a></ft-w></ft-v>   a piece of text
+    <ft-v class="ft3" src=SET>GUARD<ft-w><a href=WAY>[address]</a></ft-w></ft-v>    a piece of text
     <a href=WAY data-ft-held="4" data-ft-kind="mailto">                            held attributes
     <ft-v src=SET></ft-v>                             tells the script of a root or a fragment
     <p hidden inert data-ft-note><ft-note hidden>...<ft-x class="email">           the prompt
@@ -39,6 +39,9 @@ _NOTE_TEXT = r"<ft-note\b(?:[^<]++|<(?!/ft-note))*+</ft-note>"
 _NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*+>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
 _DECOY = re.compile(r"""<ft-x class=["']?(\w++)["']?>([^<]*)\.<""")
 _OUR_ATTRIBUTES = ("data-ft-held", "data-ft-src", "data-ft-at", "data-ft-kind", "data-ft-show")
+# When Chromium lays out a node again, it overlooks boxless generated text that follows, and puts
+# the node after it. An invisible character of real text keeps the order.
+_GUARD = '<ft-s aria-hidden="true">&#8291;</ft-s>'
 
 
 class Spot(NamedTuple):
@@ -76,7 +79,8 @@ def text_holder(spot: Spot, offset: int | None, content: str, show: str | None =
     number = "" if offset is None else f' class="ft{spot.first + offset}"'
     at = spot.at and _attribute("data-ft-at", spot.at)
     marks = _attribute("src", spot.script) + at + _attribute("data-ft-show", show)
-    return f"<ft-v{number}{marks}>{content}</ft-v>"
+    is_drawn = offset is not None and show is None
+    return f"<ft-v{number}{marks}>{_GUARD * is_drawn}{content}</ft-v>"
 
 
 def neutral_words(words: str, way: str | None, language: str | None) -> str:

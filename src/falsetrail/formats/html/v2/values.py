@@ -83,7 +83,7 @@ class ValueSet:
         """It hides the neutral words only where it draws in their place."""
         ours = f'[src$="{name}.js"]:not([data-ft-show])'
         rules = (
-            f'.ft{number}{ours}::before{{--ft-value:"{css_escaped(value)}"}}\n'
+            f'.ft{number}{ours}::after{{--ft-value:"{css_escaped(value)}"}}\n'
             for number, value in enumerate(self.values)
             if isinstance(value, str)
         )

@@ -54,13 +54,16 @@
   const draw = (element, text) => {
     const escaped = text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
     boxless ||= sheetOf(
-      ":host,span,span::before{all:unset!important;display:contents!important}" +
-      ":host::before,slot{display:none!important;content:none!important}" +
-      "span::before{pointer-events:none!important}");
+      ":host,span,i,span::after{all:unset!important;display:contents!important}" +
+      ":host::after,slot{display:none!important;content:none!important}" +
+      "span,span::after{pointer-events:none!important}");
     const content = `content:"${escaped}"!important;content:"${escaped}"/"${escaped}"!important`;
     const root = element.attachShadow({ mode: "closed" });
-    root.adoptedStyleSheets = [boxless, sheetOf(`span::before{${content}}`)];
-    root.append(document.createElement("span"), document.createElement("slot"));
+    root.adoptedStyleSheets = [boxless, sheetOf(`span::after{${content}}`)];
+    // The guard that markup.py explains. Inside the span, it is laid out before the value.
+    const span = document.createElement("span");
+    span.append(Object.assign(document.createElement("i"), { ariaHidden: true, textContent: text && "\u2063" }));
+    root.append(span, document.createElement("slot"));
   };
 
   // A name that came from an attribute is lent by an element that keeps it out of the DOM.
