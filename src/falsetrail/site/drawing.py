@@ -17,13 +17,13 @@ from falsetrail.details import (
     merge,
 )
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Drawing, Habits, PageScripts
+from falsetrail.editing.drawing import Drawing, Habits, PageScripts, escape_limit
 from falsetrail.editing.plan import Level
 from falsetrail.editing.spans import find_in_source
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
-from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES, escape_limit
+from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.habits import habits_of
 from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.markup.escapes import undo_escapes

@@ -8,7 +8,6 @@ from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.result import Defended, Leftover
 from falsetrail.editing.spans import Hit, find_in_source
-from falsetrail.finding import Finding
 from falsetrail.formats.scripts import flight, source_maps
 from falsetrail.formats.scripts.escaping import escape
 from falsetrail.formats.scripts.hashes import without_hashes
@@ -48,18 +47,6 @@ def escape_file(document: Document, details: Details) -> Defended:
     if syntax is in_javascript:
         after = _with_true_inline_map(text, after, details)
     return Defended(document.with_text(after), left=left)
-
-
-def escape_limit(file: str, line: int | None = None, value: str = "") -> Finding:
-    text = (
-        "Scripts need a contact, so it stays in them as escapes. A scraper that undoes those, or "
-        "parses the data, gets it."
-    )
-    remedy = (
-        'To leave no trace, write <span data-ft-contact="NAME"> in the source, and put the value '
-        "under [values] in falsetrail.toml."
-    )
-    return Finding("limit", "escaped", text, remedy, file, line, value)
 
 
 def is_same_but_for_escapes(original: Document, copy: Document, details: Details) -> bool:

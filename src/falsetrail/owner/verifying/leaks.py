@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES, contacts_of
+from falsetrail.editing.drawing import escape_limit
 from falsetrail.editing.plan import Level
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
-from falsetrail.formats.scripts.files import escape_limit
 from falsetrail.owner.verifying.findings import DELETE, PROTECT_AGAIN, UNREACHABLE
 from falsetrail.owner.verifying.pairing import Pair
 from falsetrail.owner.verifying.seen import Leak, Seen
