@@ -128,7 +128,7 @@ class Tab:
             await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
             self._has_scripts = conditions.scripts
         path = (self._site.path or "/") + quote(document.name, errors="replace")
-        if path.endswith("/index.html") and document.page.find("script"):
+        if path.endswith("/index.html") and _has_own_script(document):
             # A router knows the page by its folder, as visitors do.
             path = path.removesuffix("index.html")
         if document.origin is not self._deployed:
@@ -255,3 +255,9 @@ class Tab:
             )
             tiles.append(base64.b64decode(shot["data"]))
         return Picture(width, height, tuple(tiles))
+
+
+def _has_own_script(document: Document) -> bool:
+    """Not one of ours, so that a copy is opened at the same address as its original."""
+    page = document.page
+    return any("data-falsetrail" not in page.tokens[token] for token in page.find("script"))
