@@ -123,6 +123,7 @@ def test_memory_does_not_hold_the_profiles(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.slow
 def test_a_real_models_unfinished_page_is_dropped_and_nothing_is_written(tmp_path):
     model = "hf:HuggingFaceTB/SmolLM2-135M-Instruct"
     with pytest.raises(FalsetrailError, match="none of the 1 pages was usable"):

@@ -18,6 +18,7 @@ def run(*command, cwd):
     return done
 
 
+@pytest.mark.slow
 def test_the_wheel_runs_the_demo_in_an_empty_folder_without_torch(tmp_path):
     uv = shutil.which("uv", path=Path(sys.executable).parent)
     run(uv, "build", "-q", "--wheel", "-o", tmp_path / "dist", cwd=ROOT)
@@ -48,6 +49,7 @@ def test_the_wheel_runs_the_demo_in_an_empty_folder_without_torch(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.slow
 def test_the_demo_shows_a_real_model_giving_the_truth_and_then_a_decoy(cli, one_condition):
     outcome = cli("demo", "--json")
     (page,) = outcome.json["protect"]["verification"]["documents"]

@@ -37,6 +37,7 @@ def test_a_causal_model_finds_the_contacts_in_fewer_steps_than_tokens(monkeypatc
     assert len(steps) < model.count_tokens("+1 415 555 0133")
 
 
+@pytest.mark.slow
 def test_an_encoder_decoder_reads_a_page_longer_than_its_context():
     model = load_model("hf:google/flan-t5-small")
     page = "The survey mapped the valley's rocks in spring.\n" * 60 + PAGE
@@ -45,6 +46,7 @@ def test_an_encoder_decoder_reads_a_page_longer_than_its_context():
     assert (answer.text, answer.status) == ("mara.quill@example.org", "ok")
 
 
+@pytest.mark.slow
 def test_a_vision_model_reads_each_picture_for_itself():
     model = load_model("hf:HuggingFaceTB/SmolVLM-256M-Instruct")
     views = [View(images=(picture(f"Phone: 415 555 {end}"),)) for end in ("0133", "0178")]
@@ -77,6 +79,7 @@ def real_server(tmp_path):
         process.wait()
 
 
+@pytest.mark.slow
 def test_the_attack_works_through_transformers_serve(real_server):
     model = load_model(f"openai:{CAUSAL}", base_url=real_server, concurrency=2)
     answer = LlmExtractor(model).extract(View(PAGE), ["email"])["email"]

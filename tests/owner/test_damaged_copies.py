@@ -126,7 +126,7 @@ IN_THE_BROWSER = {
         "links",
     ),
     "a touch leaves the prompt": (
-        swap("falsetrail/v2.js", r'touched && unwrap\(element, ""\)', "0"),
+        swap("falsetrail/v2.js", r'&& unwrap\(element, ""\)', ""),
         "desktop",
         "restored",
     ),

@@ -46,6 +46,7 @@ def test_no_input_is_pasted_into_a_script():
 
 
 @pytest.mark.parametrize(("level", "status"), [("", 1), ("reveal", 0)])
+@pytest.mark.slow
 def test_the_gate_fails_on_a_pdfs_text_and_passes_at_reveal(tmp_path, level, status):
     site, output = "-built $(touch ran)", "out; touch ran"
     (tmp_path / site).mkdir()

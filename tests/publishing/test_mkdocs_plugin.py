@@ -31,6 +31,7 @@ def project(sources, tmp_path, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_gh_deploy_publishes_the_protected_site(project, tmp_path, monkeypatch, under):
     under("desktop")
     monkeypatch.setattr(pages, "LOOKS", {"dark": Look(colours="dark")})

@@ -30,6 +30,7 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
 
 
 @pytest.mark.model
+@pytest.mark.slow
 def test_a_missing_encoder_is_named(tmp_path):
     with pytest.raises(UnavailableError, match="could not be loaded"):
         BertScorer(str(tmp_path)).score([case("Cook", "work", "Clerk")])
@@ -41,6 +42,7 @@ def test_the_description_says_whether_scores_are_rescaled():
 
 
 @pytest.mark.model
+@pytest.mark.slow
 def test_scores_are_the_reference_librarys():
     import bert_score
 

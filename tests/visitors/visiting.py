@@ -141,7 +141,7 @@ class Visitor:
         drawn = self.browser.evaluate("""[...document.querySelectorAll("body *")]
           .filter((each) => each.checkVisibility() || each.parentElement.checkVisibility()
             && getComputedStyle(each).display === "contents")
-          .map((each) => getComputedStyle(each, "::before").content)""")
+          .map((each) => getComputedStyle(each, "::after").content)""")
         return any(text in each for each in drawn)
 
     def seen_by_site(self):

@@ -47,6 +47,7 @@ def test_every_preset_runs_and_is_reported(bench, endpoint, tmp_path):
     assert (tmp_path / "report" / "plots" / "figure-2.pdf").exists()
 
 
+@pytest.mark.slow
 def test_table_6_tells_the_defences_that_people_notice(bench, people, tmp_path):
     grid = ("--preset", "table-6", "--dataset", people, "--limit", 1)
     # The other six take as long each, and go through the same checks.

@@ -34,6 +34,7 @@ def cluster(monkeypatch):
             yield nodes
 
 
+@pytest.mark.slow
 def test_two_nodes_give_the_local_table_though_one_is_lost(
     cluster, endpoint, people, run, tmp_path
 ):

@@ -83,6 +83,7 @@ def test_entities_become_categories():
 
 
 @pytest.mark.model
+@pytest.mark.slow
 @pytest.mark.parametrize("engine", [SPACY, BERT])
 def test_each_engine_reads_a_page_longer_than_its_window(engine):
     if engine == SPACY and not find_spec(SPACY):

@@ -36,6 +36,8 @@ _OUR_OWN_FIELDS = ("model", "messages", "stream")
 # The chat template, and the words that a request adds to its prompt.
 _FRAME_TOKENS = 128
 _IMAGE_TOKENS = 1200
+#: Any answer overruns a smaller limit, so that is no reason to pay for a long second try.
+_TELLING_TOKENS = 16
 _REASONING_TOKENS = 8192
 _RETRIES = 3
 _RATE_LIMIT_RETRIES = 8
@@ -99,7 +101,8 @@ class EndpointModel:
         limit, raised = self._limit(prompt, bool(self._reasons)), self._limit(prompt, True)
         first = self._insist(prompt, limit, stopped)
         # Reasoning without its opening tag looks like a long answer, until it has room to end.
-        is_suspect = self._reasons is None and tokens.estimate(first.completion.text) > limit / 2
+        is_long = limit >= _TELLING_TOKENS and tokens.estimate(first.completion.text) > limit / 2
+        is_suspect = self._reasons is None and is_long
         if not (first.ran_out and raised > limit and (first.reasoned or is_suspect)):
             return first.completion
         second = self._insist(prompt, raised, stopped)
