@@ -56,7 +56,8 @@ def test_the_screen_says_what_leaks_from_where_and_what_to_do(cli, tmp_path):
     assert outcome.status == 0
     assert f"email: {EMAIL} (line 6)" in outcome.out
     assert "name: [red]Ines [2J" in outcome.out
-    assert outcome.out.endswith("Next:        falsetrail protect index.html -o protected\n")
+    command = "falsetrail protect index.html -o protected --detail 'name=[red]Ines [2J'"
+    assert outcome.out.endswith(f"Next:        {command}\n")
 
 
 def test_the_gate_passes_on_our_own_pages_and_names_what_still_gets_through(cli, tmp_path):

@@ -197,7 +197,7 @@ def test_sites_with_scripts_a_redirect_and_xhtml_pass(tmp_path, under):
     assert [each for each in result.all_findings if each.weight != "note"] == []
 
 
-@pytest.mark.parametrize(("without", "fault"), [("", "copies “[email"), ("Copy", "no contact")])
+@pytest.mark.parametrize(("without", "fault"), [("", "[email address]"), ("Copy", "no contact")])
 def test_a_button_or_a_filter_that_read_too_early_fails(browser, under, without, fault):
     under("desktop")
     rows = ROWS.replace("<button>", "<button hidden>") if without else ROWS
