@@ -15,7 +15,14 @@ from falsetrail import limits
 from falsetrail.settings import read_settings
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.slow] * (page.name == "owners.md"))
+        for page in PAGES
+        if blocks(page, "console")
+    ],
+)
 def test_the_examples_run_in_an_empty_folder(page, cli, one_condition):
     for line in "".join(blocks(page, "console")).splitlines():
         if line.startswith("$ "):

@@ -71,6 +71,7 @@ def test_the_gate_passes_on_our_own_pages_and_names_what_still_gets_through(cli,
     ("copy", "exposed", "misled"),
     [("protected", "text", None), ("reveal", "source", "text")],
 )
+@pytest.mark.slow
 def test_a_format_1_copy_leaves_a_trace_and_its_pieces_are_no_decoy(cli, copy, exposed, misled):
     stored = Path(__file__).parents[1] / "fixtures/format-1" / copy / "index.html"
     outcome = cli("audit", stored, "--model", "none", "--fail-on-leak", "--json")
@@ -86,6 +87,7 @@ def test_a_format_1_copy_leaves_a_trace_and_its_pieces_are_no_decoy(cli, copy, e
     assert "protect again" in finding["text"]
 
 
+@pytest.mark.slow
 def test_a_published_copy_passes_the_twin_test_and_a_rewritten_one_is_not_said_to(tmp_path):
     site = write_site(tmp_path / "site", {"index.html": html()})
     falsetrail.protect(site, tmp_path / "out", verify=False)

@@ -169,6 +169,7 @@ def test_damage_in_the_source_fails(made, tmp_path, monkeypatch, one_condition, 
 
 
 @pytest.mark.parametrize("case", IN_THE_BROWSER)
+@pytest.mark.slow
 def test_damage_that_takes_a_browser_to_see_fails(made, tmp_path, under, case):
     damage, condition, name = IN_THE_BROWSER[case]
     under(condition)
@@ -186,6 +187,7 @@ document.querySelector("button").onclick = () => navigator.clipboard.writeText(t
 XHTML = f'<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>{CONTACTS}</body></html>'
 
 
+@pytest.mark.slow
 def test_sites_with_scripts_a_redirect_and_xhtml_pass(tmp_path, under):
     under("desktop")
     files = {
@@ -198,6 +200,7 @@ def test_sites_with_scripts_a_redirect_and_xhtml_pass(tmp_path, under):
 
 
 @pytest.mark.parametrize(("without", "fault"), [("", "[email address]"), ("Copy", "no contact")])
+@pytest.mark.slow
 def test_a_button_or_a_filter_that_read_too_early_fails(browser, under, without, fault):
     under("desktop")
     rows = ROWS.replace("<button>", "<button hidden>") if without else ROWS
@@ -207,6 +210,7 @@ def test_a_button_or_a_filter_that_read_too_early_fails(browser, under, without,
     assert (failed.name, fault in failed.reason) == ("controls", True)
 
 
+@pytest.mark.slow
 def test_xhtml_that_is_no_longer_well_formed_fails(tmp_path, one_condition):
     site, out = write_site(tmp_path / "site", {"a.xhtml": XHTML}), tmp_path / "out"
     falsetrail.protect(site, out, verify=False)

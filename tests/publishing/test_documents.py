@@ -46,6 +46,7 @@ def without_ocr(monkeypatch):
 
 
 @pytest.mark.parametrize("name", CASES)
+@pytest.mark.slow
 def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_ocr):
     case = json.loads((corpus / name / "case.json").read_text(encoding="utf-8"))
     path, labels = corpus / name / case["document"], case["labels"]

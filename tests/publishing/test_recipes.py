@@ -28,6 +28,7 @@ def files(folder):
     ("generator", "index"),
     [("MkDocs", "search/search_index.json"), ("Hugo", "index.xml"), ("Jekyll", "feed.xml")],
 )
+@pytest.mark.slow
 def test_the_recipe_leaves_no_true_value_and_loses_no_file(generator, index, sources):
     site = sources(generator.lower())
     recipe = re.search(rf"### {generator}\n.*?```sh\n(.*?)```", GUIDE, re.DOTALL)[1]

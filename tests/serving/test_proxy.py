@@ -67,6 +67,7 @@ def site(upstream, small_install, other, log):
         yield url
 
 
+@pytest.mark.slow
 def test_the_small_install_is_small(small_install):
     """pip adds itself and bytecode, which together about double this."""
     files = (path for path in small_install.rglob("*") if "__pycache__" not in path.parts)
