@@ -283,6 +283,17 @@ def test_a_named_value_is_filled_in_before_and_after_the_touch(visit):
     assert not any("unused" in name for name in files)
 
 
+def test_a_named_value_does_not_wait_for_a_framework_that_the_policy_halts(browser):
+    body = f"<div data-hk=0>{ELEMENTS}</div><script>hydrate()</script>"
+    strict = Conditions(policy="default-src 'self'")
+
+    async def act(tab):
+        await tab.page.wait_for_timeout(300)
+        return await touch(tab, "mail.href")
+
+    assert browser.visit(live(body, named=NAMED), act, strict) == f"mailto:{EMAIL}"
+
+
 def test_without_scripts_a_named_value_follows_its_words(visit):
     heard = visit(live(ELEMENTS, named=NAMED), speech, Conditions(scripts=False))
     assert EMAIL in heard and PHONE in heard

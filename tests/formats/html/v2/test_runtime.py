@@ -312,3 +312,17 @@ def test_a_neighbour_that_is_laid_out_again_stays_before_the_value(visit, condit
 
     body = f'<p><b id="label">Call</b>{PHONE} now</p>'
     assert visit(protected(body), act, conditions) == visit(page(html(body)), act)
+
+
+def test_an_element_that_is_morphed_into_another_draws_that_ones_value(visit):
+    async def act(tab):
+        await tab.page.evaluate("""() => {
+          const [first, second] = document.querySelectorAll("ft-v");
+          first.className = second.className;
+          second.remove();
+        }""")
+        return await speech(tab), await after_a_key("document.body.innerText")(tab)
+
+    heard, restored = visit(protected(f"<p>{EMAIL}</p><p>{PHONE}</p>"), act)
+
+    assert (PHONE in heard, EMAIL in heard, restored.strip()) == (True, False, PHONE)

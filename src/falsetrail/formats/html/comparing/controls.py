@@ -31,6 +31,8 @@ _CHOOSE = """([phrases, mostFields, mostButtons]) => {
     (ariaLabel || innerText || placeholder || id).trim().slice(0, 30);
   return [buttons.map(name), fields.map(name)];
 }"""
+# A person sees a button before pressing it, and some sites start a part only once it is seen.
+_SCROLL_TO = '(index) => falsetrailProbe.controls[index].scrollIntoView({ behavior: "instant" })'
 _CLICK = """async (index) => {
   falsetrailProbe.target = "";
   await navigator.clipboard.writeText("");
@@ -59,6 +61,8 @@ async def work_controls(
     outcomes = {}
     buttons, fields = await tab.page.evaluate(_CHOOSE, [phrases, _MOST_FIELDS, _MOST_BUTTONS])
     for index, name in enumerate(buttons):
+        await tab.page.evaluate(_SCROLL_TO, index)
+        await tab.settle()
         async with browser.clipboard:
             await tab.page.evaluate(_CLICK, index)
             await tab.settle()

@@ -1,7 +1,10 @@
 // Looks at what changed, and at nothing else, until a person acts.
 
-let touched, loadedAt;
-const isOverdue = () => performance.now() - loadedAt > 3000;
+let touched, loadedAt, isHalted;
+const isOverdue = () => isHalted || performance.now() - loadedAt > 3000;
+// A framework whose inline data the page's policy refuses will never hydrate.
+addEventListener("securitypolicyviolation", ({ blockedURI, effectiveDirective, disposition }) =>
+  isHalted ||= blockedURI == "inline" && effectiveDirective == "script-src-elem" && disposition == "enforce");
 const watched = new Set();
 const postponed = new Set();
 let pause = 0;

@@ -8,7 +8,8 @@
   const codes = (self.falsetrailSets ||= {});
   const sets = new Map();
   const roots = new Set();
-  const drawn = new WeakSet();
+  // The elements that were seen to, each with the text that it draws, if any.
+  const drawn = new WeakMap();
   // What to take back when an element is restored.
   const undoes = new WeakMap();
   const OURS = "ft-v[src],[data-ft-held],[data-ft-note],template";
@@ -119,6 +120,7 @@
   const isHydrated = (element) => self.falsetrailHydrates?.(element) ?? (hydrates && element.closest(hydrates));
 
   const visit = (element) => {
+    if (touched && drawn.get(element)) return restoreText(element, drawn.get(element));
     // Not through `dataset`, which makes an object for each of a long page's thousands.
     const { localName } = element, held = element.getAttribute("data-ft-held");
     if (element.hasAttribute("data-ft-note")) return (touched || isHydrated(element)) && unwrap(element, "");
@@ -132,7 +134,7 @@
       undoes.get(element)?.();
       (isText ? restoreText : restoreAttributes)(element, value);
     } else if (element.isConnected && !drawn.has(element)) {
-      drawn.add(element);
+      drawn.set(element, isText && !waits && value);
       if (isText) (waits ? offer : draw)(element, value);
       else if (!waits) speak(element, value);
     }
@@ -194,6 +196,12 @@
   addEventListener("blur", (event) => setTimeout(() => document.hasFocus() || touch(event)));
   addEventListener("falsetrail", sweepAll);
   customElements.define("ft-v", class extends HTMLElement {
+    // A library that morphs one page into the next reuses our element for another value.
+    static observedAttributes = ["class", "src"];
+    attributeChangedCallback(_, before, now) {
+      if (before && now && before !== now && drawn.get(this))
+        queueMicrotask(() => this.replaceWith(this.cloneNode(true)));
+    }
     connectedCallback() {
       if (this.getRootNode() instanceof ShadowRoot) watch(this.getRootNode());
       if (this.isConnected) visit(this);
