@@ -129,6 +129,16 @@ def test_a_leak_on_pages_of_one_layout_is_named_on_each_with_its_own_value(tmp_p
     ]
 
 
+@pytest.mark.parametrize("flags", [[], ["--level", "reveal", "--no-prompt"]])
+def test_the_next_step_protects_as_the_copy_was_protected(cli, tmp_path, flags):
+    write_site(tmp_path / "site", {"index.html": html(), "feed.xml": f"<a>{EMAIL}</a>"})
+    command = ["protect", "site", "-o", "out", *flags]
+    cli(*command, "--no-verify")
+    shutil.copy("site/feed.xml", "out")
+    outcome = cli("verify", "site", "out", "--model", "none")
+    assert shlex.split(outcome.out.partition("Next:")[2]) == ["falsetrail", *command]
+
+
 def test_the_printed_next_step_and_the_printed_acceptance_each_work(cli, tmp_path):
     protected_site(tmp_path, {"feed.xml": f"<a>{EMAIL}</a>", "security.txt": f"Contact: {EMAIL}"})
     shutil.copy("site/feed.xml", "out")

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,13 +11,19 @@ from typing import Any
 import falsetrail
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import all_formats, format_named_by
-from falsetrail.owner.results import AuditResult
+from falsetrail.formats.opening import (
+    all_formats,
+    format_named_by,
+    format_of,
+    is_our_file,
+    open_document,
+)
+from falsetrail.owner.results import AuditResult, VerifyResult
 from falsetrail.owner.verifying.findings import UNREACHABLE
 from falsetrail.site.origin import is_url
 from falsetrail.site.output import check_target
 
-#: An option's value, or its values; None where it was not given.
+#: An option's value, or its values; True for a flag; None where it was not given.
 Options = Mapping[str, object]
 #: The failures that a fresh copy would not have.
 CURED_BY_PROTECTING = ("unprotected", "unchanged", "twin test", "missing", "stale")
@@ -28,8 +35,19 @@ def protect_command(source: str | Path, outputs: Sequence[Path], options: Option
     words = ["falsetrail", "protect", _as_path(source), "-o", _as_path(_output(source, outputs))]
     for flag, given in options.items():
         for value in given if isinstance(given, list) else [given] if given else []:
-            words += (flag, str(value))
+            words += (flag,) if value is True else (flag, str(value))
     return shlex.join(words)
+
+
+def options_of_copy(result: VerifyResult, folder: Path) -> Options:
+    """What the copy says of itself, so that protecting again does not lower its level."""
+    has_prompt = any(each.decoys for each in result.documents)
+    for each in (each for each in result.documents if each.details):
+        with suppress(FalsetrailError):
+            kind = format_of(copy := open_document(folder / each.path, folder))
+            if any(map(is_our_file, kind.assets(copy))):
+                return {"--level": kind.level_of(copy), "--no-prompt": not has_prompt}
+    return {}
 
 
 def after_audit(

@@ -59,15 +59,17 @@ def verify(
             )
     found, steps = result.all_findings, []
     if any(each.is_failure and each.name in next_steps.CURED_BY_PROTECTING for each in found):
+        folder = protected if protected.is_dir() else protected.parent
         given = {
+            **next_steps.options_of_copy(result, folder),
             "--detail": detail,
             "--also": also,
             "--config": config,
             "--site-url": site_url,
-            "--level": level != "invisible" and level,
             "--fields": fields != "contact" and fields,
         }
-        folder = protected if protected.is_dir() else protected.parent
+        if level != "invisible":
+            given["--level"] = level
         steps.append(next_steps.protect_command(original, [folder], given))
     if as_json:
         support.print_json(json_output.verify_json(result))

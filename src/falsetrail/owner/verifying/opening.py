@@ -8,6 +8,7 @@ from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
 from falsetrail.formats.opening import format_of
+from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
 from falsetrail.owner.exposure.evidence import gather
@@ -47,7 +48,7 @@ class Opener:
     def _see(self, pair: Pair) -> Seen:
         original, protected, details = pair.original, pair.protected, pair.details
         kind = format_of(original)
-        if any(each.tier == "rendered" for each in readers_for(original.format).values()):
+        if isinstance(kind, RunsScripts):
             self.browser.start_soon()
         level, decoys = kind.level_of(protected) or self.level, kind.decoys(protected)
         readers = readers_for(original.format)

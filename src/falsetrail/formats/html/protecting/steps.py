@@ -17,7 +17,7 @@ from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting import placement, policy, site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holding import Writer, held_values
-from falsetrail.formats.html.protecting.hydration import hydration_of
+from falsetrail.formats.html.protecting.hydration import Hydration, hydration_of
 from falsetrail.formats.html.protecting.inline_data import escape_payload
 from falsetrail.formats.html.protecting.link_styles import keep_link_styles
 from falsetrail.formats.html.protecting.metadata import clear_markup
@@ -65,30 +65,11 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     edits = [*changes.edits, *changes.escapes]
     notices, warnings = list[str](), tuple[Finding, ...]()
     if changes.texts or changes.attributes or decoys:
-        if any(each.neutral is None for held in changes.attributes.values() for each in held):
-            edits += keep_link_styles(changes)
-        words = words_for(language_of(page), plan.words)
         store = store or _files(document, plan.site_url, allowed, is_fragment)
-        values = ValueSet(held_values(changes), recorded(plan))
-        stored = store.put(values, _title(document, plan) or words.table["back"], words)
-        additions = []
-        if not is_fragment:
-            head = placement.head_position(page)
-            scripts = stored.scripts
-            if hydration := hydration_of(document):
-                scripts = markup.before_hydration(scripts, hydration.roots)
-            additions.append(Edit(head, head, stored.styles + scripts))
-        edits = [
-            *additions,
-            *edits,
-            *Writer(changes, stored, words, plan.level, is_fragment).edits(),
-        ]
-        if decoys:
-            at, alone = placement.note_position(page, local_stylesheets(document).values())
-            edits.append(Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone)))
-        changes.assets |= stored.files
+        hydration = hydration_of(document)
+        edits = [*_holding(changes, plan, store, hydration), *edits, *_prompt(document, decoys)]
         notices = [HIDDEN_TEXT_NOTICE] * bool(decoys) + [REVEAL_NOTICE] * (plan.level == "reveal")
-        warnings = tuple(_warnings(changes, plan))
+        warnings = tuple(_warnings(changes, plan, hydration))
     return Defended(
         document.with_text(splice(page.source, edits), changes.assets),
         decoys,
@@ -114,6 +95,31 @@ def with_runtime(document: Document, site_url: str, store: Store | None = None) 
     stored = (store or _files(document, site_url, allowed, is_fragment=False)).runtime_alone()
     head = placement.head_position(page)
     return document.with_text(splice(page.source, [Edit(head, head, stored.scripts)]), stored.files)
+
+
+def _holding(
+    changes: Changes, plan: Plan, store: Store, hydration: Hydration | None
+) -> Iterator[Edit]:
+    """Put the values in the store, and our markup in their places."""
+    document, page = changes.document, changes.document.page
+    is_fragment, words = placement.is_fragment(page), words_for(language_of(page), plan.words)
+    values = ValueSet(held_values(changes), recorded(plan))
+    stored = store.put(values, _title(document, plan) or words.table["back"], words)
+    if not is_fragment:
+        head, scripts = placement.head_position(page), stored.scripts
+        if hydration:
+            scripts = markup.before_hydration(scripts, hydration.roots)
+        yield Edit(head, head, stored.styles + scripts)
+    if any(each.neutral is None for held in changes.attributes.values() for each in held):
+        yield from keep_link_styles(changes)
+    yield from Writer(changes, stored, words, plan.level, is_fragment).edits()
+    changes.assets |= stored.files
+
+
+def _prompt(document: Document, decoys: Details) -> Iterator[Edit]:
+    if decoys:
+        at, alone = placement.note_position(document.page, local_stylesheets(document).values())
+        yield Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone))
 
 
 def _unprotected(document: Document) -> Document:
@@ -177,7 +183,7 @@ def _title(document: Document, plan: Plan) -> str:
     return title or urlsplit(plan.site_url).hostname or ""
 
 
-def _warnings(changes: Changes, plan: Plan) -> Iterator[Finding]:
+def _warnings(changes: Changes, plan: Plan, hydration: Hydration | None) -> Iterator[Finding]:
     document = changes.document
     if not plan.site_url and posixpath.basename(document.name) == "404.html":
         yield Finding(
@@ -188,5 +194,5 @@ def _warnings(changes: Changes, plan: Plan) -> Iterator[Finding]:
             document.name,
         )
     yield from policy.header_warnings(document, plan.site_url)
-    if not hydration_of(document):
+    if not hydration:
         yield from site_scripts.early_readers(changes)
