@@ -16,6 +16,8 @@ from falsetrail.reading.protocol import FunctionReader, View
 
 # A page can be one word or an XML file; neither is the owner's mistake.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
+# Trafilatura looks for a way to download, which we never ask of it.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 _FILTER_TEXT_TAGS = ["p", "h1", "h2", "li"]
 _PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff")
