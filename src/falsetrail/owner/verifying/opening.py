@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
 from falsetrail.formats.opening import format_of
-from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
 from falsetrail.owner.exposure.evidence import gather
@@ -48,7 +48,8 @@ class Opener:
     def _see(self, pair: Pair) -> Seen:
         original, protected, details = pair.original, pair.protected, pair.details
         kind = format_of(original)
-        if isinstance(kind, RunsScripts):
+        # Before all the readers are loaded, which takes as long as the browser's start.
+        if any(plugins.load("reader", name).tier == "rendered" for name in kind.main_readers):
             self.browser.start_soon()
         level, decoys = kind.level_of(protected) or self.level, kind.decoys(protected)
         readers = readers_for(original.format)
