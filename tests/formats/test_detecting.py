@@ -86,6 +86,7 @@ def test_the_corpus_contacts_are_detected_and_nothing_in_the_biographies(corpus)
     assert sum(hits) / len(hits) >= 0.95
 
 
+@pytest.mark.slow
 def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
     scrapers = [n for n, each in readers_for("html").items() if each.tier in ("static", "rendered")]
     for document, labels in corpus_pages(corpus):

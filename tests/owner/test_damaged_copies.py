@@ -218,6 +218,7 @@ def test_xhtml_that_is_no_longer_well_formed_fails(tmp_path, one_condition):
     assert "picture" in {f.name for f in falsetrail.verify(site, out).all_findings if f.is_failure}
 
 
+@pytest.mark.slow
 def test_a_page_that_loads_another_in_place_fails_without_our_script(tmp_path, under):
     under("desktop")
     script = """<a href="mail.html">Mail</a><script>document.links[0].onclick = () => {

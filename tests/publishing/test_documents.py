@@ -79,6 +79,7 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
         assert [check.reason for check in checks if check.outcome == "failed"] == []
 
 
+@pytest.mark.slow
 def test_a_corpus_pdf_goes_through_every_reader_with_ocr_on(corpus, tmp_path):
     path = corpus / "pdf-material-dark" / "cv.pdf"
     result = falsetrail("protect", path, "-o", tmp_path / "out", "--level", "reveal", "--no-verify")

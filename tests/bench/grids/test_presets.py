@@ -19,6 +19,7 @@ def test_the_readers_preset_has_every_reader_of_web_pages():
     assert set(presets()["readers"]["reader"]) == set(presets()["bound"]["reader"]) == readers
 
 
+@pytest.mark.slow
 def test_every_preset_runs_and_is_reported(bench, endpoint, tmp_path):
     pytest.importorskip("mlscraper")
     names = [name for name in presets() if name not in SLOW]

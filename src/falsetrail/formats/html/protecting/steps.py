@@ -103,6 +103,9 @@ def _holding(
     """Put the values in the store, and our markup in their places."""
     document, page = changes.document, changes.document.page
     is_fragment, words = placement.is_fragment(page), words_for(language_of(page), plan.words)
+    # First, since it may hold more: the hash of a stylesheet that it copies.
+    if any(each.neutral is None for held in changes.attributes.values() for each in held):
+        yield from keep_link_styles(changes)
     values = ValueSet(held_values(changes), recorded(plan))
     stored = store.put(values, _title(document, plan) or words.table["back"], words)
     if not is_fragment:
@@ -110,8 +113,6 @@ def _holding(
         if hydration:
             scripts = markup.before_hydration(scripts, hydration.roots)
         yield Edit(head, head, stored.styles + scripts)
-    if any(each.neutral is None for held in changes.attributes.values() for each in held):
-        yield from keep_link_styles(changes)
     yield from Writer(changes, stored, words, plan.level, is_fragment).edits()
     changes.assets |= stored.files
 
