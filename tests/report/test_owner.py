@@ -10,6 +10,8 @@ from PIL import Image
 import falsetrail
 from falsetrail import Finding, VerifiedDocument, VerifyResult
 from falsetrail.formats.html.format import HTML
+from falsetrail.owner.results import Exposure
+from falsetrail.report.owner.story import who
 from falsetrail.report.owner.terminal import Screen
 
 FEED = f"<rss><title>Mail {EMAIL}</title></rss>"
@@ -87,3 +89,15 @@ def test_a_leak_in_a_links_target_is_marked_on_the_picture(browser):
     pictures = (HTML.picture(linked, DETAILS, leaks, browser) for leaks in (DETAILS, {}))
     colours = ({c for _, c in Image.open(io.BytesIO(each)).getcolors(9999)} for each in pictures)
     assert [(225, 20, 40) in each for each in colours] == [True, False]
+
+
+def test_a_scraper_written_against_us_is_not_called_stopped_where_another_gets_through():
+    def reading(**verdicts):
+        return [Exposure(tier, tier, "email", verdict) for tier, verdict in verdicts.items()]
+
+    told = who([reading(static="absent", informed="absent"), reading(static="exposed")])
+
+    assert told == {
+        "Stopped": "scrapers that read a file's source (but for 1 file)",
+        "Not stopped": "scrapers written against falsetrail",
+    }

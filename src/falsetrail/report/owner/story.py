@@ -106,6 +106,9 @@ def who(readings: Iterable[Sequence[Exposure]], unread: int = 0) -> dict[str, st
             # A reader is skipped only where it is known to get what people get.
             found = {"exposed" if e.skipped else e.verdict for e in contacts if e.tier == tier}
             verdicts.setdefault(tier, []).append({*found})
+    # Whoever writes against falsetrail can also do what every other scraper does.
+    if "informed" in verdicts:
+        verdicts["informed"] = [each for files in verdicts.values() for each in files]
     stopped, not_stopped = [], []
     for tier in (each for each in TIERS if each in verdicts):
         files = verdicts[tier]
