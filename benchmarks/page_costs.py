@@ -1,6 +1,6 @@
 """What protection costs a visitor and an owner: restoring, layout shifts, and `protect` itself.
 
-Times are processor time, which a busy machine changes less than it does the clock's.
+Restoring is in processor time, which a busy machine changes less than it does the clock's.
 """
 
 import argparse
@@ -133,19 +133,22 @@ def shifting(folder: Path) -> None:
 def protecting(folder: Path, earlier: str) -> None:
     site = write_site(folder / "site", PAGES)
 
-    def seconds(program) -> float:
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    def seconds(program) -> tuple[float, float]:
+        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
         command = [program, "protect", site, "-o", folder / "out", "--no-verify", *FLAGS]
         subprocess.run(command, capture_output=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
         assert len(list(folder.glob("out/*/page-*.html"))) == PAGES
         shutil.rmtree(folder / "out")
-        return sum(after[:2]) - sum(before[:2])
+        return wall, sum(after[:2]) - sum(before[:2])
 
     ours = Path(sys.executable).with_name("falsetrail")
     runs = [(seconds(ours), seconds(earlier)) for _ in range(3)]
-    new, old = map(median, zip(*runs, strict=True))
-    print(f"`protect`, {PAGES:,} pages: {new:.1f} s, {new / old:.2f}x the earlier {old:.1f} s")
+    for index, clock in enumerate(("wall", "processor")):
+        new, old = (median(run[side][index] for run in runs) for side in (0, 1))
+        print(
+            f"`protect`, {PAGES:,} pages, {clock} time: {new:.1f} / {old:.1f} s, {new / old:.1f}x"
+        )
 
 
 def main() -> None:

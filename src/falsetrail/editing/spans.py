@@ -4,7 +4,7 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -15,10 +15,10 @@ from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.escapes import undo_escapes
 
 _ESCAPE = re.compile(
-    r"&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
-    r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt])"
+    r"(&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
+    r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt]))"
 )
-_TAG = re.compile(r"</?[a-zA-Z][^<>@]*+>|</?[a-zA-Z][\w:-]*+\s[^<>]*+>|<!--[^<>]*+>")
+_TAG = re.compile(r"(</?[a-zA-Z][^<>@]*+>|</?[a-zA-Z][\w:-]*+\s[^<>]*+>|<!--[^<>]*+>)")
 _SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
 JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?', re.DOTALL)
@@ -41,14 +41,13 @@ class _Layer:
     """A text with one kind of encoding undone, and the way back."""
 
     def __init__(self, source: str, pattern: re.Pattern[str], undo: Callable[[str], str]) -> None:
-        self._edits = [Edit(*match.span(), undo(match[0])) for match in pattern.finditer(source)]
-        self.text = splice(source, self._edits) if self._edits else source
-        #: Where each edit is in `text`.
-        self.starts: list[int] = []
-        shrunk = 0
-        for edit in self._edits:
-            self.starts.append(edit.start - shrunk)
-            shrunk += edit.end - edit.start - len(edit.text)
+        # Text and matches in turn. A page has thousands, so no object is made for each.
+        pieces = pattern.split(source)
+        self._edges = list(accumulate(map(len, pieces), initial=0))
+        pieces[1::2] = self._undone = list(map(undo, pieces[1::2]))
+        self.text = "".join(pieces)
+        #: Where each match is in `text`.
+        self.starts = list(accumulate(map(len, pieces)))[:-1:2]
 
     def source_of(self, span: Span) -> Span:
         return Span(self._character(span.start).start, self._character(span.end - 1).end)
@@ -65,11 +64,9 @@ class _Layer:
         index = bisect_right(self.starts, position) - 1
         if index < 0:
             return Span(position, position + 1)
-        edit = self._edits[index]
-        past = position - self.starts[index] - len(edit.text)
-        return (
-            Span(edit.start, edit.end) if past < 0 else Span(edit.end + past, edit.end + past + 1)
-        )
+        start, end = self._edges[2 * index + 1 : 2 * index + 3]
+        past = position - self.starts[index] - len(self._undone[index])
+        return Span(start, end) if past < 0 else Span(end + past, end + past + 1)
 
 
 def _undo(escape: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from falsetrail.defenses.shield import Shield
@@ -19,8 +20,9 @@ from falsetrail.owner.arguments import (
     quiet,
     settle,
 )
-from falsetrail.owner.protecting.batches import Job, Outcome, in_batches, write_file
+from falsetrail.owner.protecting.batches import Job, Outcome, write_file
 from falsetrail.owner.protecting.closing import close_account
+from falsetrail.owner.protecting.processes import in_batches
 from falsetrail.owner.results import ProtectResult
 from falsetrail.site.compressed import compress_again
 from falsetrail.site.contacts import KnownDetails
@@ -73,7 +75,7 @@ def protect(
     known = KnownDetails(settings, shield.fields)
     with staged_folder(target, [source]) as stage:
         progress(f"Finding the details in {source}")
-        known.learn(site)
+        known.learn(site, partial(in_batches, processes=processes))
         if loaded:
             from falsetrail.owner.exposure.model_answers import learn_from_model
 
@@ -83,7 +85,7 @@ def protect(
         total.ledger.meet(drawn.drawing.values)
         total.ledger.findings += (*drawn.findings, *(() if verify else drawn.limits))
         job = Job(replace(site, names=site.names[:1]), stage, settings, known, shield)
-        for outcome in in_batches(job, list(site.names), processes):
+        for outcome in in_batches(job.run, list(site.names), processes):
             total.add(outcome)
             progress(f"Documents done: {len(total.documents):,}")
         job.finish(total)

@@ -1,8 +1,11 @@
 """The details of a whole site, so that a value found in one file is sought in every other."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
 from falsetrail.details.spelling import identity
@@ -15,6 +18,16 @@ from falsetrail.settings import Settings, matches_path, names_value
 from falsetrail.site.files import Site
 
 _Key = tuple[Category, str]
+
+
+class _Surveyed(NamedTuple):
+    name: str
+    digest: int
+    found: Detection
+    is_supporting: bool
+
+
+Spread = Callable[[Callable[[list[str]], list[_Surveyed]], list[str]], Iterable[list[_Surveyed]]]
 
 
 class KnownDetails:
@@ -55,18 +68,19 @@ class KnownDetails:
             self._sought = Sought(values)
         return self._sought
 
-    def learn(self, site: Site) -> None:
-        """Detect the contacts of every file."""
+    def learn(self, site: Site, spread: Spread | None = None) -> None:
+        """Detect the contacts of every file. `spread` shares the files among processes."""
+        work = partial(_survey_files, site, self.categories, self.settings.only)
+        names = readable_names(site, self.settings)
+        batches = spread(work, names) if spread else [work(names)]
         supporting, doubted = list[str](), set[_Key]()
-        for document in good_documents(site, self.settings):
-            with suppress(FalsetrailError):
-                found = survey(document, self.categories, self.settings.only)
-                self._learnt[document.name] = (zlib.crc32(document.data), found)
-                if format_of(format_of(document).as_published(document)).is_supporting:
-                    supporting.append(document.name)
-                else:
-                    self.add(self._undetermined_of(found.sure))
-                    doubted.update((c, identity(c, value)) for c, value, _ in found.possible)
+        for name, digest, found, is_supporting in chain.from_iterable(batches):
+            self._learnt[name] = (digest, found)
+            if is_supporting:
+                supporting.append(name)
+            else:
+                self.add(self._undetermined_of(found.sure))
+                doubted.update((c, identity(c, value)) for c, value, _ in found.possible)
         # A feed or a search index repeats a page's text without what showed it to be a sample.
         doubted -= self._contacts.keys()
         for name in supporting:
@@ -166,6 +180,19 @@ def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
         with suppress(FalsetrailError):
             if document := site.open(name):
                 yield document
+
+
+def _survey_files(
+    site: Site, categories: Collection[Category], only: Collection[str], names: list[str]
+) -> list[_Surveyed]:
+    surveyed = []
+    for document in filter(None, map(site.open_if_good, names)):
+        with suppress(FalsetrailError):
+            found = survey(document, categories, only)
+            is_supporting = format_of(format_of(document).as_published(document)).is_supporting
+            digest = zlib.crc32(document.data)
+            surveyed.append(_Surveyed(document.name, digest, found, is_supporting))
+    return surveyed
 
 
 def _filtered(details: Details, is_wanted: Callable[[Category, str], bool]) -> Details:

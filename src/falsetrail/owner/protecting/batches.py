@@ -1,14 +1,9 @@
-"""Protect or copy the files of a site, in batches that several processes can share."""
+"""Protect or copy the files of a site, one batch at a time."""
 
-import os
 import shutil
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
-from multiprocessing import parent_process
 from pathlib import Path
 
 from falsetrail.defenses.shield import Shield
@@ -23,9 +18,6 @@ from falsetrail.site.accounting import EXCLUDED, REFUSED, Ledger
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
 from falsetrail.site.inspecting import Inspector
-
-#: Fewer files than this are done sooner than processes start.
-_BATCH = 100
 
 
 @dataclass
@@ -138,35 +130,6 @@ class Job:
         for category, trap in self.settings.decoys.items():
             if any(match.category == category for match in locate_all(trap, details)):
                 raise FalsetrailError(f"{self.settings.source}: the decoy {trap} is a true value")
-
-
-def in_batches(job: Job, names: list[str], processes: int) -> Iterator[Outcome]:
-    batches = [names[start : start + _BATCH] for start in range(0, len(names), _BATCH)]
-    if processes == 1 or len(batches) < 3:
-        yield from map(job.run, batches)
-        return
-    with ProcessPoolExecutor(processes, initializer=_adopt, initargs=(job,)) as pool:
-        yield from pool.map(_run_adopted, batches)
-
-
-# A worker process is sent the job once, and not with every batch: it holds all the site's details.
-_adopted: list[Job] = []
-
-
-def _adopt(job: Job) -> None:
-    _adopted.append(job)
-    threading.Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """After kill -9, a worker would wait for its next batch for ever."""
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def _run_adopted(names: list[str]) -> Outcome:
-    return _adopted[0].run(names)
 
 
 def write_file(path: Path, data: bytes) -> None:
