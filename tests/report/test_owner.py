@@ -101,3 +101,12 @@ def test_a_scraper_written_against_us_is_not_called_stopped_where_another_gets_t
         "Stopped": "scrapers that read a file's source (but for 1 file)",
         "Not stopped": "scrapers written against falsetrail",
     }
+
+
+def test_a_leak_is_told_before_other_failures(capsys):
+    others = [Finding("failure", "copy", f"Fault {n}.", file=f"{n}.html") for n in range(9)]
+    leak = Finding("failure", "unprotected", "A leak.", file="b.html", line=3, value=EMAIL)
+    assert told(capsys, [*others, leak]).splitlines()[1:3] == [
+        "  - A leak.",
+        f"    b.html, line 3: {EMAIL}",
+    ]

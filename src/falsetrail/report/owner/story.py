@@ -55,15 +55,16 @@ class Point:
 
 
 def points(findings: Iterable[Finding]) -> list[Point]:
-    """The gravest first."""
+    """The gravest first, and of failures those that give a value away."""
     same: dict[object, list[Finding]] = {}
     for each in findings:
         same.setdefault((each.weight, each.text, each.remedy, each.accepted), []).append(each)
     order = get_args(Weight)
 
     def rank(point: Point) -> float:
-        is_accepted = point.first.accepted is not None
-        return order.index("note") - 0.5 if is_accepted else order.index(point.first.weight)
+        if point.first.accepted is not None:
+            return order.index("note") - 0.5
+        return order.index(point.first.weight) - bool(point.first.is_failure and point.first.value)
 
     ranked = sorted(map(Point, same.values()), key=rank)
     return [
