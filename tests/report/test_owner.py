@@ -4,7 +4,7 @@ import io
 import shlex
 
 import pytest
-from pages import DETAILS, EMAIL, PHONE, html, page, write_site
+from pages import ADDRESS, DETAILS, EMAIL, PHONE, html, page, write_site
 from PIL import Image
 
 import falsetrail
@@ -110,3 +110,20 @@ def test_a_leak_is_told_before_other_failures(capsys):
         "  - A leak.",
         f"    b.html, line 3: {EMAIL}",
     ]
+
+
+@pytest.mark.parametrize("verbose", [False, True])
+def test_what_follows_from_a_changed_source_is_left_to_verbose(capsys, verbose):
+    findings = [
+        Finding("failure", "unchanged", "It was edited.", "Protect again.", "a.html"),
+        Finding("failure", "picture", "It looks different.", "Try it.", "a.html"),
+        Finding("failure", "copy", "It copies otherwise.", "Try it.", "b.html"),
+    ]
+    out = told(capsys, findings, verbose=verbose)
+    assert [each.text in out for each in findings] == [True, verbose, True]
+
+
+def test_a_value_is_marked_though_no_space_parts_it_from_the_block_before(browser):
+    glued = page(html(f"<p>Room 12</p><p>{ADDRESS}</p>"))
+    marked, bare = (HTML.picture(glued, DETAILS, leaks, browser) for leaks in (DETAILS, {}))
+    assert marked != bare

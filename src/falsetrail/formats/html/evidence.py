@@ -17,7 +17,11 @@ _HEIGHT = 800
 _MARGIN = 40
 _TEXT_NODES = """const nodes = [];
   const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
-  while (walker.nextNode()) nodes.push(walker.currentNode);"""
+  const blockOf = ({ parentElement: parent }) => parent.parentElement
+    && ["inline", "contents"].includes(getComputedStyle(parent).display) ? blockOf(parent) : parent;
+  // A line break, which is in no page, keeps one block's text from running into the next one's.
+  for (let node, block; (node = walker.nextNode()); nodes.push(node))
+    if (block !== (block = blockOf(node))) nodes.push(new Text("\\n"));"""
 _TEXT_AND_TARGETS = f"""() => {{
   {_TEXT_NODES}
   return [nodes.map((node) => node.data).join(""), [...document.links].map((link) => link.href)];

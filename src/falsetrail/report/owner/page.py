@@ -92,7 +92,7 @@ def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
         "is_audit": False,
         "tone": overview.TONES[result.verdict],
         "headline": story.HEADLINES[result.verdict],
-        "points": story.points(result.all_findings),
+        "points": story.points(story.causes(result.all_findings)),
         "facts": {label: text for label, text in facts.items() if text},
         "files": files,
         "values": overview.values_in(files),

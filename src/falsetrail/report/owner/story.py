@@ -73,6 +73,16 @@ def points(findings: Iterable[Finding]) -> list[Point]:
     ]
 
 
+def causes(findings: Sequence[Finding]) -> list[Finding]:
+    """A file whose source was damaged fails many checks for that, and their advice misleads."""
+    cures = {f.file: f.remedy for f in findings if f.is_failure and f.name == "unchanged"}
+    return [
+        each
+        for each in findings
+        if not each.is_failure or each.value or cures.get(each.file, each.remedy) == each.remedy
+    ]
+
+
 def place(finding: Finding) -> str:
     return f"{finding.file}, line {finding.line}" if finding.line else finding.file
 

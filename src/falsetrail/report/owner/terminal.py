@@ -88,7 +88,8 @@ class Screen:
         found, decision = result.all_findings, result.verdict
         verified = result.verification if isinstance(result, ProtectResult) else result
         self.line(story.HEADLINES[decision], _DECISION_STYLES[decision])
-        self._points([each for each in found if each.weight != "note"])
+        told = found if self._verbose else story.causes(found)
+        self._points([each for each in told if each.weight != "note"])
         if decision != "safe":
             self.line()
         values, files = story.protected_values(result)
