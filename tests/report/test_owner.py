@@ -118,9 +118,11 @@ def test_what_follows_from_a_changed_source_is_left_to_verbose(capsys, verbose):
         Finding("failure", "unchanged", "It was edited.", "Protect again.", "a.html"),
         Finding("failure", "picture", "It looks different.", "Try it.", "a.html"),
         Finding("failure", "copy", "It copies otherwise.", "Try it.", "b.html"),
+        Finding("failure", "named value", "A name is unknown.", "Add it.", "a.html"),
+        Finding("failure", "reader", "A reader failed.", "Mend it.", "a.html"),
     ]
     out = told(capsys, findings, verbose=verbose)
-    assert [each.text in out for each in findings] == [True, verbose, True]
+    assert [each.text in out for each in findings] == [True, verbose, True, True, True]
 
 
 def test_a_value_is_marked_though_no_space_parts_it_from_the_block_before(browser):

@@ -34,6 +34,8 @@ _FAILURES = {
     "controls": ("A button or a filter no longer works as it did.", _SCRIPT),
     "navigation": ("A page that is loaded in place shows other text.", _LOOK),
 }
+#: The checks that damage to a file's source may fail, and that have another remedy.
+SYMPTOMS = frozenset(name for name, (_, remedy) in _FAILURES.items() if remedy != PROTECT_AGAIN)
 
 
 def missing(file: str) -> Finding:

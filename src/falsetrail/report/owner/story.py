@@ -8,6 +8,7 @@ from typing import get_args
 from falsetrail.details import CONTACT_CATEGORIES, Details, merge
 from falsetrail.finding import Finding, Weight
 from falsetrail.owner.results import Decision, Exposure, ProtectResult, VerifyResult
+from falsetrail.owner.verifying.findings import SYMPTOMS
 from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
 from falsetrail.reading.check import SOURCE
 from falsetrail.report.owner.wording import count
@@ -75,12 +76,8 @@ def points(findings: Iterable[Finding]) -> list[Point]:
 
 def causes(findings: Sequence[Finding]) -> list[Finding]:
     """A file whose source was damaged fails many checks for that, and their advice misleads."""
-    cures = {f.file: f.remedy for f in findings if f.is_failure and f.name == "unchanged"}
-    return [
-        each
-        for each in findings
-        if not each.is_failure or each.value or cures.get(each.file, each.remedy) == each.remedy
-    ]
+    damaged = {f.file for f in findings if f.is_failure and f.name == "unchanged"}
+    return [f for f in findings if not (f.is_failure and f.name in SYMPTOMS and f.file in damaged)]
 
 
 def place(finding: Finding) -> str:
