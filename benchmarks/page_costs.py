@@ -20,7 +20,7 @@ from tempfile import TemporaryDirectory
 from corpus_pages import scored_contacts
 from measuring import CORPUS
 from playwright.sync_api import sync_playwright
-from sites import FLAGS, write_site
+from sites import DETAILS, FLAGS, write_site
 
 import falsetrail
 from falsetrail.browser.finding import installed_browser
@@ -133,22 +133,25 @@ def shifting(folder: Path) -> None:
 def protecting(folder: Path, earlier: str) -> None:
     site = write_site(folder / "site", PAGES)
 
-    def seconds(program) -> tuple[float, float]:
+    def seconds(program, flags) -> tuple[float, float]:
         before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        command = [program, "protect", site, "-o", folder / "out", "--no-verify", *FLAGS]
+        command = [program, "protect", site, "-o", folder / "out", "--no-verify", *flags]
         subprocess.run(command, capture_output=True)
         after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
-        assert len(list(folder.glob("out/*/page-*.html"))) == PAGES
+        email = DETAILS["email"].encode()
+        assert sum(email not in p.read_bytes() for p in folder.glob("out/*/page-*.html")) == PAGES
         shutil.rmtree(folder / "out")
         return wall, sum(after[:2]) - sum(before[:2])
 
     ours = Path(sys.executable).with_name("falsetrail")
-    runs = [(seconds(ours), seconds(earlier)) for _ in range(3)]
-    for index, clock in enumerate(("wall", "processor")):
-        new, old = (median(run[side][index] for run in runs) for side in (0, 1))
-        print(
-            f"`protect`, {PAGES:,} pages, {clock} time: {new:.1f} / {old:.1f} s, {new / old:.1f}x"
-        )
+    for contacts, flags in {"given": FLAGS, "detected": []}.items():
+        runs = [(seconds(ours, flags), seconds(earlier, flags)) for _ in range(3)]
+        for index, clock in enumerate(("wall", "processor")):
+            new, old = (median(run[side][index] for run in runs) for side in (0, 1))
+            print(
+                f"`protect`, {PAGES:,} pages, contacts {contacts}, {clock} time: "
+                f"{new:.1f} / {old:.1f} s, {new / old:.2f}x"
+            )
 
 
 def main() -> None:

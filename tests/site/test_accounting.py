@@ -52,6 +52,20 @@ def test_what_given_values_leave_out_is_listed(tmp_path):
     assert [(each.value, each.line) for each in result.account.left_out] == [("bo@quillby.test", 6)]
 
 
+@pytest.mark.parametrize("others", [0, 30])
+def test_what_is_left_out_has_its_own_line_however_it_is_spelt(tmp_path, others):
+    values = [
+        *(f"p{n}@quillby.test" for n in range(others)),
+        "jimbo@q.test",
+        "bo@q.test",
+        "c@q.test",
+    ]
+    body = "\n<p>".join([EMAIL, *values]).replace("c@", "c&#64;")
+    result, _ = protect(tmp_path, {"index.html": html(body)}, details={"email": EMAIL})
+    lines = {each.value: each.line for each in result.account.left_out}
+    assert lines == {value: line for line, value in enumerate(values, 6)}
+
+
 @pytest.mark.parametrize(
     "given",
     [

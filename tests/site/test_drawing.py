@@ -119,6 +119,17 @@ def test_a_page_that_computes_which_file_to_fetch_gets_the_shield(protect):
     assert b"falsetrail/live/" in out["index.html"] and json.loads(out["people/1.json"]) == [EMAIL]
 
 
+@pytest.mark.parametrize(
+    "code", ["<script>show('{}')</script>", """<p data-to='["{}"]'><script>show()</script>"""]
+)
+def test_of_pages_that_differ_only_in_their_data_the_one_with_a_value_is_shielded(protect, code):
+    pages = {"a.html": "", "b.html": "", "c.html": EMAIL}
+    _, out = protect(
+        {name: html(code.format(to)) for name, to in pages.items()}, also={"email": EMAIL}
+    )
+    assert [name for name in pages if b"falsetrail/live" in out[name]] == ["c.html"]
+
+
 def test_protecting_the_copy_again_changes_nothing(protect, tmp_path):
     _, out = protect({"index.html": html(f"{APP}<p>{EMAIL}</p>"), "app.js": f'show("{EMAIL}")'})
     falsetrail.protect(tmp_path / "out", tmp_path / "again", verify=False)

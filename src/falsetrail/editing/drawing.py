@@ -36,6 +36,8 @@ class PageScripts:
     is_shell: bool
     #: The same for pages whose inline scripts would put the same contacts together.
     assembly: str
+    #: The same for pages whose inline scripts and data are the same.
+    source: str
 
 
 @dataclass(frozen=True, eq=False)

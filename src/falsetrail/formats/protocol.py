@@ -92,6 +92,10 @@ class FileFormat(Protocol):
         """The lines that hold each value, in a format that has lines."""
         return {}
 
+    def one_line(self, document: Document, details: Details) -> dict[str, int]:
+        """Some line for each value, where that is found sooner than all of them."""
+        return {value: lines[0] for value, lines in self.lines(document, details).items() if lines}
+
     def decoys(self, document: Document) -> Details:
         """The false values that our protection put into it."""
         return {}

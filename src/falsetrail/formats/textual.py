@@ -4,7 +4,9 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 
-from falsetrail.details import CONTACT_CATEGORIES, Details
+from falsetrail.details import CONTACT_CATEGORIES, Details, Match, Span
+from falsetrail.details.locating import values_of
+from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
 from falsetrail.editing.choice import narrowed
 from falsetrail.editing.spans import find_in_source
@@ -12,6 +14,8 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.markup.escapes import undo_escapes
 
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word file or a ZIP archive"}
+#: The values after these are sought together, so that a long list takes linear time.
+_FEW = 20
 _DATA_URL = re.compile(r"data:([\w/+.;=\\ -]{0,80}?);base64,((?:[A-Za-z0-9+/%\r\n]++|\\/)++)")
 
 
@@ -44,6 +48,18 @@ def source_lines(document: Document, details: Details) -> dict[str, list[int]]:
             if line not in lines.setdefault(hit.value, [])[-1:]:
                 lines[hit.value].append(line)
     return lines
+
+
+def one_source_line(document: Document, details: Details) -> dict[str, int]:
+    """Most values stand somewhere as they are, which spares undoing all the source's escapes."""
+    text, found = document.text, {}
+    values = [(category, value) for category, each in details.items() for value in each]
+    for category, value in values[:_FEW]:
+        start = text.find(value)
+        if start >= 0 and is_whole(text, Match(category, value, Span(start, start + len(value)))):
+            found[value] = text.count("\n", 0, start) + 1
+    rest = values_of(each for each in values if each[1] not in found)
+    return found | {value: lines[0] for value, lines in source_lines(document, rest).items()}
 
 
 def line_numbers(text: str, positions: Iterable[int]) -> Iterator[int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from falsetrail.defenses.shield import Shield
@@ -22,7 +21,6 @@ from falsetrail.owner.arguments import (
 )
 from falsetrail.owner.protecting.batches import Job, Outcome, write_file
 from falsetrail.owner.protecting.closing import close_account
-from falsetrail.owner.protecting.processes import in_batches
 from falsetrail.owner.results import ProtectResult
 from falsetrail.site.compressed import compress_again
 from falsetrail.site.contacts import KnownDetails
@@ -30,6 +28,7 @@ from falsetrail.site.derived import keep_derived_files_true
 from falsetrail.site.drawing import find_drawn
 from falsetrail.site.files import Site, open_site
 from falsetrail.site.output import MANIFEST, keep_modes, staged_folder
+from falsetrail.site.processes import in_batches
 
 
 def protect(
@@ -75,7 +74,7 @@ def protect(
     known = KnownDetails(settings, shield.fields)
     with staged_folder(target, [source]) as stage:
         progress(f"Finding the details in {source}")
-        known.learn(site, partial(in_batches, processes=processes))
+        known.learn(site, processes)
         if loaded:
             from falsetrail.owner.exposure.model_answers import learn_from_model
 

@@ -75,12 +75,11 @@ class Ledger:
         possible = list(_unknown(found.possible, name, known))
         if any(not _is_among(each, details) for each in others) or kind.public(document, details):
             self.staying[name] = "the settings or a mark leave a contact public"
-        lines = (
-            kind.lines(document, values_of([*left_out, *possible])) if left_out or possible else {}
-        )
+        plain = values_of([*left_out, *possible])
+        lines = kind.one_line(document, plain) if plain else {}
         for listed, candidates in ((self.left_out, left_out), (self.possible, possible)):
             listed += (
-                PlainContact(name, lines.get(value, [None])[0], category, value, why)
+                PlainContact(name, lines.get(value), category, value, why)
                 for category, value, why in candidates
             )
 

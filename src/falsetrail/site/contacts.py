@@ -1,7 +1,7 @@
 """The details of a whole site, so that a value found in one file is sought in every other."""
 
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -11,11 +11,14 @@ from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, lo
 from falsetrail.details.spelling import identity
 from falsetrail.document import Document
 from falsetrail.editing.choice import Chosen, Rules
+from falsetrail.editing.drawing import PageScripts
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.detecting import Detection, survey
 from falsetrail.formats.opening import format_of, is_our_file
 from falsetrail.settings import Settings, matches_path, names_value
 from falsetrail.site.files import Site
+from falsetrail.site.loading import runner_of
+from falsetrail.site.processes import in_batches
 
 _Key = tuple[Category, str]
 
@@ -25,9 +28,7 @@ class _Surveyed(NamedTuple):
     digest: int
     found: Detection
     is_supporting: bool
-
-
-Spread = Callable[[Callable[[list[str]], list[_Surveyed]], list[str]], Iterable[list[_Surveyed]]]
+    scripts: PageScripts | None
 
 
 class KnownDetails:
@@ -40,6 +41,8 @@ class KnownDetails:
         self.undetermined = [each for each in categories if each not in settings.details]
         #: What the owner named.
         self.given = _filtered(merge(settings.details, settings.also), lambda c, _: c in categories)
+        #: Of each page that has some. They are read with its contacts, to parse it only once.
+        self.scripts: dict[str, PageScripts] = {}
         self._given_keys = _keys(self.given)
         self._contacts: dict[_Key, str] = {}
         self._sought: Sought | None = None
@@ -68,14 +71,15 @@ class KnownDetails:
             self._sought = Sought(values)
         return self._sought
 
-    def learn(self, site: Site, spread: Spread | None = None) -> None:
-        """Detect the contacts of every file. `spread` shares the files among processes."""
+    def learn(self, site: Site, processes: int = 1) -> None:
+        """Detect the contacts of every file."""
         work = partial(_survey_files, site, self.categories, self.settings.only)
-        names = readable_names(site, self.settings)
-        batches = spread(work, names) if spread else [work(names)]
+        batches = in_batches(work, readable_names(site, self.settings), processes)
         supporting, doubted = list[str](), set[_Key]()
-        for name, digest, found, is_supporting in chain.from_iterable(batches):
+        for name, digest, found, is_supporting, scripts in chain.from_iterable(batches):
             self._learnt[name] = (digest, found)
+            if scripts:
+                self.scripts[name] = scripts
             if is_supporting:
                 supporting.append(name)
             else:
@@ -191,7 +195,9 @@ def _survey_files(
             found = survey(document, categories, only)
             is_supporting = format_of(format_of(document).as_published(document)).is_supporting
             digest = zlib.crc32(document.data)
-            surveyed.append(_Surveyed(document.name, digest, found, is_supporting))
+            has_scripts = document.name in site.loading.by_page
+            scripts = runner_of(document).scripts(document) if has_scripts else None
+            surveyed.append(_Surveyed(document.name, digest, found, is_supporting, scripts))
     return surveyed
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import cast
 
 from falsetrail.browser import Browser
 from falsetrail.details import (
@@ -25,11 +24,11 @@ from falsetrail.finding import Finding
 from falsetrail.formats.opening import format_of
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.habits import habits_of
-from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.settings import FILE_NAME, Settings, matches_path
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
+from falsetrail.site.loading import runner_of
 
 #: Of pages that load the same files, one is rendered, and of all pages this many.
 MOST_RENDERED = 12
@@ -56,7 +55,7 @@ class Drawn:
         copy, assets = Site(stage, self.pages, is_folder=True), dict[str, bytes]()
         for page in filter(None, map(copy.open_if_good, self.pages)):
             with suppress(FalsetrailError):
-                page = _runner(page).with_live_shield(page, drawing)
+                page = runner_of(page).with_live_shield(page, drawing)
                 assets |= page.assets
                 yield page.name, page.data
         yield from assets.items()
@@ -64,12 +63,7 @@ class Drawn:
 
 def find_drawn(site: Site, known: KnownDetails, settings: Settings) -> Drawn:
     """Also tells `known` the contacts that each page draws, which its own source may not hold."""
-    pages = {
-        name: scripts
-        for name in site.loading.by_page
-        if not matches_path(name, settings.exclude)
-        if (page := site.open_if_good(name)) and (scripts := _runner(page).scripts(page))
-    }
+    pages = known.scripts
     return _Search(site, known, settings, pages).run() if pages or settings.values else Drawn()
 
 
@@ -84,6 +78,7 @@ class _Search:
         self._findings: list[Finding] = []
         self._spellings: dict[Category, dict[str, None]] = {}
         self._with_inline_values: list[str] = []
+        self._without_values: set[str] = set()
         self._habits: dict[str, Habits] = {}
 
     def run(self) -> Drawn:
@@ -136,12 +131,15 @@ class _Search:
 
     def _own_values(self, name: str, scripts: PageScripts) -> Details:
         """Those of a page that is hydrated, or else those in its inline scripts."""
+        if not scripts.has_router and scripts.source in self._without_values:
+            return {}
         if not (page := self.site.open_if_good(name)):
             return {}
-        if not scripts.has_router and not _runner(page).held_in_scripts(page, self.known.sought):
+        if not scripts.has_router and not runner_of(page).held_in_scripts(page, self.known.sought):
+            self._without_values.add(scripts.source)
             return {}
         details = contacts_of(self.known.of(page))
-        if inline := _runner(page).held_in_scripts(page, details):
+        if inline := runner_of(page).held_in_scripts(page, details):
             self._with_inline_values.append(name)
         return self._note(details if scripts.has_router else inline, page.text)
 
@@ -180,7 +178,7 @@ class _Search:
     def _shown_by(self, page: Document, browser: Browser) -> Details:
         kind = format_of(page)
         try:
-            drawn = _runner(page).as_drawn(page, browser)
+            drawn = runner_of(page).as_drawn(page, browser)
         except FalsetrailError as error:
             text = "A page could not be run, so a contact that its scripts put together is missed."
             self._findings.append(
@@ -213,11 +211,6 @@ class _Search:
                 for name in sorted(names - self.settings.values.keys() - {""})
             )
         return self.settings.values if any(uses.values()) else {}
-
-
-def _runner(page: Document) -> RunsScripts:
-    """Only pages of such a format are in `Loading.by_page`."""
-    return cast(RunsScripts, format_of(page))
 
 
 def _as_details(contacts: Iterable[str]) -> Details:

@@ -10,8 +10,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import cast
 
-from falsetrail.formats.opening import all_formats, format_named_by, is_our_file
+from falsetrail.document import Document
+from falsetrail.formats.opening import all_formats, format_named_by, format_of, is_our_file
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.flight import is_flight
 from falsetrail.formats.scripts.protocol import RunsScripts
@@ -66,6 +68,11 @@ def loading_of(root: Path, names: Sequence[str]) -> Loading:
     if by_page:
         loaded.update(filter(finder.may_be_asked_for, finder.loadable))
     return Loading(frozenset(loaded), by_page)
+
+
+def runner_of(page: Document) -> RunsScripts:
+    """Only pages of such a format are in `Loading.by_page`."""
+    return cast(RunsScripts, format_of(page))
 
 
 class _Finder:

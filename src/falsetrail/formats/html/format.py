@@ -23,7 +23,7 @@ from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.twin import twin_test
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.scripts.protocol import RunsScripts
-from falsetrail.formats.textual import check_is_text, data_urls, source_lines
+from falsetrail.formats.textual import check_is_text, data_urls, one_source_line, source_lines
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.markup.escapes import undo_escapes, without_our_escapes
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
@@ -84,6 +84,9 @@ class Html(FileFormat, RunsScripts):
 
     def lines(self, document: Document, details: Details) -> dict[str, list[int]]:
         return source_lines(document, details)
+
+    def one_line(self, document: Document, details: Details) -> dict[str, int]:
+        return one_source_line(document, details)
 
     def decoys(self, document: Document) -> Details:
         return versions.decoys_in(document)

@@ -11,7 +11,7 @@ from falsetrail.formats.html import versions
 from falsetrail.formats.html.live import named
 from falsetrail.formats.html.live.adding import ASTRO_ROUTER
 from falsetrail.formats.html.protecting.hydration import hydration_of
-from falsetrail.formats.html.protecting.inline_data import script_syntax
+from falsetrail.formats.html.protecting.inline_data import script_syntax, scripts_and_data
 from falsetrail.formats.scripts.habits import habits_of
 
 #: A page with less text than this is likely to get the rest from its scripts.
@@ -39,8 +39,13 @@ def scripts_of(document: Document) -> PageScripts | None:
         Habits(names=names).joined(habits),
         has_router,
         is_shell=bool(inline) and len("".join(page.text.split())) < _SHELL_CHARACTERS,
-        assembly="" if has_router else hashlib.sha256("".join(assembling).encode()).hexdigest(),
+        assembly="" if has_router else _digest("".join(assembling)),
+        source=_digest(scripts_and_data(page)),
     )
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def as_drawn(document: Document, browser: Browser) -> Document:

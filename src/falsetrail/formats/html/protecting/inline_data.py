@@ -62,7 +62,10 @@ def escape_payload(changes: Changes, hide: Details) -> None:
 
 
 def held_in_scripts(document: Document, details: Details) -> Details:
-    page = document.page
+    return _found(_joined(scripts_and_data(document.page)), details) if details else {}
+
+
+def scripts_and_data(page: Page) -> str:
     scripts = (page.tokens[token] for token in page.find("script") if script_syntax(page, token))
     data = (
         attribute.value
@@ -71,7 +74,7 @@ def held_in_scripts(document: Document, details: Details) -> Details:
         for attribute in page.attributes(token)
         if attribute_syntax(page, attribute)
     )
-    return _found(_joined("\n;\n".join([*scripts, *data])), details) if details else {}
+    return "\n;\n".join([*scripts, *data])
 
 
 def escaped_in(document: Document, details: Details) -> Details:

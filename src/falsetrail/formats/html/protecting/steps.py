@@ -67,7 +67,8 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     if changes.texts or changes.attributes or decoys:
         store = store or _files(document, plan.site_url, allowed, is_fragment)
         hydration = hydration_of(document)
-        edits = [*_holding(changes, plan, store, hydration), *edits, *_prompt(document, decoys)]
+        held = _hold(changes, plan, store, hydration, is_fragment)
+        edits = [*held, *edits, *_prompt(document, decoys)]
         notices = [HIDDEN_TEXT_NOTICE] * bool(decoys) + [REVEAL_NOTICE] * (plan.level == "reveal")
         warnings = tuple(_warnings(changes, plan, hydration))
     return Defended(
@@ -97,24 +98,24 @@ def with_runtime(document: Document, site_url: str, store: Store | None = None) 
     return document.with_text(splice(page.source, [Edit(head, head, stored.scripts)]), stored.files)
 
 
-def _holding(
-    changes: Changes, plan: Plan, store: Store, hydration: Hydration | None
-) -> Iterator[Edit]:
+def _hold(
+    changes: Changes, plan: Plan, store: Store, hydration: Hydration | None, is_fragment: bool
+) -> list[Edit]:
     """Put the values in the store, and our markup in their places."""
     document, page = changes.document, changes.document.page
-    is_fragment, words = placement.is_fragment(page), words_for(language_of(page), plan.words)
+    words, edits = words_for(language_of(page), plan.words), list[Edit]()
     # First, since it may hold more: the hash of a stylesheet that it copies.
     if any(each.neutral is None for held in changes.attributes.values() for each in held):
-        yield from keep_link_styles(changes)
+        edits += keep_link_styles(changes)
     values = ValueSet(held_values(changes), recorded(plan))
     stored = store.put(values, _title(document, plan) or words.table["back"], words)
     if not is_fragment:
         head, scripts = placement.head_position(page), stored.scripts
         if hydration:
             scripts = markup.before_hydration(scripts, hydration.roots)
-        yield Edit(head, head, stored.styles + scripts)
-    yield from Writer(changes, stored, words, plan.level, is_fragment).edits()
+        edits.append(Edit(head, head, stored.styles + scripts))
     changes.assets |= stored.files
+    return [*edits, *Writer(changes, stored, words, plan.level, is_fragment).edits()]
 
 
 def _prompt(document: Document, decoys: Details) -> Iterator[Edit]:
