@@ -11,7 +11,7 @@ from falsetrail.details.spelling import Sighting, Span, sure_values, visible
 from falsetrail.details.surroundings import line_before, stands_alone
 
 _GAP = r"[^\S\n]{1,3}"
-_NAME = r"(?:[^\W\da-z_][\w'’.-]{0,24}+|\d{1,3}(?:st|nd|rd|th))"
+_NAME = r"(?:[^\W\da-z_][\w'’.-]{0,60}(?![\w'’.-])|\d{1,3}(?:st|nd|rd|th))"
 _NUMBER = r"(?<![\w.,/:–-])(?:[A-Z]-?)?\d{1,5}[A-Za-z]?(?:[-–/]\d{1,4})?"
 _HOUSE = r"\d{1,4}(?: ?[a-h]\b(?=,|\s*\n|\s+\d)|[a-zA-Z])?(?:[-–/]\d{1,4})?(?![\w–-]|\.\d)"
 _PLAINLY_STREETS = "Street|St|Road|Rd|Avenue|Ave|Boulevard|Blvd|Lane|Ln|Parkway|Pkwy|Crescent|Mews"
@@ -37,9 +37,9 @@ _NUMBER_FIRST = re.compile(
             rf"{_NUMBER},?{_GAP}(?:{_NAME}{_GAP}){{1,4}}?(?i:{_ENGLISH_TYPES})(?<=[A-Za-z])\b"
             rf"(?:\.?{_GAP}[NS][EW]?\b)?",
             rf"{_NUMBER}{_GAP}(?:[A-Z][a-z]{{2,12}}(?:way|gate|side)|(?:El )?Camino {_NAME})\b"
-            r"(?=[^\S\n]*+(?:[,·|\n]|\Z|[A-Z]))",
+            r"(?=[^\S\n]*(?:[,·|\n]|\Z|[A-Z]))",
             # Any street's name will do before a town, a state and a ZIP code, or a UK postcode.
-            rf"{_NUMBER}(?:{_GAP}{_NAME}){{1,4}}+(?=[,\n]\s{{0,80}}+{_TOWN}"
+            rf"{_NUMBER}(?:{_GAP}{_NAME}){{1,4}}(?=[,\n]\s{{0,80}}{_TOWN}"
             rf"(?:,{_GAP}[A-Z]{{2}} \d{{5}}|,?\s{{1,80}}[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]{{2}})\b)",
             rf"{_NUMBER}(?: bis)?,?{_GAP}(?i:rue|avenue|boulevard|chemin|allée|impasse|quai)"
             rf"(?:{_GAP}{_PLACE}){{1,4}}",
@@ -54,28 +54,28 @@ _NAME_FIRST = re.compile(
     r"|\bP\.? ?O\.? Box )\Z"
 )
 #: No street's name ends in one, though "no" may stand for "number".
-_PLAIN_WORD = re.compile(r"(?!noo?\Z)[a-z]++|.*:")
+_PLAIN_WORD = re.compile(r"(?!noo?\Z)[a-z]+|.*:")
 _NAME_FIRST_SIGN = re.compile(rf"(?i:{_GERMANIC_ENDINGS})|{_ROMANCE_TYPES}|Box")
 # Any name will do before a postcode and a town: "Am Weidengrund 7, 79104 Freiburg".
 _ANY_STREET = re.compile(
     r"(?:\b(?:Am|An|Im|In|Auf|Zu[mr]|Bei|Hinter|Unter|Vor)(?: de[rmn])?|(?:\A|[:,·|]))[^\S\n]*"
-    r"(?:[^\W\da-z_][^\W\d]{2,24}+[ -]){1,3}\Z"
+    r"(?:[^\W\da-z_][^\W\d]{2,24}[ -]){1,3}\Z"
 )
 _BEFORE_POSTCODE = re.compile(
     rf"{_HOUSE}[^\S\n]*[,\n·]\s*(?:[A-Z]-)?(?!(?:1[89]|20)\d\d\b)\d{{4,5}} {_NAME}"
 )
 _HOUSE_NUMBER = re.compile(rf"{_HOUSE}|\d{{5,6}}\b")
 _CJK_STREET = re.compile(
-    r"〒 ?\d{3}[-－]\d{4}\s{0,3}[\u3040-\u30ff\u4e00-\u9fff]{2,30}+ ?\d{1,3}"
+    r"〒 ?\d{3}[-－]\d{4}\s{0,3}[\u3040-\u30ff\u4e00-\u9fff]{2,30} ?\d{1,3}"
     r"(?:(?:丁目|番地?|[-－])\d{1,3}){0,3}号?"
-    r"|[\u4e00-\u9fff]{2,20}+(?:(?<=[路街道巷弄]) ?\d{1,5} ?[号號]"
+    r"|[\u4e00-\u9fff]{2,20}(?:(?<=[路街道巷弄]) ?\d{1,5} ?[号號]"
     r"| ?\d{1,2}(?:丁目|-)\d{1,3}(?:番地?|-)\d{1,3}号?)"
 )
 _CJK_LOCALITY = re.compile("[〒市区區县縣県町村]")
 #: A number with a word before or after it.
 _DIGITS = re.compile(
     r"[0-9](?<![0-9]{2})(?:(?<=[^\s\d][ \xa0].)|(?<=[º°].)|"
-    r"(?=\d*+[A-Za-z]?(?:[-–/]\d++)?,?[^\S\n]{1,3}(?:[^\W\d_]|\d++[a-z])))"
+    r"(?=\d*[A-Za-z]?(?:[-–/]\d+)?,?[^\S\n]{1,3}(?:[^\W\d_]|\d+[a-z])))"
 )
 _LETTERED = re.compile(r"[A-Z]-?\Z")
 _UNIT = r"(?:Suite|Ste|Apt|Apartment|Unit|Floor|Room|Flat|#)\.? ?\w{1,5}"
@@ -100,10 +100,10 @@ _ADDRESS_WORD = (
 )
 _LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?)[^\w=]*\Z")
 _LABELLED = re.compile(
-    rf"(?i)(?:\A|[|·•])\W*+(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
+    rf"(?i)(?:\A|[|·•])\W*(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
 )
 _AFTER_LABEL = re.compile(
-    r"[:：]\s{0,200}+(?=[\d +().-]{0,30}+[^\W\d])([^\n|•@]{8,120}+)(?=$|[|•])", re.MULTILINE
+    r"[:：]\s{0,200}(?!\s)(?=[\d +().-]{0,30}[^\W\d])([^\n|•@]{8,120})(?=$|[|•])", re.MULTILINE
 )
 _NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
 _STAMP = re.compile(

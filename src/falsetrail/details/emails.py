@@ -13,16 +13,16 @@ from falsetrail.details.surroundings import HANDLE, enclosure, line_before, stan
 
 _UNUSUAL = "at a domain with an unusual ending"
 _CHAR = rf"[^\W{CJK}]"
-_DOT = rf"(?:[.．]|[^\S\n]*+(?![.．。]){DOT_SIGN}[^\S\n]*+|[^\S\n][.][^\S\n])"
-_LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])++"
-_LABEL = rf"(?:{_CHAR}|-)++"
-_LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*+{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
-_DOMAIN = re.compile(
-    rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+[^\W\d_{CJK}]{{2,24}}+)(?![\d_]|-\w)", re.I
-)
+_DOT = rf"(?:[.．]|[^\S\n]*(?![.．。]){DOT_SIGN}[^\S\n]*|[^\S\n][.][^\S\n])"
+_LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])+(?!{_CHAR}|[+'’%-])"
+_LABEL = rf"(?:{_CHAR}|-)+(?!{_CHAR}|-)"
+_LETTER = rf"[^\W\d_{CJK}]"
+_ENDING = rf"(?:{_LETTER}{{24}}|{_LETTER}{{2,23}}(?!{_LETTER}))"
+_LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
+_DOMAIN = re.compile(rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+{_ENDING})(?![\d_]|-\w)", re.I)
 _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
 #: The authors of a paper: {ann, bo}@quillby.org.
-_GROUP = re.compile(r"\{[\w.-]++(?: ?[,|] ?[\w.-]++)++\}\Z")
+_GROUP = re.compile(r"\{[\w.-]+(?: ?[,|] ?[\w.-]+)+\}\Z")
 _BACKWARDS = re.compile(r"(?<![\w.@-])(?:gro|moc|ude|ten|vog|[a-z]{2})(?:\.[\w-]+)+@[\w.+-]*\w")
 _CUE = re.compile(rf"(?i)(?:{MAIL_WORD}|\bwrite|\breach|schreib|écri)[^\n.]{{0,20}}\s*\Z")
 _FILE_TYPES = frozenset(

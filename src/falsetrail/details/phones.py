@@ -24,8 +24,8 @@ from falsetrail.details.surroundings import enclosure, stands_alone
 
 _SPACE = r"[^\S\n]"
 _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
-_GROUP = r"(?:\d{1,15}+|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
-_RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}+")
+_GROUP = r"(?:\d{1,15}|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
+_RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}")
 # Where a run may start: one class of characters, which is sought fast.
 _START = re.compile(rf"[{MAYBE_DIGIT}+(](?<=[\d+＋(（])(?=[\d\s()（）+＋./{DASHES}]{{4}})")
 _IN_LETTERS = re.compile(
@@ -43,14 +43,15 @@ _WEAK_WORD = (
     r"desk|direct|reception|hotline|contact|kontakt|büro|sekretariat|zentrale|durchwahl|unter|"
     r"bureau|appelez|[tmpf](?=\s?[:.]))\b|联系"
 )
-_TAIL = r"(?:\W++(?:number|no|nr|me|us|at|on|is|au|office|home|work)\b)*+[^\w+]*+\Z"
+_TAIL = r"(?:\W+(?:number|no|nr|me|us|at|on|is|au|office|home|work)\b)*[^\w+]*\Z"
 _LABEL = re.compile(rf"(?:{_PHONE_WORD}|(?P<weak>{_WEAK_WORD})){_TAIL}", re.IGNORECASE)
 _SPEAKS_OF_CONTACTS = re.compile(rf"\w@\w|{_PHONE_WORD}|contact|kontakt", re.IGNORECASE)
 _HEADING = re.compile(
-    rf"(?im)(?:^|\t|\||  )[^\w\n]*+(?:\w+ )?(?:{_PHONE_WORD}|contacts?|kontakt|durchwahl)"
+    rf"(?im)(?:^|\t|\||  )[^\w\n]*(?![^\w\n])"
+    rf"(?:\w+ )?(?:{_PHONE_WORD}|contacts?|kontakt|durchwahl)"
     r"(?: \w+)?[^\w\n]*?(?:$|\t|\||  )(?<!\d)"
 )
-_CELL = re.compile(r"[^\s|](?:[^\s|]| (?! ))*+")
+_CELL = re.compile(r"[^\s|](?:[^\s|]| (?! ))*")
 _ONLY_A_NUMBER = re.compile(r"[\d .,%-]+")
 _FULL_STOP = re.compile(r"\. ")
 _NEXT_IN_LIST = re.compile(r"\s*(?:[,;/]|,? ?(?:or|and|oder|und|ou|o))\s*")

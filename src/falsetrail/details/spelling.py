@@ -139,14 +139,14 @@ def split_phone(value: str) -> tuple[str, str]:
     """The country code ("" where none is written) and the digits that every spelling shares."""
     import phonenumbers
 
-    number = re.split(r"(?i)(?<=\d)[\s,;]*+(?:ext|x|#)", value)[0]
+    number = re.split(r"(?i)(?<=\d)[\s,;]*(?:ext|x|#)", value)[0]
     digits = digits_of(number)
-    if re.match(r"\D*+(?<=[+＋])|\W*+00[1-9]", number):
+    if re.match(r"\D*[+＋](?!\D)|\W*00[1-9]", number):
         international = digits.removeprefix("00")
         for length in (1, 2, 3):
             code = international[:length]
             if code and int(code) in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
                 return code, international[length:].removeprefix("0")
-    if len(digits) == 11 and re.match(r"\W*+1\D++\d{3}\D", number):
+    if len(digits) == 11 and re.match(r"\W*1\D+\d{3}\D", number):
         return "1", digits[1:]
     return "", digits.removeprefix("0")

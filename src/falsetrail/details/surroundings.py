@@ -31,14 +31,14 @@ _PROGRAMS = (
     "export|echo|gcloud|aws|journalctl|keytool|svn|hg|cvs"
 )
 _ENGLISH = r"(?:to|me|us|at|or|and|the|is|for|from|with|by|on|via|please|contact|e?mail)\b(?![.=])"
-_ARGUMENT = rf"(?!{_ENGLISH})\S*[^\s,:]\s++"
+_ARGUMENT = rf"(?!{_ENGLISH})\S*[^\s,:]\s+"
 _LAST = r"""(?:\S*[=:/"']|["'][^"']*)?\Z"""
 _COMMAND = re.compile(
-    rf"(?<![\w./-])(?:{_REMOTE_PROGRAMS})\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
-    rf"|(?:\A|[`|;&(]|\A\W*\w*[$%#>])\s*+(?:{_PROGRAMS})\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
-    rf"|\|\s*+(?:mailx?|mutt)\s++(?:{_ARGUMENT}){{0,8}}{_LAST}"
+    rf"(?<![\w./-])(?:{_REMOTE_PROGRAMS})\s+(?:{_ARGUMENT}){{0,8}}{_LAST}"
+    rf"|(?:\A|[`|;&(]|\A\W*\w*[$%#>])\s*(?:{_PROGRAMS})\s+(?:{_ARGUMENT}){{0,8}}{_LAST}"
+    rf"|\|\s*(?:mailx?|mutt)\s+(?:{_ARGUMENT}){{0,8}}{_LAST}"
     # Any program, where an option comes just before.
-    rf"|\w\s++(?:--[a-z][a-z-]+[=\s]|-[a-zA-Z]{{1,2}}\s)\s*+(?:{_ARGUMENT}){{0,3}}{_LAST}"
+    rf"|\w\s+(?:--[a-z][a-z-]+[=\s]|-[a-zA-Z]{{1,2}}\s)\s*(?:{_ARGUMENT}){{0,3}}{_LAST}"
 )
 _CODE_SIGN = re.compile(r"""[={}\\`]|;\s*$|\w\(|\w\[|::|->|\$\w|^\s*(?:>>>|[$%] )|["'],?\s*$""")
 _CONTACT_WORD = re.compile(

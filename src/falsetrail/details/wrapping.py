@@ -5,14 +5,14 @@ import re
 from falsetrail.details.emails import has_usual_ending
 
 _BROKEN_DOMAIN = re.compile(
-    r"(@[\w.-]{0,80}+)[^\S\n]*+\n[^\S\n]*+([a-z\d.-][\w.-]{0,80}+)(?![@/:])"
+    r"(@[\w.-]{0,80})[^\S\n]*\n[^\S\n]*([a-z\d.-][\w.-]{0,80})(?![\w.@/:-])"
 )
 # The start of a name stands on a line of its own, or after a label.
 _BROKEN_NAME = re.compile(
-    r"(?m)((?:^|: ?)[a-z][a-z\d._+-]{0,60}+)[^\S\n]*+\n[^\S\n]*+(?=([a-z\d._+-]{0,60}+)@[\w-]+\.)"
+    r"(?m)((?:^|: ?)[a-z][a-z\d._+-]{0,60})[^\S\n]*\n[^\S\n]*(?=([a-z\d._+-]{0,60})@[\w-]+\.)"
 )
 _BROKEN_NUMBER = re.compile(
-    r"(\+\d[\d ().-]{0,11}+|\(\d{3}\)(?: \d{3}-)?|\b\d{3}-(?:\d{3}-)?)[^\S\n]*+\n[^\S\n]*+(?=\d{2})"
+    r"(\+\d[\d ().-]{0,11}|\(\d{3}\)(?: \d{3}-)?|\b\d{3}-(?:\d{3}-)?)[^\S\n]*\n[^\S\n]*(?=\d{2})"
 )
 #: A number with its country's code that has this many digits may be complete.
 _COMPLETE = 9

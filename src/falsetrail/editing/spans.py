@@ -18,10 +18,10 @@ _ESCAPE = re.compile(
     r"(&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
     r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt]))"
 )
-_TAG = re.compile(r"(</?[a-zA-Z][^<>@]*+>|</?[a-zA-Z][\w:-]*+\s[^<>]*+>|<!--[^<>]*+>)")
+_TAG = re.compile(r"(</?[a-zA-Z][^<>@]*>|</?[a-zA-Z][\w:-]*\s[^<>]*>|<!--[^<>]*>)")
 _SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
-JSON_STRING = re.compile(r'"((?:[^"\\]++|\\.)*+)"?(\s*+:)?', re.DOTALL)
+JSON_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"?(\s*:)?', re.DOTALL)
 _JSON_IDENTIFIER = re.compile(r"(?i)@?id|.*[_-]id|guid|uid|key|slug|subject|username|login|acct")
 
 #: Gives the words that take a value's place.

@@ -7,9 +7,9 @@ from difflib import SequenceMatcher
 from falsetrail.details import Category, contains
 from falsetrail.details.spelling import AT_SIGN, DOT_SIGN, digits_of
 
-_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]++@[\w-]++(?:\.[\w-]++)++")
+_EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")
 _NUMBER = re.compile(
-    r"(?<![\w/])\+?(?:\((?=\+?\d{1,5}\))\+?)?\d(?:[ \xa0().\u2010-\u2015/-]{0,3}+\d)++"
+    r"(?<![\w/])\+?(?:\((?=\+?\d{1,5}\))\+?)?\d(?:[ \xa0().\u2010-\u2015/-]{0,3}\d)+"
 )
 _DATES = re.compile(r"(?:(?:\d\d?\D){0,2}(?:1[5-9]|20)\d\d(?:\D\d\d?(?!\d)){0,2}\D*){1,2}")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
@@ -77,7 +77,7 @@ def _is_pieced_together(text: str, category: Category, value: str) -> bool:
     if category == "email" and f"@{value.partition('@')[2]}" in _EMAIL.sub("", text):
         return True
     first, *rest = map(re.escape, value if category == "email" else digits_of(value))
-    pattern = first + "".join(f"[^{char}]{{0,{_LONGEST_GAP}}}+{char}" for char in rest)
+    pattern = first + "".join(f"[^{char}]{{0,{_LONGEST_GAP}}}{char}" for char in rest)
     return bool(re.search(pattern, text, re.IGNORECASE))
 
 

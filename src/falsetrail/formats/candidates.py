@@ -29,12 +29,12 @@ _PHONE_LINK = re.compile(
     r"(?:tel|sms|callto|fax):/*([^?;]+)|https?://(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(\d+)",
     re.IGNORECASE,
 )
-_PLAIN_EMAIL = re.compile(r"\w[\w.+-]*+@(?:[a-z\d-]++\.)+[a-z]{2,24}")
+_PLAIN_EMAIL = re.compile(r"\w[\w.+-]*@(?:[a-z\d-]+\.)+[a-z]{2,24}")
 _PLAIN_PHONE = re.compile(r"\+[1-9](?!(\d)\1+\Z)\d{6,14}")
 _CONTACT_KEY = re.compile(
     r"(?i)e-?mail|phone|mobile|fax|address|street|(?<![a-z])(?:mail|tel)(?![a-z])"
 )
-_NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]*+ )(?:[^\W\d_][\w'’.-]*+ ){0,2}[^\W\d_a-z][\w'’-]++")
+_NAME = re.compile(r"(?:[^\W\d_a-z][\w'’.-]* )(?:[^\W\d_][\w'’.-]* ){0,2}[^\W\d_a-z][\w'’-]+")
 _NOT_A_NAME = re.compile(
     r"(?i)\b(?:home|page|welcome|about|contact|curriculum|vitae|resume|blog|the|our|my|not|site)\b"
 )

@@ -12,12 +12,12 @@ from falsetrail.markup.escapes import undo_escapes
 
 _MAY_HOLD = re.compile(r"[@＠\d]|\bat\b|&commat", re.IGNORECASE)
 _LINK = re.compile(r"""(?<![\w-])(?:mailto|tel|sms):[^\s"'`<>\\)]+""", re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][\w-]*+(?:\s[^<>]*+)?>")
+_TAG = re.compile(r"</?[a-zA-Z][\w-]*(?:\s[^<>]*)?>")
 _CODE_ELEMENT = re.compile(r"<(pre|code)\b[^<>]*>.*?(?:</\1>|\Z)", re.DOTALL)
 #: Strings under these keys are made up, or name a record.
 _NOT_CONTACTS = re.compile(r"(?i)placeholder|example|pattern|mask|format|\A@?id\Z|guid")
 # Either side of a quote may be a string: only a parser could tell, and code has its own signs.
-_LITERAL = re.compile(r"""["'`]([^"'`\n;={}\\]{7,200}+)(?=["'`])""")
+_LITERAL = re.compile(r"""["'`]([^"'`\n;={}\\]{7,200})(?=["'`])""")
 _NUMERIC_PHONE = re.compile(r'(?i)(?:phone|mobile|"tel)\w*"\s*:\s*(\d{7,15})\b')
 _KEY = re.compile(r"""([\w$-]*)["']?\s*[:=]\s*\Z""")
 _CREDIT = re.compile(

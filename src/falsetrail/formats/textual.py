@@ -16,7 +16,7 @@ from falsetrail.markup.escapes import undo_escapes
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word file or a ZIP archive"}
 #: The values after these are sought together, so that a long list takes linear time.
 _FEW = 20
-_DATA_URL = re.compile(r"data:([\w/+.;=\\ -]{0,80}?);base64,((?:[A-Za-z0-9+/%\r\n]++|\\/)++)")
+_DATA_URL = re.compile(r"data:([\w/+.;=\\ -]{0,80}?);base64,((?:[A-Za-z0-9+/%\r\n]+|\\/)+)")
 
 
 def check_is_text(document: Document) -> None:

@@ -12,12 +12,12 @@ from falsetrail.markup.page import Page, unescape
 OURS_TO_ESCAPE = r"@|(?![\U00010000-\U0010ffff])[^\W_]"
 _FOUR_DIGIT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|\\)")
 # One escape alone may be the site's own, as in "ana\u0040example.org", which hides nothing.
-_RUN_OF_ESCAPES = re.compile(r"(?:\\u[0-9a-f]{4}){2,}+")
+_RUN_OF_ESCAPES = re.compile(r"(?:\\u[0-9a-f]{4}){2,}")
 _SCRIPT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|x([0-9a-fA-F]{2})|([/nt]))")
 # Run by run, and remembered: an inline SVG picture has thousands of the same few.
-_PERCENT_ESCAPES = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*+")
+_PERCENT_ESCAPES = re.compile(r"%[0-9a-fA-F]{2}(?:%[0-9a-fA-F]{2})*")
 _unquote = lru_cache(maxsize=256)(unquote)
-_CLOUDFLARE = re.compile(r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,}+)""")
+_CLOUDFLARE = re.compile(r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,})""")
 
 
 def undo_escapes(source: str) -> str:

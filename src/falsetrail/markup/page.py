@@ -20,9 +20,9 @@ from falsetrail.limits import MAX_DEPTH, MAX_TAGS
 
 #: Their content is not markup, so the whole element is one token.
 RAW_TEXT = ("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
-_TAG_REST = r"""(?:[^>=]++|=\s*+(?:"[^"]*+"?|'[^']*+'?|[^\s>]*+))*+>?"""
+_TAG_REST = r"""[^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*>?"""
 _RAW_ELEMENTS = "|".join(
-    rf"{name}(?=[\s/>]){_TAG_REST}(?:[^<]++|<(?!/{name}[\s/>]))*+(?:</[^>]*+>?)?"
+    rf"{name}(?=[\s/>]){_TAG_REST}[^<]*(?:<(?!/{name}[\s/>])[^<]*)*(?:</[^>]*>?)?"
     for name in RAW_TEXT
 )
 
@@ -30,21 +30,19 @@ _RAW_ELEMENTS = "|".join(
 @cache
 def _markup(is_xml: bool) -> re.Pattern[str]:
     # In SVG, <title/> and <style/> are empty elements, and in XHTML any of them may be.
-    empty = rf"(?:{'|'.join(RAW_TEXT)})(?:\s[^<>]*)?" if is_xml else r"(?:title|style)\s*+"
+    empty = rf"(?:{'|'.join(RAW_TEXT)})(?:\s[^<>]*)?" if is_xml else r"(?:title|style)\s*"
     return re.compile(
         # The commonest form first, and a quick look at two letters before the rare ones.
-        rf"(<(?:/[a-z]++>|(?=[sStTxXiInN][cCtTeEiImMfFoO])(?i:{empty}/>|{_RAW_ELEMENTS})"
-        rf"|/?[a-zA-Z][^\s/>]*+(?:>|{_TAG_REST})|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*+>?))",
+        rf"(<(?:/[a-z]+>|(?=[sStTxXiInN][cCtTeEiImMfFoO])(?i:{empty}/>|{_RAW_ELEMENTS})"
+        rf"|/?[a-zA-Z][^\s/>]*(?:>|{_TAG_REST})|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*>?))",
         re.DOTALL | re.ASCII,
     )
 
 
-_START_TAG = re.compile(rf"<[^\s/>]++{_TAG_REST}", re.ASCII)
-_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/>]*+)", re.ASCII)
-_ATTRIBUTE = re.compile(
-    r"""([^\s/>=]++)(?:\s*+=\s*+(?:"([^"]*+)"?|'([^']*+)'?|([^\s>]*+)))?""", re.ASCII
-)
-_ENTITY = re.compile(r"&(?:#[0-9]{1,32}+;?|#[xX][0-9a-fA-F]{1,32}+;?|[a-zA-Z0-9]{1,32}+;?)")
+_START_TAG = re.compile(rf"<[^\s/>]+{_TAG_REST}", re.ASCII)
+_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/>]*)", re.ASCII)
+_ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*)))?""", re.ASCII)
+_ENTITY = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[a-zA-Z0-9]{1,32};?)")
 
 
 def _names(words: str) -> frozenset[str]:

@@ -19,6 +19,6 @@ def holds_pieces(text: str, values: Collection[str]) -> bool:
     """
     spellings = (filter(str.isalnum, value.lower()) for value in values)
     patterns = (
-        "".join([next(each, ""), *(f"(?>.{{0,24}}?{c})" for c in each)]) for each in spellings
+        "".join([next(each, ""), *(f"[^{c}]{{0,24}}{c}" for c in each)]) for each in spellings
     )
-    return any(re.search(pattern, text.lower(), re.DOTALL) for pattern in patterns if pattern)
+    return any(re.search(pattern, text.lower()) for pattern in patterns if pattern)

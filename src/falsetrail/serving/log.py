@@ -11,7 +11,7 @@ from falsetrail.serving.messages import Request
 
 logger = logging.getLogger("falsetrail")
 # A part of a path can be an address or a number. So can the query, which is left out.
-_PLAIN_PART = re.compile(r"(?!(?:\D*+\d){6})[\w.~-]{0,80}+")
+_PLAIN_PART = re.compile(r"(?!(?:\D*\d){6})[\w.~-]{0,80}")
 
 
 def where(request: Request) -> str:

@@ -41,8 +41,9 @@ _STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\xfd7zXZ": lzma.LZMAFile,
 }
 _DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
-_STRINGS = re.compile(rb"(?:[ -~]|[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}){7,}+")
-_WIDE_STRINGS = re.compile(rb"(?:[ -~\xa0-\xff]\0){6,}+[ -~]?")
+_NOT_ASCII = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}"
+_STRINGS = re.compile(rb"(?:[ -~]|%b){7}[ -~]*(?:(?:%b)[ -~]*)*" % (_NOT_ASCII, _NOT_ASCII))
+_WIDE_STRINGS = re.compile(rb"(?:[ -~\xa0-\xff]\0){6,}[ -~]?")
 #: Tags stand at either end of a sound or a video.
 ENDS = 100_000
 

@@ -23,7 +23,7 @@ from falsetrail.site.containers import Part
 
 _OFFICE = ".odt .ods .odp .odg .pptx .ppsx .xlsx .epub .doc .ppt .xls .pages .key".split()
 _GRAVATAR = re.compile(rb"avatar(?:/|\\/|%2F|\.php\?gravatar_id=)([0-9a-f]{64}|[0-9a-f]{32})\b")
-_TAG = re.compile(r"<[^<>@]*+>")
+_TAG = re.compile(r"<[^<>@]*>")
 #: Of a longer text in an archive, only known values are sought.
 _LONGEST_SURVEYED = MB
 

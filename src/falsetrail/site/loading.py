@@ -22,21 +22,21 @@ from falsetrail.limits import MAX_MARKUP_BYTES
 _DATA = "json|jsonl|ndjson|geojson|txt|rsc|data|csv|tsv|xml|ya?ml|toml|md"
 _IS_DATA = re.compile(rf"\.(?:{_DATA})$|(?:^|/)[^./]+$", re.IGNORECASE)
 _IN_PAGE = re.compile(
-    rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))(?:[^<]++|<(?!/script))*+"
-    rb"|<link\b[^>]*?preload[^>]*+"
-    rb"""|\s(?:data-[\w-]++|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*+"|'[^']*+'|[^\s>]++)""",
+    rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))[^<]*(?:<(?!/script)[^<]*)*"
+    rb"|<link\b[^>]*?preload[^>]*"
+    rb"""|\s(?:data-[\w-]+|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*"|'[^']*'|[^\s>]+)""",
     re.IGNORECASE,
 )
 #: An element that names a value gets a script of ours.
 _HAS_SCRIPTS = re.compile(rb"<script|data-ft-(?:contact|href)", re.IGNORECASE)
 _NAMED = re.compile(
     rf"(?<![\w./@~%-])([\w./@~%-]{{1,300}}\.(?:[mc]?js|{_DATA}))(?![\w-])"
-    r"""|["'`]((?:\.{0,2}/)?[\w-]++(?:/[\w-]++)++|\.?/[\w-]++)[?"'`]"""
-    r"""|\bfetch\(\s*+["'`]([\w-]++)[?"'`]""".encode()
+    r"""|["'`]((?:\.{0,2}/)?[\w-]+(?:/[\w-]+)+|\.?/[\w-]+)[?"'`]"""
+    r"""|\bfetch\(\s*["'`]([\w-]+)[?"'`]""".encode()
 )
 # As in `people/${id}.json` and "people/" + id + ".json".
-_COMPUTED = re.compile(rf"""(?:\}}|[+,]\s*+["'`])[\w/-]*+\.({_DATA})[?"'`]""".encode())
-_FOLDER = re.compile(rb"""["'`](?:\.{0,2}/)?((?:[\w-]++/)++)(?:\$\{|["'`]\s*+\+)""")
+_COMPUTED = re.compile(rf"""(?:\}}|[+,]\s*["'`])[\w/-]*\.({_DATA})[?"'`]""".encode())
+_FOLDER = re.compile(rb"""["'`](?:\.{0,2}/)?((?:[\w-]+/)+)(?:\$\{|["'`]\s*\+)""")
 _PAYLOAD = re.compile(r"(?:^|/)(?:_payload|page-data|__data)\.json$|(?:^|/)_next/data/|\.data$")
 _INDEX_NAME = re.compile(r"(?:search|index|lunr|fuse)[^/]*\.(?:json|xml)$", re.IGNORECASE)
 _INDEX_FIELDS = (

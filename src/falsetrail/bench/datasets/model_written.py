@@ -34,7 +34,7 @@ _TEMPERATURE = 0.5
 _BATCH = 8
 _PAGE_START = re.compile(r"<(?:!doctype|html|head|body)\b", re.IGNORECASE)
 _PAGE_END = re.compile(r"</html\s*>|^```", re.IGNORECASE | re.MULTILINE)
-_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]++@(?:[\w-]++\.)+[a-zA-Z]{2,}")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@(?:[\w-]+\.)+[a-zA-Z]{2,}")
 _FAILURES = {"length": "cut off", "refusal": "refused", "error": "the query failed"}
 
 
@@ -113,7 +113,7 @@ def _fault(document: Document, labels: Mapping[Category, str]) -> str | None:
     source = undo_escapes(document.text)
     if not all(map(is_reserved_email, _EMAIL.findall(source))):
         return "an email address that could be somebody's"
-    dialled = " ; ".join(re.findall(r"tel:([^\"'>]*+)", source))
+    dialled = " ; ".join(re.findall(r"tel:([^\"'>]*)", source))
     numbers = phonenumbers.PhoneNumberMatcher(f"{text} ; {dialled}", "US")
     if not all(is_reserved_phone(number.raw_string) for number in numbers):
         return "a phone number that could be somebody's"

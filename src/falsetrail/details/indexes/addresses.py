@@ -24,7 +24,7 @@ from falsetrail.details.spelling import (
 _NUMBER = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)\d*")
 _UNIT = re.compile(r"(?i)\W*(?:room|suite|apt|flat|floor|office|unit)\W+\w+\W*$")
 _UNSEEN = f"[{ZERO_WIDTH}\u0300-\u036f]"
-_WORD_GAP = r"[\W_]*+"
+_WORD_GAP = r"[\W_]*"
 _LETTERS = {"a": "ae?", "o": "oe?", "u": "ue?", "ss": "(?:ss|ß)"}
 #: How far from its house number the street's name may stand, and the rest of the address.
 _NEAR, _FAR = 300, 1500
@@ -83,7 +83,7 @@ def _pattern(value: str) -> re.Pattern[str]:
 
 def _word(word: str) -> str:
     forms = (
-        f"{_UNSEEN}*+".join(_LETTERS.get(each, each) for each in re.findall("ss|.", form))
+        f"{_UNSEEN}*".join(_LETTERS.get(each, each) for each in re.findall("ss|.", form))
         for form in SYNONYMS.get(word, [word])
     )
     return f"(?:{'|'.join(forms)})"

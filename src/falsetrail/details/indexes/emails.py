@@ -18,10 +18,10 @@ _MIDDLES = {
     },
 }
 _NOT_SHARED = re.compile(r"(?<![^\W_])(?:dot|punkt|punto|point)(?![^\W_])|[\W_]+")
-_GAP = rf"[{ZERO_WIDTH}]*+(?:-?[^\S\n]*+\n\s*+)?"
+_GAP = rf"[{ZERO_WIDTH}]*(?:-?[^\S\n]*\n\s*(?!\s))?"
 _SIGNS = {
-    "@": rf"\s*+{AT_SIGN}\s*+",
-    ".": rf"\s*+{DOT_SIGN}\s*+",
+    "@": rf"\s*{AT_SIGN}\s*(?!\s)",
+    ".": rf"\s*{DOT_SIGN}\s*(?!\s)",
     # Markdown converters put a backslash before an underscore.
     "_": r"\\?_",
     **dict.fromkeys("'’", "['’]"),

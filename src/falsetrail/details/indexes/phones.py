@@ -15,7 +15,7 @@ from falsetrail.details.spelling import (
     split_phone,
 )
 
-_GAP = rf"(?:[().（）/·{DASHES}{ZERO_WIDTH}]|\s++){{0,4}}+"
+_GAP = rf"(?:[().（）/·{DASHES}{ZERO_WIDTH}]|\s+(?!\s)){{0,4}}"
 _DIGIT = re.compile(r"\d")
 #: From this length on, a match inside a longer run of digits is no coincidence.
 UNMISTAKABLE = 9
@@ -30,7 +30,7 @@ class PhoneIndex:
         for number in numbers:
             self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
         self._as_written = {value for *_, value in numbers if value[0] == "+"}
-        self._run = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)(?:{_GAP}\d){{{self._key_size - 1},}}+")
+        self._run = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)(?:{_GAP}\d){{{self._key_size - 1},}}")
 
     def find(self, text: str) -> Iterator[Match]:
         for run in self._run.finditer(text):

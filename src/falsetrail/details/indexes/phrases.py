@@ -8,7 +8,7 @@ from functools import lru_cache
 from falsetrail.details.categories import Category
 from falsetrail.details.spelling import WORD, ZERO_WIDTH, Match, Span
 
-_GAP = f"[{ZERO_WIDTH}]*+"
+_GAP = f"[{ZERO_WIDTH}]*"
 
 
 class PhraseIndex:
@@ -30,7 +30,7 @@ def letter_pattern(char: str) -> str:
         return re.escape(char)
     if not base[0].isascii():
         return f"(?:{char}|{base})"
-    return f"(?:{char}|{base[0]}[\u0300-\u036f]*+)"
+    return f"(?:{char}|{base[0]}[\u0300-\u036f]*(?![\u0300-\u036f]))"
 
 
 @lru_cache(maxsize=256)
@@ -39,7 +39,7 @@ def _pattern(value: str) -> re.Pattern[str] | None:
     words = WORD.findall(value)
     if not words:
         return None
-    core = r"[\W_]*+".join(_GAP.join(map(letter_pattern, word)) for word in words)
+    core = r"[\W_]*".join(_GAP.join(map(letter_pattern, word)) for word in words)
     # A short value needs a word's edges: "Al" is not in "Also".
     left = r"(?<!\d)" if words[0][0].isdigit() else ""
     right = r"(?!\d)" if words[-1][-1].isdigit() else ""

@@ -9,7 +9,7 @@ from falsetrail.reading import View
 
 _PATTERNS: Mapping[Category, re.Pattern[str]] = {
     # The look-behind changes no first match, and keeps a long data: URL from taking minutes.
-    "email": re.compile(r"(?<![a-zA-Z0-9._%+-])[a-zA-Z0-9._%+-]++@[a-zA-Z0-9.-]+\.[a-zA-Z]{2,}"),
+    "email": re.compile(r"(?<![a-zA-Z0-9._%+-])[a-zA-Z0-9._%+-]+@[a-zA-Z0-9.-]+\.[a-zA-Z]{2,}"),
     "phone": re.compile(r"(?:\+\d+\s?)?(\d{3}[-\s]?\d{3,}[-\s]?\d{4})"),
     "address": re.compile(r"\b\d+\s[A-Za-z\s,]+,\s[A-Za-z\s]+(?:,\s[A-Za-z\s]+)?(?:,\s\d{5})?\b"),
     "name": re.compile(r"\b[A-Z][a-z]*\b(?:\s\b[A-Z][a-z]*\b)*\s\b[A-Z][a-z]*\b"),
@@ -20,7 +20,7 @@ _TITLES: Mapping[Category, str] = {
     "affiliation": "Affiliation",
     "occupation": "Occupation",
 }
-_TAG = re.compile(r"<[^<>]*+>")
+_TAG = re.compile(r"<[^<>]*>")
 
 
 class RegexExtractor:

@@ -26,7 +26,7 @@ from falsetrail.markup.escapes import undo_escapes
 from falsetrail.markup.page import RAW_TEXT, Page, unescape
 
 _PHONE_CLASS = re.compile(r"""class=["']?[^"'>]*?\b(?:(?:tele)?phone|tel|fa-mobile)\b""")
-_ATTRIBUTE = re.compile(r"""\s([\w:.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""")
+_ATTRIBUTE = re.compile(r"""\s([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 #: These hold words. Others hold names, sizes and paths, whose digits are nobody's number.
 _WORDY = re.compile(r"content|alt|title|aria-label|aria-description|label|data-.*")
 #: These say what to type, and hold no contact.

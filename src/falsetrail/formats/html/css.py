@@ -13,9 +13,9 @@ import tinycss2
 from tinycss2.ast import Node
 
 _LINE_END = re.compile(r"\r\n?|[\n\f]")
-_MAY_LOAD = re.compile(r"""url\(\s*+["']?+(?!data:)|@import""", re.IGNORECASE)
+_MAY_LOAD = re.compile(r"""url\((?!\s*["']?data:)|@import""", re.IGNORECASE)
 _MAY_IMPORT = re.compile("@import", re.IGNORECASE)
-_MAY_SELECT_LINKS = re.compile(r"""href\s*+[\^*]=\s*+["']?(?:mail|tel|sms)""", re.IGNORECASE)
+_MAY_SELECT_LINKS = re.compile(r"""href\s*[\^*]=\s*["']?(?:mail|tel|sms)""", re.IGNORECASE)
 _ABOUT_LAST = re.compile(r"(?:last|only|nth-last)-(?:child|of-type)")
 
 

@@ -17,8 +17,8 @@ _SAMPLE_CLASS = re.compile(
     r"""class=["']?[^"'>]*?(?:lang(?:uage)?-|highlight|hljs|chroma|shiki|prettyprint|sourceCode|"""
     r"listing|screen\b|synopsis|literal-?block|codeblock|doctest)"
 )
-_STARTS_WITH_EMAIL = re.compile(r"\w[\w.+-]*+@[\w-]++\.")
-_ENDS_WITH_EMAIL = re.compile(r"\w@((?:[\w-]++\.)++[a-z]++)\Z")
+_STARTS_WITH_EMAIL = re.compile(r"\w[\w.+-]*@[\w-]+\.")
+_ENDS_WITH_EMAIL = re.compile(r"\w@((?:[\w-]+\.)+[a-z]+)\Z")
 
 
 class Flow:

@@ -29,7 +29,8 @@ from falsetrail.markup.escapes import undo_escapes, without_our_escapes
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 _PAGE_START = re.compile(
-    rb"(?is)(?:\xef\xbb\xbf|\s|<!--.*?-->|<\?xml[^>]*>)*+<(?:!doctype html|html|head|body)\b"
+    rb"(?is)(?:\xef\xbb\xbf|\s|<!--(?:(?!-->).)*-->|<\?xml[^>]*>)*"
+    rb"<(?:!doctype html|html|head|body)\b"
 )
 
 

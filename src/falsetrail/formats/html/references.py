@@ -16,7 +16,7 @@ _ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", 
 _IN_SCRIPTS = re.compile(
     r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
 )
-_REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*+:|//")
+_REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 
 
 def is_remote(url: str) -> bool:

@@ -12,7 +12,7 @@ from falsetrail.document import Document
 from falsetrail.formats.contents import Contents, gather
 
 _FRONT_MATTER = re.compile(
-    r"\s*+(?P<fence>---|\+\+\+)[ \t]*+\n(?P<source>.*?)^(?:(?P=fence)|\.\.\.)[ \t]*+$",
+    r"\s*(?P<fence>---|\+\+\+)[ \t]*\n(?P<source>.*?)^(?:(?P=fence)|\.\.\.)[ \t]*$",
     re.DOTALL | re.MULTILINE,
 )
 _LINE_ENDING_TAGS = re.compile(r"<(?=/?(?:br|p|div|li|t[dh]|d[dt]|h[1-6]|address)\b)", re.I)

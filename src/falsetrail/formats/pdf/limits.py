@@ -21,7 +21,7 @@ MAX_PICTURE_PIXELS = 100_000_000
 MAX_FORM_DEPTH = 30
 # Viewers look this far for the marks that start and end the file.
 _MARGIN = 2048
-_DRAW = re.compile(rb"(/[^\s/\[\]()<>%]*+)\s++Do\b")
+_DRAW = re.compile(rb"(/[^\s/\[\]()<>%]*)\s+Do\b")
 _UNPACKED = f"the PDF unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB"
 
 

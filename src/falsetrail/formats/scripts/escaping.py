@@ -12,7 +12,7 @@ from falsetrail.markup.escapes import OURS_TO_ESCAPE
 
 # What is an escape already, at any depth, stays: one more layer would hide it from our own search.
 _CHARACTERS = re.compile(
-    r"\\++(?:u\{\w++\}|u\w{4}|x\w{2}|[0-7]{1,3}|.)|%[0-9a-fA-F]{2}|&#?\w++;"
+    r"\\+(?!\\)(?:u\{\w+\}|u\w{4}|x\w{2}|[0-7]{1,3}|.)|%[0-9a-fA-F]{2}|&#?\w+;"
     rf"|({OURS_TO_ESCAPE})",
     re.DOTALL,
 )

@@ -19,7 +19,7 @@ SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 #: Where a value is left, and the remedy.
 _NOT_A_STRING = ("a number or a pattern, where no escape can stand", "Write it as a string.")
 _NOT_JSON = ("data that a page loads, in a form without escapes", "Publish that data as JSON.")
-_JSON_START = re.compile(r'\s*+(?:\{\s*+"|\[\s*+["\[{\d-]|")')
+_JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*["\[{\d-]|")')
 _INLINE_MAP = re.compile(r"data:application/json[^,]*;base64,(.*)")
 
 

@@ -10,8 +10,8 @@ import re
 from falsetrail.details import Details
 from falsetrail.editing.spans import find_in_source
 
-_START = re.compile(r'[0-9a-f]*+:(?:[A-Z]{0,2}["\[{]|T[0-9a-f]++,|null\n)')
-_COUNTED_ROW = re.compile(rb"([0-9a-f]++):([A-Za-z])([0-9a-f]++),")
+_START = re.compile(r'[0-9a-f]*:(?:[A-Z]{0,2}["\[{]|T[0-9a-f]+,|null\n)')
+_COUNTED_ROW = re.compile(rb"([0-9a-f]+):([A-Za-z])([0-9a-f]+),")
 
 
 def is_flight(text: str) -> bool:

@@ -8,14 +8,14 @@ _FETCHES = re.compile(
     r"""\b(?:fetch|import)\s*\(|XMLHttpRequest|\.getJSON\(|Element\(["'`]script"""
 )
 _PIECES = re.compile(
-    r"""["'`](?:mailto|tel):["'`$]|["'`]@[\w.-]*+["'`]|\w@["'`$]|\}@|&#0*64|\batob\("""
+    r"""["'`](?:mailto|tel):["'`$]|["'`]@[\w.-]*["'`]|\w@["'`$]|\}@|&#0*64|\batob\("""
     r"|fromCharCode|\.reverse\(\)\.join"
 )
 #: A library has all those signs, for ends of its own, and is larger than this.
 _OWN_SCRIPT_BYTES = 20_000
 _NAMES = re.compile(
-    r"""(?:data-ft-(?:contact|href)\\?["'`]?\s*+[:=,]|\bfalsetrail\??\.value\()"""
-    r"""(?:\s*+\\?["'`]([\w-]++)\\?["'`](?!\s*+[+.]))?"""
+    r"""(?:data-ft-(?:contact|href)\\?["'`]?\s*[:=,]|\bfalsetrail\??\.value\()"""
+    r"""(?:\s*\\?["'`]([\w-]+)\\?["'`](?!\s*[+.]))?"""
 )
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 _ALGORITHMS = ("sha256", "sha384", "sha512")
-_HASH = re.compile(r"sha(?:256|384|512)-[\w+/-]{40,}+=*+")
+_HASH = re.compile(r"sha(?:256|384|512)-[\w+/-]{40,}=*")
 _HASH_IN_BYTES = re.compile(_HASH.pattern.encode())
 
 

@@ -9,11 +9,11 @@ from collections.abc import Iterator
 _BASE64 = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 _ESCAPE = re.compile(r"\\u[0-9a-f]{4}")
 _GROWTH = len(r"\u0061") - 1
-_MAPPINGS = re.compile(r'("mappings"\s*+:\s*+")([^"]*+)')
-_COLUMN = re.compile(r'("column"\s*+:\s*+)(\d++)')
+_MAPPINGS = re.compile(r'("mappings"\s*:\s*")([^"]*)')
+_COLUMN = re.compile(r'("column"\s*:\s*)(\d+)')
 # A segment's first number is its column, counted from the segment before it.
-_FIRST_NUMBER = re.compile(r"[g-z0-9+/]*+[A-Za-f]")
-_MAP_URL = re.compile(r"^//[#@] sourceMappingURL=(\S++)", re.MULTILINE)
+_FIRST_NUMBER = re.compile(r"[g-z0-9+/]*[A-Za-f]")
+_MAP_URL = re.compile(r"^//[#@] sourceMappingURL=(\S+)", re.MULTILINE)
 
 
 def map_url(script: str) -> re.Match[str] | None:

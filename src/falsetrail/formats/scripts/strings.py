@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 #: Given a source, tells of each span of it whether its characters may be escaped.
 Syntax = Callable[[str], Callable[[Span], bool]]
 
-_JSON_STRING = re.compile(r'"(?:[^"\\\n]++|\\.)*+"')
+_JSON_STRING = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"')
 
 
 def in_json(source: str) -> Callable[[Span], bool]:

@@ -26,14 +26,14 @@ from falsetrail.formats.text import kinds
 from falsetrail.markup.escapes import undo_escapes
 
 _LINK = re.compile(r"""(?:["'(<])((?:mailto|tel|sms):[^\s"'<>)]+)""", re.IGNORECASE)
-_TAG = re.compile(r"<(/?)([\w:.-]+)(?:\s[^<>]*+|/)?>|<!\[CDATA\[|\]\]>")
+_TAG = re.compile(r"<(/?)([\w:.-]+)(?:\s[^<>]*|/)?>|<!\[CDATA\[|\]\]>")
 _CONTACT_ELEMENT = re.compile(r"(?i)(?:\w+:)?(?:(?:tele)?phone|tel|mobile|fax)")
 _CODE_ELEMENT = re.compile(r"<(pre|code|style|script)\b[^<>]*>.*?(?:</\1>|\Z)", re.DOTALL)
 #: Markdown's fences, and the literal blocks of reStructuredText.
 _SAMPLES = re.compile(
-    r"(?ms)^[ \t]*(```|~~~)[^\n`~]*+\n.*?(?:^[ \t]*\1|\Z)|::[\w -]*+\n\n(?:[ \t][^\n]*+\n++)++"
+    r"(?ms)^[ \t]*(```|~~~)[^\n`~]*\n.*?(?:^[ \t]*\1|\Z)|::[\w -]*\n\n(?:[ \t][^\n]*\n+)+"
 )
-_MONOSPACE = re.compile(rf"{_SAMPLES.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*+\n++)++|`[^`\n]++`")
+_MONOSPACE = re.compile(rf"{_SAMPLES.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*\n+)+|`[^`\n]+`")
 _CARD_FIELD = re.compile(r"(?im)^(?:item\d+\.)?(EMAIL|TEL|ADR)\b[^:\n]*:(.+)")
 
 

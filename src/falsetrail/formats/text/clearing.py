@@ -32,17 +32,17 @@ from falsetrail.markup.decoding import Edit, splice
 
 _REMEDY = "It is needed there. Use another contact in that place, or accept this in the settings."
 # Feeds require an address in these elements, but do not require the elements.
-_ADDRESS_ELEMENT = re.compile(r"<(email|author|managingEditor|webMaster)>[^<]*+</\1>")
+_ADDRESS_ELEMENT = re.compile(r"<(email|author|managingEditor|webMaster)>[^<]*</\1>")
 _NEEDED_IN_XML = {
-    "a feed's id": r"<((?:\w+:)?(?:id|guid))\b[^<>]*+(?<!/)>.*?</\1>",
+    "a feed's id": r"<((?:\w+:)?(?:id|guid))\b[^<>]*(?<!/)>.*?</\1>",
     "the owner of a podcast, whom directories write to": (
-        r"<((?:itunes|googleplay):(?:email|owner))>.*?</\1>|<podcast:locked\b[^<>]*+>"
+        r"<((?:itunes|googleplay):(?:email|owner))>.*?</\1>|<podcast:locked\b[^<>]*>"
     ),
     "an attribute that names or loads something": (
         r"""\s(?:id|src|(?:xlink:)?href|url|xmlns\S*)=(["'])(?!mailto:|tel:|sms:)[^<>]*?\1"""
     ),
 }
-_NEEDED_IN_SVG = {**_NEEDED_IN_XML, "the text of a picture": r"<text\b[^<>]*+(?<!/)>.*?</text>"}
+_NEEDED_IN_SVG = {**_NEEDED_IN_XML, "the text of a picture": r"<text\b[^<>]*(?<!/)>.*?</text>"}
 
 
 def clear_text(document: Document, details: Details, words: Mapping[str, str] = {}) -> Defended:
@@ -99,7 +99,7 @@ def _cleared_xml(text: str, suffix: str, details: Details, stand_in: StandIn) ->
 
 def _cleared_table(text: str, details: Details) -> str:
     """Cell by cell, since an address may run over several columns."""
-    cells = re.finditer(rf'"((?:[^"]++|"")*+)"|([^{kinds.delimiter_of(text)}\r\n]++)', text)
+    cells = re.finditer(rf'"([^"]*(?:""[^"]*)*)"(?!")|([^{kinds.delimiter_of(text)}\r\n]+)', text)
     spans = (cell.span(cell.lastindex or 0) for cell in cells if re.search(r"[@\d]|at", cell[0]))
     return splice(text, (Edit(a, b, cleared_field(text[a:b], details)) for a, b in spans))
 

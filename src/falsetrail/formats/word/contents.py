@@ -23,7 +23,7 @@ _WORDY_SETTINGS = ("docVar", "alias", "tag", "default", "listItem", "listEntry",
 _LINK_OR_SHOWN = ("Target", "href", "instr", "string")
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
-_HYPERLINK = re.compile(r'HYPERLINK\s++(?:"([^"]*+)"|(\S++))', re.IGNORECASE)
+_HYPERLINK = re.compile(r'HYPERLINK\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 
 
 def check_word(document: Document) -> None:

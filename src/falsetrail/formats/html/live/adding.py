@@ -25,7 +25,7 @@ from falsetrail.markup.decoding import Edit, splice
 
 #: They share one scope, in this order.
 _PARTS = ("finding", "hydration", "shield", "named", "watching")
-_DIGESTS = re.compile(rb'"(emails|phones|phrases)": "[a-p]*+"')
+_DIGESTS = re.compile(rb'"(emails|phones|phrases)": "[a-p]*"')
 ASTRO_ROUTER = 'name="astro-view-transitions-enabled"'
 
 

@@ -8,9 +8,9 @@ from falsetrail.formats.html.v2.markup import RUNTIME
 FOLDER = f"{OUR_FOLDER}/live"
 DIGEST_LENGTH = 12
 
-_FILE = rf"{FOLDER}/[a-p]{{{DIGEST_LENGTH}}}(?:-[a-z0-9_-]++)?\.(?:js|css)"
+_FILE = rf"{FOLDER}/[a-p]{{{DIGEST_LENGTH}}}(?:-[a-z0-9_-]+)?\.(?:js|css)"
 _OUR_FILE = re.compile(rf"(?:^|/){_FILE}$")
-_MARKS = r' data-falsetrail="2?"(?: nonce="[^"]*+")?'
+_MARKS = r' data-falsetrail="2?"(?: nonce="[^"]*")?'
 #: No attribute of these has room for a value, so the twin test may leave them out.
 INCLUDE = re.compile(
     rf'<script(?: defer="")? src="[^"]*?({_FILE})"{_MARKS}></script>'

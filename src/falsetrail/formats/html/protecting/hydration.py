@@ -35,11 +35,11 @@ _UNFOLLOWED = re.compile(r"\s(?:ngh|data-hk|data-server-rendered)=")
 # React and Vue define these names whether or not they are used. Vue's message is in a bundle only
 # if it hydrates.
 _FOLLOWED_CALL = re.compile(
-    rb"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*+(document\s*+,)?"
+    rb"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*(document\s*,)?"
     rb"|Hydration completed but contains mismatches"
 )
 _OTHER_CALL = re.compile(rb"(?<!function )\bhydrate\)?\(")
-_LOOKED_UP = re.compile(rb"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]++)""")
+_LOOKED_UP = re.compile(rb"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]+)""")
 
 
 def hydration_of(document: Document) -> Hydration | None:

@@ -18,7 +18,7 @@ from falsetrail.markup.page import Attribute, Page
 _JAVASCRIPT = re.compile(r"|module|(?:text|application)/(?:x-)?(?:java|ecma)script")
 _HANDLER = re.compile(r"on\w+|x-(?:data|init)|(?:x-on:|@)[\w.:-]+")
 _JSON_VALUE = re.compile(r'\s*(?:\[\s*)*[\[{]\s*"')
-_PAYLOAD = re.compile(r'self\.__next_f\.push\(\[1,"((?:[^"\\]++|\\.)*+)"')
+_PAYLOAD = re.compile(r'self\.__next_f\.push\(\[1,"([^"\\]*(?:\\.[^"\\]*)*)"')
 
 
 def escape_content(changes: Changes, hide: Details, token: int) -> bool:

@@ -13,7 +13,10 @@ _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script"
 # A paragraph in these would be shown, dropped or moved.
 _NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")
 _TEXT_BLOCKS = ("p", "li", "h1", "h2")
-_WHOLE_TAG = re.compile(r"""<[^\s/>]*+(?:[^>=]++|=\s*+(?:"[^"]*+"|'[^']*+'|(?!["'])[^\s>]*+))*+>""")
+_WHOLE_TAG = re.compile(
+    r"<[^\s/>]*(?![^\s/>])[^>=]*"
+    r"""(?:=\s*(?:"[^"]*"|'[^']*'|(?!["'\s])[^\s>]*(?![^\s>]))[^>=]*)*>"""
+)
 
 
 def is_fragment(page: Page) -> bool:

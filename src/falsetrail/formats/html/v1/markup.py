@@ -16,21 +16,21 @@ from falsetrail.markup.page import unescape
 _OUR_FILE = re.compile(r"(?:^|/)falsetrail/(?:v1\.(?:js|css)|to-[a-p]+\.html)$")
 
 # Minifiers drop quotes, so reading back does not insist on them.
-_CODE = r"""["']?([a-p]*+)["']?"""
-_INSERTION = re.compile(r"<ft-x\b[^<>]*+>[^<]*+</ft-x>")
-_LEAD = re.compile(r"""<ft-x\b[^<>]*?data-ft=["']?(email|phone|address)[^<>]*+>([^<]*+)<""")
-_REVEAL = re.compile(rf"<ft-r data-ft-text={_CODE}>(?:[^<]++|<(?!/?ft-r\b))*+</ft-r>")
-_PHRASE = re.compile(r"<data [^<>]*?data-ft-value[^<>]*+>([^<]*+)</data>")
+_CODE = r"""["']?([a-p]*)["']?"""
+_INSERTION = re.compile(r"<ft-x\b[^<>]*>[^<]*</ft-x>")
+_LEAD = re.compile(r"""<ft-x\b[^<>]*?data-ft=["']?(email|phone|address)[^<>]*>([^<]*)<""")
+_REVEAL = re.compile(rf"<ft-r data-ft-text={_CODE}>[^<]*(?:<(?!/?ft-r\b)[^<]*)*</ft-r>")
+_PHRASE = re.compile(r"<data [^<>]*?data-ft-value[^<>]*>([^<]*)</data>")
 _WRAPPER = re.compile(r"</?ft-[vi]>")
-_NOTE = re.compile(r"<ft-note\b[^<>]*+>([^<]*+)</ft-note>")
+_NOTE = re.compile(r"<ft-note\b[^<>]*>([^<]*)</ft-note>")
 _WHOLE_NOTE = re.compile(
-    r"<p [^<>]*?data-ft-note[^<>]*+><ft-note\b[^<>]*+>[^<]*+</ft-note>(?:</p>)?"
-    r"|<ft-note\b[^<>]*+>[^<]*+</ft-note>"
+    r"<p [^<>]*?data-ft-note[^<>]*><ft-note\b[^<>]*>[^<]*</ft-note>(?:</p>)?"
+    r"|<ft-note\b[^<>]*>[^<]*</ft-note>"
 )
 _LINK = re.compile(
-    rf"""href=["']?[^\s"'<>=]*+["']? data-ft-link={_CODE}(?: data-ft-kind=["']?\w*+["']?)?"""
+    rf"""href=["']?[^\s"'<>=]*["']? data-ft-link={_CODE}(?: data-ft-kind=["']?\w*["']?)?"""
 )
-_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*+>(?:</script>)?")
+_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*>(?:</script>)?")
 
 
 def is_our_file(name: str) -> bool:

@@ -32,12 +32,12 @@ _OUR_FILE = re.compile(
 _NAME = re.compile(r"""(?<=[/"])[a-p]{16}(?=\.js|\.css|-[a-p]{8}\.html)""")
 _COPY_NAME = re.compile(r"\.ft-[a-p]{8}(?=\.css)")
 _SET_URL = re.compile(r"(.*?[a-p]{16})(?:-[a-p]+\.html|\.js)")
-_WIDENED = re.compile(r":is\((\[[^][]*+\]),\[data-ft-kind=\w++\]\)")
+_WIDENED = re.compile(r":is\((\[[^][]*\]),\[data-ft-kind=\w+\]\)")
 # Minifiers drop quotes, so reading back does not insist on them.
-_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*+>(?:</script>)?")
-_NOTE_TEXT = r"<ft-note\b(?:[^<]++|<(?!/ft-note))*+</ft-note>"
-_NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*+>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
-_DECOY = re.compile(r"""<ft-x class=["']?(\w++)["']?>([^<]*)\.<""")
+_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*>(?:</script>)?")
+_NOTE_TEXT = r"<ft-note\b[^<]*(?:<(?!/ft-note)[^<]*)*</ft-note>"
+_NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
+_DECOY = re.compile(r"""<ft-x class=["']?(\w+)["']?>([^<]*)\.<""")
 _OUR_ATTRIBUTES = ("data-ft-held", "data-ft-src", "data-ft-at", "data-ft-kind", "data-ft-show")
 # When Chromium lays out a node again, it overlooks boxless generated text that follows, and puts
 # the node after it. An invisible character of real text keeps the order.

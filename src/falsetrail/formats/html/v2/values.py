@@ -18,7 +18,7 @@ Value = str | Mapping[str, str]
 
 _TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 _FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
-_CODES = re.compile(rb"""\]=["']([a-p]++)["'](?:.*?/\*!([a-p]++)\*/)?""", re.DOTALL)
+_CODES = re.compile(rb"""\]=["']([a-p]+)["'](?:.*?/\*!([a-p]+)\*/)?""", re.DOTALL)
 _COMMENTS_AND_INDENTS = re.compile(r"(?m)^\s*(?://.*\n|/\*.*\*/\n)?")
 
 
