@@ -13,7 +13,7 @@ class FromTheFullInstall(MetadataHookInterface):
         full = tomllib.loads(source.read_text(encoding="utf-8"))["project"]
         by_name = {re.match(r"[\w.-]+", each)[0]: each for each in full["dependencies"]}
         swap = self.config["swap"]
-        metadata.update({key: full[key] for key in metadata["dynamic"]})
+        metadata.update({key: full[key] for key in metadata["dynamic"] if key != "version"})
         metadata["dependencies"] = [
             *(by_name[name].replace(name, swap.get(name, name)) for name in self.config["keep"]),
             *full["optional-dependencies"]["serve"],

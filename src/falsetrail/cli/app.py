@@ -25,9 +25,9 @@ app.add_typer(dataset.app, name="dataset")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from falsetrail.version import current_version
 
-        print(f"falsetrail {version('falsetrail')}")
+        print(f"falsetrail {current_version()}")
         raise typer.Exit
 
 

@@ -4,7 +4,6 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
-from importlib.metadata import version
 
 import pytest
 
@@ -14,6 +13,7 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer
 from falsetrail.reading import View
 from falsetrail.reading.protocol import FunctionReader
+from falsetrail.version import current_version
 
 EMAIL = ("--category", "email")
 
@@ -327,7 +327,7 @@ def test_a_budget_stops_the_run_and_the_next_goes_on(bench, run, endpoint, peopl
     assert (run(*grid)[0]["n"], len(endpoint.asked)) == (4, 4)
     kept = falsetrail.bench.load(tmp_path / "run").queries()[0]
     assert (kept["served_model"], kept["reasoning"]) == ("m-0613", "Hm")
-    assert kept["time"].endswith("+00:00") and kept["release"] == version("falsetrail")
+    assert kept["time"].endswith("+00:00") and kept["release"] == current_version()
 
 
 def test_structured_output_is_asked_for_and_read(run, endpoint, people):

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from importlib.metadata import version
 from typing import Literal
 
 from falsetrail.bench.grids.condition import Condition
 from falsetrail.details import Category
 from falsetrail.extractors import Status
 from falsetrail.reading.check import Check
+from falsetrail.version import current_version
 
-RELEASE = version("falsetrail")
+RELEASE = current_version()
 Outcome = Status | Literal["not-applicable", "unscored"]
 
 
