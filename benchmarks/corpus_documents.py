@@ -22,8 +22,8 @@ from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.spelling import digits_of
 from falsetrail.document import Document
-from falsetrail.formats.detecting import decoys_of
-from falsetrail.formats.opening import format_named_by, open_document
+from falsetrail.formats.detection import decoys_of
+from falsetrail.formats.registry import format_named_by, open_document
 from falsetrail.reading import TIERS
 
 LEVELS = {"pdf": ("invisible", "reveal"), "docx": ("invisible",), "markdown": ()}

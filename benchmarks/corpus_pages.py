@@ -14,13 +14,13 @@ import falsetrail
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES
 from falsetrail.details.addresses import is_street_address
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detection import detect
 from falsetrail.formats.html.twin import twin_of
 from falsetrail.formats.html.v2.markup import without_names
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 from falsetrail.owner.exposure.readers import read, readers_for
 from falsetrail.reading import SCRAPER_TIERS
-from falsetrail.reading.holding import holds
+from falsetrail.reading.held_values import holds
 
 LEVELS = ("invisible", "reveal")
 

@@ -13,8 +13,8 @@ from measuring import CORPUS, Cost, faster, scored_labels
 from falsetrail.details import contains
 from falsetrail.details.emails import find_emails
 from falsetrail.details.phones import find_phones
-from falsetrail.formats.detecting import contents_of
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.detection import contents_of
+from falsetrail.formats.registry import open_document
 
 _ENTITIES = {"EMAIL_ADDRESS": "email", "PHONE_NUMBER": "phone"}
 

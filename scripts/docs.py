@@ -8,9 +8,9 @@ from pathlib import Path
 from falsetrail.browser import Browser
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detection import detect
 from falsetrail.formats.html.readers.static import TEXT
-from falsetrail.formats.opening import load_document, open_document
+from falsetrail.formats.registry import load_document, open_document
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from manual import COMMANDS_HEADING, REFERENCE, ROOT, help_text

@@ -14,7 +14,7 @@ from falsetrail.details import contains
 from falsetrail.details.decoys import invent_decoys
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.prompt import full_prompt
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.registry import load_document
 
 EMAIL, PHONE, ADDRESS = "mira.voss@quillon.example", "+44 20 7946 0321", "27 Tanners Row, Ludwick"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES
-from falsetrail.formats.opening import format_of, load_document
+from falsetrail.formats.registry import format_of, load_document
 
 EMAIL, PHONE, ADDRESS = "ines@quillby.test", "+1 415 555 0199", "7 Marram Road, Quillby, CA 00912"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from falsetrail.document import Origin as Origin
     from falsetrail.editing.plan import Level as Level
     from falsetrail.editing.plan import Plan as Plan
+    from falsetrail.editing.plan import Rules as Rules
     from falsetrail.editing.result import Defended as Defended
     from falsetrail.editing.result import Leftover as Leftover
     from falsetrail.editing.result import NotApplicable as NotApplicable
@@ -49,7 +50,6 @@ if TYPE_CHECKING:
     from falsetrail.owner.results import Decision as Decision
     from falsetrail.owner.results import Evidence as Evidence
     from falsetrail.owner.results import Exposure as Exposure
-    from falsetrail.owner.results import ProtectedDocument as ProtectedDocument
     from falsetrail.owner.results import ProtectResult as ProtectResult
     from falsetrail.owner.results import Reading as Reading
     from falsetrail.owner.results import Verdict as Verdict
@@ -62,10 +62,12 @@ if TYPE_CHECKING:
     from falsetrail.reading import View as View
     from falsetrail.serving.asgi import asgi as asgi
     from falsetrail.serving.wsgi import wsgi as wsgi
+    from falsetrail.settings import Public as Public
     from falsetrail.site.account import Account as Account
     from falsetrail.site.account import FileAccount as FileAccount
     from falsetrail.site.account import FileStatus as FileStatus
     from falsetrail.site.account import PlainContact as PlainContact
+    from falsetrail.site.account import ProtectedDocument as ProtectedDocument
 
 _HOMES = {
     "browser": "Browser",
@@ -73,7 +75,7 @@ _HOMES = {
     "defenses": "Defense",
     "details": "Category Details Span",
     "document": "Document Origin",
-    "editing.plan": "Level Plan",
+    "editing.plan": "Level Plan Rules",
     "editing.result": "Defended Leftover NotApplicable",
     "errors": "FalsetrailError UnavailableError",
     "extractors": "Answer Extractor",
@@ -86,12 +88,13 @@ _HOMES = {
     "owner.audit": "audit",
     "owner.protect": "protect",
     "owner.results": "AuditedDocument AuditResult Conclusion Decision Evidence Exposure "
-    "ProtectedDocument ProtectResult Reading Verdict VerifiedDocument VerifyResult",
+    "ProtectResult Reading Verdict VerifiedDocument VerifyResult",
     "owner.verify": "verify",
     "reading": "Check Reader Tier View",
     "serving.asgi": "asgi",
     "serving.wsgi": "wsgi",
-    "site.account": "Account FileAccount FileStatus PlainContact",
+    "site.account": "Account FileAccount FileStatus PlainContact ProtectedDocument",
+    "settings": "Public",
 }
 
 if not TYPE_CHECKING:

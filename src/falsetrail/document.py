@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import Any, Protocol
 
+from falsetrail.assets import Assets
 from falsetrail.errors import FalsetrailError
 from falsetrail.markup.decoding import Decoded, decode
 from falsetrail.markup.page import Page
@@ -45,6 +46,8 @@ class Document:
     #: Whether it is a script of its site, or data that one loads. No value may be taken from it.
     is_loaded: bool = False
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    #: The view of `root` that the documents of one site share.
+    _folder: Assets | None = field(default=None, repr=False, compare=False, kw_only=True)
 
     @cached_property
     def decoded(self) -> Decoded:
@@ -61,8 +64,9 @@ class Document:
         return Page(self.text, self.name)
 
     @cached_property
-    def _real_root(self) -> Path | None:
-        return self.root and self.root.resolve()
+    def _analysis(self) -> dict[object, tuple[object, Any]]:
+        """What `once_per_page` has worked out from it."""
+        return {}
 
     def with_text(self, text: str, assets: Mapping[str, bytes] | None = None) -> "Document":
         """This document with another source, in its own encoding."""
@@ -83,11 +87,8 @@ class Document:
             return self.data
         if name in self.assets:
             return self.assets[name]
-        if self._real_root is None:
+        if self.root is None:
             return None
-        try:
-            path = (self._real_root / name).resolve()
-            inside = path.is_relative_to(self._real_root)
-            return path.read_bytes() if inside and path.is_file() else None
-        except (OSError, ValueError, RuntimeError):
-            return None
+        if self._folder and self._folder.root == self.root:
+            return self._folder.read(name)
+        return Assets(self.root).read(name)

@@ -13,6 +13,7 @@ from urllib.parse import quote, unquote
 from falsetrail.details import Category, Details, category_of, contains, parse_category
 from falsetrail.details.spelling import identity
 from falsetrail.errors import FalsetrailError
+from falsetrail.finding import Finding
 
 FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
@@ -89,6 +90,13 @@ class Settings:
             ):
                 return each
         return None
+
+    def with_acceptance(self, finding: Finding) -> Finding:
+        """Return the finding, marked as accepted if an entry names its value or its name."""
+        for key in filter(None, (finding.value, finding.name)):
+            if finding.weight != "note" and (entry := self.acceptance(finding.file, key)):
+                return replace(finding, accepted=entry.why)
+        return finding
 
 
 def _categories(finding: str) -> tuple[Category, ...]:

@@ -5,7 +5,7 @@ from falsetrail import limits
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats.html.readers.rendered import INNER_TEXT
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 
 TRY_ALL = """async (urls) => Promise.all(urls.map((url) =>
   fetch(url).then((reply) => reply.ok ? reply.text() : "refused", () => "refused")))"""

@@ -5,8 +5,8 @@ from pages import EMAIL, PHONE, html, page, shield
 
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.details.addresses import is_street_address
-from falsetrail.formats.detecting import detect, survey
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.detection import detect, survey
+from falsetrail.formats.registry import open_document
 from falsetrail.owner.exposure.readers import holds, read, readers_for
 
 PERSON = {

@@ -1,9 +1,9 @@
 from cv_files import EMAIL, LINES, found, needs_office, paragraph, pdf_file, plan, read, word_file
 
-from falsetrail.formats.opening import load_document
 from falsetrail.formats.pdf import bounded_reading as sheets
 from falsetrail.formats.pdf import readers as pdf
 from falsetrail.formats.pdf.protecting.steps import protect_pdf
+from falsetrail.formats.registry import load_document
 from falsetrail.formats.word.protecting.steps import protect_word
 
 

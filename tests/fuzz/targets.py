@@ -10,9 +10,9 @@ from functools import partial
 from pages import EMAIL, PHONE, shield
 
 from falsetrail import Defended, FalsetrailError
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detection import detect
 from falsetrail.formats.html.versions import plain
-from falsetrail.formats.opening import format_of, load_document
+from falsetrail.formats.registry import format_of, load_document
 from falsetrail.markup.safe_xml import parse_xml
 from falsetrail.owner.exposure.readers import readers_for
 

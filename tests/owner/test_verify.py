@@ -9,7 +9,7 @@ import falsetrail
 from falsetrail.browser.tab import Look
 from falsetrail.formats.html.format import HTML, Html
 from falsetrail.formats.html.readers import human_like
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 
 pytestmark = pytest.mark.usefixtures("one_condition")
 FIXTURES = Path(__file__).parents[1] / "fixtures"

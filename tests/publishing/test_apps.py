@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from falsetrail.cli.app import app
 from falsetrail.details import locate_all
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.site.compressed import copied_name, is_true_copy
 

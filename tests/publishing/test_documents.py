@@ -19,9 +19,9 @@ from typer.testing import CliRunner
 
 from falsetrail.cli.app import app
 from falsetrail.details import contains
-from falsetrail.formats.detecting import decoys_of
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.detection import decoys_of
 from falsetrail.formats.pdf import bounded_reading as sheets
+from falsetrail.formats.registry import open_document
 
 CASES = [
     *("pdf-material-dark", "pdf-moderncv-es", "pdf-rendercv", "pdf-twenty-seconds"),

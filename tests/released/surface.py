@@ -61,7 +61,8 @@ def signature(name, function):
 
 def members(name, kind):
     fields = [each.name for each in dataclasses.fields(kind)] if _is_record(kind) else []
-    for member in {*fields, *vars(kind)}:
+    ours = (each for each in kind.__mro__ if each.__module__.startswith("falsetrail"))
+    for member in {*fields, *(name for each in ours for name in vars(each))}:
         if not member.startswith("_"):
             yield f"{name} has {member}"
             if inspect.isfunction(method := getattr(kind, member, None)):

@@ -10,8 +10,8 @@ from pages import EMAIL, PHONE, compare, read_site
 from released.surface import missing
 
 import falsetrail
-from falsetrail.formats.detecting import decoys_of, detect
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.detection import decoys_of, detect
+from falsetrail.formats.registry import open_document
 
 HERE = Path(__file__).parent
 LEVELS = {"invisible": "protected", "reveal": "reveal"}

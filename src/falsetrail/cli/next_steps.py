@@ -9,9 +9,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import falsetrail
+from falsetrail import catalogue
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import (
+from falsetrail.formats.registry import (
     all_formats,
     format_named_by,
     format_of,
@@ -19,7 +20,6 @@ from falsetrail.formats.opening import (
     open_document,
 )
 from falsetrail.owner.results import AuditResult, VerifyResult
-from falsetrail.owner.verifying.findings import UNREACHABLE
 from falsetrail.site.origin import is_url
 from falsetrail.site.output import check_target
 
@@ -85,10 +85,7 @@ def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, l
             for value in document.details[category] if protected else ():
                 assert protected
                 if value not in protected.details.get(category, ()):
-                    text = "It is not in the file's source."
-                    left.append(
-                        Finding("failure", "leak", text, UNREACHABLE, protected.path, value=value)
-                    )
+                    left.append(catalogue.NOT_IN_SOURCE.found(protected.path, value=value))
                 elif (protected.path, value) not in stays:
                     helps = True
     told = set(result.account.findings)

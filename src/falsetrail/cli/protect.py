@@ -36,7 +36,7 @@ def protect(
     """Write a protected copy of a file or folder, and verify it."""
     import falsetrail
     from falsetrail.cli import support
-    from falsetrail.owner.arguments import parse_level
+    from falsetrail.editing.plan import parse_level
     from falsetrail.owner.threads import cores
     from falsetrail.report.owner import json_output, page
 

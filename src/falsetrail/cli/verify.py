@@ -31,7 +31,7 @@ def verify(
     """Check that a copy is the same for people, and not for scrapers."""
     import falsetrail
     from falsetrail.cli import next_steps, support
-    from falsetrail.owner.arguments import parse_level
+    from falsetrail.editing.plan import parse_level
     from falsetrail.report.owner import json_output, page
 
     with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:

@@ -10,7 +10,7 @@ from bs4 import BeautifulSoup, Tag
 from tinycss2.color4 import parse_color
 
 from falsetrail.document import Document
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.markup.decoding import decode
 
 #: Clear letters match a gradient, a picture, and a colour that only a browser could work out.

@@ -15,7 +15,7 @@ from falsetrail.defenses.pages_only import PageDefense
 from falsetrail.details import CATEGORIES, LABELS, Category, Details, contacts_of, contains, locate
 from falsetrail.document import Document
 from falsetrail.editing.result import Defended, NotApplicable
-from falsetrail.formats.html.protecting.placement import end_position
+from falsetrail.formats.html.placement import end_position
 from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.page import BLOCK_ELEMENTS, Page
 

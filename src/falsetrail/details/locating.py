@@ -49,6 +49,12 @@ def indexed(details: Details) -> Sought:
     return details if isinstance(details, Sought) else Sought(details)
 
 
+def narrowed(details: Details, categories: Iterable[Category]) -> Sought:
+    """The values of these categories. The index is kept where they are all of them."""
+    values = {category: details[category] for category in categories if details.get(category)}
+    return indexed(details) if len(values) == len(details) else Sought(values)
+
+
 def locate_all(
     text: str, details: Details, *, whole: bool = False, edges: Container[int] = ()
 ) -> list[Match]:

@@ -5,9 +5,25 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from falsetrail.details import Category, Details
+from falsetrail.details.spelling import identity
 from falsetrail.errors import FalsetrailError
+from falsetrail.settings import Public
 
 Level = Literal["invisible", "reveal"]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The owner's rules on where values are protected in one document."""
+
+    #: The values that the owner named, each as its category and `identity`. None stands for all.
+    _given: frozenset[tuple[Category, str]] | None = None
+    #: The `[[public]]` entries of the settings that name elements of this document.
+    public: tuple[Public, ...] = ()
+
+    def is_given(self, category: Category, value: str) -> bool:
+        """Return whether the owner named this value. It is then protected even in a command."""
+        return self._given is None or (category, identity(category, value)) in self._given
 
 
 @dataclass(frozen=True)
@@ -30,6 +46,7 @@ class Plan:
     words: Mapping[str, str] = field(default_factory=dict)
     #: False where a policy pins inline scripts or styles by hashes that we cannot renew.
     may_edit_scripts: bool = True
+    rules: Rules = field(default_factory=Rules)
 
 
 def parse_level(name: str) -> Level:

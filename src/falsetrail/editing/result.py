@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from falsetrail import catalogue
 from falsetrail.details import LABELS, Category, Details
 from falsetrail.document import Document
 from falsetrail.finding import Finding
@@ -20,8 +21,8 @@ class Leftover:
     remedy: str = "falsetrail cannot take it out of there safely. Take it out yourself."
 
     def finding(self) -> Finding:
-        text = f"The {LABELS[self.category]} is left in {self.place}."
-        return Finding("failure", "left", text, self.remedy, self.file, self.line, self.value)
+        where, label = (self.file, self.line, self.value), LABELS[self.category]
+        return catalogue.LEFT.found(*where, label=label, place=self.place, remedy=self.remedy)
 
 
 @dataclass(frozen=True)

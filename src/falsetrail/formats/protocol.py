@@ -14,7 +14,7 @@ from falsetrail.details import Category, Details, locate_all
 from falsetrail.details.decoys import invent_decoys
 from falsetrail.details.locating import values_of
 from falsetrail.document import Document
-from falsetrail.editing.plan import Level, Plan
+from falsetrail.editing.plan import Level, Plan, Rules
 from falsetrail.editing.result import Defended, NotApplicable
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate, in_text
@@ -22,20 +22,14 @@ from falsetrail.limits import MAX_FILE_BYTES
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
 
-class FileFormat(Protocol):
-    """Only `suffixes` and `protect` have no default."""
+class Opens(Protocol):
+    """Tell a file of this format, refuse a bad one, and name the files that it needs."""
 
     #: In lower case, with the dot.
     suffixes: tuple[str, ...]
     max_bytes: int = MAX_FILE_BYTES
-    #: The readers whose text LLM scrapers are most often fed. A model is asked about these.
-    main_readers: tuple[str, ...] = ()
     #: True of files that serve others, as scripts do. They are listed only if they hold a value.
     is_supporting: bool = False
-    #: Why such a file cannot be protected by itself, and what to do; "" where it can.
-    refusal: str = ""
-
-    # Opening
 
     def recognises(self, start: bytes) -> bool:
         """Whether a file without a suffix, which starts so, is of this format."""
@@ -56,7 +50,9 @@ class FileFormat(Protocol):
         """Whether protecting a document of this format adds a file of this name to a site."""
         return False
 
-    # Locating
+
+class Locates(Protocol):
+    """Find details in a document."""
 
     def searchable_text(self, document: Document) -> str:
         """All that it holds, for people or not, with escapes and our own protection undone."""
@@ -100,7 +96,12 @@ class FileFormat(Protocol):
         """The false values that our protection put into it."""
         return {}
 
-    # Protecting
+
+class Protects(Locates, Protocol):
+    """Take values out of a document, and say what each level promises."""
+
+    #: Why such a file cannot be protected by itself, and what to do; "" where it can.
+    refusal: str = ""
 
     def as_published(self, document: Document) -> Document:
         """The document as people meet it in a built site, which may be as another format."""
@@ -140,7 +141,12 @@ class FileFormat(Protocol):
         """What to tell an owner when a scraper that the level does not stop gets a contact."""
         return ""
 
-    # Reading and comparing
+
+class Checks(Protocol):
+    """Compare a protected copy with its original."""
+
+    #: The readers whose text LLM scrapers are most often fed. A model is asked about these.
+    main_readers: tuple[str, ...] = ()
 
     def twin_test(self, original: Document, protected: Document, details: Details) -> Check | None:
         """Whether the copy would be the same with other values; None if that is not promised."""
@@ -156,7 +162,7 @@ class FileFormat(Protocol):
         return None
 
     def likeness(self, original: Document, protected: Document, details: Details) -> str | None:
-        """The same for copies that would fare alike in the browser, so that one is opened."""
+        """Return a key shared by pages with the same layout. `verify` opens one for each key."""
         return None
 
     def beyond_limits(self, text: str) -> str:
@@ -190,3 +196,26 @@ class FileFormat(Protocol):
     ) -> bytes | None:
         """A PNG of the place where the contacts are, with the leaks marked."""
         return None
+
+
+class FileFormat(Opens, Protects, Checks, Protocol):
+    """A kind of file. Subclass it: only `suffixes` and `protect` have no default.
+
+    Example:
+        >>> from falsetrail import Defended, FileFormat
+        >>> class Notes(FileFormat):
+        ...     suffixes = (".note",)
+        ...
+        ...     def protect(self, document, plan):
+        ...         text = document.text
+        ...         for email in plan.hide.get("email", ()):
+        ...             text = text.replace(email, "[email address]")
+        ...         return Defended(document.with_text(text))
+    """
+
+    def with_rules(self, rules: Rules) -> "FileFormat":
+        """Return this format, set to locate and check under `rules`, as `Plan.rules` protects.
+
+        Only a format whose documents have elements that can be kept public needs its own.
+        """
+        return self

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from falsetrail.details import CONTACT_CATEGORIES, Details, Match, Span
-from falsetrail.details.locating import values_of
+from falsetrail.details.locating import narrowed, values_of
 from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
-from falsetrail.editing.choice import narrowed
 from falsetrail.editing.spans import find_in_source
 from falsetrail.errors import FalsetrailError
 from falsetrail.markup.escapes import undo_escapes

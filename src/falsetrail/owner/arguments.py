@@ -4,8 +4,6 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from falsetrail.details import parse_fields as parse_fields
-from falsetrail.editing.plan import parse_level as parse_level
 from falsetrail.models import Model, load_model
 from falsetrail.settings import Settings, find_settings
 

@@ -8,15 +8,16 @@ from pathlib import Path
 from falsetrail.browser import Browser
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Details, merge
 from falsetrail.document import Document
+from falsetrail.engine.contacts import KnownDetails, readable_names
+from falsetrail.engine.review import review, review_documents
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.candidates import in_text
-from falsetrail.formats.detecting import decoys_of, true_details
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.detection import decoys_of, true_details
 from falsetrail.models import Model
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
-from falsetrail.owner.exposure.blocking import blocked_findings, in_doubt
+from falsetrail.owner.exposure.blocked_requests import blocked_findings, in_doubt
 from falsetrail.owner.exposure.evidence import gather
-from falsetrail.owner.exposure.guessing import guess_findings
+from falsetrail.owner.exposure.guessable import guess_findings
 from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
 from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
 from falsetrail.owner.exposure.traces import twin_findings, twin_test_alone
@@ -25,11 +26,9 @@ from falsetrail.owner.threads import for_each
 from falsetrail.reading import View
 from falsetrail.settings import Settings
 from falsetrail.site.account import Account
-from falsetrail.site.contacts import KnownDetails, readable_names
-from falsetrail.site.fetching import fetch_page
+from falsetrail.site.deployed_page import fetch_page
 from falsetrail.site.files import open_site
 from falsetrail.site.origin import is_url
-from falsetrail.site.reviewing import review, review_documents
 
 
 def audit(
@@ -102,7 +101,7 @@ class _Auditor:
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
         """None for a script, a stylesheet or the like that holds no detail."""
-        kind, decoys = format_of(document), decoys_of(document)
+        kind, decoys = self.known.format_of(document), decoys_of(document)
         readers = readers_for(document.format)
         if not kind.is_supporting:
             self.progress(f"Reading {path}")
@@ -124,7 +123,7 @@ class _Auditor:
             views |= read(document, self.browser, readers.keys() - views.keys())
         views = {name: views[name] for name in readers if name in views}
         conclusions = conclude(answers, details, decoys)
-        twin = twin_test_alone(document, details, decoys)
+        twin = twin_test_alone(document, details, decoys, kind)
         has_trace = twin is not None and twin.outcome == "failed"
         exposure = judge(document.format, views, details, decoys, conclusions, has_trace=has_trace)
         reading = Reading(

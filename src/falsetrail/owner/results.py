@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
-from falsetrail.editing.result import Leftover
 from falsetrail.finding import Finding
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
-from falsetrail.site.account import Account
+from falsetrail.site.account import Account, ProtectedDocument
 
 Verdict = Literal["exposed", "decoy", "absent", "unknown"]
 #: The answer to "may I deploy this?".
@@ -23,17 +23,11 @@ def decide(findings: Iterable[Finding]) -> Decision:
 
 
 def _unreadable(errors: Iterable[str]) -> list[Finding]:
-    text, remedy = "A file could not be read.", "Repair it, or exclude it in the settings."
-    return [Finding("failure", "unreadable", text, remedy, detail=error) for error in errors]
+    return [catalogue.UNREADABLE.found(detail=error) for error in errors]
 
 
-_NO_DETAILS = Finding(
-    "warning",
-    "nothing",
-    "No details were found, so nothing is protected.",
-    "If there are some, give them with --also CATEGORY=VALUE.",
-)
-_UNVERIFIED = Finding("unknown", "unverified", "The copy was not verified.")
+_NO_DETAILS = catalogue.NO_DETAILS.found()
+_UNVERIFIED = catalogue.UNVERIFIED.found()
 
 
 @dataclass(frozen=True)
@@ -183,15 +177,6 @@ class VerifyResult:
 
 
 @dataclass(frozen=True)
-class ProtectedDocument:
-    path: str
-    #: Empty where the document holds none, and was copied as it is.
-    details: Details
-    decoys: Details
-    left: tuple[Leftover, ...] = ()
-
-
-@dataclass(frozen=True)
 class ProtectResult:
     output: str
     documents: tuple[ProtectedDocument, ...]
@@ -210,7 +195,7 @@ class ProtectResult:
             *_unreadable(self.errors),
             *(left.finding() for each in self.documents for left in each.left),
             *self.findings,
-            *(Finding("note", "notice", notice) for notice in self.notices),
+            *(catalogue.NOTICE.found(notice=notice) for notice in self.notices),
         ]
         if self.verification is None:
             return [*found, _UNVERIFIED if any(d.details for d in self.documents) else _NO_DETAILS]

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from falsetrail.browser import Browser
 from falsetrail.editing.plan import Level
+from falsetrail.engine.drawn_contacts import find_drawn
+from falsetrail.engine.protector import Protector
+from falsetrail.engine.review import review
 from falsetrail.errors import FalsetrailError
 from falsetrail.models import Model
 from falsetrail.owner.arguments import (
@@ -13,20 +16,14 @@ from falsetrail.owner.arguments import (
     Progress,
     StrPath,
     as_model,
-    parse_fields,
-    parse_level,
     quiet,
     settle,
 )
 from falsetrail.owner.results import VerifyResult
-from falsetrail.owner.verifying.opening import Opener
-from falsetrail.owner.verifying.pairing import Pairing
-from falsetrail.owner.verifying.run import Run
-from falsetrail.settings import Settings
-from falsetrail.site.contacts import KnownDetails
-from falsetrail.site.drawing import find_drawn
+from falsetrail.owner.verification.opener import Opener
+from falsetrail.owner.verification.pairs import Pairing
+from falsetrail.owner.verification.run import Run
 from falsetrail.site.files import Site, open_site
-from falsetrail.site.reviewing import review
 
 
 def verify(
@@ -51,28 +48,25 @@ def verify(
     For one file, `protected` may be the folder that `protect` wrote. Pages of one layout share
     their browser checks, unless `thorough`.
     """
-    source, copy, level = Path(original), Path(protected), parse_level(level)
+    source, copy = Path(original), Path(protected)
     settings = settle(config, source, details, also).with_site_url(site_url)
+    protector = Protector(settings, fields, level)
     site = open_site(source, [settings.source])
     if not copy.exists():
         raise FalsetrailError(f"{copy}: No such file or directory")
     if site.is_folder and not copy.is_dir():
         raise FalsetrailError(f"{copy}: is a file, but the original is a folder")
-    known = KnownDetails(settings, parse_fields(fields))
+    known = protector.known
     known.learn(site)
     find_drawn(site, known, settings)
-    verifier = Verifier(
-        settings, known, level, as_model(model), remote_assets, evidence, progress, thorough
-    )
+    verifier = Verifier(protector, as_model(model), remote_assets, evidence, progress, thorough)
     result = verifier.run(site, copy)
     return replace(result, account=review(site, known, copy if copy.is_dir() else copy.parent))
 
 
 @dataclass(frozen=True)
 class Verifier:
-    settings: Settings
-    known: KnownDetails
-    level: Level
+    protector: Protector
     model: Model | None
     remote_assets: bool
     evidence: bool
@@ -80,8 +74,15 @@ class Verifier:
     thorough: bool
 
     def run(self, site: Site, copy: Path) -> VerifyResult:
-        with Browser(remote_assets=self.remote_assets, site_url=self.settings.site_url) as browser:
+        with Browser(
+            remote_assets=self.remote_assets, site_url=self.protector.settings.site_url
+        ) as browser:
             opener = Opener(
-                browser, self.level, self.model, self.evidence, self.thorough, self.progress
+                browser,
+                self.protector.level,
+                self.model,
+                self.evidence,
+                self.thorough,
+                self.progress,
             )
-            return Run(Pairing(site, copy, self.settings, self.known), opener).result()
+            return Run(Pairing(site, copy, self.protector), opener).result()

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import Generic, Literal, TypeVar
 from urllib.parse import unquote, urlsplit
 
-from falsetrail.defenses.shield import Shield
-from falsetrail.details import parse_fields
-from falsetrail.editing.plan import Level, parse_level
+from falsetrail.editing.plan import Level
+from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
 from falsetrail.serving import own_files
 from falsetrail.serving.exchange import Exchange
@@ -52,20 +51,12 @@ class Middleware(Generic[App]):
             raise FalsetrailError(f"the longest URL must be at least {SHORTEST_URL} characters")
         settings = find_settings(Path(config) if config else None, None)
         settings = settings.with_details(details).with_also(also).with_site_url(site_url)
-        shield = Shield(
-            parse_level(level),
-            parse_fields(fields),
-            prompt,
-            settings.decoys,
-            settings.site_url,
-            settings.words,
-        )
+        self._protector = Protector(settings, fields, level, prompt)
         self.app = app
         self.site_url = settings.site_url
         self._root = unquote(urlsplit(self.site_url).path).rstrip("/")
         self._sealer = Sealer(secret)
-        self._shield = shield
-        self._pages = Pages(settings, shield, self._sealer, lifetime.total_seconds(), longest_url)
+        self._pages = Pages(self._protector, self._sealer, lifetime.total_seconds(), longest_url)
         self._exempt = Exemptions(
             (*settings.exclude, *_listed(exclude)), _listed(admin_paths), _listed(editor_cookies)
         )
@@ -79,7 +70,7 @@ class Middleware(Generic[App]):
             path = request.path.removeprefix(self._root) if is_kept else request.path
             request = replace(request, mount=self._root, path=path)
         if request.path.startswith(FOLDER):
-            return own_files.answer(request, self._sealer, self._shield)
+            return own_files.answer(request, self._sealer, self._protector)
         if self._exempt.is_excluded(request):
             return None
         return Exchange(request, self._pages, self._exempt, self._refuses)

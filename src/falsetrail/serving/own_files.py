@@ -4,7 +4,7 @@ import re
 import time
 from dataclasses import replace
 
-from falsetrail.defenses.shield import Shield
+from falsetrail.engine.protector import Protector
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.fallback import Origin, fallback_page
 from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
@@ -24,15 +24,15 @@ _SHOW_THE_ONLY_WAY = b"p[data-ft-way]:not(:target){display:block}\n"
 _GONE = error_reply(404, "This link has expired. Go back, and load the page again.")
 
 
-def answer(request: Request, sealer: Sealer, shield: Shield) -> Reply:
+def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     if request.method not in ("GET", "HEAD"):
         refusal = error_reply(405, "This file can only be read.")
         return replace(refusal, headers=refusal.headers.having({"allow": "GET, HEAD"}))
-    reply = _file(request, sealer, shield)
+    reply = _file(request, sealer, protector)
     return replace(reply, body=b"") if request.method == "HEAD" else reply
 
 
-def _file(request: Request, sealer: Sealer, shield: Shield) -> Reply:
+def _file(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     wanted = request.path.removeprefix(FOLDER)
     if wanted == markup.RUNTIME:
         return _reply("js", {"cache-control": "public, max-age=604800"}, fixed_file(wanted))
@@ -43,16 +43,18 @@ def _file(request: Request, sealer: Sealer, shield: Shield) -> Reply:
         return _GONE
     name, suffix = file["name"], file["suffix"]
     if file["place"]:
-        return _reply(suffix, _OF_VALUES, _of_a_place(request, name, suffix, token, data, shield))
+        return _reply(
+            suffix, _OF_VALUES, _of_a_place(request, name, suffix, token, data, protector)
+        )
     if suffix == "html":
         return _GONE
-    values = opened_run(data, shield.level)
+    values = opened_run(data, protector.level)
     body = values.script(name) if suffix == "js" else values.stylesheet(name)
     return _reply(suffix, _OF_VALUES, body)
 
 
 def _of_a_place(
-    request: Request, name: str, suffix: str, token: str, data: bytes, shield: Shield
+    request: Request, name: str, suffix: str, token: str, data: bytes, protector: Protector
 ) -> bytes:
     """Its fallback page, or that page's script or stylesheet."""
     language, held = opened_way(data)
@@ -61,7 +63,7 @@ def _of_a_place(
         return values.script(of_the_set)
     if suffix == "css":
         return values.stylesheet(of_the_set) + _SHOW_THE_ONLY_WAY
-    origin = Origin(request.host, _way_back(request), words_for(language, shield.words))
+    origin = Origin(request.host, _way_back(request), words_for(language, protector.settings.words))
     return fallback_page(values, f"{of_the_set}.js", _includes(name, token), origin)
 
 

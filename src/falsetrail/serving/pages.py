@@ -6,18 +6,16 @@ import math
 import re
 import time
 from codecs import BOM_UTF8
-from dataclasses import replace
 
 from w3lib.encoding import http_content_type_encoding, read_bom
 
-from falsetrail.defenses.shield import Shield
 from falsetrail.document import Document
+from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.html.protecting import policy
-from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
+from falsetrail.formats.html import policy
 from falsetrail.formats.html.references import is_remote
 from falsetrail.formats.html.v2.values import digest
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.registry import load_document
 from falsetrail.limits import MAX_MARKUP_BYTES, MB
 from falsetrail.markup.decoding import Decoded, decode
 from falsetrail.serving import caching, compression, log
@@ -25,8 +23,6 @@ from falsetrail.serving.memo import Memo, Protected
 from falsetrail.serving.messages import Headers, Reply, Request
 from falsetrail.serving.store import FOLDER, Tokens, runtime_file
 from falsetrail.serving.tokens import Sealer
-from falsetrail.settings import Settings
-from falsetrail.site.contacts import KnownDetails
 
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/vnd.turbo-stream.html")
 TOO_LARGE = f"larger than {MAX_MARKUP_BYTES // MB} MB, which is the limit"
@@ -46,13 +42,12 @@ _SAMPLE = b'<body><p><a href="mailto:a@example.org">a@example.org</a>, phone +1 
 
 class Pages:
     def __init__(
-        self, settings: Settings, shield: Shield, sealer: Sealer, lifetime: float, longest_url: int
+        self, protector: Protector, sealer: Sealer, lifetime: float, longest_url: int
     ) -> None:
-        self._shield, self._seed = shield, settings.seed
+        self._protector = protector
         self._sealer, self._lifetime, self._longest_url = sealer, lifetime, longest_url
-        self._known = KnownDetails(settings, shield.fields)
         #: What bears on a result beside the reply itself, and so on its ETag.
-        self._setup = digest(ascii((settings, shield, longest_url, runtime_file())), 32)
+        self._setup = digest(ascii((protector, longest_url, runtime_file())), 32)
         self._memo = Memo(_REMEMBERED_BYTES)
         # A broken install must stop the server's start, not let each page pass unprotected.
         html = Headers([("content-type", "text/html")])
@@ -112,22 +107,25 @@ class Pages:
     def _edited(
         self, request: Request, headers: Headers, document: Document, expires: int, salt: bytes
     ) -> Document | None:
-        site_url = self._shield.site_url or f"//{request.host}/"
+        site_url = self._protector.settings.site_url or f"//{request.host}/"
         enforced = policy.permission(_policies(headers, _POLICY), site_url)
         nonces = policy.permission(_policies(headers, f"{_POLICY}-report-only")).nonces
         nonces |= policy.page_permission(document, site_url).nonces | enforced.nonces
         folder, origin = request.root + FOLDER, _origin_in_body(request, document)
         store = Tokens(self._sealer, expires, salt, folder, origin, nonces, self._longest_url)
-        if not (details := self._known.of(document)):
-            return None if enforced.remedies else with_runtime(document, site_url, store)
+        if not (details := self._protector.find(document)):
+            return (
+                None
+                if enforced.remedies
+                else self._protector.beside_served(document, site_url, store)
+            )
         if enforced.remedies:
             remedies = " and ".join(enforced.remedies)
             raise FalsetrailError(f"its Content-Security-Policy blocks our files; {remedies}")
         is_pinned = any(map(_HASH.search, (headers.get(_POLICY), document.text)))
-        plan = replace(
-            self._shield.plan(document, details, self._seed), may_edit_scripts=not is_pinned
+        defended = self._protector.protect_served(
+            document, details, store, may_edit_scripts=not is_pinned
         )
-        defended = protect_page(document, plan, store)
         for left in defended.left:
             log.warn_once(log.where(request), f"a true {left.category} is left in {left.place}")
         return defended.document

@@ -17,7 +17,7 @@ from typing import Any
 
 from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.html.protecting.holding import readable
+from falsetrail.formats.html.link_targets import readable
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import RUNTIME, Spot
 from falsetrail.formats.html.v2.store import Stored

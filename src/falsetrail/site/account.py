@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from falsetrail.details import Category, Details, merge
+from falsetrail.editing.result import Leftover
 from falsetrail.finding import Finding
 
 #: "left": a contact stays in it, whether or not others were taken out.
@@ -17,6 +18,15 @@ class FileAccount:
     status: FileStatus
     #: Why a contact is left, or the kind of file that was not read.
     why: str = ""
+
+
+@dataclass(frozen=True)
+class ProtectedDocument:
+    path: str
+    #: Empty where the document holds none, and was copied as it is.
+    details: Details
+    decoys: Details
+    left: tuple[Leftover, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import IO, NamedTuple
 
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import all_formats, format_named_by, format_of, load_document
+from falsetrail.formats.registry import all_formats, format_named_by, format_of, load_document
 from falsetrail.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from falsetrail.markup.decoding import decode
 from falsetrail.site import pictures

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from falsetrail.document import Document
 from falsetrail.formats.html.references import resolve
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.hashes import changed_hashes, has_hashes, with_hashes
 from falsetrail.formats.scripts.protocol import RunsScripts

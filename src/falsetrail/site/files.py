@@ -4,13 +4,21 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
+from falsetrail.assets import Assets
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import all_formats, format_named_by, format_of, open_document
+from falsetrail.formats.registry import (
+    all_formats,
+    format_named_by,
+    format_of,
+    open_document,
+    open_in,
+)
 from falsetrail.limits import MAX_MARKUP_BYTES
-from falsetrail.site.loading import Loading, loading_of
+from falsetrail.site.loaded_files import Loading, loading_of
 
 #: Our own reports say this near their start. They hold the true details.
 REPORT_MARK = '<meta name="generator" content="falsetrail report">'
@@ -32,6 +40,10 @@ class Site:
     folders: Sequence[str] = field(default=(), kw_only=True)
     loading: Loading = field(default_factory=Loading, kw_only=True)
 
+    @cached_property
+    def assets(self) -> Assets:
+        return Assets(self.root)
+
     def open_if_good(self, name: str) -> Document | None:
         """For a first look. A bad file is reported when its own turn comes."""
         with suppress(FalsetrailError):
@@ -50,12 +62,12 @@ class Site:
     def _open(self, name: str) -> Document | None:
         path = self.root / name
         if format_named_by(name):
-            return open_document(path, self.root)
+            return open_in(self.assets, name)
         start = _start_of(path, 1024)
         is_bare = not path.suffix or not path.suffix[1:].isalpha()
         kinds = (kind for kind, each in all_formats().items() if is_bare and each.recognises(start))
         if kind := next(kinds, None):
-            return open_document(path, self.root, kind)
+            return open_in(self.assets, name, kind)
         if (
             path.stat().st_size > MAX_MARKUP_BYTES
             or start.startswith(b"%PDF")
@@ -63,7 +75,7 @@ class Site:
         ):
             return None
         try:
-            return open_document(path, self.root, "text")
+            return open_in(self.assets, name, "text")
         except FalsetrailError:
             return None
 

@@ -7,7 +7,7 @@ import pytest
 from falsetrail.bench.datasets import convert, open_dataset
 from falsetrail.details import contains
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.registry import load_document
 
 PAGE = b"""<title>Tab</title><style>p {}</style><h1>Ada <b>Fell</b></h1><!-- note -->
 <p>One\x01 <a href="mailto:a@fell.example">mail</a><br>two<ul><li>item</ul>

@@ -5,11 +5,10 @@ from pages import EMAIL, PHONE, html, page
 from sites import findings, left_in, protect
 
 from falsetrail import FalsetrailError
-from falsetrail.defenses.shield import Shield
 from falsetrail.details import CONTACT_CATEGORIES
-from falsetrail.formats.opening import format_of
+from falsetrail.engine.contacts import KnownDetails
+from falsetrail.engine.protector import Protector
 from falsetrail.settings import Public, Settings
-from falsetrail.site.contacts import KnownDetails
 
 SHOP = json.dumps({"@type": "Bakery", "telephone": PHONE, "email": EMAIL})
 JSON_LD = f'<script type="application/ld+json">{SHOP}</script>'
@@ -75,11 +74,14 @@ def test_a_misspelt_mark_is_refused():
 
 
 def test_a_public_place_passes_the_twin_test_and_is_not_promised():
-    known = KnownDetails(Settings(public=(Public(elements=("footer",)),)), CONTACT_CATEGORIES)
+    protector = Protector(Settings(public=(Public(elements=("footer",)),)))
+    known = protector.known
     original = page(html(f"{BOTH}<p>bo@quillby.test"))
-    details = known.of(original)
-    copy = Shield(fields=CONTACT_CATEGORIES).apply(original, details, 0).document
-    assert format_of(original).twin_test(original, copy, details).outcome == "passed"
+    # A plain copy of the details: the rules do not ride on them.
+    details = dict(protector.find(original))
+    copy = protector.protect(original, details).document
+    assert f"{EMAIL}</a> {PHONE}</footer>" in copy.text
+    assert known.format_of(original).twin_test(original, copy, details).outcome == "passed"
     assert known.promised(original, details) == {"email": ["bo@quillby.test"]}
 
 

@@ -9,7 +9,7 @@ from falsetrail.details import contains, locate_all
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.v2.values import fixed_file, open_set
 from falsetrail.formats.html.versions import fallback_pages, plain
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.owner.exposure.readers import holds, read, readers_for
 
 STATIC = [name for name, reader in readers_for("html").items() if reader.tier == "static"]

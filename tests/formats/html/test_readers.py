@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 from pages import DETAILS, EMAIL, PHONE, html, page, shield
 
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 from falsetrail.owner.exposure.readers import read, readers_for
-from falsetrail.reading.holding import holds
+from falsetrail.reading.held_values import holds
 
 NAMES = ("text", "visible-markdown", "dom", "inner-text", "dom-snapshot", "flat-dom", "key-press")
 JOINED = "['ines', 'quillby.test'].join('@')"

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 from pages import DETAILS, EMAIL, html, page, shield
 
-from falsetrail.formats.detecting import detect
+from falsetrail.formats.detection import detect
 from falsetrail.formats.html.protecting import holding
 from falsetrail.formats.html.twin import same_but_for_names, twin_of, twin_test
 from falsetrail.formats.html.versions import plain
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 
 STORED = Path(__file__).parents[2] / "fixtures" / "format-1"
 CODES = {

@@ -9,8 +9,8 @@ from pikepdf import Dictionary, Name
 from PIL import Image
 
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import load_document
 from falsetrail.formats.pdf import pages as pdf
+from falsetrail.formats.registry import load_document
 
 
 def packed(megabytes):

@@ -27,11 +27,11 @@ from pikepdf import Array, Dictionary, Name
 
 from falsetrail.editing.prompt import full_prompt, stated_decoys
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.detecting import detect
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.detection import detect
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.protecting import picturing
 from falsetrail.formats.pdf.protecting.steps import protect_pdf
+from falsetrail.formats.registry import load_document
 from falsetrail.formats.word import office
 
 

@@ -5,7 +5,7 @@ import pytest
 from lxml import etree
 from pages import ADDRESS, DETAILS, EMAIL, PHONE
 
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.registry import load_document
 from falsetrail.formats.text.clearing import clear_text
 
 

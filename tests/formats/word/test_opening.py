@@ -20,8 +20,8 @@ from cv_files import (
 )
 
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.formats.opening import load_document
 from falsetrail.formats.pdf import pages as pdf
+from falsetrail.formats.registry import load_document
 from falsetrail.formats.word import contents as word
 from falsetrail.formats.word import office
 

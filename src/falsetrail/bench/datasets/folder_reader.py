@@ -22,7 +22,7 @@ from falsetrail.bench.datasets.label_files import (
 )
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 
 #: The second adds several pages to a profile, and several values to a label.
 FORMATS = (1, 2)

@@ -9,7 +9,7 @@ from falsetrail.bench.datasets.folder_reader import CASE, MANIFEST
 from falsetrail.bench.datasets.label_files import one_line, read_object
 from falsetrail.details import CATEGORIES
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.site.output import staged_folder
 
 

@@ -10,7 +10,7 @@ from falsetrail.bench.datasets.table_reader import TableRecord, read_records
 from falsetrail.details import CONTACT_CATEGORIES, contains
 from falsetrail.errors import FalsetrailError
 from falsetrail.extractors.support import is_supported
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 
 
 def open_labels(

@@ -19,7 +19,7 @@ from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.extractors.support import is_supported
-from falsetrail.formats.opening import load_document
+from falsetrail.formats.registry import load_document
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.models import Completion, Model, Prompt
 

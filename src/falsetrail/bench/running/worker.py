@@ -18,7 +18,7 @@ from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
 from falsetrail.extractors.answer_kind import is_copied, is_gathered
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.reading import Check, View
 

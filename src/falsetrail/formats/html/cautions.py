@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from falsetrail import catalogue
 from falsetrail.details import Details
 from falsetrail.document import Document
+from falsetrail.editing.plan import Rules
 from falsetrail.editing.spans import find_in_source
 from falsetrail.finding import Finding
 from falsetrail.formats.html.places import Places
@@ -20,33 +22,19 @@ _BUSINESS = re.compile(
 )
 
 
-def cautions(document: Document, hide: Details) -> Iterator[Finding]:
+def cautions(document: Document, hide: Details, rules: Rules) -> Iterator[Finding]:
     page = document.page
     titles = [page.tokens[token] for token in page.find("title")[:1]]
     headings = [page.text_inside(token) for token in page.find("h1", "h2")[:20]]
     if _LEGAL.search("\n".join([document.name, *titles, *headings])):
-        yield Finding(
-            "warning",
-            "legal notice",
-            "This looks like a legal notice, whose contacts the law may require to be plain text.",
-            "To leave them, name the page under [[public]] in the settings, as pages = [...].",
-            document.name,
-        )
-    places = Places(page, hide)
+        yield catalogue.LEGAL_NOTICE.found(document.name)
+    places = Places(page, rules)
     for token in page.find("script"):
         source = page.tokens[token]
         if "ld+json" in source[:200].lower() and _is_of_a_business(source):
             hits = find_in_source(source, hide)
             if any(not places.is_public(token, hit.category, hit.value) for hit in hits):
-                yield Finding(
-                    "warning",
-                    "business data",
-                    "Protection clears the contacts from a business's structured data, where "
-                    "search engines and maps read them.",
-                    'To leave them, put elements = ["json-ld"] under [[public]] in the settings.',
-                    document.name,
-                    page.line(page.starts[token]),
-                )
+                yield catalogue.BUSINESS_DATA.found(document.name, page.line(page.starts[token]))
 
 
 def _is_of_a_business(source: str) -> bool:

@@ -11,7 +11,7 @@ from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html.versions import plain
-from falsetrail.formats.marking import marked, png
+from falsetrail.formats.marked_pictures import marked, png
 
 _HEIGHT = 800
 _MARGIN = 40

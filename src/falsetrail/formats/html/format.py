@@ -7,8 +7,8 @@ from falsetrail.browser import Browser
 from falsetrail.details import Category, Details
 from falsetrail.details.locating import values_of
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Drawing, PageScripts
-from falsetrail.editing.plan import Level, Plan
+from falsetrail.editing.page_scripts import Drawing, PageScripts
+from falsetrail.editing.plan import Level, Plan, Rules
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate
@@ -39,6 +39,12 @@ class Html(FileFormat, RunsScripts):
     max_bytes = MAX_MARKUP_BYTES
     #: The text of the file, and the text of the running page.
     main_readers = ("text", "inner-text")
+
+    def __init__(self, rules: Rules | None = None) -> None:
+        self._rules = rules or Rules()
+
+    def with_rules(self, rules: Rules) -> "Html":
+        return Html(rules)
 
     def recognises(self, start: bytes) -> bool:
         return bool(_PAGE_START.match(start))
@@ -75,10 +81,10 @@ class Html(FileFormat, RunsScripts):
         return values_of(occurrences.held_in(versions.plain(document).page, sought))
 
     def public(self, document: Document, details: Details) -> Mapping[str, bool]:
-        return occurrences.public_in(versions.plain(document).page, details)
+        return occurrences.public_in(versions.plain(document).page, details, self._rules)
 
     def cautions(self, document: Document, details: Details) -> Iterable[Finding]:
-        return cautions(versions.plain(document), details)
+        return cautions(versions.plain(document), details, self._rules)
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
         return data_urls(document.text)
@@ -106,7 +112,7 @@ class Html(FileFormat, RunsScripts):
         return with_runtime(document, site_url)
 
     def twin_test(self, original: Document, protected: Document, details: Details) -> Check:
-        return twin_test(original, protected, details)
+        return twin_test(original, protected, details, self._rules)
 
     def protect(self, document: Document, plan: Plan) -> Defended:
         return protect_page(document, plan)
@@ -143,12 +149,12 @@ class Html(FileFormat, RunsScripts):
     ) -> Check | None:
         from falsetrail.formats.html.comparing.source import undoes_to_original
 
-        return undoes_to_original(original, protected, details)
+        return undoes_to_original(original, protected, details, self._rules)
 
     def likeness(self, original: Document, protected: Document, details: Details) -> str:
         from falsetrail.formats.html.comparing.layout import likeness
 
-        return likeness(original, protected, details)
+        return likeness(original, protected, details, self._rules)
 
     def compare(
         self,

@@ -6,6 +6,7 @@ from operator import itemgetter
 
 from falsetrail.details import Details, Match, Span, locate_all
 from falsetrail.details.locating import indexed
+from falsetrail.editing.plan import Rules
 from falsetrail.formats.html.places import Places
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.markup.page import Page
@@ -50,9 +51,9 @@ def held_in(page: Page, sought: Details) -> Iterator[Match]:
     yield from (match for _, match in in_markup(page, sought))
 
 
-def public_in(page: Page, details: Details) -> dict[str, bool]:
+def public_in(page: Page, details: Details, rules: Rules) -> dict[str, bool]:
     """The values that are public in some place of the page, and whether they are in all."""
-    if not (places := Places(page, details)):
+    if not (places := Places(page, rules)):
         return {}
     shown = ((p.token, match) for match in in_text(page, details) for p in page.pieces(match.span))
     verdicts: dict[str, set[bool]] = {}

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from falsetrail.details import Category, Details
+from falsetrail.details import Category
 from falsetrail.document import Document
-from falsetrail.editing.choice import rules_of
+from falsetrail.editing.plan import Rules
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.flow import outermost
 from falsetrail.markup.page import Page
@@ -24,8 +24,8 @@ _SHORTHANDS = {"json-ld": 'script[type*="ld+json" i]', "marked": f'[{MARK}="{PRO
 class Places:
     """Of the marks and selectors that apply to a value, the innermost decides."""
 
-    def __init__(self, page: Page, hide: Details) -> None:
-        self._page, self._rules = page, rules_of(hide).public
+    def __init__(self, page: Page, rules: Rules) -> None:
+        self._page, self._rules = page, rules.public
         self._marks = marks_in(page)
 
     def __bool__(self) -> bool:

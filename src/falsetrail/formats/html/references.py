@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from falsetrail.document import Document
 from falsetrail.formats.html import css
+from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.markup.decoding import decode
 
 _ASSET_TAGS = "link script img source video audio track embed object iframe input image use body"
@@ -37,6 +38,7 @@ def to_root(name: str) -> str:
     return "../" * name.count("/")
 
 
+@once_per_page
 def base_of(document: Document) -> str:
     """The file that the page's relative URLs count from."""
     for token in document.page.find("base"):
@@ -127,6 +129,7 @@ def local_scripts(document: Document) -> dict[str, bytes]:
     return {name: data for name, data in found.items() if name.endswith((".js", ".mjs"))}
 
 
+@once_per_page
 def local_stylesheets(document: Document) -> dict[str, bytes]:
     """The page's own stylesheets and those that they import, without their fonts and pictures."""
     base = base_of(document)

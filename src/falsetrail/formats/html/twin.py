@@ -12,9 +12,10 @@ from itertools import pairwise, zip_longest
 
 from falsetrail.details import Category, Details, Span, contacts_of, locate_all
 from falsetrail.document import Document
-from falsetrail.editing.plan import Plan
+from falsetrail.editing.plan import Plan, Rules
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html import versions
+from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.live import includes as live
 from falsetrail.formats.html.protecting.changes import Occurrence
 from falsetrail.formats.html.protecting.inline_data import escaped_in
@@ -26,7 +27,7 @@ from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.escapes import spell_out, undo_escapes
 from falsetrail.markup.page import Page
 from falsetrail.reading import Check
-from falsetrail.reading.holding import holds_pieces
+from falsetrail.reading.held_values import holds_pieces
 
 NAME, CONDITION = "twin test", "source"
 #: An escape is a trace, so a page with a value in its scripts can pass only this lesser test.
@@ -51,15 +52,18 @@ def same_but_for_names(first: Document, second: Document) -> bool:
     return _html_of(first) == _html_of(second)
 
 
-def protect_again(original: Document, protected: Document, details: Details) -> Document:
+@once_per_page
+def protect_again(
+    protected: Document, original: Document, details: Details, rules: Rules
+) -> Document:
     """What `protect` writes for the original, with the options that the copy records."""
     original = versions.plain(original)
     return protect_page(
-        original, replayed(versions.options_of(protected), original, details)
+        original, replayed(versions.options_of(protected), original, details, rules)
     ).document
 
 
-def twin_test(original: Document, protected: Document, details: Details) -> Check:
+def twin_test(original: Document, protected: Document, details: Details, rules: Rules) -> Check:
     if versions.version_of(protected) == 1:
         return Check.of(NAME, CONDITION, versions.TRACE_IN_FORMAT_1)
     original = versions.plain(original)
@@ -67,13 +71,15 @@ def twin_test(original: Document, protected: Document, details: Details) -> Chec
     if options.get("is_served"):
         reason = "a server protects it as it is sent, and only that server could protect its twin"
         return Check(NAME, CONDITION, "unknown", reason)
-    plan = replayed(options, original, details)
+    plan = replayed(options, original, details, rules)
     twin, others = _twin(original, plan)
-    expected = protect_page(twin, replayed(options, twin, {**details, **others})).document
+    expected = protect_page(
+        twin, replayed(options, twin, {**details, **others}, Rules(public=rules.public))
+    ).document
     if same_but_for_names(protected, expected):
         has_escapes = any(escaped_in(protected, plan.hide).values())
         return Check.of(NAME_BESIDE_ESCAPES if has_escapes else NAME, CONDITION, "")
-    ours = protect_again(original, protected, details)
+    ours = protect_again(protected, original, details, rules)
     if same_but_for_names(protected, ours) or _spells_a_value(protected, expected, plan.hide):
         return Check.of(
             NAME, CONDITION, f"the page depends on a true value{_where(protected, expected)}"

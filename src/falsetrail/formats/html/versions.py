@@ -10,6 +10,7 @@ from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.live import includes as live
 from falsetrail.formats.html.references import resolve
 from falsetrail.formats.html.v1 import markup as v1
@@ -34,6 +35,7 @@ def is_our_file(name: str) -> bool:
     return v1.is_our_file(name) or v2.is_our_file(name) or live.is_our_file(name)
 
 
+@once_per_page
 def version_of(document: Document) -> int | None:
     """None for a page without our markup."""
     if "data-falsetrail" not in document.text or not (match := _VERSION.search(document.text)):
@@ -47,12 +49,21 @@ def version_of(document: Document) -> int | None:
 
 def plain(document: Document) -> Document:
     """The page without our protection or Cloudflare's, as people read it."""
+    return _undone(document) or document
+
+
+@once_per_page
+def _undone(protected: Document) -> Document | None:
+    """None where there is nothing to undo: a document that kept itself would be slow to free."""
+    document = protected
     if (version := version_of(document)) == 2:
         document = document.with_text(v2.unprotect(document.page, _sets(document)))
     source = undo_cloudflare(document.page)
     if version == 1:
         source = v1.unprotect(source)
-    return document if source == document.text else document.with_text(source)
+    if source != document.text:
+        return document.with_text(source)
+    return None if document is protected else document
 
 
 def level_of(document: Document) -> Level | None:
@@ -79,6 +90,7 @@ def fallback_pages(document: Document) -> Iterator[Document]:
         yield Document(name, "html", document.asset(name) or b"", document.root, document.assets)
 
 
+@once_per_page
 def _sets(document: Document) -> dict[str, Opened]:
     names = {url: _our_file(document, url) for url in v2.set_urls(document.page)}
     scripts = {url: document.asset(name) for url, name in names.items() if name}

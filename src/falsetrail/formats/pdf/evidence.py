@@ -2,7 +2,7 @@
 
 from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
-from falsetrail.formats.marking import marked, png
+from falsetrail.formats.marked_pictures import marked, png
 from falsetrail.formats.pdf import pages as pdf
 
 

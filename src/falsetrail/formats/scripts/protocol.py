@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 from falsetrail.browser import Browser
 from falsetrail.details import Details
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Drawing, PageScripts
+from falsetrail.editing.page_scripts import Drawing, PageScripts
 
 
 @runtime_checkable

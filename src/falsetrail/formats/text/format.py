@@ -3,9 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
-from falsetrail.details.locating import values_of
+from falsetrail.details.locating import narrowed, values_of
 from falsetrail.document import Document
-from falsetrail.editing.choice import narrowed
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source

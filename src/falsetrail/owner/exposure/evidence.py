@@ -4,11 +4,11 @@ from falsetrail.browser import Browser
 from falsetrail.details import Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.errors import UnavailableError
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.owner.exposure.readers import Views, readers_for
 from falsetrail.owner.results import Evidence
 from falsetrail.reading import SCRAPER_TIERS, View
-from falsetrail.reading.holding import holds
+from falsetrail.reading.held_values import holds
 
 
 def gather(document: Document, views: Views, details: Details, browser: Browser) -> Evidence:

@@ -6,19 +6,19 @@ from collections.abc import Collection, Mapping, Sequence
 from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.document import Document
+from falsetrail.engine.contacts import KnownDetails, good_documents
 from falsetrail.extractors import Answer, extract_many
 from falsetrail.extractors.llm import LlmExtractor
 from falsetrail.extractors.support import is_supported
 from falsetrail.formats.candidates import in_text
-from falsetrail.formats.detecting import decoys_of, true_details
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.detection import decoys_of, true_details
+from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
 from falsetrail.owner.exposure.readers import Views, read, verdict
 from falsetrail.owner.results import Conclusion, Verdict
 from falsetrail.reading import View
 from falsetrail.settings import Settings
-from falsetrail.site.contacts import KnownDetails, good_documents
 from falsetrail.site.files import Site
 
 Answers = Mapping[str, Mapping[Category, Answer]]

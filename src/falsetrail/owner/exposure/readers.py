@@ -10,7 +10,7 @@ from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.owner.results import Conclusion, Exposure, Verdict
 from falsetrail.reading import TIERS, Reader, View
-from falsetrail.reading.holding import holds, holds_pieces
+from falsetrail.reading.held_values import holds, holds_pieces
 
 #: What a reader received, or why it could not run.
 Views = Mapping[str, View | str]

@@ -1,19 +1,21 @@
 """The twin test for `audit`, which has a protected copy and not its original."""
 
+from falsetrail import catalogue
 from falsetrail.details import Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.protocol import FileFormat
 from falsetrail.reading import Check
 
 
-def twin_test_alone(document: Document, details: Details, decoys: Details) -> Check | None:
+def twin_test_alone(
+    document: Document, details: Details, decoys: Details, kind: FileFormat
+) -> Check | None:
     """None for a document that we did not protect.
 
     The copy, undone, stands in for the original. So what was added to it outside our markup is in
     both twins, and only `verify` can see it.
     """
-    kind = format_of(document)
     if contacts_of(details) and (decoys or any(map(kind.is_our_file, kind.assets(document)))):
         return kind.twin_test(document, document, details)
     return None
@@ -22,6 +24,5 @@ def twin_test_alone(document: Document, details: Details, decoys: Details) -> Ch
 def twin_findings(check: Check | None, file: str) -> list[Finding]:
     if check is None or check.outcome == "passed":
         return []
-    if check.outcome == "failed":
-        return [Finding("failure", "trace", f"Not safe: {check.reason}.", file=file)]
-    return [Finding("unknown", "trace", f"Not tested for a trace: {check.reason}.", file=file)]
+    kind = catalogue.TRACE if check.outcome == "failed" else catalogue.TRACE_UNKNOWN
+    return [kind.found(file, reason=check.reason)]

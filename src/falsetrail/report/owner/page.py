@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from falsetrail import catalogue
 from falsetrail.details import LABELS, Details, contacts_of, locate_all
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
@@ -60,7 +61,7 @@ def write_report(
 
 def _audit(result: AuditResult, unfixed: Sequence[Finding]) -> dict[str, Any]:
     verdict, headline = wording.audit_verdict(result)
-    errors = (Finding("unknown", "unreadable", error) for error in result.errors)
+    errors = (catalogue.UNREADABLE_IN_AUDIT.found(error=error) for error in result.errors)
     files = overview.of_audit(result)
     return {
         "is_audit": True,

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import get_args
 
+from falsetrail.catalogue import SYMPTOMS
 from falsetrail.details import CONTACT_CATEGORIES, Details, merge
 from falsetrail.finding import Finding, Weight
 from falsetrail.owner.results import Decision, Exposure, ProtectResult, VerifyResult
-from falsetrail.owner.verifying.findings import SYMPTOMS
 from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
 from falsetrail.reading.check import SOURCE
 from falsetrail.report.owner.wording import count

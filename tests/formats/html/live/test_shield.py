@@ -8,7 +8,7 @@ from pages import ADDRESS, DETAILS, EMAIL, PHONE, html, page, shield
 from falsetrail.browser.accessibility import accessibility_tree
 from falsetrail.browser.tab import NORMAL, Conditions
 from falsetrail.details import locate_all, merge
-from falsetrail.editing.drawing import Drawing
+from falsetrail.editing.page_scripts import Drawing
 from falsetrail.formats.html.comparing.pictures import picture_difference
 from falsetrail.formats.html.live.adding import with_live_shield
 

@@ -10,7 +10,7 @@ import falsetrail
 from falsetrail.browser.accessibility import accessibility_tree
 from falsetrail.browser.tab import NORMAL, Conditions
 from falsetrail.formats.html.versions import plain
-from falsetrail.formats.opening import open_document
+from falsetrail.formats.registry import open_document
 
 LINK = f'<a id="mail" href="mailto:{EMAIL}">{EMAIL}</a>'
 ICON = f'<a id="mail" href="mailto:{EMAIL}"><b>Write</b></a>'

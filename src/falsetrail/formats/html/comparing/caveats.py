@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from falsetrail import catalogue
 from falsetrail.browser import Browser, reader_view
 from falsetrail.document import Document
 from falsetrail.finding import Finding
@@ -16,17 +17,15 @@ from falsetrail.formats.html.references import (
 
 def unchecked(page: Document, browser: Browser) -> Iterator[Finding]:
     if not reader_view.is_installed():
-        yield Finding("note", "reader view", f"Not run: {reader_view.NOT_RUN}.")
+        yield catalogue.NO_READER_VIEW.found(reason=reader_view.NOT_RUN)
     # The site's own address is answered from its files.
     own = browser.site_url if is_remote(browser.site_url) else None
     urls = [url for url in stylesheet_urls(page) if not (own and url.startswith(own))]
     if not browser.remote_assets and any(map(is_remote, urls)):
-        text = "A remote stylesheet was blocked, so the real theme went unchecked."
-        yield Finding("unknown", "theme", text, "--remote-assets lets it load.")
+        yield catalogue.REMOTE_THEME.found()
     found = local_assets(page, urls)
     names = (resolve(url, base_of(page)) for url in urls)
     # A site built for a sub-path names its files with that path in front.
     absent = [n for n in names if n and n not in found and not page.asset(n.partition("/")[2])]
     if absent:
-        text = "A stylesheet is not in the folder, so the real theme went unchecked."
-        yield Finding("unknown", "theme", text, detail=absent[0])
+        yield catalogue.ABSENT_THEME.found(detail=absent[0])

@@ -12,6 +12,7 @@ from functools import lru_cache
 
 from falsetrail.details import Details
 from falsetrail.document import Document
+from falsetrail.editing.plan import Rules
 from falsetrail.formats.html.live.includes import INCLUDE, without_includes
 from falsetrail.formats.html.references import base_of, local_assets, resolve
 from falsetrail.formats.html.twin import protect_again
@@ -25,7 +26,7 @@ _CONTROLS = ("button", "input", "select", "iframe", "template", "noscript", "dia
 _HOOK = re.compile(r"\s(data-(?!ft-)[\w-]+|on[a-z]+)\s*=")
 
 
-def likeness(original: Document, protected: Document, details: Details) -> str:
+def likeness(original: Document, protected: Document, details: Details, rules: Rules) -> str:
     page = protected.page
     loading = list(_loading(page))
     urls = [url for token in loading if (url := _url(page, token))]
@@ -45,7 +46,7 @@ def likeness(original: Document, protected: Document, details: Details) -> str:
         [resolve(url, base_of(original)) for url in urls],
         sorted(places),
         _hooks(page) if any(page.names[token] == "script" for token in loading) else [],
-        list(_not_as_written(original, protected, details)),
+        list(_not_as_written(original, protected, details, rules)),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -103,12 +104,14 @@ def _hooks(page: Page) -> list[str]:
     return sorted(elements.union(_HOOK.findall("".join(page.tokens[1::2]))))
 
 
-def _not_as_written(original: Document, protected: Document, details: Details) -> Iterator[object]:
+def _not_as_written(
+    original: Document, protected: Document, details: Details, rules: Rules
+) -> Iterator[object]:
     if not details:
         page = protected.page
         yield from (page.tokens[token] for token in _ours(page))
         return
-    written = protect_again(original, protected, details)
+    written = protect_again(protected, original, details, rules)
     if without_hashes(written.text) != without_hashes(without_includes(protected.text)):
         yield protected.name
     for name, data in written.assets.items():

@@ -5,6 +5,7 @@ from difflib import SequenceMatcher
 
 from falsetrail.details import Details, Span
 from falsetrail.document import Document
+from falsetrail.editing.plan import Rules
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html.live.includes import without_includes
 from falsetrail.formats.html.twin import protect_again
@@ -17,14 +18,16 @@ _NAME, _CONDITION = "unchanged", "source"
 _REWRITTEN = "another program, such as a minifier, rewrote the page after falsetrail"
 
 
-def undoes_to_original(original: Document, protected: Document, details: Details) -> Check | None:
+def undoes_to_original(
+    original: Document, protected: Document, details: Details, rules: Rules
+) -> Check | None:
     """None for page format 1, whose clearings cannot be replayed."""
     original, undone = plain(original), plain(protected)
     if undone.text == original.text:
         return Check.of(_NAME, _CONDITION, "")
     if version_of(protected) == 1:
         return None
-    expected = plain(protect_again(original, protected, details))
+    expected = plain(protect_again(protected, original, details, rules))
     for old, new in _changes(original.page, expected.page):
         if not find_in_source(original.text[slice(*old)], details):
             return _failed(original.page, old, expected.text[slice(*new)])

@@ -9,11 +9,11 @@ from urllib.parse import urlsplit
 
 from falsetrail.details import CONTACT_CATEGORIES
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Drawing
+from falsetrail.editing.page_scripts import Drawing
+from falsetrail.formats.html import placement, policy
 from falsetrail.formats.html.live import includes, named
 from falsetrail.formats.html.live.digests import Digests, digests_of
 from falsetrail.formats.html.live.includes import DIGEST_LENGTH, FOLDER
-from falsetrail.formats.html.protecting import placement, policy
 from falsetrail.formats.html.protecting.hydration import ISLANDS, hydration_of
 from falsetrail.formats.html.protecting.steps import with_runtime
 from falsetrail.formats.html.references import to_root

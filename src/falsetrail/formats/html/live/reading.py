@@ -5,7 +5,7 @@ import hashlib
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Habits, PageScripts
+from falsetrail.editing.page_scripts import Habits, PageScripts
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html import versions
 from falsetrail.formats.html.live import named

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from falsetrail.document import Document
+from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.references import local_scripts
 from falsetrail.markup.page import Page
 
@@ -42,6 +43,7 @@ _OTHER_CALL = re.compile(rb"(?<!function )\bhydrate\)?\(")
 _LOOKED_UP = re.compile(rb"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]+)""")
 
 
+@once_per_page
 def hydration_of(document: Document) -> Hydration | None:
     """It does not depend on the page's values, so a twin has the same."""
     page = document.page

@@ -10,8 +10,8 @@ import re
 from functools import lru_cache
 
 from falsetrail.formats.html import css
+from falsetrail.formats.html.link_targets import SCHEMES
 from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute
-from falsetrail.formats.html.protecting.holding import SCHEMES
 from falsetrail.formats.html.references import base_of, resolve
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.values import digest

@@ -3,8 +3,7 @@
 import html
 import re
 
-from falsetrail.details import Category, Details, Span
-from falsetrail.editing.choice import Chosen, rules_of
+from falsetrail.details import Category, Details, Sought, Span
 from falsetrail.editing.spans import cleared_field, find_in_source, remove_from_json, remove_values
 from falsetrail.formats.html.occurrences import in_markup
 from falsetrail.formats.html.places import Places
@@ -49,7 +48,7 @@ def clear_markup(changes: Changes, hide: Details, places: Places) -> None:
             changes.hold(token, HeldAttribute(href, None))
         else:
             # Only in a page with public places may one tag's values differ from the next's.
-            _Clearing(changes, Chosen.of(values, rules_of(hide)) if places else hide, token).run()
+            _Clearing(changes, Sought(values) if places else hide, token).run()
 
 
 class _Clearing:

@@ -5,9 +5,9 @@ from typing import Any
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
 from falsetrail.details.decoys import invent_decoys
+from falsetrail.details.locating import narrowed
 from falsetrail.document import Document
-from falsetrail.editing.choice import narrowed
-from falsetrail.editing.plan import Plan
+from falsetrail.editing.plan import Plan, Rules
 from falsetrail.editing.prompt import full_prompt
 from falsetrail.formats.html.v2.words import language_of
 
@@ -39,7 +39,9 @@ def recorded(plan: Plan) -> dict[str, Any]:
     }
 
 
-def replayed(options: Mapping[str, Any], document: Document, details: Details) -> Plan:
+def replayed(
+    options: Mapping[str, Any], document: Document, details: Details, rules: Rules
+) -> Plan:
     """A page from which values were only cleared records nothing, and no option bears on it."""
     seed = options.get("seed", 0)
     traps = {parse_category(name): trap for name, trap in options.get("traps", {}).items()}
@@ -54,4 +56,5 @@ def replayed(options: Mapping[str, Any], document: Document, details: Details) -
         tuple(traps),
         options.get("site_url", ""),
         options.get("words", {}),
+        rules=rules,
     )

@@ -3,8 +3,10 @@
 import re
 from functools import lru_cache
 
+from falsetrail import catalogue
 from falsetrail.document import Document
 from falsetrail.finding import Finding
+from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.references import local_assets, text_of_asset
 
@@ -47,12 +49,7 @@ def early_readers(changes: Changes) -> list[Finding]:
             who = "A script"
         else:
             continue
-        text = (
-            f"{who} may read a protected contact as the page loads, before anyone acts, and would "
-            "get words such as [email address]."
-        )
-        remedy = "Try the page. If those words stay, name the element under [[public]]."
-        return [Finding("warning", "early reader", text, remedy, document.name)]
+        return [catalogue.EARLY_READER.found(document.name, who=who)]
     return []
 
 
@@ -66,6 +63,7 @@ def _habits(script: str) -> tuple[bool, bool, frozenset[str | None]]:
     return bool(_HIGHLIGHTERS.search(script)), bool(_INDEXERS.search(script)), words
 
 
+@once_per_page
 def _scripts(document: Document) -> list[str]:
     """Each script's tag, which for a remote one is all that we know, and the local files."""
     page = document.page

@@ -4,6 +4,7 @@ import posixpath
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
@@ -12,11 +13,11 @@ from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source, remove_values
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
-from falsetrail.formats.html import versions
+from falsetrail.formats.html import placement, policy, versions
 from falsetrail.formats.html.places import Places
-from falsetrail.formats.html.protecting import placement, policy, site_scripts
+from falsetrail.formats.html.protecting import site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
-from falsetrail.formats.html.protecting.holding import Writer, held_values
+from falsetrail.formats.html.protecting.holders import Writer, held_values
 from falsetrail.formats.html.protecting.hydration import Hydration, hydration_of
 from falsetrail.formats.html.protecting.inline_data import escape_payload
 from falsetrail.formats.html.protecting.link_styles import keep_link_styles
@@ -44,8 +45,8 @@ REVEAL_NOTICE = (
 def choose(document: Document, plan: Plan) -> Changes:
     """Decide what is held, what is cleared and what is left, in a page without our markup."""
     changes = Changes(document, plan.may_edit_scripts)
-    places = Places(document.page, plan.hide)
-    choose_text(changes, plan.hide, places)
+    places = Places(document.page, plan.rules)
+    choose_text(changes, plan, places)
     clear_markup(changes, plan.hide, places)
     escape_payload(changes, plan.hide)
     return changes
@@ -188,13 +189,7 @@ def _title(document: Document, plan: Plan) -> str:
 def _warnings(changes: Changes, plan: Plan, hydration: Hydration | None) -> Iterator[Finding]:
     document = changes.document
     if not plan.site_url and posixpath.basename(document.name) == "404.html":
-        yield Finding(
-            "warning",
-            "error page",
-            "Hosts show this page at any depth, where it would not find falsetrail's files.",
-            "Give the site's address with --site-url.",
-            document.name,
-        )
+        yield catalogue.ERROR_PAGE.found(document.name)
     yield from policy.header_warnings(document, plan.site_url)
     if not hydration:
         yield from site_scripts.early_readers(changes)

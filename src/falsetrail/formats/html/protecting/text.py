@@ -1,28 +1,22 @@
 """Choose the values in a page's text that are to be drawn."""
 
-from falsetrail.details import Details, Match
+from falsetrail.details import Match
 from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
-from falsetrail.editing.choice import rules_of
+from falsetrail.editing.plan import Plan
 from falsetrail.formats.html.occurrences import in_text
+from falsetrail.formats.html.placement import UNCLOAKABLE
 from falsetrail.formats.html.places import PROTECT, PUBLIC, Places
 from falsetrail.formats.html.protecting.changes import Changes, Occurrence
 from falsetrail.markup.page import Page, Piece
 
-#: Our elements would not be drawn in these, or their text would show.
-UNCLOAKABLE = {
-    "svg": "the text of an inline SVG",
-    "math": "a formula",
-    "select": "a drop-down list",
-    "datalist": "a drop-down list",
-}
 #: A link inside one of these would be invalid, or would take its clicks.
 _CONTROLS = {"a", "button", "summary"}
 
 
-def choose_text(changes: Changes, hide: Details, places: Places) -> None:
-    page, rules = changes.document.page, rules_of(hide)
+def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
+    page = changes.document.page
     signed = signed_regions(page.text)
-    for match in in_text(page, hide):
+    for match in in_text(page, plan.hide):
         category, value, span = match
         pieces, control = list[Piece](), None
         for piece in page.pieces(span):
@@ -33,7 +27,9 @@ def choose_text(changes: Changes, hide: Details, places: Places) -> None:
             place = next(filter(None, map(UNCLOAKABLE.get, around)), "")
             if signed.around(span.start):
                 place = SIGNED
-            elif not place and not (decision == PROTECT or "a" in around or rules.is_given(value)):
+            elif not place and not (
+                decision == PROTECT or "a" in around or plan.rules.is_given(category, value)
+            ):
                 place = _command_around(page, match)
             if place:
                 changes.leave(category, value, place, piece.span.start)

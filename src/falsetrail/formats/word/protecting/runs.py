@@ -12,7 +12,6 @@ from lxml import etree
 from falsetrail.details import Category, Match, locate_all
 from falsetrail.details.decoys import decoy_domain
 from falsetrail.details.surroundings import COMMAND, enclosure
-from falsetrail.editing.choice import rules_of
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.weaving import weave
 from falsetrail.formats.word.package import W, detach
@@ -63,7 +62,7 @@ def in_commands(root: Element, plan: Plan) -> list[Match]:
 
 
 def _is_needed(text: str, match: Match, plan: Plan) -> bool:
-    is_given = rules_of(plan.hide).is_given(match.value)
+    is_given = plan.rules.is_given(match.category, match.value)
     return not is_given and enclosure(text, match.category, match.span) == COMMAND
 
 

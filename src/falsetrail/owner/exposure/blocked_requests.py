@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES
 from falsetrail.document import Document
 from falsetrail.finding import Finding
@@ -28,10 +29,5 @@ def in_doubt(document: Document, views: Views, seen: tuple[Exposure, ...]) -> tu
 
 
 def blocked_findings(document: Document, path: str) -> Iterator[Finding]:
-    text = "The page asked for something that was blocked, so what it would show is unknown."
-    remedy = (
-        "--remote-assets lets it load scripts from other sites. For the rest, save the page from "
-        "your browser and audit that file."
-    )
     for url, why in document.origin.blocked.items() if document.origin else ():
-        yield Finding("unknown", "blocked", text, remedy, path, detail=f"{url[:200]}: {why}")
+        yield catalogue.BLOCKED.found(path, detail=f"{url[:200]}: {why}")

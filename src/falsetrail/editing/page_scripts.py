@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from falsetrail.details import Details
 from falsetrail.editing.plan import Level
-from falsetrail.finding import Finding
 
 
 class Habits(NamedTuple):
@@ -49,15 +48,3 @@ class Drawing:
     level: Level = "invisible"
     site_url: str = ""
     words: Mapping[str, str] = field(default_factory=dict)
-
-
-def escape_limit(file: str, line: int | None = None, value: str = "") -> Finding:
-    text = (
-        "Scripts need a contact, so it stays in them as escapes. A scraper that undoes those, or "
-        "parses the data, gets it."
-    )
-    remedy = (
-        'To leave no trace, write <span data-ft-contact="NAME"> in the source, and put the value '
-        "under [values] in falsetrail.toml."
-    )
-    return Finding("limit", "escaped", text, remedy, file, line, value)

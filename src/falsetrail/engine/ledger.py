@@ -2,21 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, LABELS, Category, Details, Sought, locate_all
 from falsetrail.details.locating import values_of
 from falsetrail.details.spelling import identity
 from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
 from falsetrail.editing.result import Leftover
+from falsetrail.engine.contacts import KnownDetails
+from falsetrail.engine.inspector import Inspection
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import CREDIT, Candidate
-from falsetrail.formats.opening import format_of
 from falsetrail.site import containers
 from falsetrail.site.account import Account, FileAccount, PlainContact
-from falsetrail.site.contacts import KnownDetails
-from falsetrail.site.inspecting import Inspection
 
 EXCLUDED = "files that the settings exclude"
 REFUSED = "documents that could not be opened"
@@ -54,7 +54,7 @@ class Ledger:
 
     def enter(self, document: Document, details: Details, known: KnownDetails) -> None:
         """`details` are those that are protected in the document."""
-        kind, name, found = format_of(document), document.name, known.detection(document)
+        kind, name, found = known.format_of(document), document.name, known.detection(document)
         self.meet(details)
         if known.given:
             self.meet(found.sure)
@@ -104,7 +104,7 @@ class Ledger:
             *map(_about_possible, self.possible),
             *_about_unread(self.unread),
         ]
-        settled = tuple(dict.fromkeys(_settled(each, known) for each in findings))
+        settled = tuple(dict.fromkeys(map(known.settings.with_acceptance, findings)))
         dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}
         return Account(
             tuple(files),
@@ -140,22 +140,15 @@ class Ledger:
             ]
             for value in values:
                 if plain:
-                    yield Finding(
-                        "failure",
-                        "unmatched",
-                        f"A given {label} matches nothing, and another stands in plain text.",
-                        "Correct the given value. With --also in place of --detail, the contacts "
-                        "that are detected are protected too.",
+                    yield catalogue.UNMATCHED_BESIDE_PLAIN.found(
                         plain[0].file,
                         plain[0].line,
                         value,
                         f"the site has {plain[0].value}",
+                        label=label,
                     )
                 else:
-                    text = f"A given {label} matches nothing."
-                    yield Finding(
-                        "warning", "unmatched", text, "Correct it, or drop it.", value=value
-                    )
+                    yield catalogue.UNMATCHED.found(value=value, label=label)
 
 
 def _unknown(
@@ -173,48 +166,23 @@ def _is_among(candidate: Candidate, details: Details) -> bool:
     return any(match.category == candidate.category for match in found)
 
 
-def _about_left_out(contact: PlainContact) -> Finding:
-    return Finding(
-        "warning",
-        "left out",
-        f"Another {LABELS[contact.category]} than those that were given stays in plain text.",
-        "To protect it too, use --also in place of --detail. If it is public, list it under keep.",
-        contact.file,
-        contact.line,
-        contact.value,
-    )
+def _about_left_out(each: PlainContact) -> Finding:
+    return catalogue.LEFT_OUT.found(each.file, each.line, each.value, label=LABELS[each.category])
 
 
-def _about_possible(contact: PlainContact) -> Finding:
-    if contact.why == CREDIT:
-        text = "Addresses in licences and in scripts' comments were taken for libraries' authors."
-        remedy = "--json lists them; give one of your own with --also."
-        return Finding("note", "possible", text, remedy, contact.file, contact.line, contact.value)
-    return Finding(
-        "warning",
-        "possible",
-        f"A possible {LABELS[contact.category]} was not changed.",
-        f"If it is one, confirm it with --also {contact.category}=VALUE. If not, dismiss it by "
-        "listing it under keep in the settings.",
-        contact.file,
-        contact.line,
-        contact.value,
-        f"it is {contact.why}",
+def _about_possible(each: PlainContact) -> Finding:
+    where = each.file, each.line, each.value
+    if each.why == CREDIT:
+        return catalogue.POSSIBLE_CREDIT.found(*where)
+    return catalogue.POSSIBLE.found(
+        *where, f"it is {each.why}", label=LABELS[each.category], category=each.category
     )
 
 
 def _about_unread(unread: Mapping[str, str]) -> Iterator[Finding]:
     if usual := Counter(kind for kind in unread.values() if kind in _USUAL):
         kinds = "; ".join(f"{kind} ({count:,})" for kind, count in sorted(usual.items()))
-        yield Finding("note", "unread", f"Not read: {kinds}.")
+        yield catalogue.UNREAD_USUAL.found(kinds=kinds)
     for name, kind in unread.items():
         if kind not in _USUAL:
-            remedy = "Look into them yourself, and then accept them in the settings."
-            yield Finding("unknown", "unread", f"Not read: {kind}.", remedy, name)
-
-
-def _settled(finding: Finding, known: KnownDetails) -> Finding:
-    for key in filter(None, (finding.value, finding.name)):
-        if finding.weight != "note" and (entry := known.settings.acceptance(finding.file, key)):
-            return replace(finding, accepted=entry.why)
-    return finding
+            yield catalogue.UNREAD.found(name, kinds=kind)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import parse_qsl, unquote
 
 from falsetrail.editing.plan import Level
+from falsetrail.formats.html.link_targets import SCHEMES, readable, scheme_of
 from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute, Occurrence
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import Spot
@@ -15,8 +15,6 @@ from falsetrail.formats.html.v2.words import Words
 from falsetrail.markup.decoding import Edit
 from falsetrail.markup.page import Page
 
-#: The schemes that a stylesheet may select links by, with the words for their targets.
-SCHEMES = {"mailto": "email", "tel": "phone", "sms": "phone"}
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -48,7 +46,7 @@ def _held_attributes(page: Page, token: int, held: list[HeldAttribute]) -> Held:
     if (target := _target(held)) is None:
         return Held("", [back], [sources], token, is_linked=False)
     values: list[Value] = [back, readable(target)]
-    return Held(SCHEMES.get(_scheme(target), "link"), values, [sources], token)
+    return Held(SCHEMES.get(scheme_of(target), "link"), values, [sources], token)
 
 
 def _as_parsed(text: str) -> str:
@@ -60,22 +58,6 @@ def _target(held: list[HeldAttribute]) -> str | None:
         if each.neutral is None:
             return each.attribute.value.strip()
     return None
-
-
-def _scheme(target: str) -> str:
-    scheme = target.partition(":")[0].lower()
-    return scheme if scheme in SCHEMES else ""
-
-
-def readable(target: str) -> str:
-    """A link's target, as the fallback page draws it."""
-    if not _scheme(target):
-        return unquote(target)
-    recipient, _, query = target.partition(":")[2].partition("?")
-    if not query:
-        return unquote(recipient)
-    fields = (f"({key}: {text})" for key, text in parse_qsl(query.replace("+", "%2B")))
-    return " ".join([unquote(recipient), *fields])
 
 
 @dataclass
@@ -126,7 +108,7 @@ class Writer:
         marks = markup.attribute_marks(
             spot,
             is_link=target is not None,
-            scheme=_scheme(target or ""),
+            scheme=scheme_of(target or ""),
             waits=self.level == "reveal",
         )
         for attribute, neutral, _ in held:

@@ -1,13 +1,13 @@
 """What is proved of every changed file without a browser, and which files would fare alike."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from falsetrail.details import Category, Details, contacts_of
 from falsetrail.document import Document, Format
+from falsetrail.engine.protector import Protector
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import format_of
-from falsetrail.owner.verifying.pairing import Pair
+from falsetrail.formats.registry import format_of
+from falsetrail.owner.verification.pairs import Pair
 from falsetrail.reading import Check
 
 
@@ -27,8 +27,9 @@ class Proof:
     has_trace: bool = False
 
 
-def prove(pair: Pair, words: Mapping[str, str]) -> Proof:
-    kind, both = format_of(pair.original), (pair.original, pair.protected, pair.details)
+def prove(pair: Pair, protector: Protector) -> Proof:
+    kind, words = protector.known.format_of(pair.original), protector.settings.words
+    both = (pair.original, pair.protected, pair.details)
     twin = kind.twin_test(*both) if pair.details else None
     layout = kind.likeness(*both)
     return Proof(

@@ -7,18 +7,19 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from falsetrail import catalogue
 from falsetrail.details import Details, locate_all
 from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.editing.result import Leftover
 from falsetrail.editing.spans import find_in_source
+from falsetrail.engine.contacts import KnownDetails
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import in_text
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.limits import MAX_FILE_BYTES, MB
 from falsetrail.site import containers
 from falsetrail.site.account import PlainContact
-from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.containers import Part
 
 _OFFICE = ".odt .ods .odp .odg .pptx .ppsx .xlsx .epub .doc .ppt .xls .pages .key".split()
@@ -92,15 +93,8 @@ class Inspector:
         for digest in dict.fromkeys(_GRAVATAR.findall(document.data)):
             email = self._by_digest.get(digest.decode())
             if email and self.known.unless_public(document.name, {"email": [email]}):
-                yield Finding(
-                    "warning",
-                    "gravatar",
-                    "A Gravatar's URL is a hash of a protected address, which confirms a guess.",
-                    "Put a copy of the picture on the site, and show that.",
-                    document.name,
-                    document.data.count(b"\n", 0, document.data.index(digest)) + 1,
-                    email,
-                )
+                line = document.data.count(b"\n", 0, document.data.index(digest)) + 1
+                yield catalogue.GRAVATAR.found(document.name, line, email)
 
     @cached_property
     def _by_digest(self) -> dict[str, str]:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.owner.exposure.readers import readers_for
 from falsetrail.owner.results import Conclusion, Exposure, Reading
-from falsetrail.owner.verifying.seen import Leak, Seen
+from falsetrail.owner.verification.seen import Leak, Seen
 from falsetrail.reading import Check
 from falsetrail.settings import cache_folder
 from falsetrail.site.output import write_atomically

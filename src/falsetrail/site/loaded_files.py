@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import cast
 
 from falsetrail.document import Document
-from falsetrail.formats.opening import all_formats, format_named_by, format_of, is_our_file
+from falsetrail.formats.registry import all_formats, format_named_by, format_of, is_our_file
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.flight import is_flight
 from falsetrail.formats.scripts.protocol import RunsScripts

@@ -10,14 +10,15 @@ from typing import NamedTuple
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
 from falsetrail.details.spelling import identity
 from falsetrail.document import Document
-from falsetrail.editing.choice import Chosen, Rules
-from falsetrail.editing.drawing import PageScripts
+from falsetrail.editing.page_scripts import PageScripts
+from falsetrail.editing.plan import Rules
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.detecting import Detection, survey
-from falsetrail.formats.opening import format_of, is_our_file
+from falsetrail.formats.detection import Detection, survey
+from falsetrail.formats.protocol import FileFormat
+from falsetrail.formats.registry import format_of, is_our_file
 from falsetrail.settings import Settings, matches_path, names_value
 from falsetrail.site.files import Site
-from falsetrail.site.loading import runner_of
+from falsetrail.site.loaded_files import runner_of
 from falsetrail.site.processes import in_batches
 
 _Key = tuple[Category, str]
@@ -43,7 +44,7 @@ class KnownDetails:
         self.given = _filtered(merge(settings.details, settings.also), lambda c, _: c in categories)
         #: Of each page that has some. They are read with its contacts, to parse it only once.
         self.scripts: dict[str, PageScripts] = {}
-        self._given_keys = _keys(self.given)
+        self._given_keys = frozenset(_keys(self.given))
         self._contacts: dict[_Key, str] = {}
         self._sought: Sought | None = None
         self._learnt: dict[str, tuple[int, Detection]] = {}
@@ -101,7 +102,7 @@ class KnownDetails:
 
     def of(self, document: Document, *extra: Details) -> Details:
         """The details that this document holds, less those that the owner keeps public in it."""
-        kind, found = format_of(document), self.detection(document)
+        kind, found = self.format_of(document), self.detection(document)
         # What a script or a model gives has lost the surroundings that made it doubtful.
         doubted = {(c, identity(c, value)) for c, value, _ in found.possible}
         others = _filtered(merge(*extra), lambda c, v: self._is_wanted(c, v, doubted))
@@ -110,11 +111,24 @@ class KnownDetails:
             held = {**held, **kind.held(document, phrases)}
         drawn = self._drawn.get(document.name, {})
         details = merge(self._undetermined_of(found.sure), held, drawn, others)
-        chosen = self._under_rules(document.name, self.unless_public(document.name, details))
+        chosen = Sought(self.unless_public(document.name, details))
         public = kind.public(document, chosen) if chosen else {}
         if any(public.values()):
-            chosen = Chosen.of(_filtered(chosen, lambda _, v: not public.get(v)), chosen.rules)
+            chosen = Sought(_filtered(chosen, lambda _, v: not public.get(v)))
         return chosen
+
+    def rules(self, name: str) -> Rules:
+        """Return the owner's rules for the file of this name."""
+        public = tuple(
+            each
+            for each in self.settings.public
+            if each.elements and (not each.pages or matches_path(name, each.pages))
+        )
+        return Rules(self._given_keys, public)
+
+    def format_of(self, document: Document) -> FileFormat:
+        """Return the document's format, set to follow the owner's rules for it."""
+        return format_of(document).with_rules(self.rules(document.name))
 
     def unless_public(self, name: str, details: Details) -> Details:
         """Less what the settings keep public everywhere, or in all of this file."""
@@ -134,7 +148,7 @@ class KnownDetails:
 
     def promised(self, document: Document, details: Details) -> Details:
         """Those of its details that no scraper may get from it: not those that stay on purpose."""
-        kind, found = format_of(document), self.detection(document)
+        kind, found = self.format_of(document), self.detection(document)
         stay = set(kind.public(document, details))
         own = _keys(details)
         longer = [v for c, v, _ in found.possible if c == "email"]
@@ -147,20 +161,6 @@ class KnownDetails:
                 _only_as_a_part(kind.searchable_text(document), {"phone": details["phone"]})
             )
         return _filtered(details, lambda _, value: value not in stay)
-
-    def _under_rules(self, name: str, details: Details) -> Chosen:
-        given = frozenset(
-            value
-            for category, values in (details.items() if self._given_keys else ())
-            for value in values
-            if (category, identity(category, value)) in self._given_keys
-        )
-        public = tuple(
-            each
-            for each in self.settings.public
-            if each.elements and (not each.pages or matches_path(name, each.pages))
-        )
-        return Chosen.of(details, Rules(given, public))
 
     def _undetermined_of(self, details: Details) -> Details:
         return {c: values for c, values in details.items() if c in self.undetermined}

@@ -6,18 +6,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from falsetrail.defenses.shield import Shield
 from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.result import NotApplicable
+from falsetrail.engine.inspector import Inspector
+from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
+from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.formats.opening import format_named_by, format_of, is_our_file
-from falsetrail.owner.results import ProtectedDocument
-from falsetrail.settings import Settings, matches_path
-from falsetrail.site.accounting import EXCLUDED, REFUSED, Ledger
-from falsetrail.site.contacts import KnownDetails
+from falsetrail.formats.registry import format_named_by, format_of, is_our_file
+from falsetrail.settings import matches_path
+from falsetrail.site.account import ProtectedDocument
 from falsetrail.site.files import Site
-from falsetrail.site.inspecting import Inspector
 
 
 @dataclass
@@ -44,19 +43,17 @@ class Outcome:
 class Job:
     site: Site
     stage: Path
-    settings: Settings
-    known: KnownDetails
-    shield: Shield
+    protector: Protector
 
     @cached_property
     def _inspector(self) -> Inspector:
-        return Inspector(self.known)
+        return Inspector(self.protector.known)
 
     def run(self, names: list[str]) -> Outcome:
         outcome = Outcome()
         for name in names:
             # An earlier run's files may hold old values. Only an excluded page still needs them.
-            if is_our_file(name) and not self.settings.exclude:
+            if is_our_file(name) and not self.protector.settings.exclude:
                 continue
             try:
                 data = self._protect(name, outcome)
@@ -81,35 +78,33 @@ class Job:
             if document := self.site.open(name):
                 document = format_of(document).as_published(document)
                 with suppress(FalsetrailError):
-                    if ready := format_of(document).beside_protected(
-                        document, self.shield.site_url
-                    ):
+                    if ready := self.protector.beside_protected(document):
                         total.assets |= {**ready.assets, name: ready.data}
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
         """The new bytes; None where the file is to be copied."""
         if is_our_file(name):
             return None
-        if matches_path(name, self.settings.exclude):
+        if matches_path(name, self.protector.settings.exclude):
             outcome.ledger.unread[name] = EXCLUDED
             return None
         if (document := self.site.open(name)) is None:
             outcome.others.append(name)
             return None
         document = format_of(document).as_published(document)
-        details = self.known.of(document)
-        outcome.ledger.enter(document, details, self.known)
+        details = self.protector.find(document)
+        outcome.ledger.enter(document, details, self.protector.known)
         if details:
             document = self._defend(document, details, outcome)
         elif not format_of(document).is_supporting:
             outcome.documents.append(ProtectedDocument(name, {}, {}))
-        outcome.ledger.note(name, self._inspector.document(document), self.known)
+        outcome.ledger.note(name, self._inspector.document(document), self.protector.known)
         return document.data
 
     def _defend(self, document: Document, details: Details, outcome: Outcome) -> Document:
         name = document.name
         self._check_traps(details)
-        defended = self.shield.apply(document, details, self.settings.seed)
+        defended = self.protector.protect(document, details)
         if isinstance(defended, NotApplicable):
             raise FalsetrailError(f"{name}: {defended.reason}")
         outcome.documents.append(
@@ -120,16 +115,17 @@ class Job:
         outcome.ledger.findings += defended.findings
         if not self.site.is_folder:
             outcome.notices += _uncopied_links(document)
-        if contacts_of(details) and (limit := format_of(document).limit(self.shield.level)):
+        if contacts_of(details) and (limit := format_of(document).limit(self.protector.level)):
             outcome.ledger.staying[name] = limit
         elif document.is_loaded:
             outcome.ledger.staying[name] = "as escapes, since the site's scripts need it"
         return defended.document
 
     def _check_traps(self, details: Details) -> None:
-        for category, trap in self.settings.decoys.items():
+        settings = self.protector.settings
+        for category, trap in settings.decoys.items():
             if any(match.category == category for match in locate_all(trap, details)):
-                raise FalsetrailError(f"{self.settings.source}: the decoy {trap} is a true value")
+                raise FalsetrailError(f"{settings.source}: the decoy {trap} is a true value")
 
 
 def write_file(path: Path, data: bytes) -> None:

@@ -1,53 +1,56 @@
 """Say which value scrapers still get from a file, from which line, and what would stop that."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
-from falsetrail.defenses.shield import Shield
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, contacts_of
-from falsetrail.editing.drawing import escape_limit
-from falsetrail.editing.plan import Level
-from falsetrail.editing.result import Defended
+from falsetrail.editing.result import Leftover
+from falsetrail.engine.protector import Protector
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import format_of
-from falsetrail.owner.verifying.findings import DELETE, PROTECT_AGAIN, UNREACHABLE
-from falsetrail.owner.verifying.pairing import Pair
-from falsetrail.owner.verifying.seen import Leak, Seen
+from falsetrail.formats.registry import format_of
+from falsetrail.owner.verification.pairs import Pair
+from falsetrail.owner.verification.seen import Leak, Seen
 from falsetrail.reading import SCRAPER_TIERS
 
 
-def from_leaks(pair: Pair, seen: Seen) -> Iterator[Finding]:
+def from_leaks(pair: Pair, seen: Seen, protector: Protector) -> Iterator[Finding]:
     """`seen` may be of another file that is like this one."""
     lines = format_of(pair.original).lines(pair.protected, pair.promised)
     leaks = seen.leaks if seen.name == pair.name else _by_analogy(pair, seen, lines)
-    return _explained(pair, leaks, lines, seen.level, is_direct=pair.has_trace or _is_file(seen))
+    kept = protector.leftovers(pair.original, pair.details, seen.level)
+    return _explained(pair, leaks, lines, kept, is_direct=pair.has_trace or _is_file(seen))
 
 
-def from_source(pair: Pair, level: Level) -> Iterator[Finding]:
+def from_source(pair: Pair, protector: Protector) -> Iterator[Finding]:
     """For a file that was not opened: the values that its source spells."""
     kind, sought = format_of(pair.original), contacts_of(pair.promised)
     lines = kind.lines(pair.protected.with_text(kind.beyond_limits(pair.protected.text)), sought)
     leaks = (Leak(c, v, is_limit=False) for c in sought for v in sought[c] if v in lines)
-    return _explained(pair, leaks, lines, level, is_direct=True)
+    kept = protector.leftovers(pair.original, pair.details, protector.level)
+    return _explained(pair, leaks, lines, kept, is_direct=True)
 
 
 def _explained(
-    pair: Pair, leaks: Iterable[Leak], lines: dict[str, list[int]], level: Level, *, is_direct: bool
+    pair: Pair,
+    leaks: Iterable[Leak],
+    lines: dict[str, list[int]],
+    kept: Sequence[Leftover],
+    *,
+    is_direct: bool,
 ) -> Iterator[Finding]:
-    again = Shield(level, prompt=False).apply(pair.original, pair.details, 0)
-    kept = again.left if isinstance(again, Defended) else ()
     left = {each.value: each for each in reversed(kept)}
     for _, value, is_limit in leaks:
-        text, line = "Scrapers still get a contact.", lines.get(value, [None])[0]
+        line = lines.get(value, [None])[0]
         if is_limit:
-            yield escape_limit(pair.name, line, value)
+            yield catalogue.ESCAPED.found(pair.name, line, value)
         elif pair.original is pair.protected:
-            yield Finding("failure", "added", text, DELETE, pair.name, line, value)
+            yield catalogue.LEAK_IN_STRAY.found(pair.name, line, value)
         elif value in left:
             yield left[value].finding()
         elif line or is_direct:
-            yield Finding("failure", "unprotected", text, PROTECT_AGAIN, pair.name, line, value)
+            yield catalogue.UNPROTECTED.found(pair.name, line, value)
         else:
-            yield Finding("failure", "leak", text, UNREACHABLE, pair.name, line, value)
+            yield catalogue.LEAK.found(pair.name, line, value)
 
 
 def _is_file(seen: Seen) -> bool:
@@ -66,17 +69,11 @@ def _by_analogy(pair: Pair, seen: Seen, lines: dict[str, list[int]]) -> Iterator
 def from_readers(file: str, seen: Seen, limit: str) -> Iterator[Finding]:
     """The readers that came to no result, and what the level says that it leaves to scrapers."""
     for each in {each.reader: each for each in seen.unread}.values():
-        detail = f"{each.reader}: {each.reason}"
-        if each.tier in SCRAPER_TIERS and each.reader in seen.stopped:
-            text = "One of the scrapers could not be run, so what it gets is unknown."
-            yield Finding(
-                "failure", "reader", text, "Mend the cause, and verify again.", file, detail=detail
-            )
-        else:
-            text = "It is not known what one of the readers gets."
-            yield Finding("unknown", "reader", text, file=file, detail=detail)
+        is_promised = each.tier in SCRAPER_TIERS and each.reader in seen.stopped
+        kind = catalogue.SCRAPER_NOT_RUN if is_promised else catalogue.READER_NOT_RUN
+        yield kind.found(file, detail=f"{each.reader}: {each.reason}")
     if any(each.verdict == "unknown" for each in seen.after.conclusions):
-        yield Finding("unknown", "model", "The language model gave no answer.", file=file)
+        yield catalogue.NO_ANSWER.found(file)
     exposed = (each for each in seen.after.exposure if each.verdict == "exposed")
     if limit and any(e.tier in SCRAPER_TIERS and e.category in CONTACT_CATEGORIES for e in exposed):
-        yield Finding("limit", "level", limit, file=file)
+        yield catalogue.LEVEL.found(file, limit=limit)

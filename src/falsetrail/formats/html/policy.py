@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from falsetrail import catalogue
 from falsetrail.document import Document
 from falsetrail.finding import Finding
 from falsetrail.formats.html.references import text_of_asset
@@ -81,11 +82,4 @@ def header_warnings(document: Document, site_url: str) -> Iterator[Finding]:
     """Netlify and Cloudflare Pages take headers from a file of the site."""
     policies = _HEADER.findall(text_of_asset(document.asset("_headers") or b""))
     if remedies := dict.fromkeys(permission(policies, site_url).remedies):
-        yield Finding(
-            "warning",
-            "policy",
-            "A Content-Security-Policy would block falsetrail's files on the pages that it "
-            "covers, so people there would get words in place of contacts.",
-            f"In that policy, {' and '.join(remedies)}.",
-            "_headers",
-        )
+        yield catalogue.POLICY.found("_headers", changes=" and ".join(remedies))

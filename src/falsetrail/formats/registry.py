@@ -1,9 +1,11 @@
-"""Open a file as a Document, or refuse it with the cause."""
+"""The registered formats. Open a file as a Document of one, or refuse it with the cause."""
 
+import stat
 from functools import cache
 from pathlib import Path, PurePosixPath
 
 from falsetrail import plugins
+from falsetrail.assets import Assets
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.protocol import FileFormat
@@ -37,29 +39,43 @@ def is_our_file(name: str) -> bool:
 def open_document(path: Path, root: Path | None = None, kind: Format | None = None) -> Document:
     """The file at `path`, with the assets under `root` (by default, its own folder)."""
     root = root or path.parent
-    name = path.relative_to(root).as_posix()
+    return open_in(Assets(root), path.relative_to(root).as_posix(), kind)
+
+
+def open_in(folder: Assets, name: str, kind: Format | None = None) -> Document:
+    """The file at this path from the folder's root."""
+    path = folder.root / name
     try:
-        if path.exists() and not path.is_file():
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
             raise FalsetrailError(f"{path}: not an ordinary file")
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1) if path.stat().st_size > MB else file.read()
+            data = file.read(MAX_FILE_BYTES + 1) if status.st_size > MB else file.read()
     except OSError as error:
         raise FalsetrailError(f"{path}: {error.strerror}") from error
-    return load_document(name, data, root, kind)
+    return _checked(Document(name, kind or _named_format(name), data, folder.root, _folder=folder))
 
 
 def load_document(
     name: str, data: bytes, root: Path | None = None, kind: Format | None = None
 ) -> Document:
     """`data` as a document of the `kind` given, or else of the one that its name says."""
-    kind = kind or format_named_by(name)
-    if kind is None:
+    return _checked(Document(name, kind or _named_format(name), data, root))
+
+
+def _named_format(name: str) -> Format:
+    if (kind := format_named_by(name)) is None:
         raise FalsetrailError(
             f"{name}: not a kind of file that falsetrail reads ({', '.join(all_formats())})"
         )
-    document = Document(name, kind, data, root)
-    limit = format_of(document).max_bytes
-    if len(data) > limit:
-        raise FalsetrailError(f"{name}: larger than {limit // MB} MB, which is the limit")
-    format_of(document).check(document)
+    return kind
+
+
+def _checked(document: Document) -> Document:
+    kind = format_of(document)
+    if len(document.data) > kind.max_bytes:
+        raise FalsetrailError(
+            f"{document.name}: larger than {kind.max_bytes // MB} MB, which is the limit"
+        )
+    kind.check(document)
     return document

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from falsetrail import catalogue
 from falsetrail.browser import Browser
 from falsetrail.details import (
     Category,
@@ -16,24 +17,23 @@ from falsetrail.details import (
     merge,
 )
 from falsetrail.document import Document
-from falsetrail.editing.drawing import Drawing, Habits, PageScripts, escape_limit
+from falsetrail.editing.page_scripts import Drawing, Habits, PageScripts
 from falsetrail.editing.plan import Level
 from falsetrail.editing.spans import find_in_source
+from falsetrail.engine.contacts import KnownDetails
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.habits import habits_of
 from falsetrail.markup.escapes import undo_escapes
-from falsetrail.settings import FILE_NAME, Settings, matches_path
-from falsetrail.site.contacts import KnownDetails
+from falsetrail.settings import Settings, matches_path
 from falsetrail.site.files import Site
-from falsetrail.site.loading import runner_of
+from falsetrail.site.loaded_files import runner_of
 
 #: Of pages that load the same files, one is rendered, and of all pages this many.
 MOST_RENDERED = 12
 _LONGEST_SPELLING = 200
-_NAME_THEM = "Name such a contact with --also."
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ class _Search:
         self._note(_as_details(named.values()))
         needy = tuple(self._needy_pages(shown, held, named))
         drawing = Drawing({c: list(each) for c, each in self._spellings.items()}, named)
-        limits = tuple(escape_limit(name) for name in [*held, *self._with_inline_values])
+        limits = tuple(catalogue.ESCAPED.found(name) for name in [*held, *self._with_inline_values])
         return Drawn(drawing, needy if drawing.values else (), tuple(self._findings), limits)
 
     def _loaded_files(self) -> Iterator[Document]:
@@ -172,18 +172,14 @@ class _Search:
                     same = names[:1] if self.pages[names[0]].has_router else names
                     yield from ((name, found) for name in same)
         if len(alike) > MOST_RENDERED:
-            text = f"Only {MOST_RENDERED} pages were run to find what their scripts draw."
-            self._findings.append(Finding("note", "rendering", text, _NAME_THEM))
+            self._findings.append(catalogue.FEW_RENDERED.found(count=MOST_RENDERED))
 
     def _shown_by(self, page: Document, browser: Browser) -> Details:
         kind = format_of(page)
         try:
             drawn = runner_of(page).as_drawn(page, browser)
         except FalsetrailError as error:
-            text = "A page could not be run, so a contact that its scripts put together is missed."
-            self._findings.append(
-                Finding("unknown", "rendering", text, _NAME_THEM, page.name, detail=str(error))
-            )
+            self._findings.append(catalogue.NOT_RENDERED.found(page.name, detail=str(error)))
             return {}
         after = contacts_of(self.known.of(drawn))
         self.known.add(after)
@@ -200,14 +196,7 @@ class _Search:
         uses |= {name: habits.names for name, habits in self._habits.items()}
         for file, names in uses.items():
             self._findings += (
-                Finding(
-                    "failure",
-                    "named value",
-                    "An element names a value that the settings lack, so people never get it.",
-                    f'Add a line such as work = "..." under [values] in {FILE_NAME}.',
-                    file,
-                    detail=f"the name is {name!r}",
-                )
+                catalogue.NAMED_VALUE.found(file, detail=f"the name is {name!r}")
                 for name in sorted(names - self.settings.values.keys() - {""})
             )
         return self.settings.values if any(uses.values()) else {}

@@ -5,10 +5,16 @@ from bisect import bisect_right
 from collections.abc import Iterable
 
 from falsetrail.formats.html import css
-from falsetrail.formats.html.protecting.text import UNCLOAKABLE
 from falsetrail.formats.html.references import text_of_asset
 from falsetrail.markup.page import RAW_TEXT, Page
 
+#: Our elements would not be drawn in these, or their text would show.
+UNCLOAKABLE = {
+    "svg": "the text of an inline SVG",
+    "math": "a formula",
+    "select": "a drop-down list",
+    "datalist": "a drop-down list",
+}
 _HEAD_ELEMENTS = ("", "html", "head", "meta", "title", "link", "style", "script")
 # A paragraph in these would be shown, dropped or moved.
 _NO_PARAGRAPHS = (*UNCLOAKABLE, "template", "noscript", "table", "a", "button")

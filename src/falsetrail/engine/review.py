@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from falsetrail.document import Document
+from falsetrail.engine.contacts import KnownDetails, readable_names
+from falsetrail.engine.inspector import Inspector
+from falsetrail.engine.ledger import Ledger
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.site.account import Account
-from falsetrail.site.accounting import Ledger
 from falsetrail.site.compressed import is_true_copy
-from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.files import Site
-from falsetrail.site.inspecting import Inspector
 
 
 def review(site: Site, known: KnownDetails, copy: Path | None = None) -> Account:

@@ -3,17 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from falsetrail import catalogue
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import all_formats, is_our_file
+from falsetrail.formats.registry import all_formats, is_our_file
 from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
 from falsetrail.owner.threads import for_each
-from falsetrail.owner.verifying import findings, leaks
-from falsetrail.owner.verifying.opening import Opener
-from falsetrail.owner.verifying.pairing import Pair, Pairing
-from falsetrail.owner.verifying.proving import Proof, prove
-from falsetrail.owner.verifying.seen import Seen
-from falsetrail.reading import Check
+from falsetrail.owner.verification import leaks
+from falsetrail.owner.verification.opener import Opener
+from falsetrail.owner.verification.pairs import Pair, Pairing
+from falsetrail.owner.verification.proofs import Proof, prove
+from falsetrail.owner.verification.seen import Seen
+from falsetrail.reading.check import SOURCE, Check
 
 #: A page that has failed already is opened only to show how. This many show enough.
 _MOST_FAILED_OPENED = 3
@@ -49,11 +50,11 @@ class Run:
 
     def _to_open(self) -> Iterator[Pair]:
         """Proves the files one by one, while those that it has yielded are being opened."""
-        site, words = self.pairing.site, self.pairing.settings.words
+        site, protector = self.pairing.site, self.pairing.protector
         for name in (name for name in site.names if not is_our_file(name)):
             try:
                 pair = self.pairing.pair(name)
-                if isinstance(pair, Pair) and self._is_opened(proof := prove(pair, words)):
+                if isinstance(pair, Pair) and self._is_opened(proof := prove(pair, protector)):
                     yield replace(pair, has_trace=proof.has_trace)
                 elif isinstance(pair, Finding):
                     self._files.append((pair, ""))
@@ -82,16 +83,16 @@ class Run:
         return by == proof.name
 
     def _settled(self, checks: Sequence[Check], file: str) -> list[Finding]:
-        found = findings.from_checks(checks, file)
-        return [findings.with_acceptance(each, self.pairing.settings) for each in found]
+        found = _from_checks(checks, file)
+        return [self.pairing.settings.with_acceptance(each) for each in found]
 
     def _document(self, entry: Proof | Finding, seen: Seen | None, by: str) -> VerifiedDocument:
         settings = self.pairing.settings
         if isinstance(entry, Finding):
             bare = VerifiedDocument(entry.file, {}, {})
-            return _with_findings(bare, [findings.with_acceptance(entry, settings)])
+            return _with_findings(bare, [settings.with_acceptance(entry)])
         document = VerifiedDocument(entry.name, entry.details, entry.decoys, checks=entry.checks)
-        found = [*findings.from_checks(entry.checks, entry.name), *entry.review]
+        found = [*_from_checks(entry.checks, entry.name), *entry.review]
         if seen:
             is_own = seen.name == entry.name
             before, after = (
@@ -107,10 +108,10 @@ class Run:
             )
             found += self._from_opening(entry, seen)
         elif by:
-            found.append(findings.unchecked(entry.name))
+            found.append(catalogue.UNCHECKED.found(entry.name))
         else:
-            found += leaks.from_source(self._pair_again(entry), self.opener.level)
-        found = [findings.with_acceptance(each, settings) for each in found]
+            found += leaks.from_source(self._pair_again(entry), self.pairing.protector)
+        found = [settings.with_acceptance(each) for each in found]
         # A value that stands there in plain is a trace too, and is the better thing to say.
         if any(each.is_failure and each.name == "unprotected" and each.line for each in found):
             found = [each for each in found if each.name != "twin test"]
@@ -128,20 +129,36 @@ class Run:
         yield from (from_readers := list(leaks.from_readers(name, seen, kind.limit(seen.level))))
         concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]
         if not concluded and name not in self._strays:
-            yield findings.unchecked(name)
+            yield catalogue.UNCHECKED.found(name)
         is_limited = any(each.weight == "limit" for each in from_readers)
         if not (seen.leaks or is_limited or any(c.outcome != "passed" for c in seen.checks)):
             return
         pair = self._pair_again(proof)
         lines = kind.lines(pair.original, pair.details).values()
-        for each in findings.from_checks(seen.checks, name, min(map(min, lines), default=None)):
+        for each in _from_checks(seen.checks, name, min(map(min, lines), default=None)):
             yield each if seen.name == name else replace(each, detail=f"as on {seen.name}")
         excused = {each.value for each in proof.review if each.weight == "limit"}
         if seen.leaks:
-            yield from (each for each in leaks.from_leaks(pair, seen) if each.value not in excused)
+            yield from (
+                each
+                for each in leaks.from_leaks(pair, seen, self.pairing.protector)
+                if each.value not in excused
+            )
         if is_limited and pair.original.data == pair.protected.data and not proof.decoys:
-            text = "The file is the original, unchanged."
-            yield Finding("failure", "unprotected", text, findings.PROTECT_AGAIN, name)
+            yield catalogue.STILL_ORIGINAL.found(name)
+
+
+def _from_checks(checks: Sequence[Check], file: str, line: int | None = None) -> Iterator[Finding]:
+    """One for each kind of check that did not pass, with its conditions and its first reason."""
+    for name, outcome in dict.fromkeys((c.name, c.outcome) for c in checks):
+        same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
+        conditions = ", ".join(check.condition for check in same if check.condition != SOURCE)
+        detail = same[0].reason + f" ({conditions})" * bool(conditions)
+        if outcome == "failed":
+            kind = catalogue.FAILED_CHECKS.get(name, catalogue.CHECK_FAILED)
+            yield kind.found(file, same[0].line or line, detail=detail, check=name)
+        elif outcome == "unknown":
+            yield catalogue.CHECK_UNKNOWN.found(file, same[0].line, detail=detail, check=name)
 
 
 def _with_findings(document: VerifiedDocument, found: list[Finding]) -> VerifiedDocument:

@@ -7,7 +7,7 @@ from falsetrail.details import CATEGORIES, Category, Details, Sought, contains, 
 from falsetrail.details.spelling import identity
 from falsetrail.document import Document
 from falsetrail.formats.candidates import Candidate, stated
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 
 
 @dataclass(frozen=True)

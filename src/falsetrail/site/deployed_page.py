@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.references import asset_urls, link_urls, urls_in_asset
-from falsetrail.formats.opening import (
+from falsetrail.formats.registry import (
     all_formats,
     format_named_by,
     format_of,

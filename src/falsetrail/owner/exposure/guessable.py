@@ -5,10 +5,11 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from itertools import permutations
 
+from falsetrail import catalogue
 from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.finding import Finding
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 
 _HOST = re.compile(r"(?:\bhttps?://|\b(?=www\.))([\w-]+(?:\.[\w-]+)+)", re.IGNORECASE)
 _GERMAN = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
@@ -18,12 +19,8 @@ _MOST_WORDS = 8
 
 
 def guess_findings(document: Document, details: Details, site_url: str, file: str) -> list[Finding]:
-    text = "An email address can be guessed from the name and a domain that is in plain sight."
-    remedy = "No protection stops a guess: publish an address that is not made of the name."
-    return [
-        Finding("warning", "guessable", text, remedy, file, value=email)
-        for email in guessable(document, details, site_url)
-    ]
+    emails = guessable(document, details, site_url)
+    return [catalogue.GUESSABLE.found(file, value=email) for email in emails]
 
 
 def guessable(document: Document, details: Details, site_url: str = "") -> list[str]:

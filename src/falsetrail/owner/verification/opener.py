@@ -8,18 +8,18 @@ from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
-from falsetrail.formats.opening import format_of
+from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
 from falsetrail.owner.exposure.evidence import gather
 from falsetrail.owner.exposure.model_answers import ask, conclude
 from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
 from falsetrail.owner.results import Reading
-from falsetrail.owner.verifying import cache
-from falsetrail.owner.verifying.pairing import Pair
-from falsetrail.owner.verifying.seen import Leak, Seen
+from falsetrail.owner.verification import cache
+from falsetrail.owner.verification.pairs import Pair
+from falsetrail.owner.verification.seen import Leak, Seen
 from falsetrail.reading import SCRAPER_TIERS, View
-from falsetrail.reading.holding import holds
+from falsetrail.reading.held_values import holds
 
 _SKIPPED = "not run, as it is slow and gets what people get; --thorough runs it"
 

@@ -1,0 +1,276 @@
+"""Every kind of finding, with its weight, name, sentence and remedy.
+
+This is the only place where one is worded. Words in braces are filled in by `Kind.found`. Several
+kinds may share a name, which is what `[[accept]]` and JSON go by, and which never changes.
+"""
+
+from typing import NamedTuple
+
+from falsetrail.finding import Finding, Weight
+
+
+class Kind(NamedTuple):
+    weight: Weight
+    name: str
+    text: str
+    remedy: str = ""
+
+    def found(
+        self,
+        file: str = "",
+        line: int | None = None,
+        value: str = "",
+        detail: str = "",
+        **words: object,
+    ) -> Finding:
+        """Return a finding of this kind. `words` are printed in logs, so none is a true value."""
+        name, text, remedy = (s.format_map(words) for s in (self.name, self.text, self.remedy))
+        return Finding(self.weight, name, text, remedy, file, line, value, detail)
+
+
+_PROTECT_AGAIN = "Protect the original again, as the last step before you deploy."
+_DELETE = "Only the copy has this file: delete it there, or put it in the original."
+_UNREACHABLE = (
+    "falsetrail cannot edit the place that it comes from, such as a script that puts it together. "
+    "Write it in the page's text instead."
+)
+_LOOK = "Open the copy and try it. Exclude the file in the settings, or keep that value public."
+_SCRIPT = (
+    "A script of the site probably reads a contact as the page loads. Let it read when someone "
+    "acts, or keep that element public in the settings."
+)
+_NAME_IT = "Name such a contact with --also."
+
+# The run as a whole
+
+NO_DETAILS = Kind(
+    "warning",
+    "nothing",
+    "No details were found, so nothing is protected.",
+    "If there are some, give them with --also CATEGORY=VALUE.",
+)
+UNVERIFIED = Kind("unknown", "unverified", "The copy was not verified.")
+NOTICE = Kind("note", "notice", "{notice}")
+
+# Files that were not read
+
+UNREADABLE = Kind(
+    "failure",
+    "unreadable",
+    "A file could not be read.",
+    "Repair it, or exclude it in the settings.",
+)
+UNREADABLE_IN_AUDIT = Kind("unknown", "unreadable", "{error}")
+UNREAD_USUAL = Kind("note", "unread", "Not read: {kinds}.")
+UNREAD = Kind(
+    "unknown",
+    "unread",
+    "Not read: {kinds}.",
+    "Look into them yourself, and then accept them in the settings.",
+)
+
+# Contacts that stay plain
+
+LEFT = Kind("failure", "left", "The {label} is left in {place}.", "{remedy}")
+LEFT_OUT = Kind(
+    "warning",
+    "left out",
+    "Another {label} than those that were given stays in plain text.",
+    "To protect it too, use --also in place of --detail. If it is public, list it under keep.",
+)
+UNMATCHED = Kind(
+    "warning", "unmatched", "A given {label} matches nothing.", "Correct it, or drop it."
+)
+UNMATCHED_BESIDE_PLAIN = Kind(
+    "failure",
+    "unmatched",
+    "A given {label} matches nothing, and another stands in plain text.",
+    "Correct the given value. With --also in place of --detail, the contacts that are detected "
+    "are protected too.",
+)
+POSSIBLE = Kind(
+    "warning",
+    "possible",
+    "A possible {label} was not changed.",
+    "If it is one, confirm it with --also {category}=VALUE. If not, dismiss it by listing it "
+    "under keep in the settings.",
+)
+POSSIBLE_CREDIT = Kind(
+    "note",
+    "possible",
+    "Addresses in licences and in scripts' comments were taken for libraries' authors.",
+    "--json lists them; give one of your own with --also.",
+)
+GRAVATAR = Kind(
+    "warning",
+    "gravatar",
+    "A Gravatar's URL is a hash of a protected address, which confirms a guess.",
+    "Put a copy of the picture on the site, and show that.",
+)
+GUESSABLE = Kind(
+    "warning",
+    "guessable",
+    "An email address can be guessed from the name and a domain that is in plain sight.",
+    "No protection stops a guess: publish an address that is not made of the name.",
+)
+
+# Pages that need the owner's decision
+
+LEGAL_NOTICE = Kind(
+    "warning",
+    "legal notice",
+    "This looks like a legal notice, whose contacts the law may require to be plain text.",
+    "To leave them, name the page under [[public]] in the settings, as pages = [...].",
+)
+BUSINESS_DATA = Kind(
+    "warning",
+    "business data",
+    "Protection clears the contacts from a business's structured data, where search engines and "
+    "maps read them.",
+    'To leave them, put elements = ["json-ld"] under [[public]] in the settings.',
+)
+ERROR_PAGE = Kind(
+    "warning",
+    "error page",
+    "Hosts show this page at any depth, where it would not find falsetrail's files.",
+    "Give the site's address with --site-url.",
+)
+POLICY = Kind(
+    "warning",
+    "policy",
+    "A Content-Security-Policy would block falsetrail's files on the pages that it covers, so "
+    "people there would get words in place of contacts.",
+    "In that policy, {changes}.",
+)
+
+# The site's own scripts
+
+ESCAPED = Kind(
+    "limit",
+    "escaped",
+    "Scripts need a contact, so it stays in them as escapes. A scraper that undoes those, or "
+    "parses the data, gets it.",
+    'To leave no trace, write <span data-ft-contact="NAME"> in the source, and put the value '
+    "under [values] in falsetrail.toml.",
+)
+EARLY_READER = Kind(
+    "warning",
+    "early reader",
+    "{who} may read a protected contact as the page loads, before anyone acts, and would get "
+    "words such as [email address].",
+    "Try the page. If those words stay, name the element under [[public]].",
+)
+HYDRATION = Kind(
+    "limit",
+    "hydration",
+    "A framework hydrates the page, and falsetrail cannot tell when it has finished. So scrapers "
+    "that run scripts get the value; those that read the HTML do not.",
+    "Move the contact outside the application, or onto a page without it.",
+)
+FEW_RENDERED = Kind(
+    "note", "rendering", "Only {count} pages were run to find what their scripts draw.", _NAME_IT
+)
+NOT_RENDERED = Kind(
+    "unknown",
+    "rendering",
+    "A page could not be run, so a contact that its scripts put together is missed.",
+    _NAME_IT,
+)
+NAMED_VALUE = Kind(
+    "failure",
+    "named value",
+    "An element names a value that the settings lack, so people never get it.",
+    'Add a line such as work = "..." under [values] in falsetrail.toml.',
+)
+
+# The files of the copy
+
+MISSING = Kind("failure", "missing", "The file is missing from the copy.", _PROTECT_AGAIN)
+STALE = Kind(
+    "failure",
+    "stale",
+    "This compressed copy is not of the protected file, and hosts send it in its place.",
+    "Compress the site after protecting it.",
+)
+PRIVATE = Kind(
+    "failure",
+    "private",
+    "This file holds the true details, and would be published.",
+    "Delete it from the copy.",
+)
+ADDED = Kind("note", "added", "Only the copy has this file.")
+STILL_ORIGINAL = Kind(
+    "failure", "unprotected", "The file is the original, unchanged.", _PROTECT_AGAIN
+)
+
+# What scrapers get
+
+UNPROTECTED = Kind("failure", "unprotected", "Scrapers still get a contact.", _PROTECT_AGAIN)
+LEAK_IN_STRAY = UNPROTECTED._replace(name="added", remedy=_DELETE)
+LEAK = UNPROTECTED._replace(name="leak", remedy=_UNREACHABLE)
+NOT_IN_SOURCE = LEAK._replace(text="It is not in the file's source.")
+LEVEL = Kind("limit", "level", "{limit}")
+TRACE = Kind("failure", "trace", "Not safe: {reason}.")
+TRACE_UNKNOWN = Kind("unknown", "trace", "Not tested for a trace: {reason}.")
+SCRAPER_NOT_RUN = Kind(
+    "failure",
+    "reader",
+    "One of the scrapers could not be run, so what it gets is unknown.",
+    "Mend the cause, and verify again.",
+)
+READER_NOT_RUN = Kind("unknown", "reader", "It is not known what one of the readers gets.")
+NO_ANSWER = Kind("unknown", "model", "The language model gave no answer.")
+BLOCKED = Kind(
+    "unknown",
+    "blocked",
+    "The page asked for something that was blocked, so what it would show is unknown.",
+    "--remote-assets lets it load scripts from other sites. For the rest, save the page from "
+    "your browser and audit that file.",
+)
+
+# What people get
+
+CHANGED = Kind(
+    "failure",
+    "unchanged",
+    "The copy differs from the original in more than its contacts.",
+    _PROTECT_AGAIN,
+)
+TWIN_TEST = Kind("failure", "twin test", "The page keeps a trace of a true value.", _PROTECT_AGAIN)
+#: The checks in a browser or a viewer. Damage to a file's source may fail these too.
+SYMPTOMS = {
+    name: Kind("failure", name, text, remedy)
+    for name, text, remedy in (
+        ("picture", "The copy looks different.", _LOOK),
+        ("speech", "A screen reader says something else.", _LOOK),
+        ("copy", "Copying gives other text.", _LOOK),
+        ("find", "Find-in-page gives other results.", _LOOK),
+        ("links", "A link no longer leads where it did.", _LOOK),
+        ("tab order", "The Tab key stops at other places.", _LOOK),
+        ("reader view", "Reader view shows a false contact.", "Protect with --no-prompt."),
+        ("console", "The browser reports a new error.", _LOOK),
+        ("restored", "After a visitor's first action, the page is not the original.", _SCRIPT),
+        ("controls", "A button or a filter no longer works as it did.", _SCRIPT),
+        ("navigation", "A page that is loaded in place shows other text.", _LOOK),
+    )
+}
+#: By the name of the check that failed.
+FAILED_CHECKS = {CHANGED.name: CHANGED, TWIN_TEST.name: TWIN_TEST, **SYMPTOMS}
+CHECK_FAILED = Kind("failure", "{check}", "The check “{check}” failed.", _LOOK)
+CHECK_UNKNOWN = Kind("unknown", "{check}", "The check “{check}” was inconclusive.")
+UNCHECKED = Kind(
+    "failure",
+    "unchecked",
+    "No check of what people get came to a result.",
+    "Open the copy and try it yourself.",
+)
+NO_READER_VIEW = Kind("note", "reader view", "Not run: {reason}.")
+REMOTE_THEME = Kind(
+    "unknown",
+    "theme",
+    "A remote stylesheet was blocked, so the real theme went unchecked.",
+    "--remote-assets lets it load.",
+)
+ABSENT_THEME = Kind(
+    "unknown", "theme", "A stylesheet is not in the folder, so the real theme went unchecked."
+)

@@ -1,0 +1,88 @@
+"""Find, plan and protect one document. Owners, servers and the benchmark all call this."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from falsetrail.details import CONTACT_CATEGORIES, Details, parse_fields
+from falsetrail.details.locating import narrowed
+from falsetrail.document import Document
+from falsetrail.editing.plan import Level, Plan, parse_level
+from falsetrail.editing.prompt import full_prompt
+from falsetrail.editing.result import Defended, Leftover, NotApplicable
+from falsetrail.engine.contacts import KnownDetails
+from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
+from falsetrail.formats.html.v2.store import Store
+from falsetrail.formats.registry import format_of
+from falsetrail.settings import Settings
+
+
+class Protector:
+    """The owner's settings and options, ready to apply. One may serve many threads."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        fields: str | Collection[str] = "contact",
+        level: Level = "invisible",
+        prompt: bool = True,
+    ) -> None:
+        self.settings = settings
+        self.level = parse_level(level)
+        #: The prompt states a decoy for each. Only the contact details among them are hidden.
+        self.fields = parse_fields(fields)
+        self.prompt = prompt
+        self.known = KnownDetails(settings, self.fields)
+
+    def __repr__(self) -> str:
+        """All that bears on a result beside the documents. Caches use it in their keys."""
+        return f"Protector{(self.settings, self.fields, self.level, self.prompt)!a}"
+
+    def find(self, document: Document) -> Details:
+        """Return the details that the document holds and the owner does not keep public."""
+        return self.known.of(document)
+
+    def plan(self, document: Document, details: Details) -> Plan:
+        """Decide what is hidden, which decoys are stated, and under which rules."""
+        settings = self.settings
+        hide = narrowed(details, (each for each in CONTACT_CATEGORIES if each in self.fields))
+        # A contact that is public, or absent, is not to be contradicted.
+        stated = [c for c in self.fields if c in hide or c not in CONTACT_CATEGORIES]
+        decoys = format_of(document).invent_decoys(
+            document, details, stated, settings.seed, settings.decoys
+        )
+        return Plan(
+            hide,
+            decoys,
+            full_prompt(decoys) if self.prompt and decoys else "",
+            self.level,
+            settings.seed,
+            tuple(settings.decoys),
+            settings.site_url,
+            settings.words,
+            rules=self.known.rules(document.name),
+        )
+
+    def protect(self, document: Document, details: Details) -> Defended | NotApplicable:
+        """Return the protected document. The files that it needs are among its assets."""
+        return format_of(document).protect(document, self.plan(document, details))
+
+    def beside_protected(self, document: Document) -> Document | None:
+        """Prepare a document without details that may show another's. None if it needs nothing."""
+        return format_of(document).beside_protected(document, self.settings.site_url)
+
+    def leftovers(self, document: Document, details: Details, level: Level) -> tuple[Leftover, ...]:
+        """Return the values that protecting at this level would have to leave in the document."""
+        plan = replace(self.plan(document, details), level=level, prompt="")
+        result = format_of(document).protect(document, plan)
+        return result.left if isinstance(result, Defended) else ()
+
+    def protect_served(
+        self, page: Document, details: Details, store: Store, *, may_edit_scripts: bool
+    ) -> Defended:
+        """Protect a web page whose values go into a server's `store`, and not into files."""
+        plan = replace(self.plan(page, details), may_edit_scripts=may_edit_scripts)
+        return protect_page(page, plan, store)
+
+    def beside_served(self, page: Document, site_url: str, store: Store) -> Document | None:
+        """Like `beside_protected`, for a web page that a server sends."""
+        return with_runtime(page, site_url, store)

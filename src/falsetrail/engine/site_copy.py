@@ -1,0 +1,108 @@
+"""Write the protected copy of a whole site, and account for every file of it."""
+
+import filecmp
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from falsetrail.details.locating import values_of
+from falsetrail.editing.result import Leftover
+from falsetrail.engine.contacts import KnownDetails, readable_names
+from falsetrail.engine.drawn_contacts import find_drawn
+from falsetrail.engine.file_copies import Job, Outcome, write_file
+from falsetrail.engine.inspector import Inspector
+from falsetrail.engine.protector import Protector
+from falsetrail.formats.registry import is_our_file
+from falsetrail.site.account import Account, FileAccount, ProtectedDocument
+from falsetrail.site.compressed import compress_again, is_true_copy
+from falsetrail.site.derived import keep_derived_files_true
+from falsetrail.site.files import Site
+from falsetrail.site.output import MANIFEST, keep_modes
+from falsetrail.site.processes import in_batches
+
+
+def write_copy(
+    protector: Protector,
+    site: Site,
+    stage: Path,
+    processes: int,
+    progress: Callable[[str], None],
+    *,
+    with_limits: bool,
+) -> tuple[Outcome, Account]:
+    """Fill `stage` with the protected site. The protector has learnt the site's details already.
+
+    `with_limits` adds a finding for each file that keeps a value as escapes, as `verify` would.
+    """
+    known, settings = protector.known, protector.settings
+    drawn = find_drawn(site, known, settings)
+    total = Outcome(errors=list(site.errors), notices=_site_notices(site))
+    total.ledger.meet(drawn.drawing.values)
+    total.ledger.findings += (*drawn.findings, *(drawn.limits if with_limits else ()))
+    job = Job(replace(site, names=site.names[:1]), stage, protector)
+    for outcome in in_batches(job.run, list(site.names), processes):
+        total.add(outcome)
+        progress(f"Documents done: {len(total.documents):,}")
+    job.finish(total)
+    for name, data in total.assets.items():
+        write_file(stage / name, data)
+    for name, data in drawn.shielded(stage, protector.level, settings):
+        write_file(stage / name, data)
+    if drawn.drawing.values:
+        keep_derived_files_true(site, stage)
+    compress_again(site, stage)
+    account = _close_account(site, stage, known, total)
+    keep_modes(site, stage)
+    return total, account
+
+
+def _site_notices(site: Site) -> list[str]:
+    private = [name for name in site.private if Path(name).name != MANIFEST]
+    return [f"Left out, as they hold the true details: {', '.join(private)}."] if private else []
+
+
+def _close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome) -> Account:
+    """Also gives `total.documents` the values that are left, less those that are accepted."""
+    inspector = Inspector(known)
+    for name in (name for name in total.others if not is_true_copy(stage, name)):
+        total.ledger.note(name, inspector.file(stage, name), known)
+    for name in readable_names(site, known.settings):
+        total.ledger.left += inspector.name(name)
+    left: dict[str, list[Leftover]] = {}
+    for each in dict.fromkeys(
+        [*(left for d in total.documents for left in d.left), *total.ledger.left]
+    ):
+        left.setdefault(each.file, []).append(each)
+    files = list(_files(site, stage, total, left))
+    unaccepted = {name: tuple(_unaccepted(each, known, total)) for name, each in left.items()}
+    total.documents = [replace(d, left=unaccepted.pop(d.path, ())) for d in total.documents]
+    total.documents += (
+        ProtectedDocument(name, values_of((each.category, each.value) for each in rest), {}, rest)
+        for name, rest in unaccepted.items()
+        if rest
+    )
+    return total.ledger.account(known, files)
+
+
+def _unaccepted(left: list[Leftover], known: KnownDetails, total: Outcome) -> Iterator[Leftover]:
+    for each in left:
+        if known.settings.with_acceptance(each.finding()).accepted is not None:
+            total.ledger.findings.append(each.finding())
+        else:
+            yield each
+
+
+def _files(
+    site: Site, stage: Path, total: Outcome, left: dict[str, list[Leftover]]
+) -> Iterator[FileAccount]:
+    ledger = total.ledger
+    for name in (name for name in site.names if not is_our_file(name)):
+        if name in left:
+            yield FileAccount(name, "left", f"in {left[name][0].place}")
+        elif name in ledger.staying:
+            yield FileAccount(name, "left", ledger.staying[name])
+        elif name in ledger.unread:
+            yield FileAccount(name, "unread", ledger.unread[name])
+        else:
+            is_same = filecmp.cmp(site.root / name, stage / name, shallow=False)
+            yield FileAccount(name, "clean" if is_same else "changed")
