@@ -32,7 +32,7 @@ from serving.live import (
 
 import falsetrail
 from falsetrail.formats.html import versions
-from falsetrail.formats.html.twin import twin_test
+from falsetrail.formats.html.format import Html
 from falsetrail.formats.html.v2.values import open_set
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.serving import pages
@@ -230,7 +230,7 @@ def test_audit_can_read_a_served_page_and_claims_no_twin_test(serve):
     files = {url[1:].partition("?")[0]: site.get(url).body for url in our_urls(source, "js")}
     served = falsetrail.Document("staff.html", "html", source.encode(), assets=files)
     assert (versions.plain(served).data, versions.level_of(served)) == (PAGE, "reveal")
-    assert re.search("'unknown'.*a server protects it", str(twin_test(served, served, {})))
+    assert re.search("'unknown'.*a server protects it", str(Html().twin_test(served, served, {})))
 
 
 def test_the_settings_of_protect_apply(serve, tmp_path):

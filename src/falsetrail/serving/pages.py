@@ -23,6 +23,7 @@ from falsetrail.serving.memo import Memo, Protected
 from falsetrail.serving.messages import Headers, Reply, Request
 from falsetrail.serving.store import FOLDER, Tokens, runtime_file
 from falsetrail.serving.tokens import Sealer
+from falsetrail.version import current_version
 
 PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/vnd.turbo-stream.html")
 TOO_LARGE = f"larger than {MAX_MARKUP_BYTES // MB} MB, which is the limit"
@@ -47,7 +48,7 @@ class Pages:
         self._protector = protector
         self._sealer, self._lifetime, self._longest_url = sealer, lifetime, longest_url
         #: What bears on a result beside the reply itself, and so on its ETag.
-        self._setup = digest(ascii((protector, longest_url, runtime_file())), 32)
+        self._setup = digest(ascii((current_version(), protector, longest_url, runtime_file())), 32)
         self._memo = Memo(_REMEMBERED_BYTES)
         # A broken install must stop the server's start, not let each page pass unprotected.
         html = Headers([("content-type", "text/html")])
