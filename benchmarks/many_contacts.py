@@ -1,4 +1,4 @@
-"""`protect --no-verify` with ten times the people, and with ten times a table of numbers.
+"""`protect --no-verify` with ten times the people, the suites at one street, or a table of numbers.
 
 Each is a whole command. Its time is the processor's, that of its workers included.
 """
@@ -37,6 +37,16 @@ def _write_staff(folder: Path, people: int) -> Path:
     return folder
 
 
+def _write_suites(folder: Path, people: int) -> Path:
+    rows = (
+        f"<tr><td>12 Marram Street, Suite {suite}, Quillby, CA 00912\n"
+        for suite in range(100, 100 + people)
+    )
+    folder.mkdir()
+    (folder / "index.html").write_text(_PAGE.format("Staff", f"<table>{''.join(rows)}</table>"))
+    return folder
+
+
 def _write_table(folder: Path, rows: int) -> Path:
     """Numbers in groups, as a phone's are, on a page that has a phone number too."""
     draw = Random(0)
@@ -72,11 +82,21 @@ def measure() -> list[dict]:
             _cost(_write_staff(Path(name, f"staff-{size}"), size), 2 * size)
             for size in (10 * PEOPLE, PEOPLE)
         ]
+        suites = [
+            _cost(_write_suites(Path(name, f"suites-{size}"), size), size)
+            for size in (10 * PEOPLE, PEOPLE)
+        ]
         tables = [
             _cost(_write_table(Path(name, f"table-{size}"), size), 1) for size in (10 * ROWS, ROWS)
         ]
     rows = [
         slower(f"`protect`, {10 * PEOPLE:,} people", f"{PEOPLE:,} people", *staff, SCALING_TARGET),
+        slower(
+            f"`protect`, {10 * PEOPLE:,} suites at one street",
+            f"{PEOPLE:,}",
+            *suites,
+            SCALING_TARGET,
+        ),
         slower(
             f"`protect`, a table of {30 * ROWS:,} numbers", f"{3 * ROWS:,}", *tables, SCALING_TARGET
         ),

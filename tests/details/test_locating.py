@@ -146,3 +146,27 @@ def test_one_pass_covers_what_each_value_alone_is_found_in(parts):
     together = [match.span for match in locate_all(text, PEOPLE)]
     assert {span.end for span in together} <= {span.end for span in alone}
     assert all(any(start < one.end <= end for start, end in together) for one in alone)
+
+
+def test_each_of_many_suites_at_one_street_is_told_apart():
+    values = [f"12 Marram Street, Suite {n}, Quillby, CA 00912" for n in range(100, 140)]
+    values += [f"Room {n}, 12 Marram Street, Quillby" for n in range(200, 240)]
+    text = "\n".join(values).replace("Suite", "Ste.") + "\nat 12 Marram St today"
+    found = locate_all(text, {"address": values}, whole=True)
+    assert [each.value for each in found[:-1]] == values
+    assert [text[slice(*each.span)] for each in found] == [*text.split("\n")[:-1], "12 Marram St"]
+
+
+@pytest.mark.parametrize(
+    ("category", "value", "written"),
+    [
+        ("email", "zoë@quillby.test", "Z\u200bOE [at] quillby.test"),
+        ("phone", "+44 20 7946 0123", "020 7946" + " " * 300 + "0123"),
+        ("phone", "+44 20 7946 0123", "٠٢٠ ٧٩٤٦ ٠١٢٣"),
+        ("address", "Dünenstraße 14", "DUENENSTR. 14"),
+    ],
+)
+def test_a_value_is_found_in_the_middle_of_long_prose(category, value, written):
+    prose = "Nothing to see in these words. " * 20
+    (found,) = locate_all(f"{prose}{written} {prose}", {category: [value]})
+    assert found.span == (len(prose), len(prose) + len(written))

@@ -7,7 +7,8 @@ a locality or a label, since "Lecture 2 Random Walk" has it too.
 import re
 from collections.abc import Iterator
 
-from falsetrail.details.spelling import Sighting, Span, sure_values, visible
+from falsetrail.details.scanner import numbers
+from falsetrail.details.spelling import Sighting, Span, beyond_ascii, sure_values, visible
 from falsetrail.details.surroundings import line_before, stands_alone
 
 _GAP = r"[^\S\n]{1,3}"
@@ -105,6 +106,8 @@ _LABELLED = re.compile(
 _AFTER_LABEL = re.compile(
     r"[:：]\s{0,200}(?!\s)(?=[\d +().-]{0,30}[^\W\d])([^\n|•@]{8,120})(?=$|[|•])", re.MULTILINE
 )
+# A pattern that starts with one character is sought faster.
+_AFTER_ASCII_LABEL = re.compile(_AFTER_LABEL.pattern.replace("[:：]", ":", 1), re.MULTILINE)
 _NOT_POSTAL = re.compile(r"[=/_<>{}\\:]|\d\.\d+\.\d|0x|\A[a-z]")
 _STAMP = re.compile(
     r"(?i)\b(?:updated|modified|generated|copyright|port|version|revised|created)\b|©"
@@ -125,7 +128,7 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
         if street.start >= end and (sighting := _sighting(text, street)):
             end = sighting.span.end
             yield sighting
-    for rest in _AFTER_LABEL.finditer(text):
+    for rest in (_AFTER_LABEL if "：" in text else _AFTER_ASCII_LABEL).finditer(text):
         is_labelled = _LABELLED.search(line_before(text, rest.start())[-40:])
         if is_labelled and is_street_address(rest[1]) and not any(_streets(rest[1])):
             doubt = "called an address, but is not written like one" * is_technical(rest[1])
@@ -155,7 +158,7 @@ def one_line(text: str) -> str:
 
 def _streets(text: str) -> Iterator[Span]:
     """Each is sought around its house number, so that prose without one costs nothing."""
-    for number in _DIGITS.finditer(text):
+    for number in numbers(_DIGITS, text):
         start = number.start()
         lettered = _LETTERED.search(text, max(start - 2, 0), start)
         first = _NUMBER_FIRST.match(text, start - len(lettered[0]) if lettered else start)
@@ -163,7 +166,8 @@ def _streets(text: str) -> Iterator[Span]:
             yield Span(*first.span())
         elif text[start - 1 : start] in " \xa0º°":
             yield from _name_first(text, start)
-    if not text.isascii() and re.search("[号號〒丁番]|[\u4e00-\u9fff] ?\\d{1,2}-", text):
+    may_be_cjk = not text.isascii() and any("〒" <= char <= "\u9fff" for char in beyond_ascii(text))
+    if may_be_cjk and re.search("[号號〒丁番]|[\u4e00-\u9fff] ?\\d{1,2}-", text):
         yield from (Span(*match.span()) for match in _CJK_STREET.finditer(text))
 
 

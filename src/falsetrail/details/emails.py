@@ -5,6 +5,7 @@ The search starts from each "@" or "at" and looks a bounded way to both sides, s
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from falsetrail.details.examples import EXAMPLE, MAIL_WORD, is_example, is_labelled, is_offered
 from falsetrail.details.indexes.emails import at_signs
@@ -20,6 +21,9 @@ _LETTER = rf"[^\W\d_{CJK}]"
 _ENDING = rf"(?:{_LETTER}{{24}}|{_LETTER}{{2,23}}(?!{_LETTER}))"
 _LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
 _DOMAIN = re.compile(rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+{_ENDING})(?![\d_]|-\w)", re.I)
+_PLAIN_LINE = re.compile(
+    r"[a-z0-9]+(?:\.[a-z0-9]+)*@(?:[a-z0-9]{1,40}\.){1,3}[a-z]{2,24}(?=\n)", re.ASCII
+)
 _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
 #: The authors of a paper: {ann, bo}@quillby.org.
 _GROUP = re.compile(r"\{[\w.-]+(?: ?[,|] ?[\w.-]+)+\}\Z")
@@ -54,6 +58,9 @@ def find_emails(text: str) -> list[str]:
 def sight_emails(text: str) -> Iterator[Sighting]:
     for sign in at_signs(text):
         start, end = sign.span()
+        if plain := _plain_sighting(text, start):
+            yield plain
+            continue
         domain = _DOMAIN.match(text, end, end + 2 * _REACH)
         local = domain and _local_before(text, start)
         if domain and local and local[1].strip(_QUOTES):
@@ -69,6 +76,16 @@ def sight_emails(text: str) -> Iterator[Sighting]:
             yield Sighting("email", text[slice(*span)], span, doubt)
         elif sign[0] == "@":
             yield from _written_backwards(text, start)
+
+
+def _plain_sighting(text: str, sign: int) -> Sighting | None:
+    """A quick way for the commonest case: an address in lower case, on a line of its own."""
+    start = text.rfind("\n", max(sign - _REACH, 0), sign) + 1
+    if start and (line := _PLAIN_LINE.match(text, start)):
+        email, span = line[0], Span(*line.span())
+        if (doubt := _doubt(text, email, span)) is not None:
+            return Sighting("email", email, span, doubt)
+    return None
 
 
 def _local_before(text: str, sign: int) -> re.Match[str] | None:
@@ -104,7 +121,7 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return "written like a variable"
     if len(name) > 40 or sum(map(str.isdecimal, name)) > 11 or _MESSAGE.search(before[-16:]):
         return "written like the id of a message"
-    if _NOBODY.search(email):
+    if "reply" in name + domain and _NOBODY.search(email):
         return "an address that nobody reads"
     if has_usual_ending(domain) and not is_example(email):
         return ""
@@ -151,6 +168,7 @@ def has_usual_ending(domain: str) -> bool:
     return ending in _COMMON_ENDINGS or not ending.isascii() or _is_country(ending)
 
 
+@lru_cache(maxsize=1024)
 def _is_country(ending: str) -> bool:
     import phonenumbers
 

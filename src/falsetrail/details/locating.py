@@ -8,7 +8,7 @@ from falsetrail.details.indexes.addresses import AddressIndex
 from falsetrail.details.indexes.emails import EmailIndex
 from falsetrail.details.indexes.phones import PhoneIndex
 from falsetrail.details.indexes.phrases import PhraseIndex
-from falsetrail.details.spelling import WORD, Match, Span, digits_of, identity, is_number
+from falsetrail.details.spelling import WORD, Match, Span, digits_of, identity, is_number, skeleton
 from falsetrail.details.wholeness import is_whole
 
 _Index = EmailIndex | PhoneIndex | AddressIndex | PhraseIndex
@@ -17,6 +17,8 @@ _INDEXES: dict[str, Callable[[list[str]], _Index]] = {
     "phone": PhoneIndex,
     "address": AddressIndex,
 }
+#: Looking for an index's keys first pays only in a longer text, and with few keys.
+_SHORT_TEXT, _FEW_KEYS = 200, 24
 
 
 class Sought(dict[Category, Sequence[str]]):
@@ -24,8 +26,20 @@ class Sought(dict[Category, Sequence[str]]):
 
     def matches(self, text: str) -> Iterator[Match]:
         """In no order, and perhaps overlapping."""
-        for index in self._indexes:
+        bare = ""
+        for index, keys in self._keyed_indexes:
+            if keys and len(text) > _SHORT_TEXT:
+                bare = bare or skeleton(text)
+                if not any(key in bare for key in keys):
+                    continue
             yield from index.find(text)
+
+    @cached_property
+    def _keyed_indexes(self) -> list[tuple[_Index, list[str]]]:
+        return [
+            (index, list(map(skeleton, index.keys)) if len(index.keys) <= _FEW_KEYS else [])
+            for index in self._indexes
+        ]
 
     @cached_property
     def _indexes(self) -> list[_Index]:
@@ -41,7 +55,7 @@ class Sought(dict[Category, Sequence[str]]):
                     phrases.append((category, value))
         return [
             *(_INDEXES[c](values) for c, values in kinds.items() if values),
-            PhraseIndex(phrases),
+            *([PhraseIndex(phrases)] if phrases else []),
         ]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice, takewhile
 
+from falsetrail.details.scanner import numeric_stretches
 from falsetrail.details.spelling import (
     CJK,
     DASHES,
@@ -89,6 +90,7 @@ _NATIONAL = re.compile(
     rf"(?:(?!{_SPACE}?/){_SEPARATOR}\d{{2,8}}){{0,4}}|1[3-9]\d[ -]?\d{{4}}[ -]?\d{{4}}"
 )
 _AMOUNT = re.compile(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00")
+_SIGNED_NUMBER = re.compile(r"\+\d+\.\d+(?: [-–]?\d+\.\d+)*|\+\d{1,3}([ .]000)+")
 _IN_GROUPS = re.compile(r"[1-9]\d{1,4}(?:[ -]\d{2,5}){1,3}")
 _UNLABELLED = "a number that nothing calls a phone's"
 _LONGEST = 15
@@ -113,15 +115,17 @@ class _Reading:
 
     def sightings(self) -> Iterator[Sighting]:
         text, position = self._text, 0
-        while start := _START.search(text, position):
-            run = _RUN.match(text, start.start())
-            position = run.end() if run else start.end()
-            if lettered := _IN_LETTERS.match(text, start.start()):
-                span, position = Span(*lettered.span()), lettered.end()
-                doubt = "" if self._label(span.start) else "a number spelled in letters"
-                yield Sighting("phone", lettered[0], span, doubt)
-            elif run and len(run[0]) >= SHORTEST_PHONE:
-                yield from self._in_run(Span(*run.span()))
+        for low, high in numeric_stretches(text):
+            position = max(position, low)
+            while start := _START.search(text, position, high):
+                run = _RUN.match(text, start.start())
+                position = run.end() if run else start.end()
+                if lettered := _IN_LETTERS.match(text, start.start()):
+                    span, position = Span(*lettered.span()), lettered.end()
+                    doubt = "" if self._label(span.start) else "a number spelled in letters"
+                    yield Sighting("phone", lettered[0], span, doubt)
+                elif run and len(run[0]) >= SHORTEST_PHONE:
+                    yield from self._in_run(Span(*run.span()))
 
     def _in_run(self, run: Span) -> Iterator[Sighting]:
         for spans in self._divisions(run):
@@ -133,10 +137,11 @@ class _Reading:
     def _divisions(self, run: Span) -> Iterator[list[Span]]:
         """The whole run first. But a postcode before a number, or two numbers, make one run too."""
         text, (start, end) = self._text, run
-        second_line = re.search(r"/\d{1,4}\Z", text[start:end])
+        written = text[start:end]
+        second_line = "/" in written and re.search(r"/\d{1,4}\Z", written)
         if second_line and _NORTH_AMERICAN.fullmatch(text, start, end - len(second_line[0])):
             yield [Span(start, end - len(second_line[0]))]
-        if len(stops := list(_FULL_STOP.finditer(text, start, end))) == 1:
+        if ". " in written and len(stops := list(_FULL_STOP.finditer(text, start, end))) == 1:
             yield [Span(start, stops[0].start())] if stops[0].start() - start > 10 else []
         yield [run]
         if _NOT_A_PHONE.fullmatch(text, start, end) or self._is_identifier(start):
@@ -189,7 +194,7 @@ class _Reading:
         return self._national(span, number, digits, label)
 
     def _international(self, span: Span, number: str, digits: str) -> str | None:
-        if re.fullmatch(r"\+\d+\.\d+(?: [-–]?\d+\.\d+)*|\+\d{1,3}([ .]000)+", number):
+        if _SIGNED_NUMBER.fullmatch(number):
             return None
         is_sum = self._text[max(span.start - 1, 0) : span.start].isdecimal()
         is_possible = not is_sum and _has_possible_length(digits)
@@ -280,11 +285,13 @@ class _Reading:
 
 def _has_possible_length(international: str, slack: int = 1) -> bool:
     """A real country's code, and at most `slack` digits off a length that it uses."""
-    return any(
-        abs(len(international) - size - length) <= slack
-        for size in (1, 2, 3)
-        for length in _lengths(international[:size])
-    )
+    return _misfit(international[:3], len(international)) <= slack
+
+
+@cache
+def _misfit(start: str, digits: int) -> int:
+    gaps = (abs(digits - size - length) for size in (1, 2, 3) for length in _lengths(start[:size]))
+    return min(gaps, default=_LONGEST)
 
 
 @cache

@@ -45,6 +45,13 @@ MAYBE_DIGIT = "0-9\u0660-\U0001ffff"
 SHORTEST_PHONE = 7
 
 _NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdecimal())
+_NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
+_ASCII, _LOWER_CASE = bytes(range(128)), bytes(range(256)).lower()
+#: Up to this many, replacing each letter in turn is quicker than looking up every character.
+_FEW_LETTERS = 40
+_UMLAUT = re.compile("(?<=[aou])e")
+_EXTENSION = re.compile(r"(?i)(?<=\d)[\s,;]*(?:ext|x|#)")
+_ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 # "14b" is also typed "14 b", "UL3 4QD" "UL34QD", and "Dünenstraße" "Dünen Str.".
@@ -75,14 +82,35 @@ _BASE_LETTERS = _BaseLetters()
 
 def without_accents(text: str) -> str:
     """Character for character, so that positions hold."""
-    return text if text.isascii() else text.translate(_BASE_LETTERS)
+    if text.isascii():
+        return text
+    accented = [char for char in beyond_ascii(text) if _BASE_LETTERS[ord(char)] != char]
+    if len(accented) > _FEW_LETTERS:
+        return text.translate(_BASE_LETTERS)
+    for char in accented:
+        text = text.replace(char, _BASE_LETTERS[ord(char)])
+    return text
+
+
+def skeleton(text: str) -> str:
+    """Its ASCII letters in lower case and its digits, with nothing between: quick to make."""
+    if not text.isascii():
+        text = without_accents(text).replace("ı", "i")
+        for char in filter(str.isdecimal, beyond_ascii(text)):
+            text = text.replace(char, str(int(char)))
+    return text.encode("ascii", "ignore").translate(_LOWER_CASE, _NOT_ALPHANUMERIC).decode()
+
+
+def beyond_ascii(text: str) -> set[str]:
+    others = text.encode(errors="surrogatepass").translate(None, _ASCII)
+    return set(others.decode(errors="surrogatepass"))
 
 
 def address_words(text: str) -> list[str]:
     """In lower case and without accents, with "ue" for "ü" read as "u"."""
     plain = without_accents(unicodedata.normalize("NFC", text)).casefold()
     words = _ADDRESS_WORD.findall(plain)
-    return [word if word in SYNONYMS else re.sub("(?<=[aou])e", "", word) for word in words]
+    return [word if word in SYNONYMS else _UMLAUT.sub("", word) for word in words]
 
 
 def is_number(category: Category, value: str) -> bool:
@@ -91,7 +119,7 @@ def is_number(category: Category, value: str) -> bool:
 
 
 def visible(text: str) -> str:
-    return text if text.isascii() else re.sub(f"[{ZERO_WIDTH}]", "", text)
+    return text if text.isascii() else _ZERO_WIDTH.sub("", text)
 
 
 def sure_values(sightings: Iterable[Sighting]) -> list[str]:
@@ -139,7 +167,7 @@ def split_phone(value: str) -> tuple[str, str]:
     """The country code ("" where none is written) and the digits that every spelling shares."""
     import phonenumbers
 
-    number = re.split(r"(?i)(?<=\d)[\s,;]*(?:ext|x|#)", value)[0]
+    number = _EXTENSION.split(value, 1)[0]
     digits = digits_of(number)
     if re.match(r"\D*[+＋](?!\D)|\W*00[1-9]", number):
         international = digits.removeprefix("00")

@@ -63,7 +63,8 @@ class Regions:
 
 
 def signed_regions(text: str) -> Regions:
-    return Regions(Span(*match.span()) for match in _SIGNED.finditer(text))
+    found = _SIGNED.finditer(text) if "-----BEGIN" in text else ()
+    return Regions(Span(*match.span()) for match in found)
 
 
 def line_before(text: str, position: int) -> str:

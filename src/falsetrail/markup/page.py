@@ -7,10 +7,10 @@ just enough of a tree to tell what a piece of text is inside of.
 import html
 import re
 from bisect import bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate, count
+from itertools import accumulate, count, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -43,6 +43,7 @@ _START_TAG = re.compile(rf"<[^\s/>]+{_TAG_REST}", re.ASCII)
 _NAME = re.compile(r"<(/?)([a-zA-Z][^\s/>]*)", re.ASCII)
 _ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*)))?""", re.ASCII)
 _ENTITY = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[a-zA-Z0-9]{1,32};?)")
+_LONGEST_REMEMBERED = 1000
 
 
 def _names(words: str) -> frozenset[str]:
@@ -56,6 +57,8 @@ BLOCK_ELEMENTS = _names(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu "
     "nav ol option p pre section select summary svg table tbody td text tfoot th thead tr ul"
 )
+#: What a tag is in the text that people read.
+BREAKS = {f"{slash}{name}": "\n" for name in BLOCK_ELEMENTS for slash in ("", "/")}
 #: A start tag, with the end tags that it implies.
 _IMPLIED_ENDS = {
     **dict.fromkeys(BLOCK_ELEMENTS - {"br", "button", "select", "svg", "text"}, _names("/p")),
@@ -87,11 +90,19 @@ class Piece(NamedTuple):
 
 
 @lru_cache(maxsize=8192)
-def _classify(start: str) -> tuple[str, str]:
-    """A tag's entry in `Page.names`, and what it is in the text that people read."""
+def _name_of(start: str) -> str:
+    """A tag's entry in `Page.names`."""
     match = _NAME.match(start)
-    name = match[2].lower() if match else ""
-    return match[1] + name if match else "", "\n" if name in BLOCK_ELEMENTS else ""
+    return match[1] + match[2].lower() if match else ""
+
+
+@lru_cache(maxsize=4096)
+def _attributes_in(tag: str, start: int) -> tuple[tuple[str, str, int, int], ...]:
+    """The pages of a site repeat most of their tags."""
+    return tuple(
+        (m[1].lower(), _attribute_text(m[2] or m[3] or m[4] or ""), *m.span())
+        for m in _ATTRIBUTE.finditer(tag, start)
+    )
 
 
 def unescape(text: str) -> str:
@@ -124,31 +135,36 @@ class Page:
         self.text = "".join(self._shown)
 
     def _name_tags(self) -> None:
-        tokens_by_tag, names, shown = self.tokens_by_tag, self.names, self._shown
-        for token, tag in zip(count(1, 2), self.tokens[1::2]):
-            tokens_by_tag[tag].append(token)
-        for tag, tokens in tokens_by_tag.items():
-            name, gap = _classify(tag[:24])
+        tags, name_of = self.tokens[1::2], dict[str, str]()
+        # Maps, and not loops: a page has thousands of tags.
+        deque(map(list.append, map(self.tokens_by_tag.__getitem__, tags), count(1, 2)), 0)
+        for tag, tokens in self.tokens_by_tag.items():
+            name_of[tag] = name = _name_of(tag[:24])
             self._tokens_by_name[name] += tokens
-            for token in tokens:
-                names[token] = name
-                shown[token] = gap
+        self.names[1::2] = names = list(map(name_of.__getitem__, tags))
+        self._shown[1::2] = map(BREAKS.get, names, repeat(""))
 
     def _build_tree(self, file: str) -> None:
         tokens, parents = self.tokens, self.parents
-        ends = {name: f"/{name}" for name in self._tokens_by_name if name[:1].isalpha()}
+        # For each start tag's name: its end tag, and those that it implies.
+        opening = {
+            name: ("" if name in _CHILDLESS else f"/{name}", _IMPLIED_ENDS.get(name, ()))
+            for name in self._tokens_by_name
+            if name[:1].isalpha()
+        }
         # The innermost open element and its end tag, and those of the elements around it.
         parent, end, stack = -1, "?", list[tuple[int, str]]()
         for token, name in zip(count(1, 2), self.names[1::2]):
             if name == end:
                 parent, end = stack.pop()
-            elif name in ends:
-                while end in _IMPLIED_ENDS.get(name, ()):
+            elif name in opening:
+                own_end, implied = opening[name]
+                while end in implied:
                     parent, end = stack.pop()
                 parents[token] = parent
-                if name not in _CHILDLESS and tokens[token][-2:] != "/>":
+                if own_end and tokens[token][-2:] != "/>":
                     stack.append((parent, end))
-                    parent, end = token, ends[name]
+                    parent, end = token, own_end
                     if len(stack) >= MAX_DEPTH:
                         raise FalsetrailError(
                             f"{file}: elements are nested more than {MAX_DEPTH} deep, "
@@ -186,18 +202,26 @@ class Page:
 
     def attributes(self, token: int) -> list[Attribute]:
         """Those of a start tag, repeats included: a repeat is ignored by browsers alone."""
-        name = self.names[token]
-        if not name or name[0] == "/":
-            return []
-        start = self.starts[token]
-        end = self.content(token).start if name in RAW_TEXT else self.starts[token + 1]
+        offset = self.starts[token]
         return [
-            Attribute(m[1].lower(), _attribute_text(m[2] or m[3] or m[4] or ""), Span(*m.span()))
-            for m in _ATTRIBUTE.finditer(self.source, start + 1 + len(name), end)
+            Attribute(name, value, Span(offset + start, offset + end))
+            for name, value, start, end in self._attributes(token)
         ]
 
     def attribute(self, token: int, name: str) -> str | None:
-        return next((each.value for each in self.attributes(token) if each.name == name), None)
+        for each in self._attributes(token):
+            if each[0] == name:
+                return each[1]
+        return None
+
+    def _attributes(self, token: int) -> tuple[tuple[str, str, int, int], ...]:
+        name, tag = self.names[token], self.tokens[token]
+        if not name or name[0] == "/":
+            return ()
+        if name in RAW_TEXT:
+            tag = tag[: self.content(token).start - self.starts[token]]
+        read = _attributes_in if len(tag) < _LONGEST_REMEMBERED else _attributes_in.__wrapped__
+        return read(tag, 1 + len(name))
 
     def content(self, token: int) -> Span:
         """What follows the start tag within its token: the body of a script, a title, a style."""

@@ -5,9 +5,13 @@ follows.
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
 
+from falsetrail.details.scanner import numbers
 from falsetrail.details.spelling import (
     CJK,
     MAYBE_DIGIT,
@@ -28,57 +32,129 @@ _WORD_GAP = r"[\W_]*"
 _LETTERS = {"a": "ae?", "o": "oe?", "u": "ue?", "ss": "(?:ss|ß)"}
 #: How far from its house number the street's name may stand, and the rest of the address.
 _NEAR, _FAR = 300, 1500
+_FEW, _SHORT = 8, 12
+_ONLY_A_GAP, _DIGIT, _LETTER = re.compile(_WORD_GAP), re.compile(r"\d"), re.compile("(?i)[a-z]")
+
+
+class _Address(NamedTuple):
+    #: Of two that fit a text alike, the earlier is the one found.
+    order: int
+    value: str
+    before: tuple[str, ...]
+    line: tuple[str, ...]
+    after: tuple[str, ...]
+    #: Some letters that all spellings of its street line have.
+    stem: str
+
+
+class _House:
+    """The addresses with one house number. Of many, only those are tried that the text suggests."""
+
+    def __init__(self, addresses: list[_Address]) -> None:
+        self._always = addresses if len(addresses) <= _FEW else []
+        self._by_rarest_word: dict[str, list[_Address]] = {}
+        if self._always:
+            return
+        words = [_long_forms(each.before + each.line + each.after) for each in addresses]
+        counts, lines = Counter(chain.from_iterable(words)), set[tuple[str, ...]]()
+        for address, own in zip(addresses, words, strict=True):
+            rarest = min(own, key=counts.__getitem__)
+            self._by_rarest_word.setdefault(rarest, []).append(address)
+            # One of each street stands for all, where a text gives the street alone.
+            if address.line not in lines and not (rarest.isdecimal() and rarest in address.line):
+                lines.add(address.line)
+                self._always.append(address)
+
+    def candidates(self, near: str) -> list[_Address]:
+        found = self._always
+        if self._by_rarest_word:
+            named = (self._by_rarest_word.get(w, ()) for w in _long_forms(address_words(near)))
+            found = sorted({*found, *chain.from_iterable(named)})
+        return [each for each in found if each.stem in near]
 
 
 class AddressIndex:
     def __init__(self, values: Iterable[str]) -> None:
-        #: By house number, each value with some letters that all its spellings have.
-        self._by_number: dict[str, list[tuple[str, str]]] = {}
-        for value in values:
+        by_number: dict[str, list[_Address]] = {}
+        for order, value in enumerate(values):
             words, line = _street_line(value)
             number = next((word for word in words[line] if word.isdecimal()), "")
             names = (word for word in words[line] if word not in SYNONYMS and word != number)
             stems = (stem for name in names for stem in re.split("(?<=[aou])|ss", name))
-            self._by_number.setdefault(number, []).append((max(stems, key=len, default=""), value))
+            parts = (tuple(words[: line.start]), tuple(words[line]), tuple(words[line.stop :]))
+            stem = max(stems, key=len, default="")
+            by_number.setdefault(number, []).append(_Address(order, value, *parts, stem))
+        self.keys = {each.stem for addresses in by_number.values() for each in addresses}
+        self._unnumbered = by_number.pop("", [])
+        self._houses = {number: _House(addresses) for number, addresses in by_number.items()}
 
     def find(self, text: str) -> Iterator[Match]:
-        for _, value in self._by_number.get("", ()):
-            for match in _pattern(value).finditer(without_accents(text)):
-                yield Match("address", value, Span(*match.span()))
-        for number in _NUMBER.finditer(text):
-            if entries := self._by_number.get(without_accents(number[0])):
-                yield from _around(text, number.start(), entries)
+        text = without_accents(text)
+        for address in self._unnumbered:
+            for line in _line_pattern(address.line, len(address.value) < _SHORT).finditer(text):
+                yield _extended(text, address, Span(*line.span()))
+        for number in numbers(_NUMBER, text):
+            if house := self._houses.get(number[0]):
+                yield from _around(text, number.start(), house)
 
 
-def _around(text: str, position: int, entries: list[tuple[str, str]]) -> Iterator[Match]:
-    near = without_accents(text[max(position - _NEAR, 0) : position + _NEAR]).lower()
-    near = near if near.isascii() else re.sub(_UNSEEN, "", near)
+def _long_forms(words: Iterable[str]) -> dict[str, None]:
+    return dict.fromkeys(SYNONYMS[word][0] if word in SYNONYMS else word for word in words)
+
+
+def _around(text: str, position: int, house: _House) -> Iterator[Match]:
     low = max(position - _NEAR, 0)
-    for stem, value in entries:
-        if stem in near:
-            for match in _pattern(value).finditer(without_accents(text[low : position + _FAR])):
-                if match.start("line") <= position - low < match.end("line"):
-                    yield Match("address", value, Span(low + match.start(), low + match.end()))
+    near = text[low : position + _NEAR].lower()
+    lines: dict[re.Pattern[str], list[Span]] = {}
+    for address in house.candidates(near if near.isascii() else re.sub(_UNSEEN, "", near)):
+        pattern = _line_pattern(address.line, len(address.value) < _SHORT)
+        if pattern not in lines:
+            spans = (Span(*match.span()) for match in pattern.finditer(text, low, position + _NEAR))
+            lines[pattern] = [span for span in spans if span.start <= position < span.end]
+        for line in lines[pattern]:
+            yield _extended(text, address, line)
 
 
-@lru_cache(maxsize=1024)
-def _pattern(value: str) -> re.Pattern[str]:
-    words, line = _street_line(value)
-    patterns = [_word(word) for word in words]
-    before, core = (_WORD_GAP.join(each) for each in (patterns[: line.start], patterns[line]))
-    after = ""
-    for word in reversed(words[line.stop :]):
-        edge = r"(?!\d)" if word.isdecimal() else "(?![a-z])"
-        # A postcode may have been typed without its space.
-        pattern = " ?".join(word) if word.isdecimal() else _word(word)
-        after = _WORD_GAP + pattern + (f"(?:{after}|{edge})" if after else edge)
+def _extended(text: str, address: _Address, line: Span) -> Match:
+    """The street line, with all the words before it or none, and as many after it as follow.
+
+    Words are matched one by one, since a pattern for each whole address takes long to compile.
+    """
+    start, end = line
+    if address.before:
+        firsts = _word_pattern(address.before[0]).finditer(text, max(start - _NEAR, 0), start)
+        for first in firsts:
+            ends = list(_ends_of(address.before, text, first.start(1), start))
+            if len(ends) == len(address.before) and _ONLY_A_GAP.fullmatch(text, ends[-1], start):
+                start = first.start(1)
+                break
+    ends = list(_ends_of(address.after, text, end, end + _FAR))
+    for word, at in zip(address.after, ends, strict=False):
+        if not (_DIGIT if word.isdecimal() else _LETTER).match(text, at):
+            end = at
+    return Match("address", address.value, Span(start, end))
+
+
+def _ends_of(words: Iterable[str], text: str, position: int, limit: int) -> Iterator[int]:
+    for word in words:
+        if not (match := _word_pattern(word).match(text, position, limit)):
+            return
+        yield (position := match.end())
+
+
+@lru_cache(maxsize=8192)
+def _word_pattern(word: str) -> re.Pattern[str]:
+    # A postcode may have been typed without its space.
+    spelled = " ?".join(word) if word.isdecimal() else _word(word)
+    return re.compile(f"{_WORD_GAP}({spelled})", re.IGNORECASE)
+
+
+@lru_cache(maxsize=8192)
+def _line_pattern(words: tuple[str, ...], is_short: bool) -> re.Pattern[str]:
     # "1 Elm St" is not in "21 Elm St", and a short value needs a word's edges.
-    letter = "a-z" if len(value) < 12 else r"\0"
-    left, right = (r"\d" if words[line][side].isdecimal() else letter for side in (0, -1))
-    lead = f"(?:{before}{_WORD_GAP})?" if before else ""
-    return re.compile(
-        f"{lead}(?<![{left}])(?P<line>{core})(?![{right}])(?:{after})?", re.IGNORECASE
-    )
+    letter = "a-z" if is_short else r"\0"
+    left, right = (r"\d" if words[side].isdecimal() else letter for side in (0, -1))
+    return re.compile(f"(?<![{left}]){_WORD_GAP.join(map(_word, words))}(?![{right}])", re.I)
 
 
 def _word(word: str) -> str:

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from falsetrail.details.indexes.phrases import letter_pattern
+from falsetrail.details.scanner import words
 from falsetrail.details.spelling import AT_SIGN, DOT_SIGN, ZERO_WIDTH, Match, Span
 
 _AT = re.compile(AT_SIGN, re.IGNORECASE)
-# The middle of every at sign. Each pattern starts with a literal, which is sought fast.
+# The middle of every other at sign. Each pattern starts with a literal, which is sought fast.
 _MIDDLES = {
-    **{text: re.compile(re.escape(text)) for text in ("@", "＠", "%40", "\\u0040", "(a)", "(A)")},
+    **{text: re.compile(re.escape(text)) for text in ("＠", "%40", "\\u0040", "(a)", "(A)")},
     **{
         word: re.compile(rf"{word}(?<![^\W_]{word})(?![^\W_])")
-        for word in ("at", "At", "AT", "ät", "ÄT", "arroba", "Arroba", "ARROBA")
+        for word in ("ät", "ÄT", "arroba", "Arroba", "ARROBA")
     },
 }
+_PLAIN_AT, _WORD_AT = re.compile("@"), re.compile(r"(?<![^\W_])(?:at|At|AT)(?![^\W_])")
 _NOT_SHARED = re.compile(r"(?<![^\W_])(?:dot|punkt|punto|point)(?![^\W_])|[\W_]+")
 _GAP = rf"[{ZERO_WIDTH}]*(?:-?[^\S\n]*\n\s*(?!\s))?"
 _SIGNS = {
@@ -32,11 +34,14 @@ _SLACK = 200
 
 def at_signs(text: str) -> Iterator[re.Match[str]]:
     """Each "@", "[at]" and the like."""
-    patterns = (pattern for literal, pattern in _MIDDLES.items() if literal in text)
+    middles = [each.span() for each in _PLAIN_AT.finditer(text)]
+    middles += (span for span in words(text, b"at") if _WORD_AT.match(text, span[0]))
+    for literal, pattern in _MIDDLES.items():
+        # One character is sought far faster than several.
+        if literal[0] in text and literal in text:
+            middles += (each.span() for each in pattern.finditer(text))
     done = 0
-    for start, end in sorted(
-        each.span() for pattern in patterns for each in pattern.finditer(text)
-    ):
+    for start, end in sorted(middles):
         sign = _AT.search(text, max(start - 2, done), end + 2)
         if sign and sign.start() <= start < sign.end():
             done = sign.end()
@@ -57,15 +62,14 @@ class _Halves:
         }
 
     def domains(self, after: str) -> list[str]:
-        starts = (after[:size] for size in self._domain_sizes if size <= len(after))
-        return [start for start in starts if start in self._values]
+        known, most = self._values, len(after)
+        return [after[:n] for n in self._domain_sizes if n <= most and after[:n] in known]
 
-    def values(self, before: str, domain: str) -> Iterator[tuple[str, int]]:
+    def values(self, before: str, domain: str) -> list[tuple[str, int]]:
         """Each value at this domain that `before` ends with, and its local part's length."""
-        for size in self._local_sizes[domain]:
-            if size <= len(before):
-                for value in self._values[domain].get(before[len(before) - size :], ()):
-                    yield value, size
+        names, end = self._values[domain], len(before)
+        sizes = [n for n in self._local_sizes[domain] if n <= end and before[end - n :] in names]
+        return [(value, size) for size in sizes for value in names[before[end - size :]]]
 
 
 class EmailIndex:
@@ -73,17 +77,20 @@ class EmailIndex:
         self._parts = [(*value.strip().lower().rpartition("@")[::2], value) for value in values]
         self._plain = _Halves(self._parts)
         self._longest = max(len(value) for *_, value in self._parts)
+        self.keys = {local.partition(".")[0] for local, *_ in self._parts}
 
     def find(self, text: str) -> Iterator[Match]:
         for sign in at_signs(text):
-            plain = list(self._as_written(text, *sign.span())) if sign[0] == "@" else []
+            plain = self._as_written(text, *sign.span()) if sign[0] == "@" else []
             yield from plain or self._spelled(text, *sign.span())
 
-    def _as_written(self, text: str, start: int, end: int) -> Iterator[Match]:
+    def _as_written(self, text: str, start: int, end: int) -> list[Match]:
         before = text[max(start - self._longest, 0) : start].lower()
-        for domain in self._plain.domains(text[end : end + self._longest].lower()):
-            for value, size in self._plain.values(before, domain):
-                yield Match("email", value, Span(start - size, end + len(domain)))
+        return [
+            Match("email", value, Span(start - size, end + len(domain)))
+            for domain in self._plain.domains(text[end : end + self._longest].lower())
+            for value, size in self._plain.values(before, domain)
+        ]
 
     def _spelled(self, text: str, start: int, end: int) -> Iterator[Match]:
         low, high = max(start - self._longest - _SLACK, 0), end + self._longest + _SLACK

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from falsetrail.details.scanner import numbers
 from falsetrail.details.spelling import (
     DASHES,
     MAYBE_DIGIT,
@@ -24,16 +25,17 @@ _LONGEST_PREFIX = 16
 
 class PhoneIndex:
     def __init__(self, values: Iterable[str]) -> None:
-        numbers = [(*reading, value) for value in values for reading in _readings(value)]
-        self._key_size = max(1, min(SHORTEST_PHONE, *(len(digits) for _, digits, _ in numbers)))
+        known = [(*reading, value) for value in values for reading in _readings(value)]
+        self._key_size = max(1, min(SHORTEST_PHONE, *(len(digits) for _, digits, _ in known)))
         self._by_ending: dict[str, list[tuple[str, str, str]]] = {}
-        for number in numbers:
+        for number in known:
             self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
-        self._as_written = {value for *_, value in numbers if value[0] == "+"}
+        self.keys = set(self._by_ending)
+        self._as_written = {value for *_, value in known if value[0] == "+"}
         self._run = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)(?:{_GAP}\d){{{self._key_size - 1},}}")
 
     def find(self, text: str) -> Iterator[Match]:
-        for run in self._run.finditer(text):
+        for run in numbers(self._run, text):
             if (start := run.start() - 1) >= 0 and text[start : run.end()] in self._as_written:
                 yield Match("phone", text[start : run.end()], Span(start, run.end()))
                 continue

@@ -14,6 +14,7 @@ _GAP = f"[{ZERO_WIDTH}]*"
 class PhraseIndex:
     def __init__(self, values: Iterable[tuple[Category, str]]) -> None:
         self._values = list(values)
+        self.keys = {""}
 
     def find(self, text: str) -> Iterator[Match]:
         """A career is found entry by entry, with ";" between its entries."""
