@@ -19,8 +19,13 @@ class Cost(NamedTuple):
     peak_mb: float | None = None
 
 
-def cost_of(*arguments: object, repeats: int = 1, statuses: tuple[int, ...] = (0,)) -> Cost:
-    """Run Python with `arguments`, from start to exit. Of several runs, the median counts."""
+def cost_of(
+    *arguments: object, repeats: int = 1, statuses: tuple[int, ...] = (0,), on_clock: bool = True
+) -> Cost:
+    """Run Python with `arguments`, from start to exit. Of several runs, the median counts.
+
+    Unless `on_clock`, the seconds are processor time, with that of the processes that it waits for.
+    """
     costs = []
     for _ in range(repeats):
         start = time.perf_counter()
@@ -31,7 +36,7 @@ def cost_of(*arguments: object, repeats: int = 1, statuses: tuple[int, ...] = (0
         )
         complaint = process.stderr.read()
         _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
+        seconds = time.perf_counter() - start if on_clock else usage.ru_utime + usage.ru_stime
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode not in statuses:
             raise RuntimeError(f"{arguments} exited with {process.returncode}: {complaint[-500:]}")

@@ -1,8 +1,10 @@
 """`protect --no-verify` against lxml, and with ten times the pages or the page size.
 
-Each is a whole command, from the start of Python to its exit.
+Each is a whole command, from the start of Python to its exit, in processor time. No run finds
+anything in the cache.
 """
 
+import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,7 +13,7 @@ from measuring import SCALING_TARGET, Cost, cost_of, slower
 from sites import FLAGS, write_site
 
 PAGES = 1000
-_REPEATS = 3
+_REPEATS = 5
 _LXML = """
 import sys, lxml.html
 from pathlib import Path
@@ -23,27 +25,28 @@ for page in site.glob("*/*.html"):
 """
 
 
-def _median(output: Path, *arguments: object, repeats: int = _REPEATS) -> Cost:
-    costs = []
-    for _ in range(repeats):
-        costs.append(cost_of(*arguments, output))
-        shutil.rmtree(output)
-    return sorted(costs)[repeats // 2]
+def _cost(folder: Path, *arguments: object) -> Cost:
+    scratch = folder / "scratch"
+    os.environ["FALSETRAIL_CACHE"] = str(scratch / "cache")
+    cost = cost_of(*arguments, scratch / "output", on_clock=False)
+    shutil.rmtree(scratch)
+    return cost
 
 
 def measure() -> list[dict]:
     with TemporaryDirectory() as name:
-        folder, command = Path(name), ["-m", "falsetrail", "protect", "--no-verify", *FLAGS]
-        output, site = folder / "output", write_site(folder / "usual", PAGES)
-        usual = _median(output, *command, site, "-o")
-        lxml = _median(output, "-c", _LXML, site)
-        more = _median(output, *command, write_site(folder / "more", 10 * PAGES), "-o", repeats=1)
-        longer = _median(
-            output, *command, write_site(folder / "longer", PAGES, 10), "-o", repeats=1
-        )
+        folder, command = Path(name), ["-m", "falsetrail", "protect", "--no-verify"]
+        site = write_site(folder / "usual", PAGES)
+        kinds = ([*command, *FLAGS, site, "-o"], [*command, site, "-o"], ["-c", _LXML, site])
+        turns = [[_cost(folder, *each) for each in kinds] for _ in range(_REPEATS)]
+        given, detected, lxml = (sorted(costs)[_REPEATS // 2] for costs in zip(*turns, strict=True))
+        more = _cost(folder, *command, *FLAGS, write_site(folder / "more", 10 * PAGES), "-o")
+        longer = _cost(folder, *command, *FLAGS, write_site(folder / "longer", PAGES, 10), "-o")
+    work, by_lxml = "`protect --no-verify`", "lxml parses and writes them"
     usual_size = f"{PAGES:,} usual pages"
     return [
-        slower(f"`protect`, {PAGES:,} pages", "lxml parsing and writing them", usual, lxml, 10),
-        slower(f"`protect`, {10 * PAGES:,} pages", usual_size, more, usual, SCALING_TARGET),
-        slower("`protect`, pages ten times as long", usual_size, longer, usual, SCALING_TARGET),
+        slower(f"{work}, {PAGES:,} pages, contacts given", by_lxml, given, lxml, 10),
+        slower(f"{work}, {PAGES:,} pages, contacts detected", by_lxml, detected, lxml, 10),
+        slower(f"{work}, {10 * PAGES:,} pages", usual_size, more, given, SCALING_TARGET),
+        slower(f"{work}, pages ten times as long", usual_size, longer, given, SCALING_TARGET),
     ]

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from hashlib import sha256
 from typing import NamedTuple
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
@@ -12,6 +12,7 @@ from falsetrail.details.spelling import identity
 from falsetrail.document import Document
 from falsetrail.editing.page_scripts import PageScripts
 from falsetrail.editing.plan import Rules
+from falsetrail.engine.memory import Memory, Step
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.detection import Detection, survey
 from falsetrail.formats.protocol import FileFormat
@@ -19,17 +20,17 @@ from falsetrail.formats.registry import format_of, is_our_file
 from falsetrail.settings import Settings, matches_path, names_value
 from falsetrail.site.files import Site
 from falsetrail.site.loaded_files import runner_of
-from falsetrail.site.processes import in_batches
 
 _Key = tuple[Category, str]
 
 
 class _Surveyed(NamedTuple):
     name: str
-    digest: int
-    found: Detection
-    is_supporting: bool
-    scripts: PageScripts | None
+    digest: int = 0
+    #: None for a file that is no document, or a bad one.
+    found: Detection | None = None
+    is_supporting: bool = False
+    scripts: PageScripts | None = None
 
 
 class KnownDetails:
@@ -47,6 +48,7 @@ class KnownDetails:
         self._given_keys = frozenset(_keys(self.given))
         self._contacts: dict[_Key, str] = {}
         self._sought: Sought | None = None
+        self._sought_digest: tuple[Sought, str] | None = None
         self._learnt: dict[str, tuple[int, Detection]] = {}
         self._drawn: dict[str, Details] = {}
         self.add(self.given)
@@ -72,12 +74,16 @@ class KnownDetails:
             self._sought = Sought(values)
         return self._sought
 
-    def learn(self, site: Site, processes: int = 1) -> None:
+    def learn(self, site: Site, processes: int = 1, memory: Memory | None = None) -> None:
         """Detect the contacts of every file."""
-        work = partial(_survey_files, site, self.categories, self.settings.only)
-        batches = in_batches(work, readable_names(site, self.settings), processes)
+        options = (self.categories, self.settings.only)
+        work, facts = partial(_survey_file, site, *options), partial(_survey_facts, site, options)
+        step = Step("survey", work, _Surveyed, [site.assets], facts)
+        surveys = (memory or Memory()).run(step, readable_names(site, self.settings), processes)
         supporting, doubted = list[str](), set[_Key]()
-        for name, digest, found, is_supporting, scripts in chain.from_iterable(batches):
+        for name, digest, found, is_supporting, scripts in surveys:
+            if found is None:
+                continue
             self._learnt[name] = (digest, found)
             if scripts:
                 self.scripts[name] = scripts
@@ -93,6 +99,12 @@ class KnownDetails:
             sure = _filtered(found.sure, lambda c, v: (c, identity(c, v)) not in doubted)
             self._learnt[name] = (digest, Detection(sure, found.possible))
             self.add(self._undetermined_of(sure))
+
+    def facts(self, name: str) -> str:
+        """Return all that was learnt and bears on this file, as text for a cache's key."""
+        if self._sought_digest is None or self._sought_digest[0] is not self.sought:
+            self._sought_digest = self.sought, sha256(ascii(self.sought).encode()).hexdigest()
+        return ascii((self._sought_digest[1], self._learnt.get(name), self._drawn.get(name)))
 
     def detection(self, document: Document) -> Detection:
         digest, found = self._learnt.get(document.name, (None, None))
@@ -186,19 +198,22 @@ def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
                 yield document
 
 
-def _survey_files(
-    site: Site, categories: Collection[Category], only: Collection[str], names: list[str]
-) -> list[_Surveyed]:
-    surveyed = []
-    for document in filter(None, map(site.open_if_good, names)):
-        with suppress(FalsetrailError):
+def _survey_file(
+    site: Site, categories: Collection[Category], only: Collection[str], name: str
+) -> _Surveyed:
+    with suppress(FalsetrailError):
+        if document := site.open(name):
             found = survey(document, categories, only)
             is_supporting = format_of(format_of(document).as_published(document)).is_supporting
-            digest = zlib.crc32(document.data)
-            has_scripts = document.name in site.loading.by_page
-            scripts = runner_of(document).scripts(document) if has_scripts else None
-            surveyed.append(_Surveyed(document.name, digest, found, is_supporting, scripts))
-    return surveyed
+            scripts = (
+                runner_of(document).scripts(document) if name in site.loading.by_page else None
+            )
+            return _Surveyed(name, zlib.crc32(document.data), found, is_supporting, scripts)
+    return _Surveyed(name)
+
+
+def _survey_facts(site: Site, options: object, name: str) -> str:
+    return ascii((options, name in site.loading.files, name in site.loading.by_page))
 
 
 def _filtered(details: Details, is_wanted: Callable[[Category, str], bool]) -> Details:

@@ -1,16 +1,19 @@
-"""Protect or copy the files of a site, one batch at a time."""
+"""Protect or copy the files of a site, each by itself."""
 
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
 
+from falsetrail.assets import Assets
 from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.result import NotApplicable
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
+from falsetrail.engine.memory import Step
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats.registry import format_named_by, format_of, is_our_file
@@ -29,6 +32,8 @@ class Outcome:
     ledger: Ledger = field(default_factory=Ledger)
     #: The files that are no documents. They are looked into once the copy is complete.
     others: list[str] = field(default_factory=list)
+    #: Of one file's outcome: the digest of its copy and of each of its assets, by name.
+    digests: dict[str, bytes] = field(default_factory=dict)
 
     def add(self, other: "Outcome") -> None:
         self.documents += other.documents
@@ -49,25 +54,27 @@ class Job:
     def _inspector(self) -> Inspector:
         return Inspector(self.protector.known)
 
-    def run(self, names: list[str]) -> Outcome:
+    def run(self, name: str) -> Outcome:
+        """Write one file's copy into the stage."""
         outcome = Outcome()
-        for name in names:
-            # An earlier run's files may hold old values. Only an excluded page still needs them.
-            if is_our_file(name) and not self.protector.settings.exclude:
-                continue
-            try:
-                data = self._protect(name, outcome)
-            except FalsetrailError as error:
-                if isinstance(error, UnavailableError) or not self.site.is_folder:
-                    raise
-                outcome.errors.append(f"{error}. It was copied unprotected")
-                outcome.ledger.unread[name] = REFUSED
-                data = None
-            if data is None:
-                (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(self.site.root / name, self.stage / name)
-            else:
-                write_file(self.stage / name, data)
+        # An earlier run's files may hold old values. Only an excluded page still needs them.
+        if is_our_file(name) and not self.protector.settings.exclude:
+            return outcome
+        try:
+            data = self._protect(name, outcome)
+        except FalsetrailError as error:
+            if isinstance(error, UnavailableError) or not self.site.is_folder:
+                raise
+            outcome.errors.append(f"{error}. It was copied unprotected")
+            outcome.ledger.unread[name] = REFUSED
+            data = None
+        if data is None:
+            (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self.site.root / name, self.stage / name)
+        else:
+            write_file(self.stage / name, data)
+            outcome.digests = {n: _digest(each) for n, each in outcome.assets.items()}
+            outcome.digests[name] = sha256(data).digest()
         return outcome
 
     def finish(self, total: Outcome) -> None:
@@ -128,9 +135,37 @@ class Job:
                 raise FalsetrailError(f"{settings.source}: the decoy {trap} is a true value")
 
 
+@dataclass(frozen=True)
+class CopyStep(Step[Outcome]):
+    """The memory keeps digests alone. The bytes are taken from the earlier output."""
+
+    earlier: Assets
+    stage: Path
+
+    def for_storing(self, result: Outcome) -> Outcome | None:
+        return replace(result, assets={}) if result.digests else None
+
+    def from_storing(self, name: str, stored: Outcome) -> Outcome | None:
+        files = {each: self.earlier.read(each) for each in stored.digests}
+        same = {n: data for n, data in files.items() if data and _digest(data) == stored.digests[n]}
+        if len(same) < len(files):
+            return None
+        write_file(self.stage / name, same.pop(name))
+        return replace(stored, assets=same)
+
+
+@lru_cache(maxsize=16)
+def _digest(data: bytes) -> bytes:
+    """Most pages bring the same script."""
+    return sha256(data).digest()
+
+
 def write_file(path: Path, data: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    try:
+        path.write_bytes(data)
+    except FileNotFoundError:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
 
 
 def _uncopied_links(page: Document) -> list[str]:

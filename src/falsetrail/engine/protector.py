@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
+from hashlib import sha256
 
 from falsetrail.details import CONTACT_CATEGORIES, Details, parse_fields
 from falsetrail.details.locating import narrowed
@@ -14,6 +16,7 @@ from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.v2.store import Store
 from falsetrail.formats.registry import format_of
 from falsetrail.settings import Settings
+from falsetrail.site.files import Site
 
 
 class Protector:
@@ -36,6 +39,16 @@ class Protector:
     def __repr__(self) -> str:
         """All that bears on a result beside the documents. Caches use it in their keys."""
         return f"Protector{(self.settings, self.fields, self.level, self.prompt)!a}"
+
+    def facts(self, site: Site, name: str) -> str:
+        """Return all that bears on a file's protection beside the files that are read for it."""
+        return (
+            f"{self._options}{site.is_folder}{name in site.loading.files}{self.known.facts(name)}"
+        )
+
+    @cached_property
+    def _options(self) -> str:
+        return sha256(repr(self).encode()).hexdigest()
 
     def find(self, document: Document) -> Details:
         """Return the details that the document holds and the owner does not keep public."""

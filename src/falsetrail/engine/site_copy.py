@@ -3,14 +3,17 @@
 import filecmp
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from falsetrail.assets import Assets
 from falsetrail.details.locating import values_of
 from falsetrail.editing.result import Leftover
 from falsetrail.engine.contacts import KnownDetails, readable_names
 from falsetrail.engine.drawn_contacts import find_drawn
-from falsetrail.engine.file_copies import Job, Outcome, write_file
+from falsetrail.engine.file_copies import CopyStep, Job, Outcome, write_file
 from falsetrail.engine.inspector import Inspector
+from falsetrail.engine.memory import Memory
 from falsetrail.engine.protector import Protector
 from falsetrail.formats.registry import is_our_file
 from falsetrail.site.account import Account, FileAccount, ProtectedDocument
@@ -18,13 +21,16 @@ from falsetrail.site.compressed import compress_again, is_true_copy
 from falsetrail.site.derived import keep_derived_files_true
 from falsetrail.site.files import Site
 from falsetrail.site.output import MANIFEST, keep_modes
-from falsetrail.site.processes import in_batches
+
+_TOLD_EVERY = 100
 
 
 def write_copy(
     protector: Protector,
     site: Site,
     stage: Path,
+    earlier: Path,
+    memory: Memory,
     processes: int,
     progress: Callable[[str], None],
     *,
@@ -32,6 +38,7 @@ def write_copy(
 ) -> tuple[Outcome, Account]:
     """Fill `stage` with the protected site. The protector has learnt the site's details already.
 
+    A file that is as `memory` remembers it is taken from the `earlier` output.
     `with_limits` adds a finding for each file that keeps a value as escapes, as `verify` would.
     """
     known, settings = protector.known, protector.settings
@@ -39,10 +46,12 @@ def write_copy(
     total = Outcome(errors=list(site.errors), notices=_site_notices(site))
     total.ledger.meet(drawn.drawing.values)
     total.ledger.findings += (*drawn.findings, *(drawn.limits if with_limits else ()))
-    job = Job(replace(site, names=site.names[:1]), stage, protector)
-    for outcome in in_batches(job.run, list(site.names), processes):
+    job, facts = Job(site, stage, protector), partial(protector.facts, site)
+    step = CopyStep("copy", job.run, Outcome, [site.assets], facts, Assets(earlier), stage)
+    for done, outcome in enumerate(memory.run(step, site.names, processes), start=1):
         total.add(outcome)
-        progress(f"Documents done: {len(total.documents):,}")
+        if done % _TOLD_EVERY == 0 or done == len(site.names):
+            progress(f"Documents done: {len(total.documents):,}")
     job.finish(total)
     for name, data in total.assets.items():
         write_file(stage / name, data)

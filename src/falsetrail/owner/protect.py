@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from falsetrail.editing.plan import Level
+from falsetrail.engine.memory import Memory
 from falsetrail.engine.protector import Protector
 from falsetrail.engine.site_copy import write_copy
 from falsetrail.errors import FalsetrailError
@@ -56,16 +57,18 @@ def protect(
         raise FalsetrailError(f"{source}: {refusal}")
     if not site.names and not site.errors:
         raise FalsetrailError(f"{source}: holds no file to protect")
+    memory = Memory(target if site.is_folder else None)
     with staged_folder(target, [source]) as stage:
         progress(f"Finding the details in {source}")
-        protector.known.learn(site, processes)
+        protector.known.learn(site, processes, memory)
         if loaded:
             from falsetrail.owner.exposure.model_answers import learn_from_model
 
             learn_from_model(loaded, site, protector.known, settings, progress)
         total, account = write_copy(
-            protector, site, stage, processes, progress, with_limits=not verify
+            protector, site, stage, target, memory, processes, progress, with_limits=not verify
         )
+    memory.save()
     result = ProtectResult(
         str(target),
         tuple(total.documents),
@@ -79,4 +82,4 @@ def protect(
     from falsetrail.owner.verify import Verifier
 
     verifier = Verifier(protector, loaded, remote_assets, evidence, progress, thorough)
-    return replace(result, verification=verifier.run(site, target))
+    return replace(result, verification=verifier.run(site, target, memory))

@@ -7,6 +7,7 @@ from pathlib import Path
 from falsetrail.browser import Browser
 from falsetrail.editing.plan import Level
 from falsetrail.engine.drawn_contacts import find_drawn
+from falsetrail.engine.memory import Memory
 from falsetrail.engine.protector import Protector
 from falsetrail.engine.review import review
 from falsetrail.errors import FalsetrailError
@@ -57,10 +58,11 @@ def verify(
     if site.is_folder and not copy.is_dir():
         raise FalsetrailError(f"{copy}: is a file, but the original is a folder")
     known = protector.known
-    known.learn(site)
+    memory = Memory(copy if site.is_folder else None)
+    known.learn(site, memory=memory)
     find_drawn(site, known, settings)
     verifier = Verifier(protector, as_model(model), remote_assets, evidence, progress, thorough)
-    result = verifier.run(site, copy)
+    result = verifier.run(site, copy, memory)
     return replace(result, account=review(site, known, copy if copy.is_dir() else copy.parent))
 
 
@@ -73,7 +75,7 @@ class Verifier:
     progress: Progress
     thorough: bool
 
-    def run(self, site: Site, copy: Path) -> VerifyResult:
+    def run(self, site: Site, copy: Path, memory: Memory) -> VerifyResult:
         with Browser(
             remote_assets=self.remote_assets, site_url=self.protector.settings.site_url
         ) as browser:
@@ -85,4 +87,6 @@ class Verifier:
                 self.thorough,
                 self.progress,
             )
-            return Run(Pairing(site, copy, self.protector), opener).result()
+            result = Run(Pairing(site, copy, self.protector), opener, memory).result()
+        memory.save()
+        return result

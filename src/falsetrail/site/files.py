@@ -38,7 +38,12 @@ class Site:
     private: Sequence[str] = ()
     #: Its folders, the empty ones too.
     folders: Sequence[str] = field(default=(), kw_only=True)
-    loading: Loading = field(default_factory=Loading, kw_only=True)
+    #: The folder whose scripts tell which files are loaded. With none, no file is.
+    scripts_root: Path | None = field(default=None, kw_only=True)
+
+    @cached_property
+    def loading(self) -> Loading:
+        return loading_of(self.scripts_root, self.names) if self.scripts_root else Loading()
 
     @cached_property
     def assets(self) -> Assets:
@@ -87,7 +92,7 @@ def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
         assets = format_of(document).assets(document)
         names = [name for name in sorted(assets) if Path(name).name not in _NEVER_PUBLISHED]
         names = [document.name, *names]
-        return Site(path.parent, names, is_folder=False, loading=loading_of(path.parent, names))
+        return Site(path.parent, names, is_folder=False, scripts_root=path.parent)
     secret = {each.resolve() for each in private if each}
     names, errors, skipped, folders = [], list[str](), [], list[Path]()
     for file in _walk(path, path.resolve(), (), errors, folders):
@@ -98,7 +103,7 @@ def open_site(path: Path, private: Sequence[Path | None] = ()) -> Site:
         else:
             names.append(name)
     inner = [folder.relative_to(path).as_posix() for folder in folders]
-    return Site(path, names, True, errors, skipped, folders=inner, loading=loading_of(path, names))
+    return Site(path, names, True, errors, skipped, folders=inner, scripts_root=path)
 
 
 def _walk(

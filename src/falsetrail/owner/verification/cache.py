@@ -4,10 +4,10 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
 
 from falsetrail.document import Document
+from falsetrail.engine.memory import code_digest
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.registry import format_of
 from falsetrail.owner.exposure.readers import readers_for
@@ -20,7 +20,7 @@ from falsetrail.site.output import write_atomically
 
 def fingerprint(original: Document, protected: Document, *options: object) -> str:
     """Covers both documents, all that they load, the options, and falsetrail's own code."""
-    digest = hashlib.sha256(_code_digest())
+    digest = hashlib.sha256(code_digest())
     digest.update(repr((original.name, options, list(readers_for(original.format)))).encode())
     for document in (original, protected):
         kind = format_of(document)
@@ -30,14 +30,6 @@ def fingerprint(original: Document, protected: Document, *options: object) -> st
         for name, data in sorted(files.items()):
             digest.update(repr(name).encode() + hashlib.sha256(data).digest())
     return digest.hexdigest()
-
-
-@cache
-def _code_digest() -> bytes:
-    """With this in every key, an entry is only ever read by the release that wrote it."""
-    files = Path(__file__).parents[2].rglob("*.*")
-    sources = sorted(path for path in files if path.suffix in (".py", ".js", ".css"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).digest()
 
 
 def _path(key: str) -> Path:

@@ -16,7 +16,7 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.formats.registry import format_of, is_our_file, open_in
 from falsetrail.settings import Settings, matches_path
-from falsetrail.site.compressed import is_true_copy
+from falsetrail.site.compressed import copied_name, is_true_copy
 from falsetrail.site.files import Site, open_site
 
 
@@ -65,6 +65,9 @@ class Pairing:
         elif not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
             return catalogue.MISSING.found(name)
         # Hosts send a compressed copy in place of the file beside it.
+        if plain := copied_name(name):
+            self.site.assets.asked.add(plain)
+            self.published.asked.add(plain)
         if is_true_copy(self.site.root, name):
             return None if is_true_copy(self.root, name) else catalogue.STALE.found(name)
         original = None if matches_path(name, self.settings.exclude) else self.site.open(name)

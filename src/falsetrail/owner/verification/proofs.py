@@ -23,7 +23,7 @@ class Proof:
     #: What the format has to say of this copy.
     review: tuple[Finding, ...] = ()
     #: The same for files of which one can be opened for all; None where each must be.
-    likeness: tuple[object, ...] | None = None
+    likeness: str | None = None
     has_trace: bool = False
 
 
@@ -39,18 +39,18 @@ def prove(pair: Pair, protector: Protector) -> Proof:
         kind.decoys(pair.protected),
         tuple(filter(None, (kind.unchanged(*both, words), twin))),
         tuple(kind.review(*both)),
-        (layout, frozenset(pair.details), *_in_the_source(pair)) if layout else None,
+        repr((layout, sorted(pair.details), _in_the_source(pair))) if layout else None,
         has_trace=twin is not None and twin.outcome == "failed",
     )
 
 
-def _in_the_source(pair: Pair) -> list[frozenset[Category]]:
+def _in_the_source(pair: Pair) -> list[list[Category]]:
     """The search for the values: a page that still spells one is unlike those that do not."""
     kind, sought = format_of(pair.protected), contacts_of(pair.promised)
 
-    def spelt(document: Document) -> frozenset[Category]:
+    def spelt(document: Document) -> list[Category]:
         lines = kind.lines(document, sought)
-        return frozenset(c for c, values in sought.items() if not lines.keys().isdisjoint(values))
+        return sorted(c for c, values in sought.items() if not lines.keys().isdisjoint(values))
 
     if not (found := spelt(pair.protected)):
         return []

@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import NamedTuple
 
 from falsetrail import catalogue
+from falsetrail.engine.memory import Memory, Step
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.finding import Finding
 from falsetrail.formats.registry import all_formats, is_our_file
@@ -20,10 +23,19 @@ from falsetrail.reading.check import SOURCE, Check
 _MOST_FAILED_OPENED = 3
 
 
+class _Proved(NamedTuple):
+    """At most one of these. None for a file that is as it was and holds no detail."""
+
+    proof: Proof | None = None
+    finding: Finding | None = None
+    error: str = ""
+
+
 @dataclass
 class Run:
     pairing: Pairing
     opener: Opener
+    memory: Memory
     _errors: list[str] = field(default_factory=list)
     #: Each file that has something to report, with the file that is opened for it, if any.
     _files: list[tuple[Proof | Finding, str]] = field(default_factory=list)
@@ -51,17 +63,16 @@ class Run:
     def _to_open(self) -> Iterator[Pair]:
         """Proves the files one by one, while those that it has yielded are being opened."""
         site, protector = self.pairing.site, self.pairing.protector
-        for name in (name for name in site.names if not is_our_file(name)):
-            try:
-                pair = self.pairing.pair(name)
-                if isinstance(pair, Pair) and self._is_opened(proof := prove(pair, protector)):
-                    yield replace(pair, has_trace=proof.has_trace)
-                elif isinstance(pair, Finding):
-                    self._files.append((pair, ""))
-            except FalsetrailError as error:
-                if isinstance(error, UnavailableError) or not site.is_folder:
-                    raise
-                self._errors.append(str(error))
+        folders, facts = [site.assets, self.pairing.published], partial(protector.facts, site)
+        names = [name for name in site.names if not is_our_file(name)]
+        step = Step("proof", self._prove, _Proved, folders, facts)
+        for proof, finding, error in self.memory.run(step, names):
+            if proof and self._is_opened(proof):
+                yield self._pair_again(proof)
+            elif finding:
+                self._files.append((finding, ""))
+            elif error:
+                self._errors.append(error)
         for stray in self.pairing.strays() if site.is_folder else ():
             if isinstance(stray, Finding):
                 self._files.append((stray, ""))
@@ -70,6 +81,17 @@ class Run:
                 proof = Proof(stray.name, stray.original.format, stray.details, {})
                 self._files.append((proof, stray.name))
                 yield stray
+
+    def _prove(self, name: str) -> _Proved:
+        try:
+            pair = self.pairing.pair(name)
+            if isinstance(pair, Pair):
+                return _Proved(prove(pair, self.pairing.protector))
+            return _Proved(finding=pair)
+        except FalsetrailError as error:
+            if isinstance(error, UnavailableError) or not self.pairing.site.is_folder:
+                raise
+            return _Proved(error=str(error))
 
     def _is_opened(self, proof: Proof) -> bool:
         by = proof.name

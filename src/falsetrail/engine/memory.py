@@ -1,0 +1,159 @@
+"""What an earlier run worked out for each file, so that a second run redoes only what changed.
+
+A result is used again only if the file, every file that was read for it, the facts that the caller
+names and falsetrail's own code are all the same. It lives in the user's cache folder, holds true
+details, and is safe to delete.
+"""
+
+import hashlib
+import os
+import sysconfig
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import chain
+from pathlib import Path
+from typing import Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from falsetrail.assets import Assets
+from falsetrail.errors import FalsetrailError
+from falsetrail.formats.registry import all_formats
+from falsetrail.settings import cache_folder
+from falsetrail.site.output import write_atomically
+from falsetrail.site.processes import in_batches
+
+T = TypeVar("T")
+#: Of this many output folders, the latest, a memory is kept.
+_MOST_KEPT = 20
+
+
+@dataclass(frozen=True)
+class Step(Generic[T]):
+    """Work that is done for each file by itself."""
+
+    name: str
+    work: Callable[[str], T]
+    #: The type of its result: dataclasses, named tuples and plain values.
+    result: type[T]
+    #: Where it reads. It must read other files than its own through these alone.
+    folders: Sequence[Assets]
+    #: Returns all else that bears on a file's result, as text.
+    facts: Callable[[str], str]
+
+    def for_storing(self, result: T) -> T | None:
+        """Return what is to be remembered of a result; None for nothing."""
+        return result
+
+    def from_storing(self, name: str, stored: T) -> T | None:
+        """Return the result again; None if the work must be redone after all."""
+        return stored
+
+
+class _Entry(NamedTuple):
+    facts: bytes
+    #: For each folder, the digest of each file that was asked for.
+    inputs: list[dict[str, bytes]]
+    result: bytes
+
+
+class Memory:
+    """With no `output`, nothing is remembered."""
+
+    def __init__(self, output: Path | None = None) -> None:
+        self._path: Path | None = None
+        self._steps: dict[str, dict[str, _Entry]] = {}
+        # A plugin's code may change unseen.
+        if output and all(f.__module__.startswith("falsetrail.") for f in all_formats().values()):
+            self._path = cache_folder() / "runs" / _digest(os.fsencode(output.resolve())).hex()
+            with suppress(OSError, msgspec.DecodeError):
+                stored = tuple[bytes, dict[str, dict[str, _Entry]]]
+                code, steps = msgspec.msgpack.decode(self._path.read_bytes(), type=stored)
+                self._steps = steps if code == code_digest() else {}
+
+    def run(self, step: Step[T], names: Sequence[str], processes: int = 1) -> Iterator[T]:
+        """Yield each file's result in order, remembered or new."""
+        if self._path is None:
+            yield from (result for result, _ in _in_turn(step, list(names), processes))
+            return
+        earlier, entries = self._steps.get(step.name, {}), dict[str, _Entry]()
+        decode = msgspec.msgpack.Decoder(step.result).decode
+        facts, recalled = dict[str, bytes](), dict[str, T]()
+        for name in names:
+            # Before the work, so that a file which is saved meanwhile counts as changed next time.
+            own = [folder.digest(name) for folder in step.folders]
+            facts[name] = _digest(b"".join(own) + step.facts(name).encode(errors="surrogatepass"))
+            entry = earlier.get(name)
+            if entry and entry.facts == facts[name] and _is_current(entry, step.folders):
+                result = step.from_storing(name, decode(entry.result))
+                if result is not None:
+                    recalled[name], entries[name] = result, entry
+        fresh = _in_turn(step, [name for name in names if name not in recalled], processes)
+        for name in names:
+            if name in recalled:
+                yield recalled.pop(name)
+                continue
+            result, inputs = next(fresh)
+            # A name that is not Unicode cannot be stored, and is done anew each time.
+            with suppress(UnicodeError):
+                if (stored := step.for_storing(result)) is not None:
+                    msgspec.msgpack.encode([name, inputs])
+                    entries[name] = _Entry(facts[name], inputs, msgspec.msgpack.encode(stored))
+            yield result
+        self._steps[step.name] = entries
+
+    def save(self) -> None:
+        """The memory only saves time, so a folder that cannot be written is no error."""
+        with suppress(FalsetrailError, OSError):
+            if self._path:
+                self._path.parent.mkdir(0o700, parents=True, exist_ok=True)
+                write_atomically(self._path, msgspec.msgpack.encode((code_digest(), self._steps)))
+                kept = sorted(self._path.parent.iterdir(), key=lambda path: path.stat().st_mtime)
+                for path in kept[:-_MOST_KEPT]:
+                    path.unlink()
+
+
+@cache
+def code_digest() -> bytes:
+    """Return a digest of falsetrail's own code, and of when a library was last installed."""
+    digest = hashlib.sha256()
+    for folder, folders, files in os.walk(Path(__file__).parents[1]):
+        folders[:] = sorted(set(folders) - {"__pycache__", "bench"})
+        for name in sorted(files):
+            digest.update(Path(folder, name).read_bytes())
+    with suppress(OSError):
+        digest.update(str(Path(sysconfig.get_path("purelib")).stat().st_mtime_ns).encode())
+    return digest.digest()
+
+
+def _in_turn(
+    step: Step[T], names: list[str], processes: int
+) -> Iterator[tuple[T, list[dict[str, bytes]]]]:
+    if processes == 1:
+        return map(partial(_with_inputs, step), names)
+    return chain.from_iterable(in_batches(partial(_batch, step), names, processes))
+
+
+def _batch(step: Step[T], names: list[str]) -> list[tuple[T, list[dict[str, bytes]]]]:
+    return [_with_inputs(step, name) for name in names]
+
+
+def _with_inputs(step: Step[T], name: str) -> tuple[T, list[dict[str, bytes]]]:
+    for folder in step.folders:
+        folder.asked.clear()
+    result = step.work(name)
+    return result, [{n: folder.digest(n) for n in folder.asked.copy()} for folder in step.folders]
+
+
+def _is_current(entry: _Entry, folders: Sequence[Assets]) -> bool:
+    return all(
+        folder.digest(name) == digest
+        for folder, inputs in zip(folders, entry.inputs, strict=True)
+        for name, digest in inputs.items()
+    )
+
+
+def _digest(data: bytes) -> bytes:
+    return hashlib.sha256(data).digest()[:16]
