@@ -38,12 +38,14 @@ def protect(
     from falsetrail.cli import support
     from falsetrail.editing.plan import parse_level
     from falsetrail.owner.threads import cores
-    from falsetrail.report.owner import json_output, page
+    from falsetrail.report.owner import json_output
 
     with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
         if report and no_verify:
             raise FalsetrailError("--report shows the verification, which --no-verify turns off")
         if report:
+            from falsetrail.report.owner import page
+
             page.check_report_path(report, output)
         details, added = support.parse_details(detail), support.parse_details(also)
         chosen = support.choose_model(model, base_url, context_length, trust_model)

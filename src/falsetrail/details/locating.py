@@ -35,6 +35,11 @@ class Sought(dict[Category, Sequence[str]]):
             yield from index.find(text)
 
     @cached_property
+    def pairs(self) -> frozenset[tuple[Category, str]]:
+        """Each value with its category."""
+        return frozenset((category, value) for category in self for value in self[category])
+
+    @cached_property
     def _keyed_indexes(self) -> list[tuple[_Index, list[str]]]:
         return [
             (index, list(map(skeleton, index.keys)) if len(index.keys) <= _FEW_KEYS else [])
@@ -60,13 +65,23 @@ class Sought(dict[Category, Sequence[str]]):
 
 
 def indexed(details: Details) -> Sought:
-    return details if isinstance(details, Sought) else Sought(details)
+    """Most pages of a site hold the same few values, and so share one index."""
+    if isinstance(details, Sought):
+        return details
+    if sum(map(len, details.values())) > _FEW_KEYS:
+        return Sought(details)
+    return _shared(tuple((category, tuple(values)) for category, values in details.items()))
+
+
+@lru_cache(maxsize=256)
+def _shared(items: tuple[tuple[Category, tuple[str, ...]], ...]) -> Sought:
+    return Sought({category: list(values) for category, values in items})
 
 
 def narrowed(details: Details, categories: Iterable[Category]) -> Sought:
     """The values of these categories. The index is kept where they are all of them."""
     values = {category: details[category] for category in categories if details.get(category)}
-    return indexed(details) if len(values) == len(details) else Sought(values)
+    return indexed(details if len(values) == len(details) else values)
 
 
 def locate_all(
@@ -80,6 +95,11 @@ def locate_all(
     found = indexed(details).matches(text)
     if whole:
         found = (match for match in found if is_whole(text, match, edges))
+    return merged(found)
+
+
+def merged(found: Iterable[Match]) -> list[Match]:
+    """The matches in order. Of two that overlap, one span covers both."""
     matches: list[Match] = []
     for match in sorted(found, key=lambda match: (match.span.start, -match.span.end)):
         if not matches or match.span.start >= matches[-1].span.end:

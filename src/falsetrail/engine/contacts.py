@@ -8,6 +8,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
+from falsetrail.details.locating import indexed
 from falsetrail.details.spelling import identity
 from falsetrail.document import Document
 from falsetrail.editing.page_scripts import PageScripts
@@ -123,10 +124,10 @@ class KnownDetails:
             held = {**held, **kind.held(document, phrases)}
         drawn = self._drawn.get(document.name, {})
         details = merge(self._undetermined_of(found.sure), held, drawn, others)
-        chosen = Sought(self.unless_public(document.name, details))
+        chosen = indexed(self.unless_public(document.name, details))
         public = kind.public(document, chosen) if chosen else {}
         if any(public.values()):
-            chosen = Sought(_filtered(chosen, lambda _, v: not public.get(v)))
+            chosen = indexed(_filtered(chosen, lambda _, v: not public.get(v)))
         return chosen
 
     def rules(self, name: str) -> Rules:

@@ -115,7 +115,9 @@ class Job:
         if isinstance(defended, NotApplicable):
             raise FalsetrailError(f"{name}: {defended.reason}")
         outcome.documents.append(
-            ProtectedDocument(name, dict(details), defended.decoys, defended.left)
+            ProtectedDocument(
+                name, {c: list(v) for c, v in details.items()}, defended.decoys, defended.left
+            )
         )
         outcome.assets |= defended.document.assets
         outcome.notices += defended.notices

@@ -4,7 +4,7 @@ import base64
 import re
 from collections.abc import Iterable, Iterator
 
-from falsetrail.details import CONTACT_CATEGORIES, Details, Match, Span
+from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Match, Span
 from falsetrail.details.locating import narrowed, values_of
 from falsetrail.details.wholeness import is_whole
 from falsetrail.document import Document
@@ -15,6 +15,7 @@ from falsetrail.markup.escapes import undo_escapes
 _SIGNATURES = {b"%PDF-": "a PDF", b"PK\x03\x04": "a Word file or a ZIP archive"}
 #: The values after these are sought together, so that a long list takes linear time.
 _FEW = 20
+_NEAR = 300
 _DATA_URL = re.compile(r"data:([\w/+.;=\\ -]{0,80}?);base64,((?:[A-Za-z0-9+/%\r\n]+|\\/)+)")
 
 
@@ -55,10 +56,21 @@ def one_source_line(document: Document, details: Details) -> dict[str, int]:
     values = [(category, value) for category, each in details.items() for value in each]
     for category, value in values[:_FEW]:
         start = text.find(value)
-        if start >= 0 and is_whole(text, Match(category, value, Span(start, start + len(value)))):
+        if start < 0 or not is_whole(text, Match(category, value, Span(start, start + len(value)))):
+            start = _near_its_longest_word(text, category, value)
+        if start >= 0:
             found[value] = text.count("\n", 0, start) + 1
     rest = values_of(each for each in values if each[1] not in found)
     return found | {value: lines[0] for value, lines in source_lines(document, rest).items()}
+
+
+def _near_its_longest_word(text: str, category: Category, value: str) -> int:
+    """Where a value starts that tags or escapes interrupt; -1 if it is not found so."""
+    if (word := text.find(max(re.split(r"\W+", value), key=len))) < 0:
+        return -1
+    low = max(text.rfind("<", 0, max(word - _NEAR, 0)), word - 4 * _NEAR, 0)
+    hits = find_in_source(text[low : word + _NEAR], {category: [value]})
+    return low + hits[0].parts[0].start if hits else -1
 
 
 def line_numbers(text: str, positions: Iterable[int]) -> Iterator[int]:

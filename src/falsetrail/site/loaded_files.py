@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import cast
 
@@ -21,11 +21,20 @@ from falsetrail.limits import MAX_MARKUP_BYTES
 
 _DATA = "json|jsonl|ndjson|geojson|txt|rsc|data|csv|tsv|xml|ya?ml|toml|md"
 _IS_DATA = re.compile(rf"\.(?:{_DATA})$|(?:^|/)[^./]+$", re.IGNORECASE)
-_IN_PAGE = re.compile(
-    rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))[^<]*(?:<(?!/script)[^<]*)*"
-    rb"|<link\b[^>]*?preload[^>]*"
-    rb"""|\s(?:data-[\w-]+|[\w-]+?-(?:url|get)|x-(?:data|init)|onload)=(?:"[^"]*"|'[^']*'|[^\s>]+)""",
-    re.IGNORECASE,
+_VALUE = rb"""=(?:"[^"]*"|'[^']*'|[^\s>]+)"""
+#: The parts of a page that may name a file for a script. Each pattern starts with a literal, which
+#: is sought fast, and is for the page in lower case.
+_IN_PAGE = tuple(
+    map(
+        re.compile,
+        (
+            rb"<script\b(?![^>]*?(?:ld\+json|data-falsetrail))[^<]*(?:<(?!/script)[^<]*)*",
+            rb"<link\b[^>]*?preload[^>]*",
+            rb"data-(?<=\sdata-)[\w-]+" + _VALUE,
+            rb"-(?:(?<=[\w-]-)(?:url|get)|(?<=\sx-)(?:data|init))" + _VALUE,
+            rb"onload(?<=\sonload)" + _VALUE,
+        ),
+    )
 )
 #: An element that names a value gets a script of ours.
 _HAS_SCRIPTS = re.compile(rb"<script|data-ft-(?:contact|href)", re.IGNORECASE)
@@ -58,7 +67,7 @@ def loading_of(root: Path, names: Sequence[str]) -> Loading:
     finder = _Finder(root, [name for name in names if not is_our_file(name)])
     by_page = {}
     for name in finder.pages:
-        code = b"\n".join(_IN_PAGE.findall(finder.read(name)))
+        code = _code_in(finder.read(name))
         if _HAS_SCRIPTS.search(code):
             by_page[name] = finder.reached(frozenset(finder.named_in(code, name)))
     loaded = {name for files in set(by_page.values()) for name in files}
@@ -68,6 +77,14 @@ def loading_of(root: Path, names: Sequence[str]) -> Loading:
     if by_page:
         loaded.update(filter(finder.may_be_asked_for, finder.loadable))
     return Loading(frozenset(loaded), by_page)
+
+
+def _code_in(page: bytes) -> bytes:
+    lower = page.lower()
+    if b"<script" not in lower and b"data-ft-" not in lower:
+        return b""
+    spans = (match.span() for pattern in _IN_PAGE for match in pattern.finditer(lower))
+    return b"\n".join(page[start:end] for start, end in spans)
 
 
 def runner_of(page: Document) -> RunsScripts:
@@ -87,6 +104,7 @@ class _Finder:
         self._computed: set[str] = set()
         self._folders: set[str] = set()
         self.reached = cache(self._reached)
+        self._paths_in = lru_cache(maxsize=64)(self._noted_paths)
         self._loads = cache(self._named_by_script)
         self._is_search_index = cache(self._looks_like_a_search_index)
 
@@ -99,10 +117,14 @@ class _Finder:
             return b""
 
     def named_in(self, code: bytes, referrer: str) -> Iterator[str]:
+        for path in self._paths_in(code):
+            yield from (n for n in self._files_at(path, referrer) if not self._is_search_index(n))
+
+    def _noted_paths(self, code: bytes) -> set[str]:
+        """Also notes what it computes names from. The pages of one layout have the same code."""
         self._computed.update(f".{suffix.decode()}" for suffix in _COMPUTED.findall(code))
         self._folders.update(f"/{folder.decode()}" for folder in _FOLDER.findall(code))
-        for path in {b"".join(groups).decode() for groups in _NAMED.findall(code)}:
-            yield from (n for n in self._files_at(path, referrer) if not self._is_search_index(n))
+        return {b"".join(groups).decode() for groups in _NAMED.findall(code)}
 
     def may_be_asked_for(self, name: str) -> bool:
         """Whether a script computes names like this one, or a router fetches it."""

@@ -78,10 +78,10 @@ class Html(FileFormat, RunsScripts):
         return selected_parts(versions.plain(document), selectors)
 
     def held(self, document: Document, sought: Details) -> Details:
-        return values_of(occurrences.held_in(versions.plain(document).page, sought))
+        return values_of(occurrences.held_in(versions.plain(document), sought))
 
     def public(self, document: Document, details: Details) -> Mapping[str, bool]:
-        return occurrences.public_in(versions.plain(document).page, details, self._rules)
+        return occurrences.public_in(versions.plain(document), details, self._rules)
 
     def cautions(self, document: Document, details: Details) -> Iterable[Finding]:
         return cautions(versions.plain(document), details, self._rules)

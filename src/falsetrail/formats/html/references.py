@@ -17,6 +17,7 @@ _ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", 
 _IN_SCRIPTS = re.compile(
     r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
 )
+_LONGEST_REMEMBERED = 300
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 
 
@@ -25,12 +26,18 @@ def is_remote(url: str) -> bool:
     return bool(_REMOTE.match(url.strip()))
 
 
-def resolve(url: str, referrer: str) -> str | None:
-    """The path from the site's root that `url` means in the file `referrer`, if it is local."""
+@lru_cache(maxsize=4096)
+def _joined(folder: str, url: str) -> str | None:
     path = unquote(re.split("[?#]", url.strip())[0])
     if not path or is_remote(url):
         return None
-    return posixpath.normpath(posixpath.join(posixpath.dirname(referrer), path)).lstrip("/")
+    return posixpath.normpath(posixpath.join(folder, path)).lstrip("/")
+
+
+def resolve(url: str, referrer: str) -> str | None:
+    """The path from the site's root that `url` means in the file `referrer`, if it is local."""
+    joined = _joined if len(url) < _LONGEST_REMEMBERED else _joined.__wrapped__
+    return joined(posixpath.dirname(referrer), url)
 
 
 def to_root(name: str) -> str:
@@ -120,6 +127,7 @@ def local_assets(document: Document, urls: list[str] | None = None) -> dict[str,
     return found
 
 
+@once_per_page
 def local_scripts(document: Document) -> dict[str, bytes]:
     """The scripts that the page loads, and theirs, even if it was built for example.org/app/."""
     page = document.page

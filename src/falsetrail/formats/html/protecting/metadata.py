@@ -39,7 +39,7 @@ _PLAIN_LINK = re.compile(
 def clear_markup(changes: Changes, hide: Details, places: Places) -> None:
     page = changes.document.page
     suspects: dict[int, dict[Category, list[str]]] = {}
-    for token, (category, value, _) in in_markup(page, hide):
+    for token, (category, value, _) in in_markup(changes.document, hide):
         if not places.is_public(token, category, value):
             suspects.setdefault(token, {}).setdefault(category, []).append(value)
     for token, values in suspects.items():

@@ -16,7 +16,7 @@ _CONTROLS = {"a", "button", "summary"}
 def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
     page = changes.document.page
     signed = signed_regions(page.text)
-    for match in in_text(page, plan.hide):
+    for match in in_text(changes.document, plan.hide):
         category, value, span = match
         pieces, control = list[Piece](), None
         for piece in page.pieces(span):
