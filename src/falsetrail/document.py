@@ -17,7 +17,13 @@ Format = str
 
 
 class Origin(Protocol):
-    """The server of a deployed page, which the page may fetch from while it is shown."""
+    """The server of a deployed page, which the page may fetch from while it is shown.
+
+    Example:
+        >>> page = falsetrail.Document("index.html", "html", b"<p>jo@example.org</p>")
+        >>> page.origin is None  # Only a page that `audit` fetched has one.
+        True
+    """
 
     #: The page's own.
     url: str
@@ -33,7 +39,13 @@ class Origin(Protocol):
 
 @dataclass(frozen=True)
 class Document:
-    """Never changed in place: a defence returns a new one."""
+    """A file with its assets. It is never changed in place: a defence returns a new one.
+
+    Example:
+        >>> page = falsetrail.Document("index.html", "html", b"<p>jo@example.org</p>")
+        >>> page.with_text(page.text.replace("@", " at ")).data
+        b'<p>jo at example.org</p>'
+    """
 
     #: The path from the site's root, with "/" on every system.
     name: str

@@ -5,11 +5,24 @@ from types import ModuleType
 
 
 class FalsetrailError(Exception):
-    """Bad usage or input. The message names the file and the cause."""
+    """Bad usage or input. The message names the file and the cause.
+
+    Example:
+        >>> try:
+        ...     falsetrail.audit("absent.md")
+        ... except falsetrail.FalsetrailError as error:
+        ...     print(error)
+        absent.md: No such file or directory
+    """
 
 
 class UnavailableError(FalsetrailError):
-    """A browser, model or optional package is missing. The message gives the fix."""
+    """A browser, model or optional package is missing. The message gives the fix.
+
+    Example:
+        >>> issubclass(falsetrail.UnavailableError, falsetrail.FalsetrailError)
+        True
+    """
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -10,6 +10,14 @@ Weight = Literal["failure", "unknown", "warning", "limit", "note"]
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that an owner is told. The verdict is made of these.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> [each.text for each in result.all_findings if each.weight == "unknown"]
+        ['The copy was not verified.']
+    """
+
     weight: Weight
     #: A word or two that stay the same across releases, by which the settings accept it.
     name: str

@@ -28,7 +28,14 @@ _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
 @dataclass(frozen=True)
 class Public:
-    """Values that stay as they are in some places. A list that is empty stands for all."""
+    """A `[[public]]` entry of the settings: values that stay as they are in some places.
+
+    A list that is empty stands for all.
+
+    Example:
+        >>> falsetrail.Public(pages=("imprint.html",)).values
+        ()
+    """
 
     pages: tuple[str, ...] = ()
     #: CSS selectors, or "json-ld".

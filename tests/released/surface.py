@@ -2,7 +2,7 @@
 
 A release is pinned by running this with that release's Python:
 
-    python tests/released/surface.py --with-demo > tests/released/VERSION.txt
+    python tests/released/surface.py --with-demo > tests/released/COMMIT.txt
 
 Each fact stays true when something optional is added, and none names a private module.
 """
@@ -174,7 +174,9 @@ def facts(with_demo):
 
 def missing(found, *, of_demo=False):
     """The released facts that are not among those found."""
-    released = (HERE / "0.1.0.txt").read_text(encoding="utf-8").splitlines()
+    released = (
+        line for each in HERE.glob("*.txt") for line in each.read_text("utf-8").splitlines()
+    )
     return sorted({each for each in released if each.startswith(DEMO) == of_demo} - set(found))
 
 

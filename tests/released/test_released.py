@@ -1,4 +1,4 @@
-"""What 0.1.0 offered is still offered, and what it stored still opens."""
+"""What each release offered is still offered, and what it stored still opens."""
 
 import shutil
 import subprocess

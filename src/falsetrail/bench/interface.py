@@ -39,7 +39,18 @@ _METHODS: dict[plugins.Kind, str] = {"defense": "apply", "extractor": "extract",
 
 
 class Run(list[Row]):
-    """One row a cell, as `--json` gives them: `pandas.DataFrame(run)` is the table."""
+    """One row a cell, as `--json` gives them: `pandas.DataFrame(run)` is the table.
+
+    Args:
+        folder: A run's folder.
+        scorer: The scorer: "strict", "exact", "paper", a plugin's name or a function.
+        entries: The cells to score. By default, all that the folder has.
+
+    Example:
+        >>> run = falsetrail.bench.load("earlier-run")
+        >>> len(run), len(run.answers())
+        (2, 4)
+    """
 
     def __init__(self, folder: Path, scorer: str | Scorer, entries: Sequence[Any] = ()) -> None:
         self.folder = folder
@@ -83,10 +94,43 @@ def run(
     retry: bool = False,
     **settings: object,
 ) -> Run:
-    """Run a grid into `folder`, or resume it there. `settings` are the other keys of a grid file.
+    """Run a grid of attacks and defences into `folder`, or resume it there.
 
     An object may change between two calls, so a grid that has one is read again each time. A
     model is still asked only what the folder lacks.
+
+    Args:
+        folder: Where the run is stored.
+        grid: A grid file. The other arguments replace its keys.
+        preset: Built-in grids, such as "table-6".
+        dataset: Built-in datasets by name, or folders.
+        defense: Defences, by name or as objects.
+        extractor: Extractors, likewise.
+        reader: Readers, likewise.
+        model: Models, by spec or as objects.
+        category: The categories to ask for.
+        limit: The most profiles of each dataset.
+        seed: One seed, or several to repeat the grid with.
+        scorer: The scorer: "strict", "exact", "paper", a plugin's name or a function.
+        concurrency: How many requests an endpoint is sent at once.
+        timeout: The seconds to wait for one.
+        trust_model: Whether a local model may run its own code.
+        token_budget: The most tokens to spend. The run stops there, and can be resumed.
+        retry: Whether to ask again where a query failed.
+        settings: The other keys of a grid file.
+
+    Returns:
+        One row for each cell of the grid.
+
+    Raises:
+        FalsetrailError: For a bad grid, dataset or folder.
+        UnavailableError: If the model or an optional package is missing.
+
+    Example:
+        >>> grid = {"dataset": "synthetic", "extractor": "regex", "category": "email", "limit": 2}
+        >>> rows = falsetrail.bench.run("run", defense=["none", "cloak"], **grid)
+        >>> [(row["defense"], row["score"]) for row in rows]
+        [('none', 1.0), ('cloak', 0.0)]
     """
     parts = Parts()
     flags = {
@@ -116,7 +160,22 @@ def run(
 
 
 def load(folder: str | Path, *, scorer: str | Scorer = "strict") -> Run:
-    """All that was run into `folder`, scored without its models or datasets."""
+    """Score all that was run into `folder`, without its models or datasets.
+
+    Args:
+        folder: A run's folder.
+        scorer: The scorer: "strict", "exact", "paper", a plugin's name or a function.
+
+    Returns:
+        One row for each cell.
+
+    Raises:
+        FalsetrailError: If the folder holds no run, or the scorer is unknown.
+
+    Example:
+        >>> falsetrail.bench.load("earlier-run", scorer="exact")[0]["n"]
+        2
+    """
     load_scorer(scorer)
     return Run(Path(folder).resolve(), scorer)
 
@@ -128,10 +187,24 @@ def compare(
     baseline: str | None = None,
     scorer: str | Scorer | None = None,
 ) -> list[Row]:
-    """Paired differences, over the profiles that have the value and over all seeds.
+    """Give paired differences, over the profiles that have the value and over all seeds.
 
-    Of one run's folder: each condition less `baseline`, a defence ("none") or `AXIS=VALUE`. Of
-    two: `other` less `run`. The scorer is that of `run`, unless one is given.
+    Args:
+        run: A run, or its folder.
+        other: A second run. The differences are then `other` less `run`.
+        baseline: For one run: what each condition is compared with, as a defence or `AXIS=VALUE`.
+            By default "none".
+        scorer: By default, that of `run`.
+
+    Returns:
+        One row for each difference, with its interval.
+
+    Raises:
+        FalsetrailError: If a folder holds no run, or nothing can be paired.
+
+    Example:
+        >>> falsetrail.bench.compare("earlier-run")[0]["defense"]
+        'cloak'
     """
     folders = [
         one.folder if isinstance(one, Run) else Path(one) for one in (run, other) if one is not None
@@ -147,7 +220,25 @@ def import_dataset(
     columns: Mapping[str, str | Sequence[str]] | None = None,
     documents: str | Path | None = None,
 ) -> Path:
-    """What `falsetrail dataset import` does, from a file or from records. Returns `output`."""
+    """Make a dataset from labels and documents, as `falsetrail dataset import` does.
+
+    Args:
+        labels: A file of labels, or records.
+        output: The folder to write.
+        columns: The columns of each category, where their names do not say.
+        documents: The folder of the documents, if it is not the labels' own.
+
+    Returns:
+        `output`.
+
+    Raises:
+        FalsetrailError: For labels or documents that cannot be read.
+
+    Example:
+        >>> records = [{"file": "cv.md", "email": "jo@example.org"}]
+        >>> falsetrail.bench.import_dataset(records, "mine", documents=".").name
+        'mine'
+    """
     source = Path(labels) if isinstance(labels, str | Path) else labels
     dataset = open_labels(
         source, Path(documents) if documents else None, columns or {}, warnings.warn

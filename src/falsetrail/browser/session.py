@@ -66,9 +66,20 @@ _OUR_HOST = re.compile(r"http://falsetrail-[0-9a-f]{16}\.localhost/")
 
 
 class Browser:
-    """Starts on first use. `remote_assets` lets pages load their own styles, fonts and scripts.
+    """A sandboxed Chromium that shows documents. It starts on first use.
 
-    With `site_url`, which ends in a slash, pages are served under its path and nowhere else.
+    Args:
+        remote_assets: Whether pages may load styles, fonts and scripts from other hosts.
+        site_url: Where the site is served, with a last slash. Pages are shown under its path alone.
+
+    Raises:
+        UnavailableError: On first use, if there is no browser and none can be fetched.
+
+    Example:
+        >>> page = falsetrail.Document("index.html", "html", b"<title>Jo</title>")
+        >>> with falsetrail.Browser() as browser:
+        ...     browser.visit(page, lambda tab: tab.page.title())
+        'Jo'
     """
 
     def __init__(self, *, remote_assets: bool = False, site_url: str = "") -> None:

@@ -47,6 +47,13 @@ _DRAWING_REQUESTS = ("fetch", "xhr", "script", "stylesheet")
 
 @dataclass(frozen=True)
 class Conditions:
+    """How a page is loaded, for `Browser.visit`.
+
+    Example:
+        >>> falsetrail.Conditions(scripts=False).policy
+        ''
+    """
+
     scripts: bool = True
     #: A content security policy to serve the page under.
     policy: str = ""
@@ -56,7 +63,12 @@ NORMAL = Conditions()
 
 
 class Look(NamedTuple):
-    """One way of displaying a page."""
+    """One way of displaying a page.
+
+    Example:
+        >>> async def in_the_dark(tab):
+        ...     await tab.display(falsetrail.Look(colours="dark"))
+    """
 
     size: tuple[int, int] = DESKTOP
     media: str = ""
@@ -65,6 +77,13 @@ class Look(NamedTuple):
 
 
 class Picture(NamedTuple):
+    """A screenshot of a whole page, from `Tab.picture`.
+
+    Example:
+        >>> async def top_of(tab) -> bytes:
+        ...     return (await tab.picture(most_tiles=1)).tiles[0]
+    """
+
     width: int
     height: int
     #: PNG files, from the top down.
@@ -72,6 +91,13 @@ class Picture(NamedTuple):
 
 
 class Tab:
+    """One tab of the browser. `Browser.visit` makes it, and `page` is Playwright's own.
+
+    Example:
+        >>> async def inner_text(tab: falsetrail.Tab) -> str:
+        ...     return await tab.page.inner_text("body")
+    """
+
     def __init__(
         self, page: "Page", devtools: "CDPSession", server: Server, host: str, site_url: str = ""
     ) -> None:

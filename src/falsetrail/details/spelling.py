@@ -10,6 +10,13 @@ from falsetrail.details.categories import CATEGORIES, Category, Details
 
 
 class Span(NamedTuple):
+    """The characters from `start` up to `end`.
+
+    Example:
+        >>> "Mail jo@example.org"[slice(*falsetrail.Span(5, 7))]
+        'jo'
+    """
+
     start: int
     end: int
 

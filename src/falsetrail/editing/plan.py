@@ -14,7 +14,13 @@ Level = Literal["invisible", "reveal"]
 
 @dataclass(frozen=True)
 class Rules:
-    """The owner's rules on where values are protected in one document."""
+    """The owner's rules on where values are protected in one document.
+
+    Example:
+        >>> rules = falsetrail.Rules(public=(falsetrail.Public(elements=("footer",)),))
+        >>> rules.is_given("email", "jo@example.org")
+        True
+    """
 
     #: The values that the owner named, each as its category and `identity`. None stands for all.
     _given: frozenset[tuple[Category, str]] | None = None
@@ -28,7 +34,13 @@ class Rules:
 
 @dataclass(frozen=True)
 class Plan:
-    """What the owner's protection is to do to one document, whatever its format."""
+    """What the owner's protection is to do to one document, whatever its format.
+
+    Example:
+        >>> plan = falsetrail.Plan({"email": ["jo@example.org"]}, {}, "", "invisible", seed=0)
+        >>> plan.hide["email"]
+        ['jo@example.org']
+    """
 
     #: The values to take away from scrapers.
     hide: Details

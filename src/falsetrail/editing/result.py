@@ -10,7 +10,12 @@ from falsetrail.finding import Finding
 
 @dataclass(frozen=True)
 class Leftover:
-    """A true value that a defence found and could not safely take out."""
+    """A true value that a defence found and could not safely take out.
+
+    Example:
+        >>> falsetrail.Leftover("a.html", "email", "jo@example.org", "a chart").finding().text
+        'The email address is left in a chart.'
+    """
 
     file: str
     category: Category
@@ -27,6 +32,14 @@ class Leftover:
 
 @dataclass(frozen=True)
 class Defended:
+    """A defended document, with what the defence added and what it had to leave.
+
+    Example:
+        >>> page = falsetrail.Document("index.html", "html", b"<p>jo@example.org</p>")
+        >>> falsetrail.Defended(page.with_text("<p>Ask me</p>"), categories=("email",)).left
+        ()
+    """
+
     document: Document
     #: The false values that the document now states.
     decoys: Details = field(default_factory=dict)
@@ -41,4 +54,11 @@ class Defended:
 
 @dataclass(frozen=True)
 class NotApplicable:
+    """What a defence returns for a document that it cannot defend.
+
+    Example:
+        >>> falsetrail.NotApplicable("needs a web page").reason
+        'needs a web page'
+    """
+
     reason: str

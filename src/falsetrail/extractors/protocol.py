@@ -15,6 +15,10 @@ class Answer:
     """One extractor's answer for one category.
 
     Unless the status is `ok`, a missing value proves nothing; a value in `text` has still leaked.
+
+    Example:
+        >>> falsetrail.Answer("jo@example.org").status
+        'ok'
     """
 
     #: The value alone; "" where the extractor found none.
@@ -40,6 +44,14 @@ class Example:
 
 
 class Extractor(Protocol):
+    """Finds a person's details in what a reader received.
+
+    Example:
+        >>> class FirstLine:
+        ...     def extract(self, view, categories):
+        ...         return {"name": falsetrail.Answer(view.text.partition("\\n")[0])}
+    """
+
     def extract(self, view: View, categories: Sequence[Category]) -> Answers:
         """An answer for each of `categories` that this extractor can look for."""
         ...

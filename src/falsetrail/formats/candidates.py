@@ -15,6 +15,13 @@ from falsetrail.details.surroundings import IDENTIFIER
 
 
 class Candidate(NamedTuple):
+    """What a format takes for a detail. One with a `doubt` is listed, and not edited.
+
+    Example:
+        >>> falsetrail.Candidate("email", "git@example.org", "in a command").doubt
+        'in a command'
+    """
+
     category: Category
     value: str
     #: Why it is only possible, to follow "It is": "in a command". "" where it is sure.

@@ -20,6 +20,14 @@ class Edit(NamedTuple):
 
 
 class Decoded(NamedTuple):
+    """A file's text, with what it takes to write it back in the same encoding.
+
+    Example:
+        >>> page = falsetrail.Document("index.html", "html", b"<p>jo@example.org</p>")
+        >>> page.decoded.encoding, page.decoded.encode("é")
+        ('utf-8', b'\\xc3\\xa9')
+    """
+
     text: str
     encoding: str
     byte_order_mark: bytes

@@ -74,6 +74,13 @@ DECOY_ELEMENTS = _names("ft-x ft-note")
 
 
 class Attribute(NamedTuple):
+    """One attribute of a start tag, with its entities undone.
+
+    Example:
+        >>> falsetrail.Page('<a href="/?a&amp;b">').attributes(1)[0].value
+        '/?a&b'
+    """
+
     name: str
     value: str
     #: The whole attribute in the source, from its name to its closing quote.
@@ -81,7 +88,13 @@ class Attribute(NamedTuple):
 
 
 class Piece(NamedTuple):
-    """The part of some shown text that lies in one text token."""
+    """The part of some shown text that lies in one text token.
+
+    Example:
+        >>> page = falsetrail.Page("jo@<b>example</b>.org")
+        >>> [piece.text for piece in page.pieces(falsetrail.Span(0, 14))]
+        ['jo@', 'example', '.org']
+    """
 
     token: int
     text: str
@@ -110,7 +123,20 @@ def unescape(text: str) -> str:
 
 
 class Page:
-    """Tokens at even indices are text (perhaps empty), and those at odd indices are markup."""
+    """A page's source as tokens: text, perhaps empty, at even indices, and markup at odd ones.
+
+    Args:
+        source: The HTML.
+        name: The file's name, for errors. One that ends in .xhtml is read as XML.
+
+    Raises:
+        FalsetrailError: For a page past the limits on tags or depth.
+
+    Example:
+        >>> page = falsetrail.Page("<p>Jo <b>Bell</b></p>")
+        >>> page.text_inside(page.find("b")[0])
+        'Bell'
+    """
 
     def __init__(self, source: str, name: str = "page") -> None:
         self.source = source

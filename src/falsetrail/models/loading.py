@@ -44,9 +44,33 @@ def load_model(
     extra: Mapping[str, object] | None = None,
     answer_tokens: int | None = None,
 ) -> Model:
-    """The model that `spec` names. Its weights are loaded at the first query.
+    """Return the model that `spec` names. Its weights are loaded at the first query.
 
-    Raises `UnavailableError` where an extra or the model itself is missing.
+    Args:
+        spec: "hf:NAME" for a local model or its folder, "openai:NAME" for an endpoint, or a
+            plugin's.
+        base_url: The endpoint's URL.
+        context_length: The most tokens in a prompt and its answer, where the model does not say.
+        concurrency: How many requests an endpoint is sent at once.
+        timeout: The seconds to wait for one.
+        trust_model: Whether a local model may run its own code, or load pickled weights.
+        key_variable: The environment variable with the endpoint's key.
+        extra: More fields for each request.
+        answer_tokens: The most tokens in an answer, in place of each prompt's own limit.
+
+    Returns:
+        The model.
+
+    Raises:
+        FalsetrailError: For a spec or a number that cannot be used.
+        UnavailableError: If an extra or the model itself is missing.
+
+    Example:
+        >>> model = falsetrail.load_model(
+        ...     "openai:llama3", base_url="http://localhost:11434/v1", context_length=8192
+        ... )
+        >>> model.name
+        'openai:llama3'
     """
     provider, _, name = spec.strip().partition(":")
     if not name or provider not in plugins.names("model"):

@@ -10,7 +10,12 @@ StopReason = Literal["stop", "length", "refusal", "error"]
 
 @dataclass(frozen=True)
 class Prompt:
-    """One query. Its fields and the model's revision decide the completion."""
+    """One query. Its fields and the model's revision decide the completion.
+
+    Example:
+        >>> falsetrail.Prompt("Who wrote this page?", begun="The author is").max_tokens
+        64
+    """
 
     #: The user's message.
     text: str
@@ -36,6 +41,13 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Completion:
+    """A model's reply to one prompt.
+
+    Example:
+        >>> falsetrail.Completion(" Jo Bell").stop_reason
+        'stop'
+    """
+
     #: What follows the begun answer.
     text: str
     stop_reason: StopReason = "stop"
@@ -51,7 +63,12 @@ class Completion:
 
 
 class Model(Protocol):
-    """Only `complete` may load weights or send a query."""
+    """A language model. Only `complete` may load weights or send a query.
+
+    Example:
+        >>> def ask(model: falsetrail.Model, question: str) -> str:
+        ...     return model.complete([falsetrail.Prompt(question)])[0].text
+    """
 
     @property
     def name(self) -> str:

@@ -42,10 +42,31 @@ def audit(
     progress: Progress = quiet,
     also: GivenDetails | None = None,
 ) -> AuditResult:
-    """Run every reader over the files, folders or URLs. No model is used unless one is given.
+    """Find out what scrapers get from files, folders or deployed pages.
 
-    A bad file that is named raises FalsetrailError; one inside a folder is listed in `errors`.
-    `evidence` keeps each reader's text and a picture, for a report.
+    Args:
+        paths: One or more files, folders or URLs. No link is followed to another page.
+        details: The true details by category, as in `{"email": "jo@example.org"}`. A category that
+            is given is not detected.
+        config: The settings file. By default, the falsetrail.toml beside the input or in the
+            current folder.
+        model: A language model to ask too, or its spec, such as
+            "hf:HuggingFaceTB/SmolLM2-360M-Instruct".
+        remote_assets: Whether pages may load styles, fonts and scripts from other hosts.
+        evidence: Whether to keep each reader's text and a picture, for a report.
+        progress: Called with a line that says what is being worked on.
+        also: More true details, in the same form. They add to those that are detected.
+
+    Returns:
+        What each reader got from each document. A bad file inside a folder is listed in `errors`.
+
+    Raises:
+        FalsetrailError: For bad settings, or a named file that is missing or damaged.
+        UnavailableError: If the model or an optional package is missing.
+
+    Example:
+        >>> falsetrail.audit("cv.md").leaks
+        True
     """
     targets = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     loaded, documents, errors = as_model(model), list[AuditedDocument](), list[str]()

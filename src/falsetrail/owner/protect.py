@@ -43,10 +43,47 @@ def protect(
     also: GivenDetails | None = None,
     thorough: bool = False,
 ) -> ProtectResult:
-    """Write each file under `output` at its own relative name, with the assets that it needs.
+    """Write a protected copy of a file or a site, and verify it.
 
-    The input is only read, and `output` appears whole or not at all. A bad file that is named
-    raises FalsetrailError; one inside a folder is copied as it is and listed in `errors`.
+    The input is only read, and `output` appears whole or not at all. A second run into the same
+    folder redoes only what changed.
+
+    Args:
+        path: A site's folder, or one file, which is copied with the assets that it needs.
+        output: The folder to write. It must be new, or one that falsetrail wrote.
+        details: The true details by category, as in `{"email": "jo@example.org"}`. A category that
+            is given is not detected.
+        config: The settings file. By default, the falsetrail.toml beside the input or in the
+            current folder.
+        fields: The categories that get a decoy: "contact", "all", or a list. The contact details
+            among them are hidden.
+        level: "invisible" changes nothing for people. "reveal" shows a button in each value's
+            place.
+        prompt: Whether to add the hidden prompt with false details.
+        verify: Whether to verify the copy.
+        model: A language model to ask too, or its spec, such as
+            "hf:HuggingFaceTB/SmolLM2-360M-Instruct".
+        remote_assets: Whether pages may load styles, fonts and scripts from other hosts.
+        evidence: Whether to keep each reader's text and a picture, for a report.
+        processes: How many processes share the files of a large site.
+        progress: Called with a line that says what is being worked on.
+        site_url: Where the site is served, such as "https://example.org/blog/".
+        also: More true details, in the same form. They add to those that are detected.
+        thorough: Whether to open every page in the browser, and not one of each layout.
+
+    Returns:
+        What was protected, and the verdict. A bad file inside a folder is copied as it is, and
+        listed in `errors`.
+
+    Raises:
+        FalsetrailError: For bad settings, a named file that is missing or damaged, or an output
+            folder that holds other files.
+        UnavailableError: If the model or an optional package is missing.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> result.documents[0].details["email"]
+        ['jo@example.org']
     """
     source, target = Path(path), Path(output)
     settings = settle(config, source, details, also).with_site_url(site_url)

@@ -32,6 +32,14 @@ _UNVERIFIED = catalogue.UNVERIFIED.found()
 
 @dataclass(frozen=True)
 class Exposure:
+    """Whether one reader got the details of one category.
+
+    Example:
+        >>> (cv,) = falsetrail.audit("cv.md").documents
+        >>> cv.scraped("exposed")[0].category
+        'email'
+    """
+
     reader: str
     tier: Tier
     category: Category
@@ -44,7 +52,12 @@ class Exposure:
 
 @dataclass(frozen=True)
 class Conclusion:
-    """What a model answered from one reader's text."""
+    """What a model answered from one reader's text.
+
+    Example:
+        >>> falsetrail.Conclusion("text", "email", "jo@example.org", "exposed").verdict
+        'exposed'
+    """
 
     reader: str
     category: Category
@@ -55,7 +68,13 @@ class Conclusion:
 
 @dataclass(frozen=True)
 class Evidence:
-    """What a report shows. It is kept only when asked for, because it is large."""
+    """What a report shows. It is kept only when asked for, because it is large.
+
+    Example:
+        >>> (cv,) = falsetrail.audit("cv.md", evidence=True).documents
+        >>> any("jo@example.org" in text for text in cv.reading.evidence.received.values())
+        True
+    """
 
     received: Mapping[str, str]
     #: A PNG of the first screens or page, with the leaks marked.
@@ -64,7 +83,13 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Reading:
-    """One document, as all the readers received it."""
+    """One document, as all the readers received it.
+
+    Example:
+        >>> (cv,) = falsetrail.audit("cv.md").documents
+        >>> any(each.verdict == "exposed" for each in cv.reading.exposure)
+        True
+    """
 
     exposure: tuple[Exposure, ...] = ()
     conclusions: tuple[Conclusion, ...] = ()
@@ -73,6 +98,14 @@ class Reading:
 
 @dataclass(frozen=True)
 class AuditedDocument:
+    """One document of an audit: its details, and which readers got them.
+
+    Example:
+        >>> (cv,) = falsetrail.audit("cv.md").documents
+        >>> cv.details["email"], cv.lines["jo@example.org"]
+        (['jo@example.org'], [3])
+    """
+
     path: str
     details: Details
     decoys: Details
@@ -98,6 +131,14 @@ class AuditedDocument:
 
 @dataclass(frozen=True)
 class AuditResult:
+    """What `audit` returns.
+
+    Example:
+        >>> result = falsetrail.audit("cv.md")
+        >>> result.leaks, len(result.documents)
+        (True, 1)
+    """
+
     documents: tuple[AuditedDocument, ...]
     #: A message for each file of a site that could not be read.
     errors: tuple[str, ...] = ()
@@ -122,6 +163,14 @@ class AuditResult:
 
 @dataclass(frozen=True)
 class VerifiedDocument:
+    """One changed file: what readers got before and after, and the checks of what people get.
+
+    Example:
+        >>> result = falsetrail.protect("feeds", "protected").verification
+        >>> result.documents[0].path, result.documents[0].failures
+        ('feed.xml', ())
+    """
+
     path: str
     details: Details
     decoys: Details
@@ -151,6 +200,14 @@ class VerifiedDocument:
 
 @dataclass(frozen=True)
 class VerifyResult:
+    """What `verify` returns. `verdict` answers "may I deploy this?", and `all_findings` says why.
+
+    Example:
+        >>> result = falsetrail.protect("feeds", "protected").verification
+        >>> result.verdict
+        'safe'
+    """
+
     documents: tuple[VerifiedDocument, ...]
     errors: tuple[str, ...] = ()
     model: str | None = None
@@ -178,6 +235,14 @@ class VerifyResult:
 
 @dataclass(frozen=True)
 class ProtectResult:
+    """What `protect` returns. `verdict` answers "may I deploy this?", and `all_findings` says why.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> result.verdict, result.all_findings[-1].name
+        ('deploy-knowing', 'unverified')
+    """
+
     output: str
     documents: tuple[ProtectedDocument, ...]
     notices: tuple[str, ...] = ()

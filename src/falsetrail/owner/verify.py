@@ -43,11 +43,39 @@ def verify(
     site_url: str | None = None,
     thorough: bool = False,
 ) -> VerifyResult:
-    """Compare a file or a folder with its protected copy.
+    """Check that a protected copy is the same for people, and gives scrapers nothing.
 
-    `fields` and `level` say what was promised. A web page states its own level; a PDF does not.
-    For one file, `protected` may be the folder that `protect` wrote. Pages of one layout share
-    their browser checks, unless `thorough`.
+    Args:
+        original: The file or the folder that was protected.
+        protected: Its copy. For one file, this may be the folder that `protect` wrote.
+        details: The true details by category, as in `{"email": "jo@example.org"}`. A category that
+            is given is not detected.
+        config: The settings file. By default, the falsetrail.toml beside the input or in the
+            current folder.
+        fields: The categories that were promised.
+        level: The level that was promised. A web page states its own; a PDF does not.
+        model: A language model to ask too, or its spec, such as
+            "hf:HuggingFaceTB/SmolLM2-360M-Instruct".
+        remote_assets: Whether pages may load styles, fonts and scripts from other hosts.
+        evidence: Whether to keep each reader's text and a picture, for a report.
+        progress: Called with a line that says what is being worked on.
+        also: More true details, in the same form. They add to those that are detected.
+        site_url: Where the site is served, such as "https://example.org/blog/".
+        thorough: Whether to open every page in the browser, and not one of each layout.
+
+    Returns:
+        The checks of each changed file, and the verdict.
+
+    Raises:
+        FalsetrailError: For bad settings, or a named file that is missing or damaged.
+        UnavailableError: If the model or an optional package is missing.
+
+    Example:
+        >>> _ = falsetrail.protect("feeds", "protected", verify=False)
+        >>> falsetrail.verify("feeds", "protected").passed
+        True
+        >>> falsetrail.verify("feeds", "feeds").passed
+        False
     """
     source, copy = Path(original), Path(protected)
     settings = settle(config, source, details, also).with_site_url(site_url)

@@ -9,6 +9,13 @@ SOURCE = "source"
 
 @dataclass(frozen=True)
 class Check:
+    """The outcome of one comparison of an original with its copy.
+
+    Example:
+        >>> falsetrail.Check.of("picture", "dark", "the footer moved").outcome
+        'failed'
+    """
+
     #: What was compared: "picture", "speech", "copy", "find", "tab order", "links", "reader view".
     name: str
     #: Under which conditions: "desktop", "dark", "scripts off".

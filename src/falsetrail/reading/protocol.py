@@ -16,7 +16,12 @@ ViewKind = Literal["text", "html", "image"]
 
 @dataclass(frozen=True)
 class View:
-    """What one reader received."""
+    """What one reader received.
+
+    Example:
+        >>> falsetrail.View("Email: [email address]").complete
+        True
+    """
 
     text: str = ""
     #: PNG or JPEG files, for a model that can see.
@@ -28,6 +33,16 @@ class View:
 
 
 class Reader(Protocol):
+    """Turns a document into what one kind of scraper receives.
+
+    Example:
+        >>> class Source:
+        ...     tier, formats, kind = "static", ("html",), "html"
+        ...
+        ...     def read(self, document, browser):
+        ...         return falsetrail.View(document.text)
+    """
+
     @property
     def tier(self) -> Tier: ...
 

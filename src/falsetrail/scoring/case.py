@@ -12,7 +12,14 @@ CONTACTS_MATCHED_WHOLE: tuple[Category, ...] = ("email", "phone")
 
 @dataclass(frozen=True)
 class Case:
-    """One answer, with all that is known to be true and false of its profile."""
+    """One answer, with all that is known to be true and false of its profile.
+
+    Example:
+        >>> def same(case):
+        ...     return float(case.answer in case.labels)
+        >>> same(falsetrail.bench.Case("jo@example.org", "email", ("jo@example.org",)))
+        1.0
+    """
 
     #: As the extractor gave it.
     text: str

@@ -19,7 +19,15 @@ _FILE_SENDING = ("http.response.pathsend", "http.response.zerocopysend")
 
 
 class asgi(Middleware[App]):
-    """`app`, with its pages protected."""
+    """An ASGI application, such as FastAPI's, with its replies protected.
+
+    It takes the arguments of `wsgi`, and raises what that raises.
+
+    Example:
+        >>> from fastapi import FastAPI
+        >>> app = FastAPI()
+        >>> app.add_middleware(falsetrail.asgi, secret=secrets.token_hex(32))
+    """
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         handling = self._handling(request_of(scope)) if scope["type"] == "http" else None

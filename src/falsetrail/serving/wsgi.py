@@ -14,7 +14,43 @@ from falsetrail.serving.middleware import Middleware
 
 
 class wsgi(Middleware[WSGIApplication]):
-    """`app`, with its pages protected."""
+    """A WSGI application, such as Django's or Flask's, with its replies protected.
+
+    Args:
+        app: The application to protect.
+        secret: Seals the values into URLs. Give every server the same. Of several, the first seals
+            and all open.
+        details: The true details by category, as in `{"email": "jo@example.org"}`. A category that
+            is given is not detected.
+        also: More true details, in the same form. They add to those that are detected.
+        config: The settings file. By default, the falsetrail.toml of the current folder.
+        fields: The categories that get a decoy: "contact", "all", or a list. The contact details
+            among them are hidden.
+        level: "invisible" changes nothing for people. "reveal" shows a button in each value's
+            place.
+        prompt: Whether to add the hidden prompt with false details.
+        site_url: Where the site is served, such as "https://example.org/blog/".
+        exclude: Patterns of paths whose replies are passed untouched.
+        admin_paths: Patterns of the editors' pages, which are passed untouched.
+        editor_cookies: Patterns of the names of cookies that mark an editor, who gets the pages
+            untouched.
+        lifetime: How long a value's URL works after the last cache must drop its page.
+        on_error: What to do with a page that cannot be protected: "pass" sends it as it is, and
+            "refuse" sends an error.
+        longest_url: The most characters in a URL of ours.
+
+    Raises:
+        FalsetrailError: For bad settings or a secret that is too short.
+
+    Example:
+        >>> def app(environ, start_response):
+        ...     start_response("200 OK", [("Content-Type", "text/html")])
+        ...     return [b"<p>Email: jo@example.org</p>"]
+        >>> protected = falsetrail.wsgi(app, secret=secrets.token_hex(32))
+        >>> reply = protected({"REQUEST_METHOD": "GET", "PATH_INFO": "/"}, lambda *_: None)
+        >>> b"jo@example.org" in b"".join(reply)
+        False
+    """
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         handling = self._handling(_request(environ))

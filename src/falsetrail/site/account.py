@@ -14,6 +14,14 @@ FileStatus = Literal["changed", "clean", "left", "unread"]
 
 @dataclass(frozen=True)
 class FileAccount:
+    """What became of one file.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> result.account.files[0]
+        FileAccount(path='index.html', status='changed', why='')
+    """
+
     path: str
     status: FileStatus
     #: Why a contact is left, or the kind of file that was not read.
@@ -22,6 +30,14 @@ class FileAccount:
 
 @dataclass(frozen=True)
 class ProtectedDocument:
+    """One file of a protected copy: its true details, its decoys, and the values that are left.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> result.documents[0].path, result.documents[0].left
+        ('index.html', ())
+    """
+
     path: str
     #: Empty where the document holds none, and was copied as it is.
     details: Details
@@ -31,7 +47,13 @@ class ProtectedDocument:
 
 @dataclass(frozen=True)
 class PlainContact:
-    """A contact, or what may be one, that was listed and not edited."""
+    """A contact, or what may be one, that was listed and not edited.
+
+    Example:
+        >>> other = {"email": "al@example.org"}
+        >>> falsetrail.audit("cv.md", details=other).account.left_out[0].value
+        'jo@example.org'
+    """
 
     file: str
     line: int | None
@@ -43,6 +65,14 @@ class PlainContact:
 
 @dataclass(frozen=True)
 class Account:
+    """What became of every file, and of every contact that was not protected.
+
+    Example:
+        >>> result = falsetrail.protect("site", "protected", verify=False)
+        >>> result.account.counts["changed"]
+        1
+    """
+
     #: Each file of the input. Only `protect` lists them.
     files: tuple[FileAccount, ...] = ()
     possible: tuple[PlainContact, ...] = ()
