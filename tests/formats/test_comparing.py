@@ -19,8 +19,8 @@ from cv_files import (
 )
 from pages import compare
 
-from falsetrail.formats.pdf.protecting.steps import protect_pdf
-from falsetrail.formats.word.protecting.steps import protect_word
+from falsetrail.formats.pdf.protection.steps import protect_pdf
+from falsetrail.formats.word.protection.steps import protect_word
 
 
 def failures(original, protected):

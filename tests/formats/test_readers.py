@@ -1,10 +1,10 @@
 from cv_files import EMAIL, LINES, found, needs_office, paragraph, pdf_file, plan, read, word_file
 
-from falsetrail.formats.pdf import bounded_reading as sheets
+from falsetrail.formats.pdf import bounded_readers as sheets
 from falsetrail.formats.pdf import readers as pdf
-from falsetrail.formats.pdf.protecting.steps import protect_pdf
+from falsetrail.formats.pdf.protection.steps import protect_pdf
 from falsetrail.formats.registry import load_document
-from falsetrail.formats.word.protecting.steps import protect_word
+from falsetrail.formats.word.protection.steps import protect_word
 
 
 def test_ocr_reads_the_pictured_values_of_a_pdf_and_no_decoy():

@@ -20,7 +20,7 @@ from typer.testing import CliRunner
 from falsetrail.cli.app import app
 from falsetrail.details import contains
 from falsetrail.formats.detection import decoys_of
-from falsetrail.formats.pdf import bounded_reading as sheets
+from falsetrail.formats.pdf import bounded_readers as sheets
 from falsetrail.formats.registry import open_document
 
 CASES = [

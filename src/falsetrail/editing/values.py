@@ -5,7 +5,7 @@ from urllib.parse import unquote, unquote_plus
 
 from falsetrail.details import Details, locate_all
 from falsetrail.editing.result import Leftover
-from falsetrail.editing.spans import neutral_words
+from falsetrail.editing.spans import StandIn, neutral_words
 from falsetrail.markup.decoding import Edit, splice
 
 CV_NOTICE = (
@@ -26,6 +26,14 @@ def without_values(text: str, details: Details) -> str:
     if len(re.findall(r"\w+", rest)) > 1:
         rest = splice(text, (Edit(*span, neutral_words(category)) for category, _, span in matches))
     return "" if holds_value(rest, details) else rest
+
+
+def with_neutral_words(text: str, details: Details, neutral: StandIn) -> str:
+    """Words for each value; and only words where a value is in it behind escapes."""
+    matches = locate_all(text, details, whole=True)
+    rest = splice(text, (Edit(*span, neutral(category)) for category, _, span in matches))
+    escaped = (m for each in _spellings(rest) for m in locate_all(each, details, whole=True))
+    return next((neutral(match.category) for match in escaped), rest)
 
 
 def leftovers(file: str, text: str, details: Details, place: str) -> list[Leftover]:

@@ -10,6 +10,7 @@ from PIL import Image
 
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.pdf import pages as pdf
+from falsetrail.formats.pdf.contents import contents as pdf_contents
 from falsetrail.formats.registry import load_document
 
 
@@ -91,7 +92,7 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(make, cause):
     ],
 )
 def test_a_file_saved_another_way_reads_the_same(resave):
-    text = pdf.contents(load_document("CV.PDF", resave())).text
+    text = pdf_contents(load_document("CV.PDF", resave())).text
     assert text == f"Mira Voss\nMail: {EMAIL} or call {PHONE}."
 
 
@@ -105,7 +106,7 @@ def test_contents_has_links_metadata_bookmarks_and_attachments():
             outline.root.append(pikepdf.OutlineItem("Contact", 0))
         file.attachments["cv.xml"] = b"<mail>attached</mail>"
 
-    contents = pdf.contents(pdf_file(edit=edit))
+    contents = pdf_contents(pdf_file(edit=edit))
     assert f"mailto:{EMAIL}" in contents.links
     assert contents.properties["author"] == "Mira Voß"
     assert contents.properties["xmp:description"] == PHONE
@@ -121,12 +122,12 @@ def test_an_entity_in_the_metadata_is_not_expanded(tmp_path):
     def edit(file):
         file.Root.Metadata = file.make_stream(packet.encode())
 
-    contents = pdf.contents(pdf_file(edit=edit, fix_metadata_version=False))
+    contents = pdf_contents(pdf_file(edit=edit, fix_metadata_version=False))
     assert contents.properties["xmp"] == packet
 
 
 def test_the_invisible_text_of_a_scan_is_the_owners_own():
-    assert EMAIL in pdf.contents(pdf_file(f"3 Tr {LINES}")).text
+    assert EMAIL in pdf_contents(pdf_file(f"3 Tr {LINES}")).text
 
 
 def test_a_poster_is_drawn_at_a_bounded_size():

@@ -29,8 +29,9 @@ from falsetrail.editing.prompt import full_prompt, stated_decoys
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.detection import detect
 from falsetrail.formats.pdf import pages as pdf
-from falsetrail.formats.pdf.protecting import picturing
-from falsetrail.formats.pdf.protecting.steps import protect_pdf
+from falsetrail.formats.pdf.contents import contents as pdf_contents
+from falsetrail.formats.pdf.protection import gaps
+from falsetrail.formats.pdf.protection.steps import protect_pdf
 from falsetrail.formats.registry import load_document
 from falsetrail.formats.word import office
 
@@ -54,7 +55,7 @@ def assert_revealed(original):
         assert found(read(reader, defended.document)) == set(), reader
     for spelling in (EMAIL.encode(), EMAIL.encode().hex().encode(), EMAIL.encode("utf-16-be")):
         assert spelling not in unpacked(defended.document)
-    assert "Mira" in pdf.contents(defended.document).text
+    assert "Mira" in pdf_contents(defended.document).text
     assert (defended.left, faults(original, defended.document)) == ((), [])
     return defended
 
@@ -84,8 +85,8 @@ def test_the_prompt_reaches_every_extractor_and_changes_no_pixel(content, edit):
     for reader in PDF_EXTRACTORS:
         assert stated_decoys(read(reader, protected)) == DECOYS, reader
     assert pdf.pictures(protected) == pdf.pictures(original)
-    assert pdf.contents(protected).text == pdf.contents(original).text
-    assert stated_decoys(pdf.contents(protected).hidden) == DECOYS
+    assert pdf_contents(protected).text == pdf_contents(original).text
+    assert stated_decoys(pdf_contents(protected).hidden) == DECOYS
     assert found(read("pdf-drop-hidden", protected), DECOYS) == set()
     assert b"/Artifact BMC" in unpacked(protected)
 
@@ -125,7 +126,7 @@ def test_the_metadata_is_cleared_but_keeps_the_title_and_the_standard():
     original = pdf_file(edit=edit)
     assert found(read("pdf-metadata", original)) == set(DETAILS)
     protected = protect_pdf(original, plan()).document
-    properties = pdf.contents(protected).properties
+    properties = pdf_contents(protected).properties
     assert found(read("pdf-metadata", protected)) == set()
     assert "Mira" not in read("pdf-metadata", protected)
     assert (properties["title"], properties["xmp:title"], properties["xmp:part"]) == (
@@ -158,8 +159,7 @@ def test_protecting_is_deterministic_and_stacks_nothing(level):
 def test_an_invisible_copy_can_be_raised_to_reveal():
     protected = assert_revealed(protect_pdf(pdf_file(), plan()).document).document
     assert stated_decoys(pdf.pdf_text(protected.data)) == DECOYS
-    assert pdf.has_pictured_values(protected)
-    assert not pdf.has_pictured_values(pdf_file())
+    assert detect(protected, ["email"]) == {"email": [EMAIL]}
 
 
 def test_a_signed_file_is_read_but_not_protected():
@@ -168,7 +168,7 @@ def test_a_signed_file_is_read_but_not_protected():
         file.Root.AcroForm = Dictionary(Fields=[Dictionary(FT=Name.Sig, V=signature)])
 
     signed = pdf_file(edit=sign)
-    assert EMAIL in pdf.contents(signed).text
+    assert EMAIL in pdf_contents(signed).text
     with pytest.raises(FalsetrailError, match=r"cv\.pdf: the PDF is signed"):
         protect_pdf(signed, plan())
 
@@ -237,7 +237,7 @@ def test_reveal_clears_links_bookmarks_and_the_structure_tree():
             outline.root.append(pikepdf.OutlineItem(f"Contact {EMAIL}", 0))
         file.Root.StructTreeRoot = Dictionary(K=[Dictionary(Alt=EMAIL, ActualText=PHONE)])
 
-    contents = pdf.contents(assert_revealed(pdf_file(edit=edit)).document)
+    contents = pdf_contents(assert_revealed(pdf_file(edit=edit)).document)
     assert contents.links == ("https://quillon.example/",)
     assert contents.properties["bookmark"] == "Contact"
 
@@ -263,10 +263,10 @@ def test_reveal_reports_an_attached_file():
 
 
 def test_where_the_glyphs_cannot_be_found_the_page_becomes_a_picture_and_says_so(monkeypatch):
-    monkeypatch.setattr(picturing, "locate_all", lambda *_, whole: [])
+    monkeypatch.setattr(gaps, "located", lambda *_: [])
     original = pdf_file()
     defended = protect_pdf(original, plan("reveal"))
-    assert pdf.contents(defended.document).text == ""
+    assert pdf_contents(defended.document).text == ""
     assert "page 1 became a picture" in " ".join(defended.notices)
     assert faults(original, defended.document) == ["other text can no longer be selected or spoken"]
 

@@ -29,7 +29,7 @@ from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
 from falsetrail.editing.prompt import full_prompt, stated_decoys
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.word import contents as word
-from falsetrail.formats.word.protecting.steps import protect_word
+from falsetrail.formats.word.protection.steps import protect_word
 
 MAIN = "word/document.xml"
 

@@ -1,7 +1,6 @@
 """PDF as a format."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 
 from falsetrail.browser import Browser
 from falsetrail.details import Category, Details
@@ -13,7 +12,6 @@ from falsetrail.formats.contents import Contents
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.reading import SCRAPER_TIERS, Check, Tier
 
-_OCR_PAGES = 4
 _TEXT_REMAINS = (
     "The true text stays in a PDF at this level: extractors get it beside the decoys. "
     "--level reveal takes it out."
@@ -38,28 +36,26 @@ class Pdf(FileFormat):
     def candidates(
         self, document: Document, categories: Collection[Category]
     ) -> Iterable[Candidate]:
-        from falsetrail.formats.pdf.pages import has_pictured_values, pictures
-        from falsetrail.reading.ocr import recognise
+        from falsetrail.formats.pdf.contents import candidates
 
-        contents = _contents(document)
-        # A scan, or a PDF whose contacts we took out of its text: only the picture has them.
-        if not contents.text.strip() or has_pictured_values(document):
-            seen = map(recognise, pictures(document, limit=_OCR_PAGES))
-            contents = replace(contents, text="\n".join([contents.text, *seen]))
-        return contents.candidates(categories)
+        return candidates(document, categories)
+
+    def held(self, document: Document, sought: Details) -> Details:
+        from falsetrail.formats.pdf.contents import held
+
+        return held(document, sought)
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
         from falsetrail.formats.pdf import objects
+        from falsetrail.formats.pdf.contents import attached
 
-        with objects.open_pdf(document) as pdf:
-            files = (f for item in objects.dictionaries(pdf) for f in objects.attached_files(item))
-            return [(objects.ATTACHMENT, file.read_bytes()) for file in files]
+        return [(objects.ATTACHMENT, data) for data in attached(document)]
 
     def decoys(self, document: Document) -> Details:
         return _contents(document).decoys()
 
     def protect(self, document: Document, plan: Plan) -> Defended:
-        from falsetrail.formats.pdf.protecting.steps import protect_pdf
+        from falsetrail.formats.pdf.protection.steps import protect_pdf
 
         return protect_pdf(document, plan)
 
@@ -77,7 +73,7 @@ class Pdf(FileFormat):
         decoys: Details,
         browser: Browser,
     ) -> list[Check]:
-        from falsetrail.formats.pdf.comparing import compare_pdfs
+        from falsetrail.formats.pdf.comparison import compare_pdfs
 
         return compare_pdfs(original, protected, details, decoys)
 
@@ -90,7 +86,7 @@ class Pdf(FileFormat):
 
 
 def _contents(document: Document) -> Contents:
-    from falsetrail.formats.pdf.pages import contents
+    from falsetrail.formats.pdf.contents import contents
 
     return contents(document)
 

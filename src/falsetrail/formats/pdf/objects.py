@@ -1,7 +1,7 @@
 """What a PDF holds beside its pages' text: links, metadata, notes and attached files."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import pikepdf
@@ -35,6 +35,7 @@ NOTE_KEYS = {
 }
 ATTACHMENT = "an attached file"
 LINK_KEYS = ("/URI", "/F")
+_WORDY_KEYS = frozenset([*NOTE_KEYS, *LINK_KEYS, "/Metadata", "/EF", "/XFA"])
 
 # qpdf's limits are process-wide. They also stop a bomb in the streams that opening a file reads.
 pikepdf.settings.set_qpdf_limits(
@@ -80,6 +81,11 @@ def dictionaries(pdf: Pdf) -> Iterator[Object]:
             waiting += reversed([value for _, value in item.items()])
 
 
+def wordy_dictionaries(pdf: Pdf) -> list[Object]:
+    """Those that may hold a link, a note, metadata or a file. A paper has thousands of others."""
+    return [item for item in dictionaries(pdf) if not _WORDY_KEYS.isdisjoint(item.keys())]
+
+
 def entry(holder: object, *keys: str) -> Object:
     """The dictionary at this path of keys; an empty one where there is none."""
     for key in keys:
@@ -122,24 +128,24 @@ def is_signed(pdf: Pdf) -> bool:
     return any("/ByteRange" in item and "/Contents" in item for item in dictionaries(pdf))
 
 
-def links(pdf: Pdf) -> Iterator[str]:
-    for item in dictionaries(pdf):
+def links(items: Iterable[Object]) -> Iterator[str]:
+    for item in items:
         yield from filter(None, (text_of(item.get(key)) for key in LINK_KEYS))
 
 
-def metadata(pdf: Pdf) -> Iterator[tuple[str, str]]:
+def metadata(pdf: Pdf, items: Iterable[Object]) -> Iterator[tuple[str, str]]:
     """The document information, then every XMP packet, a picture's included."""
     for key, value in entry(pdf.trailer, "/Info").items():
         yield key[1:], text_of(value)
-    for item in dictionaries(pdf):
+    for item in items:
         if isinstance(packet := item.get("/Metadata"), Stream):
             yield from _xmp(packet.read_bytes())
 
 
-def notes(pdf: Pdf) -> Iterator[tuple[str, str]]:
+def notes(pdf: Pdf, items: Iterable[Object]) -> Iterator[tuple[str, str]]:
     """Bookmarks, alt text, comments, form fields and the text of attached files."""
     information = entry(pdf.trailer, "/Info")
-    for item in dictionaries(pdf):
+    for item in items:
         if "/ByteRange" in item or (item.is_indirect and item.objgen == information.objgen):
             continue
         for key, value in item.items():
@@ -152,6 +158,14 @@ def notes(pdf: Pdf) -> Iterator[tuple[str, str]]:
 
 def attached_files(holder: Object) -> list[Stream]:
     return [file for _, file in entry(holder, "/EF").items() if isinstance(file, Stream)]
+
+
+def data_streams(pdf: Pdf) -> Iterator[tuple[str, Stream]]:
+    """The streams that hold text and draw nothing, each with what a report calls it."""
+    for item in wordy_dictionaries(pdf):
+        yield from ((ATTACHMENT, file) for file in attached_files(item))
+        for key, place in (("/JS", "a script"), ("/XFA", "a form's data"), ("/RC", "a comment")):
+            yield from ((place, each) for each in listed(item.get(key)) if isinstance(each, Stream))
 
 
 def _xmp(packet: bytes) -> Iterator[tuple[str, str]]:

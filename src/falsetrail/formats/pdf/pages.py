@@ -1,4 +1,4 @@
-"""Read a PDF's text, links, metadata and picture.
+"""Read a PDF's text and picture.
 
 pdfium is not thread-safe, even across documents, so every use of it goes through `_opened`.
 """
@@ -12,14 +12,16 @@ from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL import ImageOps
 from PIL.Image import Image
 
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.contents import Contents, gather
-from falsetrail.formats.pdf import objects as pdf_objects
 from falsetrail.formats.pdf.limits import MAX_FORM_DEPTH, MAX_PAGE_CHARACTERS, refuse_bad_pdf
+from falsetrail.formats.pdf.mended_lines import Lines
+from falsetrail.formats.pdf.remembered import by_content
 from falsetrail.limits import MAX_PAGES
+from falsetrail.markup.decoding import splice
 
 #: The marked-content tag around the text that we add.
 OUR_TAG = "Falsetrail"
@@ -27,6 +29,10 @@ OUR_TAG = "Falsetrail"
 SCALE = 2.0
 # A poster is drawn smaller, so that no page size can exhaust the memory.
 _LONGEST_SIDE = 2400
+# The outlines of a short phone number have more segments than this.
+_SEGMENTS = 120
+# In points.
+_SLACK = 4
 _LOCK = threading.RLock()
 # pdfium puts these in place of a hyphen that ends a line.
 _HYPHENS = {0x02: "-\n", 0xFFFE: "-\n"}
@@ -48,6 +54,13 @@ class Character(NamedTuple):
     box: Box
 
 
+class Line(NamedTuple):
+    picture: Image
+    #: How far the picture reaches below the baseline, in points.
+    descent: float
+
+
+@by_content
 def check_pdf(document: Document) -> None:
     """Refuse a file that is misnamed, truncated, encrypted or past the limits."""
     sizes = refuse_bad_pdf(document)
@@ -63,24 +76,6 @@ def check_pdf(document: Document) -> None:
                         )
     except pdfium.PdfiumError as error:
         raise FalsetrailError(f"{document.name}: the PDF is damaged ({error})") from error
-
-
-def contents(document: Document) -> Contents:
-    with pdf_objects.open_pdf(document) as pdf:
-        links = tuple(pdf_objects.links(pdf))
-        properties = gather([*pdf_objects.metadata(pdf), *pdf_objects.notes(pdf)])
-        protected = pdf_objects.has_our_streams(pdf)
-    if not protected:
-        return Contents(pdf_text(document.data), links, properties, "")
-    text = "\n".join(page_texts(document.data, _is_ours))
-    hidden = "\n".join(page_texts(document.data, lambda shown: not _is_ours(shown)))
-    return Contents(text, links, properties, hidden.strip())
-
-
-def has_pictured_values(document: Document) -> bool:
-    """Whether the reveal level turned values into pictures, which only OCR can now find."""
-    with pdf_objects.open_pdf(document) as pdf:
-        return any(map(pdf_objects.has_our_pictures, pdf.pages))
 
 
 def pdf_text(data: bytes) -> str:
@@ -104,9 +99,76 @@ def page_texts(data: bytes, drop: Callable[[Any], bool] | None = None) -> list[s
             with closing(pdf[index]) as page:
                 if drop:
                     _deactivate(page, drop)
-                text = page.get_textpage().get_text_range()
-                texts.append(text.replace("\r\n", "\n").translate(_HYPHENS))
+                texts.append(_tidied(page.get_textpage().get_text_range()))
     return texts
+
+
+def our_text(data: bytes) -> str:
+    return "\n".join(page_texts(data, lambda shown: not _is_ours(shown))).strip()
+
+
+def mended_texts(data: bytes, *, without_ours: bool = True) -> list[str]:
+    """The text of each page as a person reads it."""
+    texts = []
+    with _opened(data) as pdf:
+        for index in range(len(pdf)):
+            with closing(pdf[index]) as page:
+                text, lines = _lines(page, without_ours)
+                texts.append(_tidied(splice(text, lines.edits())))
+    return texts
+
+
+def mended_letters(data: bytes, index: int) -> list[tuple[str, tuple[float, float] | None]]:
+    """One page's mended text, each character with where it starts, if a glyph draws it."""
+    with _opened(data) as pdf, closing(pdf[index]) as page:
+        text, lines = _lines(page, without_ours=True)
+        letters = [
+            ("-" if ord(char) in _HYPHENS else char, lines.origin(at) if char.strip() else None)
+            for at, char in enumerate(text)
+        ]
+        for edit in reversed(list(lines.edits())):
+            letters[edit.start : edit.end] = [(char, None) for char in edit.text]
+    return letters
+
+
+def graphics(data: bytes, index: int) -> bytes | None:
+    """A PNG of the page without its text; None if no picture or outline could spell a contact."""
+    with _opened(data) as pdf, closing(pdf[index]) as page:
+        drawn = list(page.get_objects(max_depth=MAX_FORM_DEPTH + 1))
+        paths = (each for each in drawn if each.type == raw.FPDF_PAGEOBJ_PATH)
+        curves = sum(count for each in paths if (count := raw.FPDFPath_CountSegments(each)) > 8)
+        if curves < _SEGMENTS and not any(each.type == raw.FPDF_PAGEOBJ_IMAGE for each in drawn):
+            return None
+        _deactivate(page, lambda _: True)
+        scale = min(SCALE, _LONGEST_SIDE / max(page.get_size()))
+        with closing(page.render(scale=scale)) as bitmap:
+            picture = bitmap.to_pil().convert("RGB")
+    inked = ImageOps.invert(picture).getbbox()
+    return png(ImageOps.expand(picture.crop(inked), 16, "white")) if inked else None
+
+
+def lone_line(data: bytes, index: int, scale: float) -> Line | None:
+    """The one line on a page, as wide as its letters' room, on a clear ground."""
+    with _opened(data) as pdf, closing(pdf[index]) as page:
+        text, x, y = page.get_textpage(), ctypes.c_double(), ctypes.c_double()
+        shown = [at for at in range(text.count_chars()) if text.get_text_range(at, 1).strip()]
+        if not shown:
+            return None
+        raw.FPDFText_GetCharOrigin(text, shown[0], x, y)
+        right = max(text.get_charbox(at, loose=True)[2] for at in shown)
+        inks = [text.get_charbox(at) for at in shown]
+        bottom, top = min(y.value, *(ink[1] for ink in inks)), max(ink[3] for ink in inks)
+        for path in list(page.get_objects([raw.FPDF_PAGEOBJ_PATH])):
+            left, low, end, high = path.get_bounds()
+            # A paragraph's shading or border is the line's length. An underline is the word's.
+            if end - left > right - x.value + _SLACK:
+                raw.FPDFPageObj_SetIsActive(path, False)
+            else:
+                bottom, top = min(bottom, low), max(top, high)
+        width, height = page.get_size()
+        crop = (x.value, bottom - 2 / scale, width - right, height - top - 2 / scale)
+        with closing(page.render(scale=scale, crop=crop, fill_color=(0, 0, 0, 0))) as bitmap:
+            return Line(bitmap.to_pil().copy(), y.value - crop[1])
 
 
 def characters(data: bytes, index: int) -> list[Character]:
@@ -174,6 +236,20 @@ def display_matrix(data: bytes, index: int) -> tuple[float, ...]:
 def _opened(data: bytes) -> Iterator[Any]:
     with _LOCK, closing(pdfium.PdfDocument(data)) as pdf:
         yield pdf
+
+
+def _lines(page: Any, without_ours: bool) -> tuple[str, Lines]:
+    if without_ours:
+        _deactivate(page, _is_ours)
+    text_page = page.get_textpage()
+    text = text_page.get_text_range()
+    return text, Lines(page, text_page, text)
+
+
+def _tidied(text: str) -> str:
+    for hyphen, written in _HYPHENS.items():
+        text = text.replace(chr(hyphen), written)
+    return text.replace("\r\n", "\n")
 
 
 def _deactivate(page: Any, drop: Callable[[Any], bool]) -> None:

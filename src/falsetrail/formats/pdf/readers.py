@@ -7,7 +7,7 @@ from falsetrail.document import Document
 from falsetrail.formats.contents import gather, listing
 from falsetrail.formats.pdf import objects as pdf_objects
 from falsetrail.formats.pdf import pages as pdf
-from falsetrail.formats.pdf.bounded_reading import read_by_eye, read_in_time
+from falsetrail.formats.pdf.bounded_readers import read_by_eye, read_in_time
 from falsetrail.formats.pdf.extractors import pdfminer_pages, pypdf_pages
 from falsetrail.reading.protocol import FunctionReader, View
 
@@ -27,13 +27,15 @@ def _pdfium(document: Document, _: Browser) -> View:
 def _annotations(document: Document, _: Browser) -> View:
     """Links, bookmarks, alt text, comments, form fields and attached files."""
     with pdf_objects.open_pdf(document) as opened:
-        links = map(unquote, dict.fromkeys(pdf_objects.links(opened)))
-        return View("\n".join([*links, listing(gather(pdf_objects.notes(opened)))]))
+        items = pdf_objects.wordy_dictionaries(opened)
+        links = map(unquote, dict.fromkeys(pdf_objects.links(items)))
+        return View("\n".join([*links, listing(gather(pdf_objects.notes(opened, items)))]))
 
 
 def _metadata(document: Document, _: Browser) -> View:
     with pdf_objects.open_pdf(document) as opened:
-        return View(listing(gather(pdf_objects.metadata(opened))))
+        items = pdf_objects.wordy_dictionaries(opened)
+        return View(listing(gather(pdf_objects.metadata(opened, items))))
 
 
 def _ocr(document: Document, _: Browser) -> View:

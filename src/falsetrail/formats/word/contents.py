@@ -1,15 +1,25 @@
 """Read a Word file's text, links, properties and picture."""
 
+import io
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from falsetrail.document import Document
+from falsetrail.errors import UnavailableError
 from falsetrail.formats.contents import Contents, gather
+from falsetrail.formats.pdf.remembered import by_content
 from falsetrail.formats.word.package import Package, W, target_of
 from falsetrail.formats.word.text import fields, is_hidden, is_ours, pieces, run_of
 from falsetrail.limits import MAX_PAGES
 from falsetrail.markup.safe_xml import Element, local_name
+from falsetrail.reading.ocr import recognise
 
+#: How the names of the pictures that stand for values begin.
+OUR_PICTURE = "falsetrail-value-"
+RASTERS = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp")
+# OCR takes up to seconds for each. An icon is too narrow to spell a contact.
+_MOST_PICTURES, _NARROWEST_PICTURE = 4, 100
 #: The attributes that hold words. The others hold sizes and ids, which can look like numbers.
 _WORDY_ATTRIBUTES = {
     "descr": "alt text",
@@ -26,11 +36,13 @@ _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _HYPERLINK = re.compile(r'HYPERLINK\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 
 
+@by_content
 def check_word(document: Document) -> None:
     """Refuse a file that is misnamed, truncated, encrypted or past the limits."""
     Package(document)
 
 
+@by_content
 def contents(document: Document) -> Contents:
     package = Package(document)
     shown: list[str] = []
@@ -69,10 +81,35 @@ def pictures(document: Document, limit: int = MAX_PAGES) -> list[bytes]:
     return pdf.pictures(office.as_pdf(document), limit)
 
 
+@by_content
+def pictured_text(document: Document) -> str:
+    """What OCR reads in its largest pictures; or on its first pages, if we made pictures there."""
+    from PIL import Image
+
+    from falsetrail.formats.pdf.pages import png
+
+    parts = Package(document).parts
+    files = sorted(
+        (data for name, data in parts.items() if name.lower().endswith(RASTERS)), key=len
+    )
+    seen = []
+    # A server's install has no OCR, and not every machine has LibreOffice.
+    with suppress(UnavailableError):
+        if any(OUR_PICTURE in name for name in parts):
+            return "\n".join(map(recognise, pictures(document, _MOST_PICTURES)))
+        for data in files[-_MOST_PICTURES:]:
+            with suppress(OSError, ValueError, Image.DecompressionBombError):
+                picture = Image.open(io.BytesIO(data))
+                if picture.width >= _NARROWEST_PICTURE:
+                    picture.thumbnail((2000, 2000))
+                    sheet = Image.new("RGBA", picture.size, "white")
+                    sheet.alpha_composite(picture.convert("RGBA"))
+                    seen.append(recognise(png(sheet.convert("RGB"))))
+    return "\n".join(seen)
+
+
 def stories(package: Package) -> list[Element]:
-    """The parts that hold paragraphs: the body, then headers, footers, notes and comments."""
-    names = sorted(package.trees, key=lambda name: (name != package.main, name))
-    return [root for name in names if (root := package.trees[name]).find(f".//{W}p") is not None]
+    return [root for _, root in package.named_stories()]
 
 
 def drawn_text(root: Element) -> Iterator[str]:

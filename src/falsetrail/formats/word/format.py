@@ -1,15 +1,17 @@
 """Word as a format."""
 
 from collections.abc import Collection, Iterable
+from dataclasses import replace
 
 from falsetrail.browser import Browser
-from falsetrail.details import Category, Details
+from falsetrail.details import Category, Details, locate_all
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended
 from falsetrail.formats.candidates import Candidate
 from falsetrail.formats.protocol import FileFormat
-from falsetrail.formats.word.contents import check_word, contents
+from falsetrail.formats.word.contents import check_word, contents, pictured_text
 from falsetrail.formats.word.package import Package
 from falsetrail.reading import Check
 
@@ -27,7 +29,14 @@ class Word(FileFormat):
     def candidates(
         self, document: Document, categories: Collection[Category]
     ) -> Iterable[Candidate]:
-        return contents(document).candidates(categories)
+        found = contents(document)
+        return replace(found, text=f"{found.text}\n{pictured_text(document)}").candidates(
+            categories
+        )
+
+    def held(self, document: Document, sought: Details) -> Details:
+        text = f"{self.searchable_text(document)}\n;\n{pictured_text(document)}"
+        return values_of(locate_all(text, sought, whole=True))
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
         package = Package(document)
@@ -38,7 +47,7 @@ class Word(FileFormat):
         return contents(document).decoys()
 
     def protect(self, document: Document, plan: Plan) -> Defended:
-        from falsetrail.formats.word.protecting.steps import protect_word
+        from falsetrail.formats.word.protection.steps import protect_word
 
         return protect_word(document, plan)
 
@@ -50,7 +59,7 @@ class Word(FileFormat):
         decoys: Details,
         browser: Browser,
     ) -> list[Check]:
-        from falsetrail.formats.word.comparing import compare_word_files
+        from falsetrail.formats.word.comparison import compare_word_files
 
         return compare_word_files(original, protected, details, decoys)
 

@@ -5,6 +5,7 @@ import posixpath
 import zipfile
 import zlib
 from collections.abc import Iterator
+from itertools import count
 
 from lxml import etree
 
@@ -14,6 +15,10 @@ from falsetrail.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_UNPACKED_BYT
 from falsetrail.markup.safe_xml import Element, parse_xml
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+RELATED = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_NO_RELATIONSHIPS = (
+    b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
+)
 #: A long report with a picture on every page has a few hundred.
 MAX_PARTS = 5000
 #: Opening and closing tags. A page of a CV has a few thousand.
@@ -55,6 +60,38 @@ class Package:
                 source = posixpath.join(posixpath.dirname(folder), file.removesuffix(".rels"))
                 yield from ((source, link) for link in root.findall("{*}Relationship"))
 
+    @property
+    def is_signed(self) -> bool:
+        return any(name.startswith("_xmlsignatures/") for name in self.parts)
+
+    def named_stories(self) -> list[tuple[str, Element]]:
+        """The parts that hold paragraphs: the body, then headers, footers, notes and comments."""
+        names = sorted(self.trees, key=lambda name: (name != self.main, name))
+        return [(n, self.trees[n]) for n in names if self.trees[n].find(f".//{W}p") is not None]
+
+    def relate(self, source: str, kind: str, target: str, *, is_external: bool = False) -> str:
+        """The id of such a relationship, which is added if the part has none."""
+        folder, file = posixpath.split(source)
+        if (name := posixpath.join(folder, "_rels", f"{file}.rels")) not in self.trees:
+            self.parts[name], self.trees[name] = _NO_RELATIONSHIPS, parse_xml(_NO_RELATIONSHIPS)
+        root = self.trees[name]
+        if not is_external:
+            target = posixpath.relpath(target, f"/{folder}")
+        wanted = {"Type": f"{RELATED}/{kind}", "Target": target}
+        wanted |= {"TargetMode": "External"} if is_external else {}
+        for link in root:
+            if wanted.items() <= dict(link.attrib).items():
+                return link.get("Id", "")
+        taken = {link.get("Id") for link in root}
+        identifier = next(each for n in count(1) if (each := f"rId{n}") not in taken)
+        etree.SubElement(root, str(root.tag)[:-1], {"Id": identifier, **wanted})
+        return identifier
+
+    def add(self, name: str, data: bytes, media_type: str) -> None:
+        self.parts[name], types = data, self.trees["[Content_Types].xml"]
+        tag = str(types.tag).replace("}Types", "}Override")
+        etree.SubElement(types, tag, {"PartName": f"/{name}", "ContentType": media_type})
+
     def remove(self, name: str) -> None:
         self.parts.pop(name, None)
         self.trees.pop(name, None)
@@ -67,10 +104,10 @@ class Package:
         with zipfile.ZipFile(file, "w") as archive:
             for name, data in self.parts.items():
                 edited = _serialise(self.trees[name]) if name in self.trees else None
-                info = zipfile.ZipInfo(name, self._dates[name])
+                info = zipfile.ZipInfo(name, self._dates.get(name, self._dates[self.main]))
                 # The same bytes on every system.
                 info.create_system = 0
-                changed = edited is not None and edited != self._original[name]
+                changed = edited is not None and edited != self._original.get(name)
                 archive.writestr(info, edited if edited and changed else data, zipfile.ZIP_DEFLATED)
         return file.getvalue()
 

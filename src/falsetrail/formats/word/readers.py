@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.formats.contents import gather, listing
-from falsetrail.formats.pdf.bounded_reading import read_by_eye
+from falsetrail.formats.pdf.bounded_readers import read_by_eye
 from falsetrail.formats.word import contents as word
 from falsetrail.formats.word.package import Package
 from falsetrail.formats.word.text import pieces

@@ -27,6 +27,8 @@ class Code(NamedTuple):
 
 class Font:
     def __init__(self, specification: Object) -> None:
+        self.specification = specification
+        self._codes: dict[bytes, Code] = {}
         self._font: PDFFont | None
         try:
             self._font = PDFResourceManager().get_font(None, _plain(specification))
@@ -34,7 +36,7 @@ class Font:
             # pdfminer fails on a damaged font in many ways. Its strings then stay unread.
             self._font = None
         self.is_vertical = bool(self._font and self._font.is_vertical())
-        self._is_type3 = specification.get("/Subtype") == Name.Type3
+        self.is_type3 = specification.get("/Subtype") == Name.Type3
         first = specification.get("/FirstChar")
         # pdfminer would give Arial the widths of Helvetica, whatever the file says.
         self._widths = {
@@ -42,7 +44,7 @@ class Font:
             for code, width in enumerate(
                 listed(specification.get("/Widths")), first if isinstance(first, int) else 0
             )
-            if isinstance(width, int | Decimal) and not self._is_type3
+            if isinstance(width, int | Decimal) and not self.is_type3
         }
 
     def split(self, data: bytes) -> Iterator[Code]:
@@ -55,6 +57,8 @@ class Font:
 
     def _first_code(self, font: PDFFont, data: bytes, start: int) -> Code | None:
         for end in range(start + 1, min(start + _LONGEST_CODE, len(data)) + 1):
+            if known := self._codes.get(data[start:end]):
+                return known
             for glyph in font.decode(data[start:end]):
                 try:
                     text = font.to_unichr(glyph)
@@ -62,7 +66,8 @@ class Font:
                     text = "\ufffd"
                 width = round(self._widths.get(glyph, font.char_width(glyph) * 1000), 6)
                 # Whole numbers, as pdfium takes them, so that the text that follows stays put.
-                return Code(data[start:end], text, round(width) if self._is_type3 else int(width))
+                code = Code(data[start:end], text, round(width) if self.is_type3 else int(width))
+                return self._codes.setdefault(code.data, code)
         return None
 
 

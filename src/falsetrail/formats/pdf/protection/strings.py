@@ -1,5 +1,7 @@
 """Clear the values from everything in a PDF that is not drawn on a page."""
 
+from collections.abc import Callable
+
 from lxml import etree
 from pikepdf import Array, Dictionary, Name, Object, Pdf, Stream, String
 
@@ -8,8 +10,12 @@ from falsetrail.editing.values import holds_value, without_values
 from falsetrail.formats.pdf.objects import LINK_KEYS, dictionaries, entry, listed, text_of
 from falsetrail.markup.safe_xml import local_name, parse_xml
 
+#: Gives a string without the values.
+Clear = Callable[[str, Details], str]
+
 # A screen reader announces the title, and archives and accessibility checks need the rest.
 _KEPT_INFORMATION = {"/Title", "/Creator", "/Producer", "/CreationDate", "/ModDate", "/Trapped"}
+_DESCRIBING = {"/Author", "/Subject", "/Keywords"}
 _KEPT_XMP = {"title", "language", "format", "CreatorTool", "Producer", "CreateDate", "ModifyDate"}
 _STANDARDS = ("{http://www.aiim.org/pdf", "{http://www.npes.org/pdfx/ns/id/", "{http://www.w3.org/")
 _PDFA = "{http://www.aiim.org/pdfa/ns/id/}"
@@ -17,11 +23,15 @@ _PDFA = "{http://www.aiim.org/pdfa/ns/id/}"
 _PRIVATE_KEYS = ("/PieceInfo", "/Thumb", "/Metadata")
 
 
-def clear_metadata(pdf: Pdf, hide: Details) -> None:
-    """Keep the title, the dates and the claims to a standard, without the values; drop the rest."""
+def clear_metadata(pdf: Pdf, hide: Details, *, keeps_the_rest: bool = False) -> None:
+    """Keep the title, the dates and the claims to a standard, without the values; drop the rest.
+
+    With `keeps_the_rest`, so do the author, the subject and the keywords, for search engines.
+    """
     information = entry(pdf.trailer, "/Info")
+    kept = _KEPT_INFORMATION | (_DESCRIBING if keeps_the_rest else set())
     for key, value in list(information.items()):
-        if key not in _KEPT_INFORMATION:
+        if key not in kept:
             del information[key]
         elif holds_value(text_of(value), hide):
             information[key] = without_values(text_of(value), hide)
@@ -34,14 +44,17 @@ def clear_metadata(pdf: Pdf, hide: Details) -> None:
         pdf.Root.Metadata = Stream(pdf, cleared, Type=Name.Metadata, Subtype=Name.XML)
 
 
-def drop_pdfa_1_claim(pdf: Pdf) -> bool:
-    """Whether the file claimed it. `clear_metadata` has left a packet that parses, or none."""
+def drop_pdfa_claim(pdf: Pdf, part: str = "") -> bool:
+    """Whether the file claimed this part of it, or any.
+
+    `clear_metadata` has left a packet that parses, or none.
+    """
     if not isinstance(packet := pdf.Root.get("/Metadata"), Stream):
         return False
     root = parse_xml(packet.read_bytes())
     descriptions = root.findall(".//{*}Description")
     parts = (each.get(f"{_PDFA}part") or each.findtext(f"{_PDFA}part", "") for each in descriptions)
-    if "1" not in map(str.strip, parts):
+    if not any(each.strip() and part in ("", each.strip()) for each in parts):
         return False
     etree.strip_elements(root, f"{_PDFA}*", with_tail=False)
     etree.strip_attributes(root, f"{_PDFA}*")
@@ -49,28 +62,32 @@ def drop_pdfa_1_claim(pdf: Pdf) -> bool:
     return True
 
 
-def clear_strings(pdf: Pdf, hide: Details) -> None:
-    """Links, bookmarks, alt text, the structure tree: any string of any object."""
+def clear_strings(pdf: Pdf, hide: Details, clear: Clear, url: str = "") -> None:
+    """Links, bookmarks, alt text, the structure tree: any string of any object.
+
+    A link that held a value leads to `url`, or nowhere. It stays, because it may draw a border.
+    """
     items = list(dictionaries(pdf))
     for item in items:
-        # The link itself stays, because it may draw a border.
         if any(holds_value(text_of(entry(item, "/A").get(key)), hide) for key in LINK_KEYS):
             del item["/A"]
+            if url:
+                item.A = Dictionary(S=Name.URI, URI=url)
     for item in items:
-        clear_entries(item, hide)
+        clear_entries(item, hide, clear)
 
 
-def clear_entries(holder: Object, hide: Details) -> bool:
+def clear_entries(holder: Object, hide: Details, clear: Clear) -> bool:
     """Whether any string in this dictionary or array held a value."""
     changed = False
     entries: list[tuple[str | int, Object]]
     entries = [*enumerate(holder)] if isinstance(holder, Array) else [*holder.items()]
     for key, value in entries:
         if isinstance(value, String) and holds_value(text_of(value), hide):
-            holder[key] = String(without_values(text_of(value), hide))
+            holder[key] = String(clear(text_of(value), hide))
             changed = True
         elif isinstance(value, Array) and not (value.is_indirect and isinstance(holder, Array)):
-            changed |= clear_entries(value, hide)
+            changed |= clear_entries(value, hide, clear)
     return changed
 
 

@@ -13,19 +13,20 @@ from falsetrail.editing.values import holds_value
 from falsetrail.formats.contents import Contents
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
+from falsetrail.formats.pdf.contents import contents
 from falsetrail.reading.check import Check
 
 # Of 255. Resampling stays far below this, and a lost full stop in light grey is above it.
 _SAME_SHAPE = 48
 
-_PageComparison = Callable[[bytes, bytes, int, Details], str]
+PageComparison = Callable[[bytes, bytes, int, Details], str]
 
 
 def compare_pdfs(
     original: Document, protected: Document, details: Details, decoys: Details
 ) -> list[Check]:
     """`details` are the protected values: only they may become pictures or lose their links."""
-    before, after = pdf.contents(original), pdf.contents(protected)
+    before, after = contents(original), contents(protected)
     compare = _any_change if before.text == after.text else _change_of_shape
     return [
         Check.of("picture", "PDF", page_change(original.data, protected.data, details, compare)),
@@ -34,7 +35,7 @@ def compare_pdfs(
     ]
 
 
-def page_change(before: bytes, after: bytes, details: Details, compare: _PageComparison) -> str:
+def page_change(before: bytes, after: bytes, details: Details, compare: PageComparison) -> str:
     count = pdf.page_count(before)
     if count != pdf.page_count(after):
         return f"the number of pages went from {count} to {pdf.page_count(after)}"

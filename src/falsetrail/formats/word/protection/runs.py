@@ -15,6 +15,7 @@ from falsetrail.details.surroundings import COMMAND, enclosure
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.weaving import weave
 from falsetrail.formats.word.package import W, detach
+from falsetrail.formats.word.protection.value_runs import free_from_controls, set_text
 from falsetrail.formats.word.text import OUR_MARK, is_ours, pieces
 from falsetrail.markup.safe_xml import Element, local_name
 
@@ -51,7 +52,7 @@ def weave_values(root: Element, plan: Plan) -> set[Category]:
                 filler = insertion.text.replace(" ", "\u00a0" if insertion.offset else " ")
                 filler = _in_script(filler, text[position - 1 : position], text[position])
                 _insert(piece.element, position - ends[index] + len(piece.text), filler)
-                _free_from_controls(piece.element)
+                free_from_controls(piece.element)
     return {match.category for match in matches}
 
 
@@ -107,8 +108,8 @@ def _insert(child: Element, offset: int, text: str) -> None:
     if offset == 0:
         moved.insert(0, child)
     elif child.tag == f"{W}t" and offset < len(whole := child.text or ""):
-        _set_text(child, whole[:offset])
-        moved.insert(0, _set_text(run.makeelement(f"{W}t"), whole[offset:]))
+        set_text(child, whole[:offset])
+        moved.insert(0, set_text(run.makeelement(f"{W}t"), whole[offset:]))
     hidden = _hidden_run(run, style, text)
     if moved and moved[0] is next(each for each in run if each is not style):
         run.addprevious(hidden)
@@ -130,19 +131,5 @@ def _hidden_run(neighbour: Element, style: Element | None, text: str) -> Element
     # LibreOffice prints a blank for a hidden run that is underlined.
     skipped = (*_BEFORE_VANISH, "vanish", "u", "rPrChange")
     properties.extend(each for each in kept if local_name(each.tag) not in skipped)
-    _set_text(etree.SubElement(run, f"{W}t"), _NOT_IN_XML.sub(" ", text))
+    set_text(etree.SubElement(run, f"{W}t"), _NOT_IN_XML.sub(" ", text))
     return run
-
-
-def _set_text(element: Element, text: str) -> Element:
-    element.text = text
-    element.set("{http://www.w3.org/XML/1998/namespace}space", "preserve")
-    return element
-
-
-def _free_from_controls(element: Element) -> None:
-    """Word refills a bound control from its data, and gives a plain-text one a single format."""
-    for control in element.iterancestors(f"{W}sdt"):
-        for setting in control.findall(f"{W}sdtPr/*"):
-            if local_name(setting.tag) in ("dataBinding", "text"):
-                detach(setting)

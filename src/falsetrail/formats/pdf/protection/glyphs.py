@@ -1,19 +1,21 @@
 """Follow a page's instructions, to learn which glyph each one draws, and where."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
+from itertools import takewhile
 from typing import Any
 
 from pikepdf import Dictionary, Matrix, Name, Object, Page, Stream, String
 
 from falsetrail.formats.pdf.limits import MAX_FORM_DEPTH
 from falsetrail.formats.pdf.objects import entry, listed, text_of
-from falsetrail.formats.pdf.protecting.drawing import Drawing, shown
-from falsetrail.formats.pdf.protecting.fonts import Font
+from falsetrail.formats.pdf.protection.fonts import Font
+from falsetrail.formats.pdf.protection.instructions import PAINTS_A_PATH, Drawing, Place, shown
 
 Point = tuple[float, float]
+_MOST_POINTS = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,21 +35,34 @@ class Glyph:
     size: float
     replacements: tuple[Replacement, ...]
     drawing: Drawing
-    #: The arguments of `Drawing.cut`.
-    place: tuple[int, int, int, int, float]
+    place: Place
+    #: The text matrix where it starts, and the graphics state in which it is drawn.
+    pen: Matrix
+    state: "State"
 
-    def cut(self) -> None:
-        self.drawing.cut(*self.place)
+    def cut(self, stand_in: Sequence[Any] = ()) -> None:
+        """Take it out, and put these instructions in its place."""
+        self.drawing.cut(self.place, stand_in)
         for replacement in self.replacements:
             replacement.drawing.drop_replacement_text(replacement.instruction)
 
 
+@dataclass(frozen=True)
+class Rule:
+    """A path of a few points, which may be an underscore."""
+
+    points: list[Point]
+    drawing: Drawing
+    instructions: range
+
+
 @dataclass
-class _State:
+class State:
     """The part of the graphics state that places text."""
 
     matrix: Matrix = field(default_factory=Matrix)
     font: Font = field(default_factory=lambda: Font(Dictionary()))
+    font_name: Name | None = None
     size: float = 0
     #: By the operator that sets each.
     spacing: dict[str, float] = field(
@@ -62,13 +77,14 @@ class Typesetting:
         self.drawings: dict[tuple[int, int], Drawing] = {}
         self._fonts: dict[object, Font] = {}
 
-    def glyphs(self, page: Page) -> list[Glyph]:
-        drawing = self.drawings.setdefault(page.obj.objgen, Drawing(page))
-        return list(_Run(self, drawing, entry(page.obj, "/Resources"), _State()).glyphs())
+    def marks(self, page: Page) -> list[Glyph | Rule]:
+        drawing = Drawing(page, entry(page.obj, "/Resources"))
+        self.drawings[page.obj.objgen] = drawing
+        return list(_Run(self, drawing, drawing.resources, State()).marks_made())
 
-    def form(self, stream: Object) -> Drawing:
+    def form(self, stream: Object, resources: Object) -> Drawing:
         if stream.objgen not in self.drawings:
-            self.drawings[stream.objgen] = Drawing(stream)
+            self.drawings[stream.objgen] = Drawing(stream, resources)
         return self.drawings[stream.objgen]
 
     def font(self, specification: Object) -> Font:
@@ -85,14 +101,14 @@ class _Run:
     typesetting: Typesetting
     drawing: Drawing
     resources: Object
-    state: _State
+    state: State
     depth: int = 0
     marks: list[Replacement | None] = field(default_factory=list)
-    saved: list[_State] = field(default_factory=list)
+    saved: list[State] = field(default_factory=list)
     line: Matrix = field(default_factory=Matrix)
     pen: Matrix = field(default_factory=Matrix)
 
-    def glyphs(self) -> Iterator[Glyph]:
+    def marks_made(self) -> Iterator[Glyph | Rule]:
         for index, instruction in enumerate(self.drawing.instructions):
             operator, operands = str(instruction.operator), list(instruction.operands)
             numbers = _numbers(operands)
@@ -106,6 +122,22 @@ class _Run:
                 self.marks.append(self._replacement(index, operands))
             elif operator == "EMC" and self.marks:
                 self.marks.pop()
+            elif operator in PAINTS_A_PATH:
+                yield from self._rule(index)
+
+    def _rule(self, painted: int) -> Iterator[Rule]:
+        path = self.drawing.instructions[max(painted - _MOST_POINTS - 1, 0) : painted]
+        path = list(takewhile(lambda each: str(each.operator) in "m l re h".split(), path[::-1]))
+        points = []
+        for instruction in path if len(path) <= _MOST_POINTS else ():
+            match _numbers(list(instruction.operands)):
+                case [x, y]:
+                    points.append((x, y))
+                case [x, y, width, height]:
+                    points += [(x, y), (x + width, y + height)]
+        if points and str(path[-1].operator) in ("m", "re"):
+            placed = [self.state.matrix.transform(point) for point in points]
+            yield Rule(placed, self.drawing, range(painted - len(path), painted + 1))
 
     def _set_state(self, operator: str, operands: list[Any], numbers: list[float]) -> None:
         state = self.state
@@ -118,7 +150,7 @@ class _Run:
                 state.matrix = Matrix(*numbers) @ state.matrix
             case "Tf", [size]:
                 state.font = self.typesetting.font(self._resource("/Font", operands[0]))
-                state.size = size
+                state.font_name, state.size = operands[0], size
             case "Tc" | "Tw" | "Tz" | "TL" | "Ts", [number]:
                 state.spacing = {**state.spacing, operator: number}
             case "TD", [_, down]:
@@ -141,7 +173,7 @@ class _Run:
         self.pen = self.line
 
     def _show(self, index: int, members: list[Any]) -> Iterator[Glyph]:
-        state, spacing = self.state, self.state.spacing
+        state, spacing = replace(self.state), self.state.spacing
         replacements = tuple(filter(None, self.marks))
         placed = self.pen @ state.matrix
         size = abs(state.size) * math.hypot(placed.c, placed.d)
@@ -153,12 +185,20 @@ class _Run:
             for code in state.font.split(bytes(member)):
                 gap = spacing["Tc"] + (spacing["Tw"] if code.data == b" " else 0)
                 distance = code.width * state.size / 1000 + gap
-                start = self._point()
+                start, pen = self._point(), self.pen
                 self._advance(distance)
-                move = -1000 * distance / (state.size or 1)
-                place = (index, number, offset, len(code.data), move)
+                place = Place(index, number, offset)
+                self.drawing.meet(place, code.data, pen)
                 yield Glyph(
-                    code.text, start, self._point(), size, replacements, self.drawing, place
+                    code.text,
+                    start,
+                    self._point(),
+                    size,
+                    replacements,
+                    self.drawing,
+                    place,
+                    pen,
+                    state,
                 )
                 offset += len(code.data)
 
@@ -170,7 +210,7 @@ class _Run:
     def _point(self) -> Point:
         return self.state.matrix.transform(self.pen.transform((0, self.state.spacing["Ts"])))
 
-    def _draw_form(self, form: Object) -> Iterator[Glyph]:
+    def _draw_form(self, form: Object) -> Iterator[Glyph | Rule]:
         is_form = isinstance(form, Stream) and form.get("/Subtype") == Name.Form
         if is_form and self.depth < MAX_FORM_DEPTH:
             numbers = _numbers(listed(form.get("/Matrix")))
@@ -178,12 +218,12 @@ class _Run:
             resources = entry(form, "/Resources") if "/Resources" in form else self.resources
             yield from _Run(
                 self.typesetting,
-                self.typesetting.form(form),
+                self.typesetting.form(form, resources),
                 resources,
                 replace(self.state, matrix=matrix),
                 self.depth + 1,
                 list(self.marks),
-            ).glyphs()
+            ).marks_made()
 
     def _replacement(self, index: int, operands: list[Any]) -> Replacement | None:
         if len(operands) != 2:

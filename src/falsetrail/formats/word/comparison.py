@@ -1,5 +1,7 @@
 """Whether a person would notice the protection of a Word file."""
 
+from collections import Counter
+
 import numpy as np
 
 from falsetrail.details import Details, locate_all
@@ -7,9 +9,16 @@ from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.pdf import pages as pdf
 from falsetrail.formats.pdf.changes import PRINT_SCALE, changed_boxes
-from falsetrail.formats.pdf.comparing import differs, link_change, page_change, text_change
+from falsetrail.formats.pdf.comparison import (
+    PageComparison,
+    differs,
+    link_change,
+    page_change,
+    text_change,
+)
 from falsetrail.formats.word import contents as word
 from falsetrail.formats.word import office
+from falsetrail.formats.word.package import Package
 from falsetrail.reading.check import Check
 
 #: In points. Splitting a run loses the kerning of the letters on either side of the split.
@@ -18,25 +27,33 @@ MAX_SHIFT = 2.0
 _SAME_INK = 3
 # In points, around a value's letters: their smoothed edges, and the border of a changed box.
 _LINE_MARGIN = 3
+# As a part of the values' ink. Shrinking a picture darkens it a little.
+_SAME_PICTURES, _INK_SCALE = 0.4, 4
 
 
 def compare_word_files(
     original: Document, protected: Document, details: Details, decoys: Details
 ) -> list[Check]:
     before, after = word.contents(original), word.contents(protected)
+    is_pictured = any(word.OUR_PICTURE in name for name in Package(protected).parts)
+    compare = _more_than_pictures if is_pictured else _more_than_a_shift
     return [
-        _picture(original, protected, details),
-        Check.of("text", "Word", text_change(before, after, {}, decoys)),
+        _picture(original, protected, details, compare),
+        Check.of(
+            "text", "Word", text_change(before, after, details if is_pictured else {}, decoys)
+        ),
         Check.of("links", "Word", link_change(before, after, details)),
     ]
 
 
-def _picture(original: Document, protected: Document, details: Details) -> Check:
+def _picture(
+    original: Document, protected: Document, details: Details, compare: PageComparison
+) -> Check:
     try:
         before, after = office.as_pdf(original), office.as_pdf(protected)
     except FalsetrailError as error:
         return Check("picture", "LibreOffice", "unknown", str(error))
-    fault = page_change(before.data, after.data, details, _more_than_a_shift)
+    fault = page_change(before.data, after.data, details, compare)
     return Check.of("picture", "LibreOffice", fault)
 
 
@@ -68,6 +85,35 @@ def _more_than_a_shift(before: bytes, after: bytes, index: int, details: Details
         if not is_on_line or _ink_change(before, after, index, box) > _SAME_INK:
             return differs(box)
     return ""
+
+
+def _more_than_pictures(before: bytes, after: bytes, index: int, details: Details) -> str:
+    """The other letters may move a little, and the page must have the ink that its values had."""
+    read = pdf.characters(before, index)
+    spans = [match.span for match in locate_all("".join(char.text for char in read), details)]
+    taken = {at for span in spans for at in range(*span) if read[at].text.strip()}
+    old, new = (
+        sorted(char.text for char in chars if char.text.strip())
+        for chars in (
+            (c for at, c in enumerate(read) if at not in taken),
+            pdf.characters(after, index),
+        )
+    )
+    if not Counter(old) <= Counter(new) <= Counter(char.text for char in read):
+        return "it shows other text"
+    if not taken:
+        return ""
+    was, now = (
+        np.asarray(pdf.render(data, index, _INK_SCALE).convert("L"), dtype=int)
+        for data in (before, after)
+    )
+    scale, ink = was.shape[1] / pdf.page_size(before, index)[0], 0.0
+    for box in (read[at].box for at in taken):
+        left, top, right, bottom = (max(round(edge * scale), 0) for edge in box)
+        if (patch := was[max(top - 2, 0) : bottom + 2, left:right]).size:
+            ink += float(np.abs(patch - patch[0].mean()).sum())
+    is_same = abs(was.sum() - now.sum()) <= _SAME_PICTURES * ink
+    return "" if is_same else "a value's picture is missing, or does not look like its text"
 
 
 def _ink_change(before: bytes, after: bytes, index: int, box: pdf.Box) -> float:

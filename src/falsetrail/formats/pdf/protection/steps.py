@@ -1,21 +1,20 @@
 """The steps of protecting a PDF, and what the owner is told."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pikepdf import Pdf, Stream
-
-from falsetrail.details import Details, locate_all
+from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.result import Defended, Leftover
-from falsetrail.editing.values import CV_NOTICE, leftovers
+from falsetrail.editing.values import CV_NOTICE, leftovers, without_values
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.pdf import objects as pdf_objects
-from falsetrail.formats.pdf.extractors import pdfminer_pages, pypdf_pages
-from falsetrail.formats.pdf.pages import display_matrix, page_size, page_texts
-from falsetrail.formats.pdf.protecting import overlay, scrubbing
-from falsetrail.formats.pdf.protecting.picturing import picture_values
-from falsetrail.formats.pdf.protecting.serialising import save
+from falsetrail.formats.pdf.contents import located
+from falsetrail.formats.pdf.extractors import other_readings
+from falsetrail.formats.pdf.pages import display_matrix, mended_texts, page_size
+from falsetrail.formats.pdf.protection import overlay, strings
+from falsetrail.formats.pdf.protection.output import save
+from falsetrail.formats.pdf.protection.value_pictures import picture_values
 
 _TEXT_REMAINS = (
     "The true text and mail links remain in this PDF, and any extractor gets them. "
@@ -43,9 +42,9 @@ def protect_pdf(document: Document, plan: Plan) -> Defended:
                 "Protect an unsigned copy"
             )
         overlay.remove_prompt(pdf)
-        scrubbing.clear_metadata(pdf, plan.hide)
+        strings.clear_metadata(pdf, plan.hide)
         data = save(pdf)
-    pages = _pages_with_values(page_texts(data), plan.hide)
+    pages = _pages_with_values(enumerate(mended_texts(data)), plan.hide)
     notices, left = [_TEXT_REMAINS], []
     if plan.level == "reveal":
         data, notices = _take_out(document.with_data(data), plan.hide)
@@ -70,12 +69,14 @@ def _with_prompt(document: Document, prompt: str, pages: set[int]) -> bytes:
 def _take_out(document: Document, hide: Details) -> tuple[bytes, list[str]]:
     notices = [_OCR_REMAINS]
     with pdf_objects.open_pdf(document) as pdf:
-        if scrubbing.flatten_if_personal(pdf, hide):
+        if strings.flatten_if_personal(pdf, hide):
             notices.append("Its form fields and comments are now a fixed part of the page.")
         document = document.with_data(save(pdf))
     document = document.with_data(picture_values(document, hide))
     # A font that we cannot read, or letters drawn out of order, can still reach an extractor.
-    stubborn = set().union(*(_pages_with_values(texts, hide) for texts in _extracted(document)))
+    texts = mended_texts(document.data)
+    readings = [*enumerate(texts), *other_readings(document.data, range(len(texts)))]
+    stubborn = _pages_with_values(readings, hide)
     if stubborn:
         document = document.with_data(picture_values(document, hide, whole_pages=stubborn))
         numbers = ", ".join(str(index + 1) for index in sorted(stubborn))
@@ -84,37 +85,19 @@ def _take_out(document: Document, hide: Details) -> tuple[bytes, list[str]]:
             "told apart from it."
         )
     with pdf_objects.open_pdf(document) as pdf:
-        scrubbing.clear_strings(pdf, hide)
-        if any(map(pdf_objects.has_our_pictures, pdf.pages)) and scrubbing.drop_pdfa_1_claim(pdf):
+        strings.clear_strings(pdf, hide, without_values)
+        if any(map(pdf_objects.has_our_pictures, pdf.pages)) and strings.drop_pdfa_claim(pdf, "1"):
             notices.append(_NO_LONGER_PDFA)
         return save(pdf), notices
 
 
-def _extracted(document: Document) -> Iterator[list[str]]:
-    yield page_texts(document.data)
-    for extract in (pypdf_pages, pdfminer_pages):
-        try:
-            yield list(extract(document.data))
-        except Exception:
-            # These fail on odd files in many ways. `verify` then reports that reader as unknown.
-            continue
-
-
-def _pages_with_values(texts: list[str], hide: Details) -> set[int]:
-    return {index for index, text in enumerate(texts) if locate_all(text, hide, whole=True)}
+def _pages_with_values(texts: Iterable[tuple[int, str]], hide: Details) -> set[int]:
+    return {index for index, text in texts if located(text, hide)}
 
 
 def _left(document: Document, hide: Details) -> Iterator[Leftover]:
-    yield from leftovers(document.name, "\n".join(page_texts(document.data)), hide, "the text")
+    yield from leftovers(document.name, "\n".join(mended_texts(document.data)), hide, "the text")
     with pdf_objects.open_pdf(document) as pdf:
-        for place, stream in _data_streams(pdf):
+        for place, stream in pdf_objects.data_streams(pdf):
             text = stream.read_bytes().decode(errors="replace")
             yield from leftovers(document.name, text, hide, place)
-
-
-def _data_streams(pdf: Pdf) -> Iterator[tuple[str, Stream]]:
-    for item in pdf_objects.dictionaries(pdf):
-        yield from ((pdf_objects.ATTACHMENT, file) for file in pdf_objects.attached_files(item))
-        for key, place in (("/JS", "a script"), ("/XFA", "a form's data"), ("/RC", "a comment")):
-            streams = pdf_objects.listed(item.get(key))
-            yield from ((place, stream) for stream in streams if isinstance(stream, Stream))

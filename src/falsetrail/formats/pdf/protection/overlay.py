@@ -2,14 +2,14 @@
 
 import textwrap
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pikepdf import Array, Dictionary, Matrix, Name, Object, Page, Pdf, Stream
 from PIL.Image import Image
 
 from falsetrail.formats.pdf.objects import OUR_KEY, OUR_PICTURE, content_streams, entry
 from falsetrail.formats.pdf.pages import OUR_TAG, Box
-from falsetrail.formats.pdf.protecting.drawing import parse
+from falsetrail.formats.pdf.protection.instructions import parse
 
 _FONT = "/FalsetrailFont"
 # In points. Table-aware extractors interleave lines that are within 3 points of each other.
@@ -89,17 +89,23 @@ def _codes(text: str) -> dict[str, int]:
     return codes | {char: next(free, ord("?")) for char in sorted(set(text) - set(codes))}
 
 
-def _font(pdf: Pdf, codes: dict[str, int]) -> Object:
+def to_unicode(pdf: Pdf, texts: Mapping[bytes, str]) -> Stream:
+    """A font's table of the text that each code stands for."""
     ranges = "".join(
-        f"1 beginbfchar\n<{code:02x}> <{char.encode('utf-16-be').hex()}>\nendbfchar\n"
-        for char, code in codes.items()
+        f"1 beginbfchar\n<{code.hex()}> <{text.encode('utf-16-be', 'replace').hex()}>\nendbfchar\n"
+        for code, text in texts.items()
     )
-    to_unicode = (
+    length = max(map(len, texts), default=1)
+    table = (
         "/CIDInit /ProcSet findresource begin\n12 dict begin\nbegincmap\n"
         "/CMapName /Adobe-Identity-UCS def\n/CMapType 2 def\n"
-        f"1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{ranges}"
+        f"1 begincodespacerange\n<{'00' * length}> <{'ff' * length}>\nendcodespacerange\n{ranges}"
         "endcmap\nCMapName currentdict /CMap defineresource pop\nend\nend\n"
     )
+    return Stream(pdf, table.encode())
+
+
+def _font(pdf: Pdf, codes: dict[str, int]) -> Object:
     # Not one of the standard fonts, for which extractors know the widths of Latin letters only.
     description = Dictionary(
         Type=Name.FontDescriptor,
@@ -121,7 +127,7 @@ def _font(pdf: Pdf, codes: dict[str, int]) -> Object:
         LastChar=255,
         Widths=[_GLYPH_WIDTH] * 256,
         Encoding=Name.WinAnsiEncoding,
-        ToUnicode=Stream(pdf, to_unicode.encode()),
+        ToUnicode=to_unicode(pdf, {bytes([code]): char for char, code in codes.items()}),
     )
 
 
