@@ -1,8 +1,12 @@
 """Small PDF and Word files of a fictional person, for the tests of those formats."""
 
 import io
+import os
 import shutil
+import subprocess
 import zipfile
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import docx
 import pikepdf
@@ -14,6 +18,7 @@ from falsetrail.details import contains
 from falsetrail.details.decoys import invent_decoys
 from falsetrail.editing.plan import Plan
 from falsetrail.editing.prompt import full_prompt
+from falsetrail.formats.pdf import pages as pdf_pages
 from falsetrail.formats.registry import load_document
 
 EMAIL, PHONE, ADDRESS = "mira.voss@quillon.example", "+44 20 7946 0321", "27 Tanners Row, Ludwick"
@@ -76,6 +81,32 @@ def edited_pdf(document, edit):
         edit(pdf)
         pdf.save(file)
     return document.with_data(file.getvalue())
+
+
+def scanned_pdf(text_layer=""):
+    """A picture of the usual page. A scanner may lay the text that it recognised over it."""
+    picture = pdf_pages.render(pdf_bytes(), 0, 4).convert("L")
+
+    def edit(pdf):
+        image = pdf.make_stream(
+            picture.tobytes(), Subtype=Name.Image, ColorSpace=Name.DeviceGray, BitsPerComponent=8
+        )
+        image.Width, image.Height = picture.size
+        pdf.pages[0].Resources.XObject = Dictionary(Scan=image)
+
+    return pdf_file(f"q 400 0 0 200 0 0 cm /Scan Do Q 3 Tr {text_layer}", edit=edit)
+
+
+def from_tex(body, preamble=""):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is missing")
+    source = rf"\documentclass{{article}}{preamble}\begin{{document}}{body}\end{{document}}"
+    with TemporaryDirectory() as folder:
+        Path(folder, "cv.tex").write_text(source, encoding="utf-8")
+        command = ["pdflatex", "-interaction=batchmode", "cv.tex"]
+        fixed = {**os.environ, "SOURCE_DATE_EPOCH": "0", "FORCE_SOURCE_DATE": "1"}
+        subprocess.run(command, cwd=folder, env=fixed, capture_output=True, check=True)
+        return load_document("cv.pdf", Path(folder, "cv.pdf").read_bytes())
 
 
 def add_link(pdf, target):

@@ -20,10 +20,14 @@ def test_ocr_reads_a_protected_word_file_as_people_do():
     assert read("docx-ocr", protected) == EMAIL
 
 
-def test_ocr_of_a_long_file_is_marked_incomplete(monkeypatch):
+def test_ocr_reads_the_pictures_of_later_pages_and_says_when_there_are_too_many(monkeypatch):
     monkeypatch.setattr(sheets, "OCR_PAGES", 1)
-    view = pdf.OCR.read(pdf_file("", LINES), None)
-    assert (view.text, view.complete) == ("", False)
+    pictured = protect_pdf(pdf_file("", LINES), plan("reveal")).document
+    view = pdf.OCR.read(pictured, None)
+    assert (found(view.text), view.complete) == ({"email", "phone"}, True)
+    monkeypatch.setattr(sheets, "OCR_LATER_PAGES", 0)
+    view = pdf.OCR.read(pictured, None)
+    assert (found(view.text), view.complete) == (set(), False)
 
 
 def test_an_extractor_that_runs_out_of_time_is_marked_incomplete(monkeypatch):

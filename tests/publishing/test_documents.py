@@ -43,6 +43,7 @@ def protect_in_a_process(path):
 def without_ocr(monkeypatch):
     """It takes seconds a page. The readers' own tests run it, and here it counts as unknown."""
     monkeypatch.setattr(sheets, "OCR_PAGES", 0)
+    monkeypatch.setattr(sheets, "OCR_LATER_PAGES", 0)
 
 
 @pytest.mark.parametrize("name", CASES)
@@ -59,7 +60,7 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
     assert found("; ".join(value for key in contacts for value in details[key]), contacts) == {
         *contacts
     }
-    for level in {".pdf": ["invisible", "reveal"], ".docx": ["invisible"], ".md": []}[path.suffix]:
+    for level in {".pdf": ["invisible", "reveal"], ".docx": ["invisible", "reveal"], ".md": []}[path.suffix]:
         result = falsetrail(
             "protect", path, "-o", tmp_path / level, "--level", level, "--no-verify"
         )

@@ -9,6 +9,11 @@ from falsetrail.details import Category, contains
 def holds(text: str, category: Category, values: Collection[str]) -> bool:
     # Extractors and OCR put spaces and line breaks inside an address.
     texts = (text, "".join(text.split())) if category == "email" else (text,)
+    if category == "email":
+        # TeX draws an underscore as a rule, which extractors give as a gap.
+        parted = (value.lower().replace("_", " ") for value in values if "_" in value)
+        if any(each in text.lower() for each in parted):
+            return True
     return any(contains(each, category, value) for each in texts for value in values)
 
 

@@ -1,4 +1,6 @@
+import io
 import re
+import shutil
 from dataclasses import replace
 from itertools import pairwise
 
@@ -20,10 +22,12 @@ from cv_files import (
     run,
     unzipped,
     word_file,
+    zipped,
 )
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pages import compare
+from PIL import Image
 
 from falsetrail.details.reserved import is_reserved_email, is_reserved_phone
 from falsetrail.editing.prompt import full_prompt, stated_decoys
@@ -125,9 +129,35 @@ def test_protecting_is_deterministic_and_stacks_nothing(original, defended):
 def test_the_notices_name_each_cost(original, defended):
     notices = " ".join(defended.notices)
     assert all(word in notices for word in ("Recruiters", "screen reader", "Select-all", "link"))
-    reveal = protect_word(original, plan("reveal"))
-    assert reveal.document.data == defended.document.data
-    assert "no reveal level" in reveal.notices[-1]
+
+
+@needs_office
+def test_at_reveal_each_value_is_a_picture_that_people_can_read(original):
+    revealed = protect_word(original, plan("reveal"))
+    for reader in (*WORD_EXTRACTORS, "docx-links", "docx-metadata", "docx-drop-hidden"):
+        text = read(reader, revealed.document)
+        assert found(text) == set(), reader
+        assert not any(piece in text for piece in ("@quil", "voss", "0321", "Tanners")), reader
+    assert found(read("docx-ocr", revealed.document)) == set(DETAILS)
+    assert "OCR still reads" in revealed.notices[-1]
+    assert [
+        c.reason for c in compare(original, revealed.document, DETAILS, DECOYS) if c.reason
+    ] == []
+
+    blank = io.BytesIO()
+    Image.new("RGBA", (1, 1)).save(blank, "PNG")
+    parts = unzipped(revealed.document.data)
+    parts |= {name: blank.getvalue() for name in parts if word.OUR_PICTURE in name}
+    damaged = revealed.document.with_data(zipped(parts))
+    assert "picture is missing" in compare(original, damaged, DETAILS, DECOYS)[0].reason
+
+
+def test_without_libreoffice_reveal_says_that_it_was_not_reached(original, defended, monkeypatch):
+    monkeypatch.setattr(shutil, "which", lambda _: None)
+    revealed = protect_word(original, plan("reveal"))
+    assert read("docx-xml", revealed.document) == read("docx-xml", defended.document)
+    assert "invisible level" in revealed.notices[-1]
+    assert "LibreOffice is needed" in revealed.notices[-1]
 
 
 def test_without_the_prompt_only_the_values_are_threaded():

@@ -81,15 +81,15 @@ def text_change(before: Contents, after: Contents, may_lose: Details, decoys: De
         return ""
     if may_lose:
         # By letters, because taking a value out can change the order in which a line is read.
-        old, new = _letters(before.text), _letters(after.text)
+        old, new = letters(before.text), letters(after.text)
         spans = [match.span for match in locate_all(before.text, may_lose)]
-        values = _letters("".join(before.text[span.start : span.end] for span in spans))
+        values = letters("".join(before.text[span.start : span.end] for span in spans))
         if new <= old:
             return "" if old - new <= values else "other text can no longer be selected or spoken"
     return "the text differs from the original's"
 
 
-def _letters(text: str) -> Counter[str]:
+def letters(text: str) -> Counter[str]:
     return Counter(char for char in text if char.isalnum())
 
 

@@ -83,12 +83,10 @@ def pdf_text(data: bytes) -> str:
     return "\n".join(page_texts(data))
 
 
-def visible_text(data: bytes) -> str:
-    """The text layer without the text that paints nothing."""
+def visible_texts(data: bytes) -> list[str]:
+    """Each page's text without the text that paints nothing."""
     invisible = raw.FPDF_TEXTRENDERMODE_INVISIBLE
-    return "\n".join(
-        page_texts(data, lambda shown: raw.FPDFTextObj_GetTextRenderMode(shown) == invisible)
-    )
+    return page_texts(data, lambda shown: raw.FPDFTextObj_GetTextRenderMode(shown) == invisible)
 
 
 def page_texts(data: bytes, drop: Callable[[Any], bool] | None = None) -> list[str]:

@@ -43,7 +43,7 @@ def _ocr(document: Document, _: Browser) -> View:
 
 
 def _drop_hidden(document: Document, _: Browser) -> View:
-    return View(pdf.visible_text(document.data))
+    return View("\n".join(pdf.visible_texts(document.data)))
 
 
 PYPDF = FunctionReader("document", ("pdf",), _pypdf)

@@ -23,6 +23,7 @@ from falsetrail.formats.data import in_json, in_script
 from falsetrail.formats.scripts.files import syntax_of
 from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text import kinds
+from falsetrail.formats.text.cards import card_text, lines_of
 from falsetrail.markup.escapes import undo_escapes
 
 _LINK = re.compile(r"""(?:["'(<])((?:mailto|tel|sms):[^\s"'<>)]+)""", re.IGNORECASE)
@@ -34,7 +35,7 @@ _SAMPLES = re.compile(
     r"(?ms)^[ \t]*(```|~~~)[^\n`~]*\n.*?(?:^[ \t]*\1|\Z)|::[\w -]*\n\n(?:[ \t][^\n]*\n+)+"
 )
 _MONOSPACE = re.compile(rf"{_SAMPLES.pattern}|(?<=\n\n)(?:(?: {{3}}|\t)[^\n]*\n+)+|`[^`\n]+`")
-_CARD_FIELD = re.compile(r"(?im)^(?:item\d+\.)?(EMAIL|TEL|ADR)\b[^:\n]*:(.+)")
+_CARD_FIELDS = {"EMAIL": "email", "TEL": "tel", "ADR": "address"}
 
 
 def in_file(document: Document, categories: Collection[Category]) -> Found:
@@ -44,8 +45,10 @@ def in_file(document: Document, categories: Collection[Category]) -> Found:
     if suffix in kinds.SCRIPTS:
         return in_script(text, categories)
     if suffix == ".vcf":
-        fields = _CARD_FIELD.findall(re.sub(r"\r?\n[ \t]", "", text))
-        return in_fields(((k, re.sub(";+", ", ", v).strip(", \r")) for k, v in fields), categories)
+        fields = (line for line in lines_of(text) if line.name in _CARD_FIELDS)
+        return in_fields(((_CARD_FIELDS[line.name], line.value) for line in fields), categories)
+    if suffix == ".ics":
+        return in_text(card_text(text), categories, f"in {kinds.needed_whole(document)}")
     if document.is_loaded and suffix != ".map" and syntax_of(document):
         return in_json(with_texts_as_json(text), categories)
     if place := kinds.needed_whole(document):

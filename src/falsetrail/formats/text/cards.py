@@ -9,8 +9,9 @@ from falsetrail.details import Category, Details, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.offer import CannotCut, Offer
 from falsetrail.editing.values import holds_value, with_neutral_words
+from falsetrail.reading import Check
 
-SUFFIXES = (".vcf", ".vcard", ".ics", ".ical")
+SUFFIXES = (".vcf", ".ics")
 # A line goes on after a break and a blank; in quoted-printable also after "=" and a break.
 _LINE = re.compile(
     r"(?i:[^\r\n:]*QUOTED-PRINTABLE)(?:=\r?\n|\r?\n[ \t]|[^\r\n])*[\r\n]*"
@@ -25,6 +26,7 @@ _NOTES = {
     "VTODO": "DESCRIPTION",
     "VJOURNAL": "DESCRIPTION",
 }
+_SINGLE_PAGE = "-//falsetrail//in place of a document//EN"
 _MOST_OCTETS = 75
 
 
@@ -83,16 +85,32 @@ def cut_out(document: Document, hide: Details, offer: Offer) -> bytes:
     return document.decoded.encode(text)
 
 
-def single_entry(document: Document, title: str, offer: Offer) -> bytes:
+def single_page(name: str, title: str, offer: Offer) -> bytes:
     note = f"{offer.sentence} {offer.url}"
-    if document.name.lower().endswith((".vcf", ".vcard")):
+    if name.lower().endswith(".vcf"):
         kind, lines = "VCARD", [("VERSION", "3.0"), ("FN", title), ("N", title), ("NOTE", note)]
+        lines += [("PRODID", _SINGLE_PAGE)]
     else:
-        kind, lines = "VCALENDAR", [("VERSION", "2.0"), ("PRODID", "falsetrail")]
+        kind, lines = "VCALENDAR", [("VERSION", "2.0"), ("PRODID", _SINGLE_PAGE)]
         lines += [("BEGIN", "VJOURNAL"), ("UID", title), ("DTSTAMP", "19700101T000000Z")]
         lines += [("SUMMARY", title), ("DESCRIPTION", note), ("END", "VJOURNAL")]
     every = [("BEGIN", kind), *lines, ("END", kind)]
-    return "".join(_written(name, text, "\r\n") for name, text in every).encode()
+    return "".join(_written(key, text, "\r\n") for key, text in every).encode()
+
+
+def compare(original: Document, copy: Document, hide: Details) -> list[Check]:
+    kept = {line.source for line in lines_of(copy.text)}
+    if any(line.startswith(f"PRODID:{_SINGLE_PAGE}") for line in kept):
+        return [Check.of("text", "source", "")]
+    gone = [
+        line.name
+        for line in lines_of(original.text)
+        if not (line.source in kept or line.group or line.name in _NOTES.values())
+        and not holds_value(line.text, hide)
+    ]
+    fault = f"its line {gone[0]} is gone or changed" if gone else ""
+    is_left = holds_value(card_text(copy.text), hide)
+    return [Check.of("text", "source", "a value is still in it" if is_left else fault)]
 
 
 def _cleared(lines: list[Line], hide: Details, offer: Offer, end: str) -> str:

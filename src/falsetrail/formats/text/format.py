@@ -17,6 +17,7 @@ from falsetrail.formats.scripts.files import (
 )
 from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text.candidates import in_file
+from falsetrail.formats.text.cards import card_text, is_card
 from falsetrail.formats.text.clearing import clear_text
 from falsetrail.formats.text.comparing import same_text
 from falsetrail.formats.text.kinds import is_fixed
@@ -36,13 +37,13 @@ class Text(FileFormat):
         check_is_text(document)
 
     def searchable_text(self, document: Document) -> str:
-        return undo_escapes(undo_escapes(document.text))
+        return undo_escapes(undo_escapes(_read(document)))
 
     def candidates(self, document: Document, categories: Collection[Category]) -> Found:
         return in_file(document, categories)
 
     def held(self, document: Document, sought: Details) -> Details:
-        text = with_texts_as_json(document.text) if document.is_loaded else document.text
+        text = with_texts_as_json(document.text) if document.is_loaded else _read(document)
         return values_of(find_in_source(text, narrowed(sought, CONTACT_CATEGORIES)))
 
     def attachments(self, document: Document) -> Iterable[tuple[str, bytes]]:
@@ -68,6 +69,10 @@ class Text(FileFormat):
             original, Plan(details, {}, "", "invisible", 0, words=words)
         ).document
         return same_text(protected, written, original, details)
+
+
+def _read(document: Document) -> str:
+    return card_text(document.text) if is_card(document) else document.text
 
 
 TEXT = Text()

@@ -2,26 +2,23 @@
 
 import io
 import logging
-import re
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from fontTools.cffLib import CFFFontSet
 from fontTools.encodings.StandardEncoding import StandardEncoding
-from fontTools.misc import eexec
 from fontTools.ttLib import TTFont
 from fontTools.ttLib.tables._g_l_y_f import Glyph
+
+from falsetrail.formats.pdf.protection import type1
 
 logging.getLogger("fontTools").setLevel(logging.CRITICAL)
 
 #: All that a PDF viewer needs of a TrueType font. The others can name or count its glyphs.
-_TABLES = {"head", "hhea", "maxp", "hmtx", "loca", "glyf", "cvt ", "fpgm", "prep", "cmap", "OS/2"}
+_TABLES = {"head", "hhea", "maxp", "hmtx", "loca", "glyf", "cvt ", "fpgm", "prep", "cmap"}
 #: Where a symbolic TrueType font has its single-byte codes.
 _SYMBOLS = 0xF000
-_EEXEC_KEY = 55665
-_CHARSTRING = re.compile(rb"/(\S+) +(\d+) +(?:RD|-\|) ")
-_CHARSTRING_END = re.compile(rb"\s*(?:ND|\|-|noaccess def)\s*")
-_ENCODED = re.compile(rb"dup +(\d+) */(\S+) +put\s*")
 
 #: For each font that uses a program: its own names for codes, and the codes that it draws.
 Named = Sequence[tuple[Mapping[int, str], Collection[int]]]
@@ -68,22 +65,17 @@ def with_named(data: bytes, named: Named, clear_length: Any) -> tuple[bytes, dic
     """For a Type 1 font, compact or not. Also returns the new lengths of the latter's parts."""
     if data[:1] == b"\x01":
         return _compact_with_named(data, named), {}
-    clear, cipher = data[: int(clear_length)], data[int(clear_length) :]
-    own = {int(code): name.decode() for code, name in _ENCODED.findall(clear)}
-    kept = {name.encode() for name in _names_kept(named, own)}
-    private = eexec.decrypt(cipher, _EEXEC_KEY)[0]
-    private = private[: private.index(b"closefile") + len(b"closefile")] + b"\n"
-    at = private.index(b"/CharStrings")
-    parts = [private[:at]]
-    while glyph := _CHARSTRING.search(private, at):
-        end = _CHARSTRING_END.match(private, glyph.end() + int(glyph[2]))
-        if end is None:
-            raise ValueError("a glyph has no end")
-        parts.append(private[at : end.end() if glyph[1] in kept else glyph.start()])
-        at = end.end()
-    clear = _ENCODED.sub(lambda line: line[0] if line[2] in kept else b"", clear)
-    cipher = eexec.encrypt(b"".join([*parts, private[at:]]), _EEXEC_KEY)[0]
+    own = type1.encoding_of(data[: int(clear_length)])
+    clear, cipher = type1.with_only(data, int(clear_length), _names_kept(named, own))
     return clear + cipher, {"/Length1": len(clear), "/Length2": len(cipher), "/Length3": 0}
+
+
+def rounded_out(bounds: Sequence[float], unit: int = 1000) -> list[int]:
+    """A font's bounds are those of its glyphs, so they tell which it had. These are far wider."""
+    return [
+        (math.floor if at < 2 else math.ceil)(edge / unit + (at // 2 - 0.5) / 4) * unit
+        for at, edge in enumerate(bounds)
+    ]
 
 
 def retagged(data: bytes, old: str, new: str) -> bytes:
@@ -139,6 +131,9 @@ def _rearranged(font: TTFont, names: Mapping[int, str]) -> bytes:
     font.setGlyphOrder(new)
     outlines.glyphs = dict(zip(new, shapes, strict=True))
     font["hmtx"].metrics = {n: metrics.get(old, (0, 0)) for n, old in zip(new, order, strict=True)}
+    # These sum up the glyphs. Some writers take them from the subset.
+    font["hhea"].recalc(font)
+    font["maxp"].recalc(font)
     file = io.BytesIO()
     font.save(file)
     return file.getvalue()
@@ -185,6 +180,7 @@ def _compiled(fonts: Any, top: Any, names: Mapping[str, str]) -> bytes:
         top.FDSelect.gidArray = [top.FDSelect.gidArray[index] for index in indexes]
     strings.charStrings = {name: index for index, name in enumerate(names)}
     top.charset, top.numGlyphs = list(names), len(names)
+    top.FontBBox = rounded_out(top.FontBBox)
     file = io.BytesIO()
     fonts.compile(file, fonts.otFont)
     return file.getvalue()

@@ -2,27 +2,31 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import pikepdf
 from pikepdf import Array, Dictionary, Name, Object, Page, Pdf, Rectangle, Stream, String
-from PIL import ImageChops, ImageDraw
+from PIL import ImageChops
 
 from falsetrail.details import Category, Details
 from falsetrail.document import Document
 from falsetrail.editing.offer import CannotCut, Offer
 from falsetrail.editing.values import holds_value, with_neutral_words
 from falsetrail.formats.pdf import contents, objects, pages
+from falsetrail.formats.pdf.comparison import page_change
 from falsetrail.formats.pdf.contents import SHORT, located
 from falsetrail.formats.pdf.extractors import other_readings
 from falsetrail.formats.pdf.protection import neutral_words, overlay, strings
 from falsetrail.formats.pdf.protection.gaps import Cutter, Gap
 from falsetrail.formats.pdf.protection.instructions import op, write
 from falsetrail.formats.pdf.protection.output import save
+from falsetrail.formats.pdf.public_comparison import change_beside_words, change_outside, lost_text
+from falsetrail.reading import Check
 
 _IN_A_PICTURE = "a value is part of a picture"
+_SPOILS = "cutting a value out would change the rest of its page"
 _ENGLISH = Offer("")
-# Of 255. Smoothing changes an edge by less when its letter moves by a fraction of a point.
-_SAME_SHAPE = 140
+_SINGLE_PAGE = "falsetrail, in place of a document"
 # In points, around a gap: italics and accents reach past their letter's own room.
 _OVERHANG = 2
 # A JPEG has its metadata first.
@@ -74,7 +78,7 @@ def cut_out(document: Document, hide: Details, offer: Offer) -> bytes:
     return copy.data
 
 
-def single_page(title: str, offer: Offer) -> bytes:
+def single_page(name: str, title: str, offer: Offer) -> bytes:
     """It depends on nothing of the original but its name."""
     sentence = offer.sentence if neutral_words.can_set(offer.sentence) else _ENGLISH.sentence
     lines = [
@@ -96,8 +100,26 @@ def single_page(title: str, offer: Offer) -> bytes:
     page.obj.Resources = Dictionary(Font=Dictionary(F=neutral_words.standard_font("Helvetica")))
     page.obj.Annots = Array(links)
     write(pdf, page, drawing)
-    pdf.docinfo.Title = title
+    pdf.docinfo.Title, pdf.docinfo.Producer = title, _SINGLE_PAGE
     return save(pdf)
+
+
+def compare(original: Document, copy: Document, hide: Details) -> list[Check]:
+    after = contents.contents(copy)
+    if after.properties.get("producer") == _SINGLE_PAGE:
+        return [Check.of("links", "PDF", "" if after.links else "the page leads nowhere")]
+    with suppress(CannotCut):
+        original = _prepared(original, hide)
+    lost = set(contents.contents(original).links) - set(after.links)
+    # An attached file's name counts as a link.
+    gone = sorted(link for link in lost if ":" in link and not holds_value(link, hide))
+    return [
+        Check.of(
+            "picture", "PDF", page_change(original.data, copy.data, hide, change_beside_words)
+        ),
+        Check.of("text", "PDF", lost_text(original, copy, hide)),
+        Check.of("links", "PDF", f"the link to {gone[0]} is gone" if gone else ""),
+    ]
 
 
 def _prepared(document: Document, hide: Details) -> Document:
@@ -148,6 +170,8 @@ def _drop_data(pdf: Pdf, hide: Details) -> None:
 def _check(original: Document, copy: Document, hide: Details, gaps: dict[int, list[Gap]]) -> None:
     for index, found in gaps.items():
         _compare(original.data, copy.data, index, found)
+    if lost_text(original, copy, hide):
+        raise CannotCut(_SPOILS)
     doubtful = sorted({*gaps, *(i for i, _ in contents.extracted_otherwise(original))})[:SHORT]
     texts = [text for _, text in other_readings(copy.data, doubtful)]
     if any(located(text, hide) for text in [contents.contents(copy).searchable_text(), *texts]):
@@ -178,7 +202,5 @@ def _compare(before: bytes, after: bytes, index: int, gaps: list[Gap]) -> None:
         # Text that paints nothing, over ink: a scan with a layer of recognised text.
         if is_inked and not changed.crop(edges).getbbox():
             raise CannotCut(_IN_A_PICTURE)
-    for box in boxes:
-        ImageDraw.Draw(changed).rectangle((box.llx, box.lly, box.urx, box.ury), fill=0)
-    if changed.point(lambda level: level > _SAME_SHAPE).getbbox():
-        raise CannotCut("cutting a value out would change the rest of its page")
+    if change_outside(changed, ([box.llx, box.lly, box.urx, box.ury] for box in boxes)):
+        raise CannotCut(_SPOILS)

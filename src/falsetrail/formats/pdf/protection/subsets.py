@@ -239,6 +239,8 @@ def _rewrite_tables(pdf: Pdf, use: _Use) -> None:
     descriptor = entry(inner, "/FontDescriptor")
     for key in descriptor.keys() & {"/CharSet", "/CIDSet"}:
         del descriptor[key]
+    if len(bounds := listed(descriptor.get("/FontBBox"))) == 4:
+        descriptor.FontBBox = programs.rounded_out([float(edge) for edge in bounds])
     for holder, key in ((font, "/BaseFont"), (inner, "/BaseFont"), (descriptor, "/FontName")):
         if (name := str(holder.get(key, "")))[7:8] == "+":
             holder[key] = Name(f"/{_TAG}{name[7:]}")
@@ -265,10 +267,10 @@ def _rewrite_simple(font: Object, old_codes: dict[int, int]) -> None:
 
 def _metrics(items: list[Any], size: int) -> dict[int, list[Any]]:
     """A composite font's widths, of `size` numbers each, by glyph."""
-    found, rest = {}, iter(items)
+    found, rest = dict[int, list[Any]](), iter(items)
     for first in rest:
         if isinstance(second := next(rest, first), Array):
-            numbers = list(second)
+            numbers: list[Any] = list(second)
             found |= {
                 first + at // size: numbers[at : at + size] for at in range(0, len(numbers), size)
             }

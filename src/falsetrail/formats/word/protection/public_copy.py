@@ -2,21 +2,26 @@
 
 import io
 import zipfile
+from typing import Final
 from xml.sax.saxutils import escape, quoteattr
 
 from falsetrail.details import Details, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.offer import CannotCut, Offer
 from falsetrail.editing.values import holds_value
+from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats.word.contents import contents, pictured_text, stories
 from falsetrail.formats.word.package import RELATED, Package, W, detach
 from falsetrail.formats.word.protection import properties, runs
 from falsetrail.formats.word.protection.value_runs import ValueRuns, content_of, isolated, set_text
 from falsetrail.formats.word.text import fields, pieces
+from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.safe_xml import Element
+from falsetrail.reading import Check
 from falsetrail.reading.held_values import holds
 
 _SCHEMAS = "http://schemas.openxmlformats.org"
+_SINGLE_PAGE = '<w:bookmarkStart w:id="0" w:name="_falsetrail"/><w:bookmarkEnd w:id="0"/>'
 _TYPES = (
     f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
     'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
@@ -53,7 +58,7 @@ def cut_out(document: Document, hide: Details, offer: Offer) -> bytes:
     return copy.data
 
 
-def single_page(title: str, offer: Offer) -> bytes:
+def single_page(name: str, title: str, offer: Offer) -> bytes:
     """It depends on nothing of the original but its name."""
 
     def run(text: str, style: str = "") -> str:
@@ -78,17 +83,46 @@ def single_page(title: str, offer: Offer) -> bytes:
         "_rels/.rels": relationship("officeDocument", "word/document.xml", "Internal"),
         "word/document.xml": (
             f'<w:document xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}">'
-            f"<w:body>{body}</w:body></w:document>"
+            f"<w:body>{_SINGLE_PAGE}{body}</w:body></w:document>"
         ),
         "word/_rels/document.xml.rels": relationship("hyperlink", offer.url, "External"),
     }
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for name, text in parts.items():
-            info = zipfile.ZipInfo(name)
+        for part, text in parts.items():
+            info = zipfile.ZipInfo(part)
             info.create_system = 0
             archive.writestr(info, f'<?xml version="1.0" encoding="UTF-8"?>{text}')
     return file.getvalue()
+
+
+def compare(original: Document, copy: Document, hide: Details) -> list[Check]:
+    """Words of another length move the text after them, so the pages are not compared."""
+    before, after, package = contents(original), contents(copy), Package(copy)
+    if _SINGLE_PAGE.encode() in package.parts[package.main]:
+        return [Check.of("links", "Word", "" if after.links else "the page leads nowhere")]
+    values = (Edit(*match.span, "") for match in locate_all(before.text, hide, whole=True))
+    rest = iter(after.text)
+    is_kept = all(char in rest for char in "".join(splice(before.text, values).split()))
+    gone = [
+        link for link in before.links if link not in after.links and not holds_value(link, hide)
+    ]
+    return [
+        _opens(copy),
+        Check.of("text", "Word", "" if is_kept else "other text is gone"),
+        Check.of("links", "Word", f"the link to {gone[0]} is gone" if gone else ""),
+    ]
+
+
+def _opens(copy: Document) -> Check:
+    from falsetrail.formats.word.office import as_pdf
+
+    try:
+        as_pdf(copy)
+    except FalsetrailError as error:
+        outcome: Final = "unknown" if isinstance(error, UnavailableError) else "failed"
+        return Check("picture", "LibreOffice", outcome, str(error))
+    return Check.of("picture", "LibreOffice", "")
 
 
 def _neutralise(value: ValueRuns, offer: Offer, link: str, in_fields: set[Element]) -> None:

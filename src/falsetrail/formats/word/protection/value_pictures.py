@@ -42,7 +42,8 @@ _SHEET = (
     'w:right="400" w:bottom="400" w:left="400" w:header="0" w:footer="0" w:gutter="0"/></w:sectPr>'
 )
 _PLAIN_PARAGRAPH = (
-    f'<w:pPr xmlns:w="{W[1:-1]}"><w:numPr><w:numId w:val="0"/></w:numPr>'
+    f'<w:pPr xmlns:w="{W[1:-1]}"><w:pageBreakBefore w:val="0"/>'
+    '<w:numPr><w:numId w:val="0"/></w:numPr>'
     '<w:spacing w:line="240" w:lineRule="auto"/><w:ind w:left="0" w:right="0" w:firstLine="0"/>'
     '<w:jc w:val="left"/></w:pPr>'
 )
@@ -128,11 +129,15 @@ def _one_on_each_page(document: Document, words: list[_Word]) -> Document:
     package = Package(document)
     body = next(package.trees[package.main].iter(f"{W}body"))
     body.clear()
+    # LibreOffice drops the page break before a paragraph whose style is not defined.
+    defined = (style for root in package.trees.values() for style in root.findall(f"{W}style"))
+    styles = {style.get(f"{W}styleId") for style in defined}
     for word in words:
         paragraph = etree.SubElement(body, f"{W}p")
         paragraph.append(settings := parse_xml(_PLAIN_PARAGRAPH.encode()))
         own = next(word.run.iterancestors(f"{W}p"))
-        settings[:0] = [deepcopy(each) for each in own.findall(f"{W}pPr/{W}pStyle")]
+        named = own.findall(f"{W}pPr/{W}pStyle")
+        settings[:0] = [deepcopy(each) for each in named if each.get(f"{W}val") in styles]
         paragraph.append(deepcopy(word.run))
         if (shade := _shade(word.run)) is not None:
             settings.insert(len(settings) - 3, deepcopy(shade))
