@@ -60,7 +60,9 @@ def test_a_corpus_file_is_audited_and_protected(corpus, name, tmp_path, without_
     assert found("; ".join(value for key in contacts for value in details[key]), contacts) == {
         *contacts
     }
-    for level in {".pdf": ["invisible", "reveal"], ".docx": ["invisible", "reveal"], ".md": []}[path.suffix]:
+    for level in {".pdf": ["invisible", "reveal"], ".docx": ["invisible", "reveal"], ".md": []}[
+        path.suffix
+    ]:
         result = falsetrail(
             "protect", path, "-o", tmp_path / level, "--level", level, "--no-verify"
         )
