@@ -1,6 +1,6 @@
 """A page's source cut into text and markup, with every position kept.
 
-A tree parser would normalise the bytes that we promise to leave alone. This is a tokenizer with
+A tree parser would normalise the bytes that we promise to leave alone. These are tokens with
 just enough of a tree to tell what a piece of text is inside of.
 """
 
@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import accumulate, count, repeat
 from operator import itemgetter
 from typing import NamedTuple
@@ -17,32 +17,11 @@ from typing import NamedTuple
 from falsetrail.details import Span
 from falsetrail.errors import FalsetrailError
 from falsetrail.limits import MAX_DEPTH, MAX_TAGS
+from falsetrail.markup import tokenizer
+from falsetrail.markup.tokenizer import ENTITY, FOREIGN, HOLDS_HTML, START_TAG, attributes_in
+from falsetrail.markup.tokenizer import RAW_TEXT as RAW_TEXT
+from falsetrail.markup.tokenizer import unescape as unescape
 
-#: Their content is not markup, so the whole element is one token.
-RAW_TEXT = ("script", "style", "textarea", "title", "xmp", "iframe", "noembed", "noframes")
-_TAG_REST = r"""[^>=]*(?:=\s*(?:"[^"]*"?|'[^']*'?|[^\s>]*)[^>=]*)*>?"""
-_RAW_ELEMENTS = "|".join(
-    rf"{name}(?=[\s/>]){_TAG_REST}[^<]*(?:<(?!/{name}[\s/>])[^<]*)*(?:</[^>]*>?)?"
-    for name in RAW_TEXT
-)
-
-
-@cache
-def _markup(is_xml: bool) -> re.Pattern[str]:
-    # In SVG, <title/> and <style/> are empty elements, and in XHTML any of them may be.
-    empty = rf"(?:{'|'.join(RAW_TEXT)})(?:\s[^<>]*)?" if is_xml else r"(?:title|style)\s*"
-    return re.compile(
-        # The commonest form first, and a quick look at two letters before the rare ones.
-        rf"(<(?:/[a-z]+>|(?=[sStTxXiInN][cCtTeEiImMfFoO])(?i:{empty}/>|{_RAW_ELEMENTS})"
-        rf"|/?[a-zA-Z][^\s/>]*(?:>|{_TAG_REST})|!--(?:-?>|.*?(?:--!?>|\Z))|[!?/][^>]*>?))",
-        re.DOTALL | re.ASCII,
-    )
-
-
-_START_TAG = re.compile(rf"<[^\s/>]+{_TAG_REST}", re.ASCII)
-_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/>]*)", re.ASCII)
-_ATTRIBUTE = re.compile(r"""([^\s/>=]+)(?:\s*=\s*(?:"([^"]*)"?|'([^']*)'?|([^\s>]*)))?""", re.ASCII)
-_ENTITY = re.compile(r"&(?:#[0-9]{1,32};?|#[xX][0-9a-fA-F]{1,32};?|[a-zA-Z0-9]{1,32};?)")
 _LONGEST_REMEMBERED = 1000
 
 
@@ -50,7 +29,10 @@ def _names(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_VOID = _names("area base br col embed frame hr img input link meta param source track wbr")
+_VOID = _names(
+    "area base basefont bgsound br col embed frame hr img input keygen link meta param source "
+    "track wbr"
+)
 _CHILDLESS = _VOID.union(RAW_TEXT)
 BLOCK_ELEMENTS = _names(
     "address article aside blockquote body br button caption center dd details dialog div dl dt "
@@ -102,26 +84,6 @@ class Piece(NamedTuple):
     span: Span
 
 
-@lru_cache(maxsize=8192)
-def _name_of(start: str) -> str:
-    """A tag's entry in `Page.names`."""
-    match = _NAME.match(start)
-    return match[1] + match[2].lower() if match else ""
-
-
-@lru_cache(maxsize=4096)
-def _attributes_in(tag: str, start: int) -> tuple[tuple[str, str, int, int], ...]:
-    """The pages of a site repeat most of their tags."""
-    return tuple(
-        (m[1].lower(), _attribute_text(m[2] or m[3] or m[4] or ""), *m.span())
-        for m in _ATTRIBUTE.finditer(tag, start)
-    )
-
-
-def unescape(text: str) -> str:
-    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
-
-
 class Page:
     """A page's source as tokens: text, perhaps empty, at even indices, and markup at odd ones.
 
@@ -140,9 +102,17 @@ class Page:
 
     def __init__(self, source: str, name: str = "page") -> None:
         self.source = source
-        self.tokens: list[str] = _markup(name.lower().endswith(".xhtml")).split(
-            source, MAX_TAGS + 1
-        )
+        self._is_xml = name.lower().endswith(".xhtml")
+        if not self._is_xml:
+            self._read(tokenizer.split(source, MAX_TAGS + 1), name)
+        if self._is_xml or self._has_foreign_raw_text():
+            self._read(tokenizer.split_with_foreign(source, MAX_TAGS + 1, self._is_xml), name)
+        self._decode_texts()
+        #: What people read: no markup and no decoys, with a line break between blocks.
+        self.text = "".join(self._shown)
+
+    def _read(self, tokens: list[str], name: str) -> None:
+        self.tokens = tokens
         if len(self.tokens) > 2 * MAX_TAGS + 1:
             raise FalsetrailError(f"{name}: has more than {MAX_TAGS:,} tags, which is the limit")
         self.starts = list(accumulate(map(len, self.tokens), initial=0))
@@ -156,16 +126,32 @@ class Page:
         self._shown = self.tokens[:]
         self._name_tags()
         self._build_tree(name)
-        self._decode_texts()
-        #: What people read: no markup and no decoys, with a line break between blocks.
-        self.text = "".join(self._shown)
+
+    def _has_foreign_raw_text(self) -> bool:
+        """Whether a picture has a token that reading it as HTML may have cut at the wrong place."""
+        if FOREIGN.isdisjoint(self._tokens_by_name):
+            return False
+        return any(
+            self.is_foreign(self.parents[token - 1])
+            for token in self.find(*RAW_TEXT, "")
+            if (markup := self.tokens[token]).startswith("<![")
+            or (self.names[token] and (markup.count("<") != 2 or "/>" in markup))
+        )
+
+    def is_foreign(self, token: int) -> bool:
+        """Whether what is directly inside this element is SVG, MathML or XML, and not HTML."""
+        while token >= 0 and (name := self.names[token]) not in HOLDS_HTML:
+            if name in FOREIGN:
+                return True
+            token = self.parents[token]
+        return self._is_xml
 
     def _name_tags(self) -> None:
         tags, name_of = self.tokens[1::2], dict[str, str]()
         # Maps, and not loops: a page has thousands of tags.
         deque(map(list.append, map(self.tokens_by_tag.__getitem__, tags), count(1, 2)), 0)
         for tag, tokens in self.tokens_by_tag.items():
-            name_of[tag] = name = _name_of(tag[:24])
+            name_of[tag] = name = tokenizer.name_of(tag)
             self._tokens_by_name[name] += tokens
         self.names[1::2] = names = list(map(name_of.__getitem__, tags))
         self._shown[1::2] = map(BREAKS.get, names, repeat(""))
@@ -188,7 +174,7 @@ class Page:
                 while end in implied:
                     parent, end = stack.pop()
                 parents[token] = parent
-                if own_end and tokens[token][-2:] != "/>":
+                if own_end and not (tokens[token][-2:] == "/>" and self._is_empty(token)):
                     stack.append((parent, end))
                     parent, end = token, own_end
                     if len(stack) >= MAX_DEPTH:
@@ -201,6 +187,12 @@ class Page:
                     parent, end = stack.pop()
                 parent, end = stack.pop()
             parents[token + 1] = parent
+
+    def _is_empty(self, token: int) -> bool:
+        """In HTML, <a name="top"/> opens a link all the same."""
+        tag = self.tokens[token]
+        is_foreign = self.is_foreign(token) or self.is_foreign(self.parents[token - 1])
+        return is_foreign and (tag[-3] in "\"'" or tokenizer.closes_itself(tag))
 
     def _decode_texts(self) -> None:
         if "&" in self.source:
@@ -246,13 +238,13 @@ class Page:
             return ()
         if name in RAW_TEXT:
             tag = tag[: self.content(token).start - self.starts[token]]
-        read = _attributes_in if len(tag) < _LONGEST_REMEMBERED else _attributes_in.__wrapped__
-        return read(tag, 1 + len(name))
+        read = attributes_in if len(tag) < _LONGEST_REMEMBERED else attributes_in.__wrapped__
+        return read(tag)
 
     def content(self, token: int) -> Span:
         """What follows the start tag within its token: the body of a script, a title, a style."""
         source, offset = self.tokens[token], self.starts[token]
-        start_tag = _START_TAG.match(source)
+        start_tag = START_TAG.match(source)
         start = start_tag.end() if start_tag else 0
         end = source.rfind("</", start)
         is_closed = end >= 0 and source[end + 2 :].lower().startswith(self.names[token])
@@ -306,23 +298,11 @@ class Page:
         return [match.end() for match in re.finditer(r"\r\n?|\n", self.source)]
 
 
-def _attribute_text(source: str) -> str:
-    if "&" not in source:
-        return source
-    # In an attribute, "?a&copy=1" is no entity: one needs its semicolon, or a number.
-    return _ENTITY.sub(
-        lambda match: (
-            html.unescape(match[0]) if match[0][-1] == ";" or match[0][1] == "#" else match[0]
-        ),
-        source,
-    )
-
-
 def _decoded_positions(source: str) -> list[int]:
     """The position in `source` of each character that it decodes to, and of its end."""
     positions: list[int] = []
     done = 0
-    for match in _ENTITY.finditer(source):
+    for match in ENTITY.finditer(source):
         decoded = html.unescape(match[0])
         # "&ampx" decodes to "&x": the letters after the entity stay where they are.
         is_whole = match[0][1] == "#" or (len(decoded) <= 2 and match[0][-1] == ";")
