@@ -72,6 +72,15 @@ UNREAD = Kind(
 # Contacts that stay plain
 
 LEFT = Kind("failure", "left", "The {label} is left in {place}.", "{remedy}")
+#: The place of a protected value that only the net found.
+OUT_OF_REACH = "a form that falsetrail cannot edit"
+ANCHOR = Kind(
+    "failure",
+    "anchor",
+    "An id or a link to it spells the {label}, as happens when a heading has one.",
+    "Move the address out of the heading, or give the heading an id of its own. In Markdown, end "
+    "its line with {{#contact}}.",
+)
 LEFT_OUT = Kind(
     "warning",
     "left out",
@@ -100,6 +109,12 @@ POSSIBLE_CREDIT = Kind(
     "possible",
     "Addresses in licences and in scripts' comments were taken for libraries' authors.",
     "--json lists them; give one of your own with --also.",
+)
+LOGIN = Kind(
+    "note",
+    "possible",
+    "These were taken for logins or social handles, and left alone.",
+    "If mail reaches you at one, add it with --also email=VALUE.",
 )
 GRAVATAR = Kind(
     "warning",

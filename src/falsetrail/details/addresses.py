@@ -97,11 +97,28 @@ _PLAINLY_A_STREET = re.compile(
 )
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
 _ADDRESS_WORD = (
-    r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所)"
+    r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所|"
+    r"(?:post|bezoek|besöks)?adres[sa]?|osoite|cím|alamat|morada|domicilio|địa chỉ|адреса|"
+    r"διεύθυνση|주소|ที่อยู่|पता|العنوان|כתובת)"
 )
 _LABEL = re.compile(rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?)[^\w=]*\Z")
 _LABELLED = re.compile(
     rf"(?i)(?:\A|[|·•])\W*(?:(?:postal|mailing|home|office|street) )?{_ADDRESS_WORD}\s*\Z"
+)
+#: These may be followed by a room, opening hours or a town, as well as by a street.
+_WEAKLY_LABELLED = re.compile(
+    r"(?i)(?:\A|[|·•])\W*(?:office|location|visit(?: us)?|find us|post|büro|bureau|sede)\s*\Z"
+)
+_INDOORS = re.compile(
+    r"(?i)\b(?:room|rm|office|floor|level|raum|zimmer|salle|building|bldg|hall|desk)\b[.# ]*\S*"
+    r"|\b\d\d?(?:[:.]\d\d| ?[ap]m\b)"
+)
+_STREET_WORD = re.compile(
+    rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|avenida|rua|via|jalan|jl|ulica|ul|utca|sokak|"
+    rf"caddesi|marg|đường)\b|\w(?:{_GERMANIC_ENDINGS})\b"
+)
+_UNDER_LABEL = re.compile(
+    rf"(?i)\n[^\S\n]{{0,80}}{_ADDRESS_WORD}[^\S\n]{{0,80}}\n\s{{0,200}}([^\s@][^\n@]{{7,119}})(?=\n|\Z)"
 )
 _AFTER_LABEL = re.compile(
     r"[:：]\s{0,200}(?!\s)(?=[\d +().-]{0,30}[^\W\d])([^\n|•@]{8,120})(?=$|[|•])", re.MULTILINE
@@ -114,6 +131,7 @@ _STAMP = re.compile(
     r"|\b\d\d?(?: [a-z]+|,) (?:19|20)\d\d\b"
     r"|\b(?:19|20)\d\d(?:[-.]\d\d?){2}|\b(?:\d\d?[-.]){2}(?:19|20)\d\d|\A\D*\b(?:19|20)\d\d\W*\Z"
 )
+UNKNOWN_FORM = "where a street would be, in a form that falsetrail does not know"
 _NO_LOCALITY = "shaped like a street, with no town"
 
 
@@ -129,10 +147,31 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
             end = sighting.span.end
             yield sighting
     for rest in (_AFTER_LABEL if "：" in text else _AFTER_ASCII_LABEL).finditer(text):
-        is_labelled = _LABELLED.search(line_before(text, rest.start())[-40:])
-        if is_labelled and is_street_address(rest[1]) and not any(_streets(rest[1])):
+        label = line_before(text, rest.start())[-40:]
+        is_labelled = _LABELLED.search(label)
+        if not (is_labelled or _WEAKLY_LABELLED.search(label)) or any(_streets(rest[1])):
+            continue
+        if is_labelled and is_street_address(rest[1]):
             doubt = "called an address, but is not written like one" * is_technical(rest[1])
             yield Sighting("address", one_line(rest[1]), Span(*rest.span(1)), doubt)
+        elif may_be_street(rest[1]):
+            yield Sighting("address", one_line(rest[1]), Span(*rest.span(1)), UNKNOWN_FORM)
+    for under in _UNDER_LABEL.finditer(text):
+        if may_be_street(under[1]) and not any(_streets(under[1])):
+            yield Sighting("address", one_line(under[1]), Span(*under.span(1)), UNKNOWN_FORM)
+
+
+def may_be_street(text: str) -> bool:
+    """For text where an address is expected: has it a street's word, or a number and a town?"""
+    outdoors = _INDOORS.sub("", text)
+    if is_technical(text) or sum(map(str.isalpha, outdoors)) < 6:
+        return False
+    has_town = re.search(r"\w.*, ?\w|\b\d{4,6}\b|[^\0-\u0dff]", outdoors)
+    return bool(_STREET_WORD.search(outdoors) or (is_street_address(outdoors) and has_town))
+
+
+def is_address_heading(text: str) -> bool:
+    return len(text) < 40 and bool(_LABELLED.search(text))
 
 
 def is_street_address(text: str) -> bool:

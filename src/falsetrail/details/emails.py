@@ -9,18 +9,22 @@ from functools import lru_cache
 
 from falsetrail.details.examples import EXAMPLE, MAIL_WORD, is_example, is_labelled, is_offered
 from falsetrail.details.indexes.emails import at_signs
-from falsetrail.details.spelling import CJK, DOT_SIGN, Sighting, Span, sure_values, visible
+from falsetrail.details.spelling import CJK, DOT_SIGN, RAISED, Sighting, Span, sure_values, visible
 from falsetrail.details.surroundings import HANDLE, enclosure, line_before, stands_alone
 
 _UNUSUAL = "at a domain with an unusual ending"
-_CHAR = rf"[^\W{CJK}]"
+_CHAR = rf"[^\W{CJK}{RAISED}]"
 _DOT = rf"(?:[.．]|[^\S\n]*(?![.．。]){DOT_SIGN}[^\S\n]*|[^\S\n][.][^\S\n])"
 _LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])+(?!{_CHAR}|[+'’%-])"
 _LABEL = rf"(?:{_CHAR}|-)+(?!{_CHAR}|-)"
-_LETTER = rf"[^\W\d_{CJK}]"
+_LETTER = rf"[^\W\d_{CJK}{RAISED}]"
 _ENDING = rf"(?:{_LETTER}{{24}}|{_LETTER}{{2,23}}(?!{_LETTER}))"
 _LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
 _DOMAIN = re.compile(rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+{_ENDING})(?![\d_]|-\w)", re.I)
+# A footnote's number, Markdown's underscores or a suffix ("-ra", in Hungarian) may follow.
+_BEFORE_A_MARK = re.compile(
+    rf"((?:{_LABEL}\.)+{_ENDING})(?=(?:\d{{1,2}}|_+|-{_LETTER}{{1,8}})(?![\w@]|[.-]\w))"
+)
 _PLAIN_LINE = re.compile(
     r"[a-z0-9]+(?:\.[a-z0-9]+)*@(?:[a-z0-9]{1,40}\.){1,3}[a-z]{2,24}(?=\n)", re.ASCII
 )
@@ -61,11 +65,12 @@ def sight_emails(text: str) -> Iterator[Sighting]:
         if plain := _plain_sighting(text, start):
             yield plain
             continue
-        domain = _DOMAIN.match(text, end, end + 2 * _REACH)
+        domain = _domain_after(text, end)
         local = domain and _local_before(text, start)
-        if domain and local and local[1].strip(_QUOTES):
-            name = _ANY_DOT.sub(".", local[1]).lstrip(_QUOTES).replace("’", "'")
-            span = Span(local.end(1) - len(local[1].lstrip(_QUOTES)), domain.end())
+        if domain and local and local[1].strip(_QUOTES + "_"):
+            marks = _QUOTES + "_" * text.startswith("_", domain.end())
+            name = _ANY_DOT.sub(".", local[1]).lstrip(marks).replace("’", "'")
+            span = Span(local.end(1) - len(local[1].lstrip(marks)), domain.end())
             email = f"{name}@{_without_next_word(_ANY_DOT.sub('.', domain[1]))}"
             doubt = _spelling_doubt(text, local, sign, domain)
             if doubt is not None and (other := _doubt(text, email, span)) is not None:
@@ -86,6 +91,12 @@ def _plain_sighting(text: str, sign: int) -> Sighting | None:
         if (doubt := _doubt(text, email, span)) is not None:
             return Sighting("email", email, span, doubt)
     return None
+
+
+def _domain_after(text: str, sign: int) -> re.Match[str] | None:
+    limit = sign + 2 * _REACH
+    marked = _BEFORE_A_MARK.match(text, sign, limit) if text[sign - 1] == "@" else None
+    return marked if marked and has_usual_ending(marked[1]) else _DOMAIN.match(text, sign, limit)
 
 
 def _local_before(text: str, sign: int) -> re.Match[str] | None:

@@ -28,9 +28,17 @@ _SEPARATOR = rf"(?:{_SPACE}?[./{DASHES}]{_SPACE}?|{_SPACE}{{1,2}})"
 _GROUP = r"(?:\d{1,15}|[(（][+＋]?\d{1,5}(?:[ -]\d{1,4})?[)）])"
 _RUN = re.compile(rf"(?:[+＋]{_SPACE}?)?{_GROUP}(?:{_SEPARATOR}?{_GROUP}){{0,11}}")
 # Where a run may start: one class of characters, which is sought fast.
-_START = re.compile(rf"[{MAYBE_DIGIT}+(](?<=[\d+＋(（])(?=[\d\s()（）+＋./{DASHES}]{{4}})")
+_START = re.compile(rf"[{MAYBE_DIGIT}+(](?<=[\d+＋(（])(?=[\d\s()（）+＋./{DASHES}]{{3}})")
 _IN_LETTERS = re.compile(
     r"(?:1-)?8(?:00|33|44|55|66|77|88)-(?=[\d-]*[A-Z])(?:[A-Z\d]-?){6,9}[A-Z]\b"
+)
+
+#: What follows the first digits of "+1 415 555-HELP".
+_REST_IN_LETTERS = re.compile(r"\)?[ .-]?[A-Z]{2,}(?:[.-][A-Z\d]+){0,3}\b")
+_DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double)"
+_IN_WORDS = re.compile(
+    rf"(?i):[\s(]{{0,9}}((?:\+|plus )?(?:\d{{1,4}}[ ,.)-]{{1,2}}){{0,3}}{_DIGIT_WORD}"
+    rf"(?:[ ,.)-]{{1,3}}(?:{_DIGIT_WORD}|\d{{1,4}})\b){{2,14}})"
 )
 
 _PHONE_WORD = (
@@ -52,6 +60,7 @@ _HEADING = re.compile(
     rf"(?:\w+ )?(?:{_PHONE_WORD}|contacts?|kontakt|durchwahl)"
     r"(?: \w+)?[^\w\n]*?(?:$|\t|\||  )(?<!\d)"
 )
+_COLUMN = re.compile(rf"(?i)\A\W*(?:\w+\W+)?(?:{_PHONE_WORD}|durchwahl)(?:\W+\w+)?\W*\Z")
 _CELL = re.compile(r"[^\s|](?:[^\s|]| (?! ))*")
 _ONLY_A_NUMBER = re.compile(r"[\d .,%-]+")
 _FULL_STOP = re.compile(r"\. ")
@@ -93,6 +102,7 @@ _AMOUNT = re.compile(r"\+ \d+|\+\d{1,9}|\+ ?\d{1,3}(?:[ .]\d{3})*[ .]\d00")
 _SIGNED_NUMBER = re.compile(r"\+\d+\.\d+(?: [-–]?\d+\.\d+)*|\+\d{1,3}([ .]000)+")
 _IN_GROUPS = re.compile(r"[1-9]\d{1,4}(?:[ -]\d{2,5}){1,3}")
 _UNLABELLED = "a number that nothing calls a phone's"
+_SPELLED = "a number spelled in letters"
 _LONGEST = 15
 #: A person has a fax and a mobile too. More numbers in a row are a table of data.
 _MOST_NEIGHBOURS = 2
@@ -101,6 +111,11 @@ _MOST_NEIGHBOURS = 2
 def find_phones(text: str) -> list[str]:
     """Each sure number once, as it is first written."""
     return sure_values(sight_phones(visible(text)))
+
+
+def is_phone_heading(text: str) -> bool:
+    """Whether a table's column under this header has phone numbers."""
+    return len(text) < 40 and bool(_COLUMN.search(text))
 
 
 def sight_phones(text: str) -> Iterator[Sighting]:
@@ -122,10 +137,26 @@ class _Reading:
                 position = run.end() if run else start.end()
                 if lettered := _IN_LETTERS.match(text, start.start()):
                     span, position = Span(*lettered.span()), lettered.end()
-                    doubt = "" if self._label(span.start) else "a number spelled in letters"
+                    doubt = "" if self._label(span.start) else _SPELLED
                     yield Sighting("phone", lettered[0], span, doubt)
+                elif run and (found := self._partly_in_letters(run)):
+                    yield found
                 elif run and len(run[0]) >= SHORTEST_PHONE:
                     yield from self._in_run(Span(*run.span()))
+        for words in _IN_WORDS.finditer(text):
+            if self._label(words.start(1)) == "strong":
+                yield Sighting("phone", words[1], Span(*words.span(1)), _SPELLED)
+
+    def _partly_in_letters(self, run: re.Match[str]) -> Sighting | None:
+        if not (rest := _REST_IN_LETTERS.match(self._text, run.end())):
+            return None
+        number, digits = run[0] + rest[0], len(digits_of(run[0]))
+        is_whole = digits >= 10 or (digits >= SHORTEST_PHONE and rest[0][0] == " ")
+        if is_whole or not SHORTEST_PHONE <= sum(map(str.isalnum, number)) <= _LONGEST:
+            return None
+        if self._label(run.start()) == "strong" or re.match(r"\+1[ -]\(?\d{3}|\(\d{3}\) ", number):
+            return Sighting("phone", number, Span(run.start(), rest.end()), _SPELLED)
+        return None
 
     def _in_run(self, run: Span) -> Iterator[Sighting]:
         for spans in self._divisions(run):

@@ -47,6 +47,8 @@ AT_SIGN = (
 DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:dot|\.|punkt|punto|point)\s?{_CLOSE}|(?<=\s)dot(?=\s))"
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+#: Raised and lowered digits, which mark footnotes.
+RAISED = "²³¹\u2070-\u209f"
 #: A pattern that starts with these ranges is sought far faster than one that starts with \d.
 MAYBE_DIGIT = "0-9\u0660-\U0001ffff"
 SHORTEST_PHONE = 7

@@ -4,16 +4,18 @@ import re
 from collections.abc import Container
 
 from falsetrail.details.indexes.phones import UNMISTAKABLE
-from falsetrail.details.spelling import CJK, Match
+from falsetrail.details.spelling import CJK, RAISED, Match
 
 # Chinese and Japanese put no space around an address.
-_LETTER = rf"[^\W\d_{CJK}]"
-_CHAR = rf"[^\W_{CJK}]"
+_LETTER = rf"[^\W\d_{CJK}{RAISED}]"
+_CHAR = rf"[^\W_{CJK}{RAISED}]"
 #: For each category, the text before a match and after it that makes it part of another value.
 #: A capital after a small letter starts a new word: indexers join the cells of a table so.
 _NEW_WORD = "(?!(?<=[a-z])[A-Z])"
+#: A footnote's number or a suffix is no part of a domain, unless more of one follows.
+_NO_MARK = rf"(?!(?:\d{{1,2}}|-{_LETTER}{{1,8}})(?![\w@]|[.-]\w))"
 _GOES_ON = {
-    "email": (rf"{_CHAR}[._+'’-]?\Z", rf"{_NEW_WORD}{_CHAR}|-{_CHAR}|\.[a-z\d]"),
+    "email": (rf"{_CHAR}[._+'’-]?\Z", rf"{_NO_MARK}(?:{_NEW_WORD}{_CHAR}|-{_CHAR}|\.[a-z\d])"),
     "phone": (r"\d[.-]?\Z", r"[.-]?\d"),
     "address": (rf"{_LETTER}\Z", rf"{_NEW_WORD}{_LETTER}"),
 }

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
+from itertools import chain
 from pathlib import Path
 
 from falsetrail.assets import Assets
@@ -100,13 +101,15 @@ class Job:
             return None
         document = format_of(document).as_published(document)
         details = self.protector.find(document)
-        outcome.ledger.enter(document, details, self.protector.known)
+        told, copy = outcome.ledger.enter(document, details, self.protector.known), document
         if details:
-            document = self._defend(document, details, outcome)
+            copy = self._defend(document, details, outcome)
+            told += (each.value for each in outcome.documents[-1].left)
+            told += chain(*outcome.documents[-1].decoys.values())
         elif not format_of(document).is_supporting:
             outcome.documents.append(ProtectedDocument(name, {}, {}))
-        outcome.ledger.note(name, self._inspector.document(document), self.protector.known)
-        return document.data
+        outcome.ledger.note(name, self._inspector.published(document, copy, details, told))
+        return copy.data
 
     def _defend(self, document: Document, details: Details, outcome: Outcome) -> Document:
         name = document.name

@@ -14,6 +14,7 @@ from falsetrail.document import Document
 from falsetrail.editing.result import Leftover
 from falsetrail.editing.spans import find_in_source
 from falsetrail.engine.contacts import KnownDetails
+from falsetrail.engine.sweep import Sweep, spelt_in_anchors
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import in_text
 from falsetrail.formats.registry import format_of
@@ -36,6 +37,13 @@ class Inspection:
     findings: list[Finding] = field(default_factory=list)
     #: The kind of file that it is, or has inside, if that could not be read whole.
     unread: str = ""
+
+    def add(self, plain: Iterable[Leftover | PlainContact]) -> None:
+        for each in plain:
+            if isinstance(each, Leftover):
+                self.left.append(each)
+            else:
+                self.possible.append(each)
 
 
 @dataclass(frozen=True)
@@ -60,6 +68,16 @@ class Inspector:
             self._search(found, document.name, containers.parts_of(place, data), place)
         return found
 
+    def published(
+        self, original: Document, published: Document, details: Details, told: Iterable[str]
+    ) -> Inspection:
+        """For all that a published document holds, beside the values `told` of already."""
+        found = self.document(published)
+        found.add(self._sweep.document(original, published, details, told))
+        if published.data != original.data:
+            found.findings += spelt_in_anchors(published, details)
+        return found
+
     def name(self, name: str) -> Iterator[Leftover]:
         remedy = "Rename the file, and the links to it."
         parts = re.sub(r"\.(?!(?:com|org|net|edu)\Z)\w{3,5}\Z", "", name).replace("/", "\n;\n")
@@ -78,6 +96,12 @@ class Inspector:
             for category, values in self.known.unless_public(name, held).items():
                 found.left += (Leftover(name, category, v, where, None, remedy) for v in values)
             found.possible += self._unknown(name, part, where)
+            if not part.unread:
+                told = [each.value for each in found.left] + [each.value for each in found.possible]
+                for each in self._sweep.text(name, part.text, told):
+                    is_left = isinstance(each, Leftover)
+                    left = Leftover(name, each.category, each.value, where, None, remedy)
+                    found.add([left if is_left else each])
 
     def _unknown(self, name: str, part: Part, where: str) -> Iterator[PlainContact]:
         if len(part.text) > _LONGEST_SURVEYED or self.known.settings.only:
@@ -85,6 +109,10 @@ class Inspector:
         text = _TAG.sub(lambda tag: "" if "span" in tag[0][:12] else "\n", part.text)
         wanted = [c for c in self.known.categories if c == "email" or not part.unread]
         for category, value, doubt in in_text(text, wanted):
+            if locate_all(value, self.known.sought, whole=True):
+                continue
+            if not self.known.unless_public(name, {category: [value]}):
+                continue
             # Compressed data spells short addresses by chance.
             if not doubt and (not part.unread or re.fullmatch(r"[\w.+-]{2,}@[a-z\d.-]{7,}", value)):
                 yield PlainContact(name, None, category, value, f"in {where}")
@@ -95,6 +123,10 @@ class Inspector:
             if email and self.known.unless_public(document.name, {"email": [email]}):
                 line = document.data.count(b"\n", 0, document.data.index(digest)) + 1
                 yield catalogue.GRAVATAR.found(document.name, line, email)
+
+    @cached_property
+    def _sweep(self) -> Sweep:
+        return Sweep(self.known)
 
     @cached_property
     def _by_digest(self) -> dict[str, str]:

@@ -14,7 +14,7 @@ from falsetrail.editing.result import Leftover
 from falsetrail.engine.contacts import KnownDetails
 from falsetrail.engine.inspector import Inspection
 from falsetrail.finding import Finding
-from falsetrail.formats.candidates import CREDIT, Candidate
+from falsetrail.formats.candidates import CREDIT, LOGIN, Candidate
 from falsetrail.site import containers
 from falsetrail.site.account import Account, FileAccount, PlainContact
 
@@ -52,8 +52,8 @@ class Ledger:
         for category in CONTACT_CATEGORIES:
             self.met.setdefault(category, set()).update(values.get(category, ()))
 
-    def enter(self, document: Document, details: Details, known: KnownDetails) -> None:
-        """`details` are those that are protected in the document."""
+    def enter(self, document: Document, details: Details, known: KnownDetails) -> list[str]:
+        """`details` are those that are protected in the document. Returns those that it lists."""
         kind, name, found = known.format_of(document), document.name, known.detection(document)
         self.meet(details)
         if known.given:
@@ -82,15 +82,12 @@ class Ledger:
                 PlainContact(name, lines.get(value), category, value, why)
                 for category, value, why in candidates
             )
+        return [value for values in plain.values() for value in values]
 
-    def note(self, name: str, found: Inspection, known: KnownDetails) -> None:
+    def note(self, name: str, found: Inspection) -> None:
         self.left += found.left
         self.findings += found.findings
-        self.possible += (
-            each
-            for each in found.possible
-            if any(_unknown([Candidate(each.category, each.value)], name, known))
-        )
+        self.possible += found.possible
         if found.unread:
             self.unread[name] = found.unread
 
@@ -172,8 +169,8 @@ def _about_left_out(each: PlainContact) -> Finding:
 
 def _about_possible(each: PlainContact) -> Finding:
     where = each.file, each.line, each.value
-    if each.why == CREDIT:
-        return catalogue.POSSIBLE_CREDIT.found(*where)
+    if each.why in (CREDIT, LOGIN):
+        return (catalogue.POSSIBLE_CREDIT if each.why == CREDIT else catalogue.LOGIN).found(*where)
     return catalogue.POSSIBLE.found(
         *where, f"it is {each.why}", label=LABELS[each.category], category=each.category
     )

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from falsetrail.document import Document
@@ -10,6 +11,7 @@ from falsetrail.engine.contacts import KnownDetails, readable_names
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.ledger import Ledger
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.detection import decoys_of
 from falsetrail.formats.registry import format_of
 from falsetrail.site.account import Account
 from falsetrail.site.compressed import is_true_copy
@@ -27,12 +29,11 @@ def review(site: Site, known: KnownDetails, copy: Path | None = None) -> Account
         # A file that is bad or missing is reported by whoever reads it for its own sake.
         with suppress(FalsetrailError, OSError):
             if (document := site.open(name)) is None:
-                ledger.note(name, inspector.file(published.root, name), known)
+                ledger.note(name, inspector.file(published.root, name))
                 continue
             document = format_of(document).as_published(document)
-            ledger.enter(document, known.of(document), known)
-            if shown := published.open(name) if copy else document:
-                ledger.note(name, inspector.document(shown), known)
+            shown = published.open(name) if copy else None
+            _enter(ledger, inspector, document, shown or document)
     return _closed(ledger, known)
 
 
@@ -40,9 +41,16 @@ def review_documents(documents: Iterable[Document], known: KnownDetails) -> Acco
     """For documents that are in no folder."""
     ledger, inspector = Ledger(), Inspector(known)
     for document in documents:
-        ledger.enter(document, known.of(document), known)
-        ledger.note(document.name, inspector.document(document), known)
+        _enter(ledger, inspector, document, document)
     return _closed(ledger, known)
+
+
+def _enter(ledger: Ledger, inspector: Inspector, original: Document, shown: Document) -> None:
+    """What readers get of a document's own details is told by `audit` and `verify` themselves."""
+    details = inspector.known.of(original)
+    told = ledger.enter(original, details, inspector.known)
+    told += chain(*details.values(), *decoys_of(shown).values())
+    ledger.note(original.name, inspector.published(original, shown, details, told))
 
 
 def _closed(ledger: Ledger, known: KnownDetails) -> Account:

@@ -74,7 +74,7 @@ def _close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome)
     """Also gives `total.documents` the values that are left, less those that are accepted."""
     inspector = Inspector(known)
     for name in (name for name in total.others if not is_true_copy(stage, name)):
-        total.ledger.note(name, inspector.file(stage, name), known)
+        total.ledger.note(name, inspector.file(stage, name))
     for name in readable_names(site, known.settings):
         total.ledger.left += inspector.name(name)
     left: dict[str, list[Leftover]] = {}

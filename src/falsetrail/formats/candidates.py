@@ -31,6 +31,7 @@ class Candidate(NamedTuple):
 Found = Iterator[Candidate]
 #: The doubt about an address that is most likely the author's of a library or a theme.
 CREDIT = "in a licence, a library, or the comment or message of a script"
+LOGIN = "written like a login or a social handle"
 
 _PHONE_LINK = re.compile(
     r"(?:tel|sms|callto|fax):/*([^?;]+)|https?://(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=)(\d+)",

@@ -7,7 +7,7 @@ from falsetrail.details import Category
 from falsetrail.details.emails import sight_emails
 from falsetrail.details.examples import is_example
 from falsetrail.editing.spans import JSON_STRING
-from falsetrail.formats.candidates import CREDIT, Candidate, Found, in_fields, in_links
+from falsetrail.formats.candidates import CREDIT, Candidate, Found, in_fields, in_links, in_text
 from falsetrail.markup.escapes import undo_escapes
 
 _MAY_HOLD = re.compile(r"[@＠\d]|\bat\b|&commat", re.IGNORECASE)
@@ -19,6 +19,8 @@ _NOT_CONTACTS = re.compile(r"(?i)placeholder|example|pattern|mask|format|\A@?id\
 # Either side of a quote may be a string: only a parser could tell, and code has its own signs.
 _LITERAL = re.compile(r"""["'`]([^"'`\n;={}\\]{7,200})(?=["'`])""")
 _NUMERIC_PHONE = re.compile(r'(?i)(?:phone|mobile|"tel)\w*"\s*:\s*(\d{7,15})\b')
+_CONTENT = re.compile(r"""content\s*:\s*(["'][^;{}]{8,400})""")
+_CSS_ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6}) ?")
 _KEY = re.compile(r"""([\w$-]*)["']?\s*[:=]\s*\Z""")
 _CREDIT = re.compile(
     r"(?i)author|maintainer|contributor|copyright|licen[cs]e|error|warn|support\W*\Z"
@@ -42,6 +44,18 @@ def _strings(source: str) -> Iterator[tuple[str, str]]:
                 undo_escapes(match[1].replace("\\n", "\n")).replace('\\"', '"'),
             )
         key = match[1] if match[2] else key
+
+
+def in_stylesheet(source: str, categories: Collection[Category]) -> Found:
+    """What its rules show as text. Comments and the rest name a theme's authors."""
+    strings = (re.findall(r"""(["'])(.*?)\1""", rule) for rule in _CONTENT.findall(source))
+    shown = "\n".join("".join(text for _, text in each) for each in strings)
+    return in_text(_CSS_ESCAPE.sub(_css_character, shown), categories)
+
+
+def _css_character(match: re.Match[str]) -> str:
+    code = int(match[1], 16)
+    return chr(code) if code < 0xD800 else " "
 
 
 def in_script(source: str, categories: Collection[Category]) -> Found:

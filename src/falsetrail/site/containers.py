@@ -84,7 +84,7 @@ class _Unpacking:
 
     def _opened(self, name: str, data: bytes, path: tuple[str, ...]) -> Iterator[Part]:
         members: Iterator[tuple[str, bytes]] = iter(())
-        if kind := _packed_format(name, data):
+        if kind := packed_format(name, data):
             document = load_document(name, data, kind=kind)
             yield Part(path, format_of(document).searchable_text(document))
             members = iter(format_of(document).attachments(document))
@@ -106,7 +106,7 @@ class _Unpacking:
             yield from self.parts(member, content, (*path, member))
 
 
-def _packed_format(name: str, data: bytes) -> str | None:
+def packed_format(name: str, data: bytes) -> str | None:
     """The format that must open it, as that of a PDF or a Word file must."""
     kind = format_named_by(name)
     if kind and data.startswith((b"%PDF", b"PK")):

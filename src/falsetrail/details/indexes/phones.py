@@ -14,9 +14,11 @@ from falsetrail.details.spelling import (
     Span,
     digits_of,
     split_phone,
+    visible,
 )
 
 _GAP = rf"(?:[().（）/·{DASHES}{ZERO_WIDTH}]|\s+(?!\s)){{0,4}}"
+_GROUP = re.compile(r"\d+")
 _DIGIT = re.compile(r"\d")
 #: From this length on, a match inside a longer run of digits is no coincidence.
 UNMISTAKABLE = 9
@@ -64,8 +66,26 @@ def _with_prefix(text: str, span: Span, code: str, own: str, value: str) -> Iter
     if end >= len(value) > end - start and text.startswith(value, end - len(value)):
         start = end - len(value)
     is_glued = text[max(start - 1, 0) : start].isdecimal() or text[end : end + 1].isdecimal()
-    if len(own) >= UNMISTAKABLE or not is_glued:
+    if len(own) >= UNMISTAKABLE or not (is_glued or _is_other_numbers(text, start, span, value)):
         yield Match("phone", value, Span(start, end))
+
+
+def _is_other_numbers(text: str, start: int, own: Span, value: str) -> bool:
+    """A short number's digits also turn up in a row of scores, or in the path of an SVG."""
+    prefix, groups = text[start : own.start], _GROUP.findall(visible(text[own.start : own.end]))
+    if prefix.startswith(("+", "＋", "(", "（")) or text.endswith(value, 0, own.end):
+        return False
+    if len(groups) == 1:
+        return False
+    gaps = {gap.strip() or " " for gap in _GROUP.split(visible(text[own.start : own.end]))[1:-1]}
+    is_as_given = groups[1:] == _GROUP.findall(value)[1 - len(groups) :]
+    if is_as_given and "." not in gaps:
+        return False
+    is_in_a_row = re.search(r"\d[ ,]\Z", text[max(start - 2, 0) : start]) or re.match(
+        r"[ ,]-?\d", text[own.end : own.end + 3]
+    )
+    has_lone_digit = min(map(len, groups[1:])) < 2 and not prefix
+    return bool(is_in_a_row) or has_lone_digit or ("." in gaps and len(gaps) > 1)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 
 from falsetrail.details import Category
-from falsetrail.details.addresses import find_addresses, is_technical, one_line
+from falsetrail.details.addresses import (
+    UNKNOWN_FORM,
+    find_addresses,
+    is_technical,
+    may_be_street,
+    one_line,
+)
 from falsetrail.details.sighting import sight
 from falsetrail.document import Document
 from falsetrail.formats.candidates import (
@@ -18,10 +24,11 @@ from falsetrail.formats.candidates import (
     in_text,
     stated,
 )
-from falsetrail.formats.data import in_json, in_script
+from falsetrail.formats.data import in_json, in_script, in_stylesheet
 from falsetrail.formats.html.flow import Flow
 from falsetrail.formats.html.places import marked_texts
 from falsetrail.formats.html.structured import structured_details
+from falsetrail.formats.html.tables import labelled_cells
 from falsetrail.markup.escapes import undo_escapes
 from falsetrail.markup.page import RAW_TEXT, Page, unescape
 
@@ -33,6 +40,7 @@ _WORDY = re.compile(r"content|alt|title|aria-label|aria-description|label|data-.
 _PROMPTS = re.compile(r"pattern|.*(?:placeholder|mask|example)")
 _MAY_HOLD = re.compile(r"[@＠]|%40|&#|&commat|\d[\d ().-]{5}|\d,? \w|\w \d|\Wat\W", re.IGNORECASE)
 _LINKS = ("mailto:", "tel:", "sms:", "callto:", "fax:", "https://wa.me/", "https://api.whatsapp.")
+_REFRESH = re.compile(r"""(?i)\A\s*\d+\s*[;,]\s*(?:url\s*=\s*)?["']?(?=mailto:|tel:|sms:)""")
 _LONGEST_TAG = 300
 
 
@@ -42,7 +50,9 @@ def in_page(document: Document, categories: Collection[Category]) -> Found:
         yield from stated(category, text) if category in categories else ()
     flow = Flow(page)
     yield from from_sightings(sight(flow.text, categories, flow.monospace, flow.samples))
+    yield from in_fields(labelled_cells(page), categories)
     yield from _in_tags(page, categories)
+    yield from _in_angle_brackets(page, categories)
     yield from _in_raw_text(page, categories)
     if "phone" in categories:
         yield from _after_phone_icons(page)
@@ -57,7 +67,8 @@ def in_page(document: Document, categories: Collection[Category]) -> Found:
 def _in_tags(page: Page, categories: Collection[Category]) -> Found:
     links, fields, others = [], [], []
     for name, value in _attributes(page):
-        if name.endswith("href"):
+        if name.endswith("href") or (name == "content" and _REFRESH.match(value)):
+            value = _REFRESH.sub("", value)
             if value.lstrip().lower().startswith(_LINKS) or "@" in value or "&#" in value:
                 links.append(unescape(value))
         elif not _MAY_HOLD.search(value) or _PROMPTS.fullmatch(name):
@@ -75,6 +86,13 @@ def _in_tags(page: Page, categories: Collection[Category]) -> Found:
     yield from in_links(links)
     yield from in_fields(fields, categories)
     yield from in_text(undo_escapes("\n".join(others)), ["email"], "in a form or a tag's attribute")
+
+
+def _in_angle_brackets(page: Page, categories: Collection[Category]) -> Found:
+    """In "Jo <jo@quillby.org>", a browser sees a tag, and a scraper an address."""
+    for tag, tokens in page.tokens_by_tag.items() if "email" in categories else ():
+        if "@" in page.names[tokens[0]]:
+            yield from in_text(tag, ["email"])
 
 
 def _attributes(page: Page) -> Iterator[tuple[str, str]]:
@@ -98,6 +116,7 @@ def _in_raw_text(page: Page, categories: Collection[Category]) -> Found:
             is_json = "json" in (page.attribute(token, "type") or "").lower()
             yield from (in_json if is_json else in_script)(text, categories)
         elif name in ("style", "textarea", "xmp"):
+            yield from in_stylesheet(text, categories) if name == "style" else ()
             wanted = [each for each in categories if name != "style" or each == "email"]
             yield from in_text(undo_escapes(text), wanted, "in a stylesheet or a text field")
         else:
@@ -125,7 +144,8 @@ def _in_address_element(text: str) -> Found:
     if not find_addresses(text):
         lines = (line for line in text.splitlines() if not any(in_text(line, ["email", "phone"])))
         address = one_line("\n".join(lines))
-        yield from () if is_technical(address) else stated("address", address)
+        sure = [] if is_technical(address) else list(stated("address", address))
+        yield from sure or [Candidate("address", address, UNKNOWN_FORM)] * may_be_street(address)
 
 
 def _in_marked_element(text: str, categories: Collection[Category]) -> Found:

@@ -8,9 +8,8 @@ from falsetrail.details import Span
 from falsetrail.details.emails import has_usual_ending
 from falsetrail.details.spelling import visible
 from falsetrail.details.surroundings import Regions
-from falsetrail.markup.page import BLOCK_ELEMENTS, Page, unescape
+from falsetrail.markup.page import BREAKS, Page, unescape
 
-_BREAKS = {f"{slash}{name}": "\n" for name in BLOCK_ELEMENTS for slash in ("", "/")}
 _MONOSPACE = ("pre", "code", "tt", "kbd", "samp", "var")
 #: What highlighters and documentation tools call a block of code.
 _SAMPLE_CLASS = re.compile(
@@ -27,7 +26,12 @@ class Flow:
     def __init__(self, page: Page) -> None:
         blocks = list(outermost(page, page.find(*_MONOSPACE)))
         parts = page.tokens[:]
-        parts[1::2] = map(_BREAKS.get, page.names[1::2], repeat(""))
+        parts[1::2] = map(BREAKS.get, page.names[1::2], repeat(""))
+        # A footnote's mark is no digit of the number before it.
+        for token in page.find("sup"):
+            is_closed = page.names[token + 2 : token + 3] == ["/sup"]
+            if is_closed and page.tokens[token + 1][:1].isdecimal():
+                parts[token], parts[token + 2] = " ^", "^ "
         if "&" in page.source or not page.source.isascii():
             parts[::2] = [
                 text if "&" not in text and text.isascii() else visible(unescape(text))
@@ -89,9 +93,11 @@ def _set_apart(page: Page, parts: list[str], token: int) -> None:
     text = parts[token]
     if _STARTS_WITH_EMAIL.match(text) and token and page.names[token - 1] != "wbr":
         before = "".join(parts[max(token - 8, 0) : token])
-        if len(before) > 1 and before[-2:].isalnum():
+        if (len(before) > 1 and before[-2:].isalnum()) or page.names[token - 1] == "/sup":
             parts[token] = " " + text
     if (domain := _ENDS_WITH_EMAIL.search(text)) and has_usual_ending(domain[1]):
         after = "".join(parts[token + 1 : token + 9])
-        if len(after) > 1 and after[:2].isalnum() and page.names[token + 1] != "wbr":
+        is_word = after[:1].isdecimal() or (len(after) > 1 and after[:2].isalnum())
+        tag = page.names[token + 1] if after else ""
+        if tag == "sup" or (is_word and tag != "wbr"):
             parts[token] += " "

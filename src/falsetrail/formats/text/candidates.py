@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection, Iterator
+from itertools import chain
 from pathlib import PurePosixPath
 
 from falsetrail.details import Category, Span
@@ -19,7 +20,7 @@ from falsetrail.formats.candidates import (
     in_links,
     in_text,
 )
-from falsetrail.formats.data import in_json, in_script
+from falsetrail.formats.data import in_json, in_script, in_stylesheet
 from falsetrail.formats.scripts.files import syntax_of
 from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text import kinds
@@ -41,7 +42,8 @@ _CARD_FIELDS = {"EMAIL": "email", "TEL": "tel", "ADR": "address"}
 def in_file(document: Document, categories: Collection[Category]) -> Found:
     text, suffix = document.text, PurePosixPath(document.name.lower()).suffix
     if kinds.is_third_party(document.name) or suffix in (".map", ".css"):
-        return (each._replace(doubt=CREDIT) for each in in_text(undo_escapes(text), ["email"]))
+        credits = (each._replace(doubt=CREDIT) for each in in_text(undo_escapes(text), ["email"]))
+        return chain(in_stylesheet(text, categories) if suffix == ".css" else (), credits)
     if suffix in kinds.SCRIPTS:
         return in_script(text, categories)
     if suffix == ".vcf":
