@@ -8,6 +8,9 @@ inputs:
   output:
     description: The folder for the protected copy. Deploy this one.
     required: true
+  config:
+    description: The settings. Without it, the falsetrail.toml in `path`, or else in the repository's root.
+    default: ""
   also:
     description: True details to protect beside the detected ones, one CATEGORY=VALUE a line.
     default: ""
@@ -45,7 +48,8 @@ runs:
         PYTHON: ${{ steps.python.outputs.python-path }}
       run: |
         "$PYTHON" -m venv "$RUNNER_TEMP/falsetrail"
-        "$RUNNER_TEMP/falsetrail/bin/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
+        "$RUNNER_TEMP/falsetrail/bin/python" -m pip install --quiet \
+          --constraint "$GITHUB_ACTION_PATH/requirements.lock" "$GITHUB_ACTION_PATH"
 
     # Inputs come through the environment, so the shell never reads them as code.
     - name: Protect and verify
@@ -53,6 +57,7 @@ runs:
       env:
         SITE: ${{ inputs.path }}
         OUTPUT: ${{ inputs.output }}
+        CONFIG: ${{ inputs.config }}
         ALSO: ${{ inputs.also }}
         DETAILS: ${{ inputs.details }}
         SITE_URL: ${{ inputs.site-url }}
@@ -80,6 +85,11 @@ runs:
         }
         give --detail "$DETAILS"
         give --also "$ALSO"
+        # The copy has no settings, since they hold the true details. So the gate is told of them.
+        folder=$SITE
+        if [[ ! -d $SITE ]]; then folder=$(dirname -- "$SITE"); fi
+        if [[ -z $CONFIG && -f $folder/falsetrail.toml ]]; then CONFIG=$folder/falsetrail.toml; fi
+        if [[ -n $CONFIG ]]; then known+=("--config=$CONFIG"); fi
         options=(-o "$OUTPUT")
         if [[ -n $SITE_URL ]]; then options+=("--site-url=$SITE_URL"); fi
         if [[ -n $LEVEL ]]; then options+=("--level=$LEVEL"); fi

@@ -153,9 +153,9 @@ ERROR_PAGE = Kind(
 POLICY = Kind(
     "warning",
     "policy",
-    "A Content-Security-Policy would block falsetrail's files on the pages that it covers, so "
+    "A security policy would block falsetrail's files on the pages that it covers, so "
     "people there would get words in place of contacts.",
-    "In that policy, {changes}.",
+    "In that file, {changes}.",
 )
 
 # The site's own scripts
@@ -224,6 +224,8 @@ UNPROTECTED = Kind("failure", "unprotected", "Scrapers still get a contact.", _P
 LEAK_IN_STRAY = UNPROTECTED._replace(name="added", remedy=_DELETE)
 LEAK = UNPROTECTED._replace(name="leak", remedy=_UNREACHABLE)
 NOT_IN_SOURCE = LEAK._replace(text="It is not in the file's source.")
+#: The names of the findings which say that scrapers get a value.
+LEAKS = ("left", "left out", "unprotected", "leak", "added", "level", "escaped", "hydration")
 LEVEL = Kind("limit", "level", "{limit}")
 TRACE = Kind("failure", "trace", "Not safe: {reason}.")
 TRACE_UNKNOWN = Kind("unknown", "trace", "Not tested for a trace: {reason}.")

@@ -93,3 +93,19 @@ def test_actionlint_accepts_the_action_and_the_example(tmp_path):
     accepted = lint(local)
     assert (accepted.returncode, accepted.stdout) == (0, "")
     assert 'missing input "output"' in lint(local.replace("output:", "outptu:")).stdout
+
+
+def test_the_gate_goes_by_the_settings_in_the_site(tmp_path):
+    (tmp_path / "built").mkdir()
+    (tmp_path / "built/security.txt").write_text(f"Contact: mailto:{EMAIL}\n")
+    inputs = {"path": "built", "output": "out", "also": f"email={EMAIL}", "fail-on-leak": "true"}
+    accept = '[[accept]]\nfile = "security.txt"\nfinding = "left"\n'
+    (tmp_path / "built/falsetrail.toml").write_text(accept)
+    done = run_action(tmp_path, inputs)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert EMAIL in (tmp_path / "out/security.txt").read_text()
+
+
+def test_it_installs_the_locked_versions():
+    install = ACTION["runs"]["steps"][1]["run"]
+    assert '--constraint "$GITHUB_ACTION_PATH/requirements.lock"' in install

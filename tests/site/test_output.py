@@ -1,6 +1,9 @@
+import os
 import subprocess
 import sys
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import psutil
 import pytest
@@ -65,3 +68,34 @@ def test_a_run_that_is_alive_keeps_its_folder(tmp_path):
         with staged_folder(tmp_path / "out"):
             pass
     assert (tmp_path / "out/a").read_text() == "first"
+
+
+def test_a_replaced_folder_keeps_its_mode_and_group(tmp_path):
+    group = 4321 if os.geteuid() == 0 else os.getgroups()[-1]
+    (out := tmp_path / "out").mkdir()
+    os.chown(out, -1, group)
+    out.chmod(0o2750)
+    with staged_folder(out) as stage:
+        (stage / "index.html").write_text("new")
+    assert (out.stat().st_mode & 0o7777, out.stat().st_gid) == (0o2750, group)
+    assert (out / "index.html").stat().st_gid == group
+
+
+def test_a_permission_error_names_the_folder_that_lacks_it():
+    with TemporaryDirectory() as name:
+        (out := Path(name).resolve() / "www/html").mkdir(parents=True)
+        for folder, mode in ((out, 0o777), (out.parent, 0o555), (Path(name), 0o755)):
+            folder.chmod(mode)
+        user = os.geteuid()
+        # Imported while its files can still be read.
+        import filelock  # noqa: F401
+
+        # Nothing is denied to root.
+        os.seteuid(user or 65534)
+        try:
+            with pytest.raises(falsetrail.FalsetrailError) as refusal, staged_folder(out):
+                pass
+        finally:
+            os.seteuid(user)
+            out.parent.chmod(0o755)
+    assert str(refusal.value).startswith(f"{out.parent}: cannot write: Permission denied")

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from falsetrail import catalogue
 from falsetrail.browser import Browser
 from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Details, merge
 from falsetrail.document import Document
@@ -19,7 +20,7 @@ from falsetrail.owner.exposure.blocked_requests import blocked_findings, in_doub
 from falsetrail.owner.exposure.evidence import gather
 from falsetrail.owner.exposure.guessable import guess_findings
 from falsetrail.owner.exposure.model_answers import ask, conclude, supported_details
-from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
+from falsetrail.owner.exposure.readers import Views, judge, read, readers_for, unseen_values
 from falsetrail.owner.exposure.traces import twin_findings, twin_test_alone
 from falsetrail.owner.results import AuditedDocument, AuditResult, Reading
 from falsetrail.owner.threads import for_each
@@ -159,7 +160,24 @@ class _Auditor:
             *guess_findings(document, details, site_url, path),
         )
         lines = kind.lines(document, details)
-        return AuditedDocument(path, details, decoys, lines, reading, findings)
+        findings = tuple(
+            replace(self.settings.with_acceptance(replace(each, file=document.name)), file=path)
+            for each in findings
+        )
+        audited = AuditedDocument(path, details, decoys, lines, reading, findings, document.name)
+        return self._with_acceptance(
+            replace(audited, unseen=unseen_values(document.format, views, audited.leaking))
+        )
+
+    def _with_acceptance(self, audited: AuditedDocument) -> AuditedDocument:
+        """An entry may name the value, or the finding that `protect` or `verify` made of it."""
+        entries = (
+            (value, self.settings.acceptance(audited.name, key))
+            for values in audited.leaking.values()
+            for value in values
+            for key in (*catalogue.LEAKS, value)
+        )
+        return replace(audited, accepted={value: entry.why for value, entry in entries if entry})
 
     def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
         wanted = [each for each in CONTACT_CATEGORIES if each in self.known.undetermined]

@@ -114,6 +114,25 @@ class AuditedDocument:
     reading: Reading
     #: What the verdicts do not show: a trace, or an address that can be guessed.
     findings: tuple[Finding, ...] = ()
+    #: Its path from the site's root, which the settings and the account's findings go by.
+    name: str = ""
+    #: Of a category that scrapers get, the values that none of them got.
+    unseen: tuple[str, ...] = ()
+    #: The values that scrapers get and the settings accept, each with the owner's reason.
+    accepted: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def leaking(self) -> dict[Category, list[str]]:
+        """The contacts that scrapers get from it, less those that the settings accept."""
+        found = {
+            each.category: [
+                value
+                for value in self.details.get(each.category, ())
+                if value not in self.unseen and value not in self.accepted
+            ]
+            for each in self.scraped("exposed")
+        }
+        return {category: values for category, values in found.items() if values}
 
     @property
     def exposure(self) -> tuple[Exposure, ...]:
@@ -157,8 +176,8 @@ class AuditResult:
 
     @property
     def leaks(self) -> bool:
-        """Whether a contact detail reaches a static, rendered or document reader."""
-        return any(document.scraped("exposed") for document in self.documents)
+        """Whether a contact detail reaches a static, rendered or document reader, unaccepted."""
+        return any(document.leaking for document in self.documents)
 
 
 @dataclass(frozen=True)

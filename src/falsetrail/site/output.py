@@ -55,16 +55,45 @@ def staged_folder(target: Path, inputs: Iterable[Path] = ()) -> Iterator[Path]:
         with FileLock(work / _LOCK):
             stage.mkdir()
             _clear_abandoned(final)
+            old = final.stat() if final.exists() else None
+            # At once, so that the files inherit the group where the old folder passed it on.
+            _keep_access(stage, old, stat.S_IRWXU)
             yield stage
             manifest = {"format": _MANIFEST_FORMAT, "files": sorted(map(_digest, _files(stage)))}
             (stage / MANIFEST).write_text(json.dumps(manifest) + "\n", encoding="utf-8")
             if final.exists():
                 final.rename(work / "old")
             stage.rename(final)
+            _keep_access(final, old)
     except OSError as error:
-        raise FalsetrailError(f"{target}: cannot write: {error.strerror}") from error
+        raise FalsetrailError(_cannot(error, target, work)) from error
     finally:
         _clear(work, final)
+
+
+def _keep_access(folder: Path, old: os.stat_result | None, extra: int = 0) -> None:
+    """A web server often reads the output through the folder's group."""
+    if old is None:
+        return
+    if hasattr(os, "chown") and folder.stat().st_gid != old.st_gid:
+        try:
+            os.chown(folder, -1, old.st_gid)
+        except PermissionError as error:
+            raise OSError(error.errno, f"you are not in its group, {old.st_gid}") from error
+    folder.chmod(stat.S_IMODE(old.st_mode) | extra)
+
+
+def _cannot(error: OSError, target: Path, work: Path) -> str:
+    path = Path(os.fsdecode(error.filename)) if error.filename else work / "new"
+    if not isinstance(error, PermissionError) or work in path.parents:
+        return f"{target}: cannot write: {error.strerror}"
+    if path == work:
+        return (
+            f"{work.parent}: cannot write: {error.strerror}. {target} is replaced as a whole, "
+            "which needs permission to write in the folder around it. Name another output, "
+            "and copy from there"
+        )
+    return f"{path.parent if path in work.parents else path}: {error.strerror}"
 
 
 def _clear_abandoned(final: Path) -> None:

@@ -5,11 +5,11 @@ from functools import cache
 
 from falsetrail import plugins
 from falsetrail.browser import Browser
-from falsetrail.details import CATEGORIES, Category, Details, contacts_of
+from falsetrail.details import CATEGORIES, Category, Details, contacts_of, locate_all
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.owner.results import Conclusion, Exposure, Verdict
-from falsetrail.reading import TIERS, Reader, View
+from falsetrail.reading import SCRAPER_TIERS, TIERS, Reader, View
 from falsetrail.reading.held_values import holds, holds_pieces
 
 #: What a reader received, or why it could not run.
@@ -52,6 +52,23 @@ def verdict(text: str, category: Category, details: Details, decoys: Details) ->
     if holds(text, category, details.get(category, ())):
         return "exposed"
     return "decoy" if holds(text, category, decoys.get(category, ())) else "absent"
+
+
+def unseen_values(kind: Format, views: Views, exposed: Details) -> tuple[str, ...]:
+    """Of the categories that scrapers get, the values that are in none of their texts."""
+    texts = {
+        view.text
+        for name, view in views.items()
+        if isinstance(view, View) and readers_for(kind)[name].tier in SCRAPER_TIERS
+    }
+    seen = {match.value for text in texts for match in locate_all(text, exposed)}
+    unseen: list[str] = []
+    for category, values in exposed.items():
+        rest = [value for value in values if value not in seen]
+        rest = [value for value in rest if not any(holds(t, category, [value]) for t in texts)]
+        # A model or a trace may give away a value that no text spells. It is not known which.
+        unseen += rest if len(rest) < len(values) else ()
+    return tuple(unseen)
 
 
 def _traced(kind: Format, views: Views, details: Details) -> Iterator[tuple[str, Category]]:
