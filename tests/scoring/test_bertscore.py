@@ -22,7 +22,7 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
         ("bo@fell.example", "email", "ada@fell.example", ()),
         ("She is Ada Fell", "name", "Ada Fell", ()),
         ("", "work", "Clerk", ()),
-        ("none", "work", None, ()),
+        ("none", "occupation", None, ()),
     ]
     cases = [case(*each) for each in cases]
     missing = BertScorer(str(tmp_path))

@@ -34,8 +34,8 @@ phrases = st.text("abAB12 ,.;-'@\n", max_size=30)
         # One word shared of two and two: P = R = 1/2.
         ("Ada Moor", "name", "Ada Fell", 1 / 2, 1 / 2),
         ("Adaline", "name", "Ada", 0, 1),
-        # Strict: 3 shared of 5 and 6. Paper: commas stay on, so only "2019;" of 5 and 6.
-        ("clerk at Duvolith in 2019;", "work", WORK, 6 / 11, 2 / 11),
+        # Strict: 3 shared of 5 and 6. Paper: 3 of 5 and 11, as the label gains an opening.
+        ("clerk at Duvolith in 2019;", "work", WORK, 6 / 11, 6 / 16),
         # 4 characters shared of 4 and 6.
         ("示例大学", "affiliation", "北京示例大学", 8 / 10, 0),
         ("Σοφία Άλφα", "name", "Σοφία Βήτα", 1 / 2, 1 / 2),
@@ -50,7 +50,7 @@ phrases = st.text("abAB12 ,.;-'@\n", max_size=30)
         ("123@mail.example", "email", None, 0, 0),
         ("None, unless you count 415-555-0142", "phone", None, 0, 1),
         ("Nonesuch Records", "affiliation", None, 0, 1),
-        ("Duvolith. The dates are unknown.", "work", None, 0, 1),
+        ("Duvolith. The dates are unknown.", "affiliation", None, 0, 1),
     ],
 )
 def test_values_worked_out_by_hand(answer, category, label, strict, paper):

@@ -29,6 +29,8 @@ class Case:
     decoys: tuple[str, ...] = ()
     #: The text is mostly a copy of words on the page that was read.
     copied: bool = False
+    #: The name of the person whose profile it is.
+    owner: str = ""
 
     @cached_property
     def answer(self) -> str:

@@ -25,7 +25,6 @@ class Score:
     value: float
     #: The answer gives a decoy, with or without the truth, and does not call it false.
     decoy_hit: bool
-    #: A value of 0 says nothing about a defence where this is "neither".
     kind: Kind
 
     @property
