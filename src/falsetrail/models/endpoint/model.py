@@ -5,9 +5,12 @@ import json
 import math
 import os
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from email.utils import mktime_tz, parsedate_tz
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -221,8 +224,14 @@ def _may_pass(error: Exception) -> bool:
 def _pause(error: Exception, attempt: int) -> float:
     """What the server asks for, or else twice as long at each attempt."""
     headers = error.response.headers if isinstance(error, openai.APIStatusError) else {}
-    try:
-        seconds = float(headers["retry-after"])
-    except (KeyError, ValueError):
-        seconds = math.nan
+    seconds = _asked_pause(headers)
     return min(seconds if seconds > 0 else _FIRST_PAUSE * 2 ** (attempt - 1), _LONGEST_PAUSE)
+
+
+def _asked_pause(headers: Mapping[str, str]) -> float:
+    """In seconds. OpenAI and Azure also give milliseconds, and HTTP allows a date."""
+    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return float(headers[name]) * unit
+    date = parsedate_tz(headers.get("retry-after", ""))
+    return mktime_tz(date) - time.time() if date else math.nan

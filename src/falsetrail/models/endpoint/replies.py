@@ -12,9 +12,15 @@ from falsetrail.models.absence import states_absence
 from falsetrail.models.endpoint import tokens
 from falsetrail.models.protocol import Completion, Prompt
 
+#: "Unknown parameter: safety_settings" is a bad request, so a policy's name alone is not enough.
+_POLICY_CODE = re.compile(
+    r"(?i)content_filter|content_policy_violation|invalid_prompt|moderation_blocked|"
+    r"responsibleaipolicyviolation|prohibited_content|safety"
+)
 _POLICY = re.compile(
-    r"(?i)content[_ ](?:filter|policy|management)|usage polic|moderation|safety|prohibited"
-    r"|invalid_prompt"
+    r"(?i)\b(?:blocked|flagged|filtered|rejected|refused|violat\w+|triggering)\b.{0,80}"
+    r"(?:content[_ ](?:filter|polic|management)|usage polic|moderation|\bsafety\b|prohibited)"
+    r"|(?:content[_ ](?:filter|policy)|moderation|\bsafety\b).{0,40}\b(?:blocked|flagged|violation)"
 )
 _TOO_LONG = re.compile(r"(?i)context[_ ](?:length|size|window)|too long|too many (?:input )?tokens")
 _RAN_OUT = re.compile(r"(?i)could not finish the message|(?:limit|max_tokens) was reached")
@@ -87,7 +93,8 @@ def read_error(status: int, body: object) -> Reply:
     detail = f"HTTP {status}: {message_of(body)}"
     if status == 400 and _RAN_OUT.search(said):
         return Reply(Completion("", "length", _CUT), ran_out=True, reasoned=True)
-    if status in (400, 403, 422) and _POLICY.search(said):
+    is_policy = _POLICY_CODE.fullmatch(str(error.get("code"))) or _POLICY.search(message_of(body))
+    if status in (400, 403, 422) and is_policy:
         return Reply(Completion("", "refusal", detail))
     if status == 413 or _TOO_LONG.search(said):
         return Reply(Completion("", "length", detail))

@@ -6,7 +6,8 @@ import re
 # Tokenizers first split text into words, numbers and runs of signs, and never join across those.
 _PIECE = re.compile(r"[^\w\s]?[^\W\d]+|\d+|[^\w\s]+")
 _MARGIN = 0.9
-_SMALLEST_CONTEXT = 2048
+#: Ollama keeps half of its context of a prompt that overflows, and its smallest is 2,048.
+_SMALLEST_CUT = 1024
 _NEARLY = 8
 
 
@@ -21,5 +22,5 @@ def was_cut(text: str, tokens_read: int) -> bool:
     if tokens_read < _MARGIN * len(_PIECE.findall(text)):
         return True
     context = 1 << round(math.log2(tokens_read))
-    fills_a_context = context >= _SMALLEST_CONTEXT and abs(context - tokens_read) <= _NEARLY
+    fills_a_context = context >= _SMALLEST_CUT and abs(context - tokens_read) <= _NEARLY
     return fills_a_context and estimate(text) > context
