@@ -67,3 +67,13 @@ def test_only_html_converts():
     assert convert(notes, "markdown", None) is notes
     with pytest.raises(FalsetrailError, match=r"cv\.md: cannot convert markdown to pdf"):
         convert(notes, "pdf", None)
+
+
+def test_an_address_in_a_narrow_column_stays_on_one_line_of_the_pdf(browser):
+    from pages import html, page
+
+    from falsetrail.formats.pdf.pages import pdf_text
+
+    email = "maximiliane.varro-quill@harbour-office.example"
+    narrow = page(html(f'<p style="width:9em;overflow-wrap:anywhere">Write to {email}</p>'))
+    assert email in pdf_text(convert(narrow, "pdf", browser).data)

@@ -1,5 +1,6 @@
 """An HTML profile as a PDF, Word or Markdown file, for comparing formats."""
 
+import re
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -7,10 +8,14 @@ from bs4 import BeautifulSoup, Tag
 
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError
+from falsetrail.markup.decoding import Edit, splice
 
 if TYPE_CHECKING:
     from falsetrail.browser import Browser
 
+_EMAIL = re.compile(
+    r"(?<![\w.+&#-])[\w.+-]+(?:@|&#64;|&#x40;|&commat;)[\w-]+(?:(?:\.|&#46;)[\w-]+)+"
+)
 _SUFFIXES = {"pdf": ".pdf", "docx": ".docx", "markdown": ".md"}
 
 
@@ -32,7 +37,7 @@ def convert(document: Document, format: Format, browser: "Browser") -> Document:
             f"HTML converts to {', '.join(_SUFFIXES)}"
         )
     if format == "pdf":
-        data = browser.print_to_pdf(document)
+        data = browser.print_to_pdf(_with_unbroken_emails(document))
     elif format == "docx":
         from falsetrail.bench.datasets.html_to_word import write_word
 
@@ -43,6 +48,17 @@ def convert(document: Document, format: Format, browser: "Browser") -> Document:
         converter = MarkdownConverter(heading_style="atx", table_infer_header=True, strip=["img"])
         data = (converter.convert_soup(_content(document)).strip() + "\n").encode()
     return Document(str(PurePosixPath(document.name).with_suffix(_SUFFIXES[format])), format, data)
+
+
+def _with_unbroken_emails(document: Document) -> Document:
+    """A narrow column would break one over two lines, and so act as a defence of its own."""
+    page = document.page
+    edits = (
+        Edit(*match.span(), f'<nobr style="white-space:nowrap">{match[0]}</nobr>')
+        for token in range(0, len(page.tokens), 2)
+        for match in _EMAIL.finditer(page.source, *page.span(token))
+    )
+    return document.with_text(splice(page.source, edits))
 
 
 def _content(document: Document) -> Tag:
