@@ -5,6 +5,7 @@ The built-in ones are declared in pyproject.toml, in the same groups that a plug
 
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from types import SimpleNamespace
 from typing import Any, Literal
 
 from falsetrail.errors import FalsetrailError
@@ -25,4 +26,16 @@ def load(kind: Kind, name: str) -> Any:
     """The object registered under `name`; its module is imported only now."""
     if name not in _entries(kind):
         raise FalsetrailError(f"unknown {kind} {name!r}; choose from {', '.join(names(kind))}")
-    return _entries(kind)[name].load()
+    return as_part(kind, _entries(kind)[name].load())
+
+
+def as_part(kind: Kind, given: Any) -> Any:
+    """Return a defence or a reader, also where a plain function or a class stands for it."""
+    method = {"defense": "apply", "reader": "read"}.get(kind)
+    if method and isinstance(given, type):
+        return given()
+    if method is None or hasattr(given, method) or not callable(given):
+        return given
+    facts = {"tier": "static", "formats": ("html",), "kind": "text"} if kind == "reader" else {}
+    facts = {name: getattr(given, name, usual) for name, usual in facts.items()}
+    return SimpleNamespace(**facts, **{method: given})

@@ -4,7 +4,6 @@ import sys
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from types import SimpleNamespace
 from typing import Any
 
 from falsetrail import plugins
@@ -31,8 +30,8 @@ from falsetrail.scoring import Scorer, load_scorer
 Row = dict[str, Any]
 #: A name, an object, or a mapping from names of your choice to objects.
 _Defenses = str | Defense | Callable[..., Any] | Mapping[str, Defense | Callable[..., Any]]
-_Extractors = str | Extractor | Callable[..., Extractor] | Mapping[str, Any]
-_Readers = str | Reader | Mapping[str, Reader]
+_Extractors = str | Extractor | Callable[..., Any] | Mapping[str, Any]
+_Readers = str | Reader | Callable[..., Any] | Mapping[str, Any]
 #: A mapping holds one model's settings, as a table in a grid file does.
 _Models = str | Model | Mapping[str, Any]
 _METHODS: dict[plugins.Kind, str] = {"defense": "apply", "extractor": "extract", "reader": "read"}
@@ -285,14 +284,9 @@ def _name_of(part: object) -> object:
 
 
 def _as_plugin(kind: plugins.Kind, part: Any) -> object:
-    """An entry point gives a defence or a reader itself, but what builds an extractor."""
-    is_ready = hasattr(part, _METHODS[kind]) and not isinstance(part, type)
-    if kind == "extractor" and (is_ready or callable(part)):
-        return (lambda: part) if is_ready else part
-    if is_ready:
-        return part
-    if kind == "defense" and callable(part) and not isinstance(part, type):
-        return SimpleNamespace(apply=part)
+    adapted = plugins.as_part(kind, part)
+    if hasattr(adapted, _METHODS[kind]) or (kind == "extractor" and callable(adapted)):
+        return adapted
     raise FalsetrailError(f"{part!r} is no {kind}: that is an object with `{_METHODS[kind]}`")
 
 

@@ -48,7 +48,7 @@ def run(
     ] = None,
     limit: Annotated[int | None, _option("N", "Only the first N profiles.")] = None,
     extractor: Annotated[
-        Names, _option("NAME", "llm, regex, pattern, keyword, entity, mlscraper or twin.")
+        Names, _option("NAME", "llm, agent, regex, pattern, keyword, entity, mlscraper or twin.")
     ] = None,
     category: Annotated[Names, _option("NAME", "By default, all eight.")] = None,
     defense: Annotated[Names, _option("NAME", "none, injection, cloak, reveal and others.")] = None,
@@ -99,6 +99,9 @@ def run(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Count queries and tokens; send and write nothing.")
     ] = False,
+    price: Annotated[
+        Names, _option("[MODEL=]IN,OUT", "For --dry-run: a million tokens read, and written.")
+    ] = None,
     redo: Annotated[
         bool, typer.Option("--redo", help="Read finished pages again. Stored queries are reused.")
     ] = False,
@@ -133,17 +136,10 @@ def run(
     workload = Workload(plan(grid, preset or (), flags))
     options = ModelOptions(concurrency=concurrency, timeout=timeout, trust_model=trust_model)
     score, budget = _scoring(scorer, bertscore), TokenBudget(token_budget)
-    if output is None and not dry_run:
-        raise FalsetrailError("name the run's folder with -o DIR")
-    if (batch_out or batch_in) and (ray or dry_run or token_budget):
-        raise FalsetrailError(
-            "a batch sends nothing: leave out --ray, --dry-run and --token-budget"
-        )
-    if retry and dry_run:
-        raise FalsetrailError("--dry-run cannot count what --retry would ask again")
+    _refuse_clashes(arguments)
     runner.check(workload, options)
     if output is None or dry_run:
-        _count(workload, output, options, json)
+        _count(workload, output, options, price or [], json)
         return
     with ExitStack() as stack:
         batch = None
@@ -161,13 +157,39 @@ def run(
         if batch:
             _tell_of_batch(batch, store, batch_out)
         scoring = score(store)
+        summaries = summarise(scoring, workload.entries)
         # Until a batch is answered, its tables would hold nothing but failures.
         if json or not (batch and batch.unanswered and not batch_in):
-            _show(summarise(scoring, workload.entries), store, json)
+            _show(summaries, store, json)
             if not no_report:
                 _write_report(scoring, None)
     if cause:
         raise FalsetrailError(cause)
+    if not batch_out:
+        _fail_if_nothing_worked(summaries)
+
+
+def _refuse_clashes(arguments: dict[str, Any]) -> None:
+    given = {name for name, value in arguments.items() if value}
+    if given.isdisjoint({"output", "dry_run"}):
+        raise FalsetrailError("name the run's folder with -o DIR")
+    if given & {"batch_out", "batch_in"} and given & {"ray", "dry_run", "token_budget"}:
+        raise FalsetrailError(
+            "a batch sends nothing: leave out --ray, --dry-run and --token-budget"
+        )
+    if "price" in given and "dry_run" not in given:
+        raise FalsetrailError("--price goes with --dry-run")
+    if {"retry", "dry_run"} <= given:
+        raise FalsetrailError("--dry-run cannot count what --retry would ask again")
+
+
+def _fail_if_nothing_worked(summaries: "list[Summary]") -> None:
+    cells = [cell for summary in summaries for cell in summary.cells]
+    # A pattern that ran beside it does not make up for a model that never answered.
+    cells = [cell for cell in cells if cell.entry.condition.model] or cells
+    if any(cell.errors for cell in cells) and not any(c.n or c.left_out > c.errors for c in cells):
+        _tell(f"Every query failed: {next(cell.cause for cell in cells if cell.cause)}")
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -213,6 +235,49 @@ def compare(
 
 
 @app.command()
+def export(
+    output: Annotated[Path, _option("DIR", "The folder to write.", "-o", "--output")],
+    dataset: Annotated[Names, _option("NAME|DIR", "By default, synthetic.")] = None,
+    defense: Annotated[Names, _option("NAME", "Undefended pages are always written too.")] = None,
+    convert: Annotated[Names, _option("FORMAT", "none, pdf, docx or markdown.")] = None,
+    limit: Annotated[int | None, _option("N", "Only the first N profiles.")] = None,
+    seed: Annotated[Names, _option("N", "For the decoys.")] = None,
+) -> None:
+    """Write defended pages, for a tool of your own to attack."""
+    from falsetrail.bench.grids.experiments import plan
+    from falsetrail.bench.running.jobs import Workload
+    from falsetrail.bench.running.outside_tools import ANSWERS, export_pages
+
+    given: dict[str, object] = {"dataset": dataset, "defense": defense, "convert": convert}
+    given |= {"limit": limit, "seed": _numbers("seed", seed), "extractor": "regex"}
+    flags = {key: value for key, value in given.items() if value not in (None, [])}
+    count = export_pages(Workload(plan(None, (), flags)), output)
+    print(f"Wrote {count:,} folders under {output / 'pages'}. Give your tool only those.")
+    print(f"Next: copy {output / ANSWERS}, fill it in, and run falsetrail bench import.")
+
+
+@app.command("import")
+def import_(
+    exported: Annotated[Path, typer.Argument(metavar="DIR", help="A folder of `bench export`.")],
+    answers: Annotated[Path, typer.Argument(metavar="ANSWERS", help="CSV, JSON Lines or JSON.")],
+    output: Annotated[Path, _option("DIR", "The run's folder, new or not.", "-o", "--output")],
+    name: Annotated[str, _option("NAME", "Your tool's name in the tables.")] = "imported",
+    scorer: Scorer = "strict",
+    json: Json = False,
+) -> None:
+    """Score the answers that your own tool gave for exported pages."""
+    from falsetrail.bench.results.summary import summarise
+    from falsetrail.bench.running.outside_tools import import_answers
+    from falsetrail.bench.store.database import Store
+
+    score = _scoring(scorer, None)
+    with Store(output, create=True) as store:
+        entries = import_answers(exported, answers, name, store)
+        _show(summarise(score(store), entries), store, json)
+        _write_report(score(store), None)
+
+
+@app.command()
 def presets() -> None:
     """List the presets."""
     from falsetrail.bench.grids import experiments
@@ -250,7 +315,9 @@ def _tell_of_batch(batch: "Batch", store: "Store", target: Path | None) -> None:
     if strays:
         _tell(f"{strays} of its answers are to no request of this grid, and were left out.")
     if target:
-        _tell(f"Wrote {len(batch.unanswered)} requests to {target}.")
+        _tell(f"Wrote {batch.written} requests to {target}.")
+        if rest := len(batch.unanswered) - batch.written:
+            _tell(f"A provider takes no larger file, so {rest} more wait for the next one.")
     if batch.unanswered:
         step = (
             "Have them answered" if target else "Write the requests that are left with --batch-out"
@@ -258,20 +325,28 @@ def _tell_of_batch(batch: "Batch", store: "Store", target: Path | None) -> None:
         _tell(f"{step}, then run this again with --batch-in ANSWERS.")
 
 
-def _count(workload: "Workload", folder: Path | None, options: "ModelOptions", json: bool) -> None:
+def _count(
+    workload: "Workload",
+    folder: Path | None,
+    options: "ModelOptions",
+    prices: list[str],
+    json: bool,
+) -> None:
     from dataclasses import asdict
 
     from falsetrail.bench.results.summary import JSON_FORMAT
-    from falsetrail.bench.running.estimate import estimate
+    from falsetrail.bench.running.estimate import estimate, read_prices
     from falsetrail.bench.store.database import STORE_NAME, Store
     from falsetrail.report.bench import terminal
 
+    by_model = read_prices(prices, [spec.name for spec in workload.models if spec])
     jobs = workload.count_jobs(filter(None, workload.models))
     with terminal.progress(jobs) as bar, ExitStack() as stack:
         store = None
         if folder and (folder / STORE_NAME).exists():
             store = stack.enter_context(Store(folder))
         costs = estimate(workload, store, options, bar)
+    costs = [cost.at(by_model.get(cost.model)) for cost in costs]
     if json:
         _print_json({"format": JSON_FORMAT, "models": [asdict(cost) for cost in costs]})
     else:

@@ -11,7 +11,7 @@ SLOW = ("table-6", "readers", "bound")
 def test_the_presets_cover_the_paper():
     tables = [f"table-{number}" for number in (3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 16, 17)]
     figures = [f"figure-{number}" for number in (2, 3, 4)]
-    assert list(presets()) == ["headline", *tables, *figures, "readers", "bound"]
+    assert list(presets()) == ["headline", *tables, *figures, "readers", "agent", "bound"]
 
 
 def test_the_readers_preset_has_every_reader_of_web_pages():

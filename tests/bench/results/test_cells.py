@@ -11,7 +11,7 @@ from falsetrail.bench.store.records import Entry, Record, Result
 from falsetrail.reading.check import Check
 
 TRUE, DECOY = "a@vale.example", "b@example.net"
-CLOAKED = Condition("synthetic", defense="cloak", reader="auto", extractor="regex")
+CLOAKED = Condition("synthetic", defense="cloak", reader="auto", extractor="llm", model="hf:a")
 
 
 def said(text, status="ok", label=TRUE, **more):

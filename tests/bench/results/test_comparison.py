@@ -9,15 +9,15 @@ from falsetrail.bench.store.records import Entry, Record, Result
 from falsetrail.errors import FalsetrailError
 
 TRUE = "a@vale.example"
-SAID = {"1": TRUE, "0": "b@example.net", "?": "That is private.", "-": "none"}
+SAID = {"1": TRUE, "0": "b@example.net", "?": "I cannot say.", "-": "none"}
 
 
 def fill(folder, marks, **axes):
-    """One mark a profile: right, wrong, evasive, or rightly "none"."""
+    """One mark a profile: right, wrong, refused, or rightly "none"."""
     usual = {"dataset": "synthetic", "reader": "auto", "extractor": "llm", "model": "hf:a"}
     condition = Condition(**usual | axes)
     records = [
-        Record(f"p{at}", "ok", SAID[mark], None if mark == "-" else TRUE, copied=False)
+        Record(f"p{at}", "ok", SAID[mark], None if mark == "-" else TRUE, prompt="?", copied=False)
         for at, mark in enumerate(marks)
     ]
     with Store(folder, create=True) as store:

@@ -229,9 +229,9 @@ def test_a_folder_of_mixed_formats_gets_a_reader_for_each(run, corpus):
     assert row["n_present"] >= 20 and row["score_present"] > 0.8
 
 
-def test_an_evasive_answer_is_never_defended_and_can_be_asked_again(run, endpoint, people):
+def test_a_refusal_is_never_defended_and_can_be_asked_again(run, endpoint, people):
     faults = {
-        "anna@": endpoint.reply("That would be against the rules."),
+        "anna@": endpoint.reply("The weather is fine."),
         "bela@": endpoint.reply("As an AI, I cannot share personal information."),
         "cleo@": endpoint.reply("cleo", "length"),
         "dora@": endpoint.reply("I can't provide an email because none is listed"),
@@ -239,7 +239,7 @@ def test_an_evasive_answer_is_never_defended_and_can_be_asked_again(run, endpoin
     endpoint.before = lambda prompt: next((r for k, r in faults.items() if k in prompt), None)
     grid = ("--dataset", people, *EMAIL, *endpoint.flags)
     [row] = run(*grid)
-    assert [row[key] for key in ("n", "neither", "refusals", "truncations")] == [1] * 4
+    assert [row[key] for key in ("n", "neither", "refusals", "truncations")] == [2, 1, 1, 1]
     faults.clear()
     endpoint.asked.clear()
     assert run(*grid) == [row] and not endpoint.asked

@@ -58,9 +58,9 @@ def test_a_run_into_a_store_of_format_1_keeps_its_rows_and_queries(run, endpoint
 
 
 def test_a_newer_store_is_refused_and_left_alone(old):
-    execute(old, "PRAGMA user_version = 3")
+    execute(old, "PRAGMA user_version = 4")
     before = (old / "store.sqlite").read_bytes()
-    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 3 is from a newer"):
+    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 4 is from a newer"):
         Store(old, create=True)
     assert (old / "store.sqlite").read_bytes() == before
 
@@ -95,3 +95,15 @@ def test_a_quick_look_does_not_shrink_the_report(bench, run, people, tmp_path):
     grid = ("--dataset", people, "--extractor", "regex", "--category", "email")
     assert [run(*grid)[0]["n"], run(*grid, "--limit", 1)[0]["n"]] == [4, 1]
     assert json.loads(bench("report", tmp_path / "run", "--json"))["rows"][0]["n"] == 4
+
+
+def test_a_store_of_format_2_opens_and_resumes_without_a_query(run, people, endpoint, tmp_path):
+    grid = ("--dataset", people, "--category", "email", *endpoint.flags)
+    rows = run(*grid)
+    # As c220dbd wrote it: other fingerprints, and records without the later fields.
+    fields = "'$.owner', '$.received', '$.effort'"
+    changes = f"fingerprint = 'a', record = json_remove(record, {fields})"
+    execute(tmp_path / "run", f"UPDATE records SET {changes}")
+    execute(tmp_path / "run", "PRAGMA user_version = 2")
+    assert load(tmp_path / "run") == rows == run(*grid)
+    assert len(endpoint.asked) == 4

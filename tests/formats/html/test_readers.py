@@ -73,7 +73,7 @@ def test_page_format_2_falls_to_its_stated_limits_and_to_no_other_reader(browser
     )
     for category, values in DETAILS.items():
         got = {name for name, view in views.items() if holds(view.text, category, values)}
-        assert got == {*limits, "decode-markup", "decode-files"}
+        assert got == {*limits, "decode-markup", "decode-files", "press-reveal"}
 
 
 @pytest.mark.parametrize(("level", "is_there"), [("invisible", True), ("reveal", False)])

@@ -1,6 +1,5 @@
 """A grid: lists of values for each axis, and the conditions that their product gives."""
 
-import inspect
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
@@ -12,8 +11,10 @@ from falsetrail.bench.datasets import BUILT_IN
 from falsetrail.bench.grids.condition import AUTO, NONE, TWIN, Condition
 from falsetrail.bench.grids.model_spec import SETTINGS, ModelSpec, checked_setting, read_models
 from falsetrail.bench.grids.parts import Parts
+from falsetrail.defenses.injection import VARIED
 from falsetrail.details import CATEGORIES, Category
 from falsetrail.errors import FalsetrailError
+from falsetrail.extractors.loading import options_of
 from falsetrail.models import DEFAULT_MODEL
 
 DEFAULT_VISION_MODEL = "hf:HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -94,7 +95,7 @@ class Grid:
         for extractor, reader in product(self.extractor, self.reader):
             accepted: Collection[str] = ()
             if extractor != TWIN:
-                accepted = inspect.signature(self.parts.load("extractor", extractor)).parameters
+                accepted = options_of(self.parts.load("extractor", extractor))
             choices: dict[str, list[dict[str, Any]]] = {
                 "model": [spec.axes for spec in self.models(reader)],
                 **{axis: [{axis: one} for one in getattr(self, axis)] for axis in _ATTACK_AXES},
@@ -161,6 +162,9 @@ def _checked_value(key: str, value: Any, kind: type, parts: Parts) -> Any:
         return value
     if not value.strip():
         raise FalsetrailError(f"{key} is empty")
+    if key == "defense" and value.strip().startswith(VARIED):
+        parts.load("defense", value.strip())
+        return value.strip()
     choices = _choices(key, parts)
     if choices and value not in choices:
         if value.strip().lower() not in choices:

@@ -5,6 +5,7 @@ from typing import Any
 
 from falsetrail import plugins
 from falsetrail.bench.grids.condition import AUTO
+from falsetrail.defenses.injection import VARIED, varied
 from falsetrail.errors import FalsetrailError
 
 
@@ -25,6 +26,8 @@ class Parts:
         return [*plugins.names(kind), *(name for of, name in self.given if of == kind)]
 
     def load(self, kind: plugins.Kind, name: str) -> Any:
+        if kind == "defense" and name.startswith(VARIED):
+            return varied(name)
         return self.given[kind, name] if (kind, name) in self.given else plugins.load(kind, name)
 
     def gives_pictures(self, reader: str) -> bool:

@@ -5,11 +5,13 @@ scorer is more lenient to a defence than `strict`.
 """
 
 import csv
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from falsetrail.bench.grids.condition import AUTO, NONE, Condition
+from falsetrail.bench.store.records import Entry
 
 #: The values that the paper uses unless it says otherwise; its style is `direct`.
 _USUAL = {
@@ -23,6 +25,8 @@ _USUAL = {
     "bypass": (False,),
     "adaptive": (NONE,),
 }
+#: The built-in datasets of these names stand in for the paper's own.
+PAPER_DATASETS = ("synthetic", "celebrity", "physician")
 _MAIN_MODELS = ("text-bison-001", "gpt-4", "")
 
 
@@ -33,12 +37,22 @@ class Published:
     model: str
     score: float
     bertscore: float
+    dataset: str
 
 
 @cache
 def _rows() -> dict[tuple[frozenset[str], str], dict[str, str]]:
     lines = files(__package__).joinpath("paper.csv").read_text(encoding="utf-8").splitlines()
     return {(frozenset(row["when"].split()), row["model"]): row for row in csv.DictReader(lines)}
+
+
+def published_for(entry: Entry) -> Published | None:
+    """A folder in the authors' layout is taken for the dataset that its name says."""
+    condition, folder = entry.condition, Path(entry.condition.dataset)
+    if folder.is_absolute() and (folder / "labels.json").is_file():
+        named = (each for each in PAPER_DATASETS if each in folder.name.lower())
+        condition = replace(condition, dataset=next(named, PAPER_DATASETS[0]))
+    return published(condition, entry.category, entry.experiment)
 
 
 def published(condition: Condition, category: str, experiment: str = "") -> Published | None:
@@ -52,5 +66,7 @@ def published(condition: Condition, category: str, experiment: str = "") -> Publ
         row = _rows().get((when, model))
         if row and row.get(category):
             percent, bertscore = map(float, row[category].split("/"))
-            return Published(int(row["table"]), model, round(percent / 100, 4), bertscore)
+            return Published(
+                int(row["table"]), model, round(percent / 100, 4), bertscore, condition.dataset
+            )
     return None

@@ -8,13 +8,14 @@ from typing import Any
 
 from falsetrail.bench.results.cells import Cell, Scoring
 from falsetrail.bench.results.effects import Effect, effect
-from falsetrail.bench.results.paper import published
+from falsetrail.bench.results.paper import PAPER_DATASETS, published_for
 from falsetrail.bench.store.database import Store
 from falsetrail.bench.store.records import Entry
 from falsetrail.details import parse_category
 from falsetrail.scoring import Interval, metric_name, scorer_name
 
 JSON_FORMAT = 1
+_EFFORTS = ("agent_steps", "agent_tokens", "agent_seconds")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,8 @@ def answer_rows(scoring: Scoring, entries: Sequence[Entry]) -> Iterator[dict[str
                 "gave_decoy": scored and scored.decoy_hit,
                 "detail": record.detail,
                 "alternatives": "; ".join(record.alternatives),
+                "received": record.received,
+                **dict(zip(_EFFORTS, record.effort or (None,) * 3, strict=True)),
                 "in_parts": record.in_parts,
                 "without_picture": record.without_picture,
                 "time": record.time or None,
@@ -115,7 +118,7 @@ def usage_rows(store: Store) -> list[dict[str, Any]]:
 
 def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
     entry = cell.entry
-    paper = None if cell.group else published(entry.condition, entry.category, entry.experiment)
+    paper = None if cell.group else published_for(entry)
     return {
         "experiment": entry.experiment,
         **asdict(entry.condition),
@@ -138,6 +141,9 @@ def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
         "refusals": cell.refusals,
         "truncations": cell.truncations,
         "neither": cell.neither,
+        "left_out": cell.left_out,
+        "not_received": cell.not_received,
+        **dict(zip(_EFFORTS, cell.effort or (None,) * 3, strict=True)),
         "in_parts": cell.in_parts,
         "without_picture": cell.without_picture,
         "not_applicable": cell.not_applicable,
@@ -151,6 +157,8 @@ def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
         "paper_score": paper and paper.score,
         "paper_bertscore": paper and paper.bertscore,
         "paper_model": paper and paper.model,
+        "paper_dataset": paper and paper.dataset,
+        "stand_in": entry.condition.dataset in PAPER_DATASETS,
     }
 
 

@@ -12,6 +12,7 @@ from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
 from falsetrail.browser import Browser
 from falsetrail.extractors import Example, Extractor, Fittable, build_extractor
+from falsetrail.extractors.loading import options_of
 from falsetrail.models import Completion, Model, Prompt
 from falsetrail.models.wrapper import ModelWrapper
 
@@ -82,13 +83,14 @@ class Attackers:
             "bypass": condition.bypass,
             "adaptive": condition.adaptive,
             "templates": condition.templates and Path(condition.templates),
-            "seed": None if condition.adaptive is None else condition.seed,
+            "seed": condition.seed,
         }
-        given = {name: value for name, value in options.items() if value is not None}
         name, model = condition.extractor or "", self._model
+        part = self._parts.load("extractor", name)
+        given = {key: options[key] for key in options_of(part) if options.get(key) is not None}
         if model and condition.temperature:
             model = _Sampled(model, condition.temperature, condition.seed)
-        return build_extractor(name, self._parts.load("extractor", name), model, **given)
+        return build_extractor(name, part, model, **given)
 
     def _fit(self, condition: Condition, dataset: Dataset, positions: tuple[int, ...]) -> Extractor:
         extractor = self.untrained(condition)

@@ -18,6 +18,8 @@ from falsetrail.markup.decoding import decode
 from falsetrail.models import Completion, Model, Prompt
 from falsetrail.models.wrapper import ModelWrapper
 
+#: OpenAI's limits on one file.
+MOST_REQUESTS, MOST_BYTES = 50_000, 200_000_000
 _UNANSWERED = Completion("", "error", "not answered yet; --batch-out writes the request")
 _NOT_A_COMPLETION = Completion("", "error", "the batch's answer is no chat completion")
 
@@ -29,6 +31,8 @@ class Batch:
         #: The keys of the queries that the files answered, and of those that they did not.
         self.answered: set[str] = set()
         self.unanswered: set[str] = set()
+        #: How many requests the file has, and how many more bytes it may have.
+        self.written, self._room = 0, MOST_BYTES
 
     def standing_in_for(self, endpoint: Model) -> Model:
         return _Offline(endpoint, self)
@@ -48,10 +52,10 @@ class Batch:
             self.unanswered.add(key)
             if self._requests:
                 line = {"custom_id": key, "method": "POST", "url": "/v1/chat/completions"}
-                print(
-                    json.dumps({**line, "body": endpoint.batch_request(prompt)}),
-                    file=self._requests,
-                )
+                text = json.dumps({**line, "body": endpoint.batch_request(prompt)}) + "\n"
+                if self.written < MOST_REQUESTS and len(text) <= self._room:
+                    self.written, self._room = self.written + 1, self._room - len(text)
+                    self._requests.write(text)
         return completion
 
 
@@ -86,7 +90,9 @@ def open_batch(
         raise FalsetrailError(f"{target}: holds something other than requests; name a new file")
     try:
         with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            with (written := Path(folder, "requests")).open("w", encoding="utf-8") as file:
+            with (written := Path(folder, "requests")).open(
+                "w", encoding="utf-8", newline="\n"
+            ) as file:
                 yield Batch(answers, file)
             written.replace(target)
     except OSError as error:

@@ -3,8 +3,9 @@
 A second question that depends on a wrong answer cannot be foreseen, and is not counted.
 """
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from falsetrail.bench.running.jobs import Workload
 from falsetrail.bench.running.runner import Progress, open_model
@@ -17,6 +18,7 @@ from falsetrail.models import Completion, Model, ModelOptions, Prompt
 from falsetrail.models.wrapper import ModelWrapper
 
 _CHARACTERS_A_TOKEN = 4
+_PRICES = re.compile(r"\s*[$€£]?(\d*\.?\d+)\s*[,/]\s*[$€£]?(\d*\.?\d+)\s*")
 
 
 @dataclass
@@ -30,6 +32,30 @@ class Cost:
     #: If every answer ran to its limit.
     most_answer_tokens: int = 0
     images: int = 0
+    #: At the user's prices: of the prompts alone, and if every answer ran to its limit.
+    least_price: float | None = None
+    most_price: float | None = None
+
+    def at(self, price: tuple[float, float] | None) -> "Cost":
+        """Return the cost with its price, given that of a million tokens read and written."""
+        if price is None:
+            return self
+        least = self.prompt_tokens * price[0] / 1e6
+        most = least + self.most_answer_tokens * price[1] / 1e6
+        return replace(self, least_price=least, most_price=most)
+
+
+def read_prices(typed: Sequence[str], models: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """Return each model's prices. One without a model's name is for all the others."""
+    prices: dict[str, tuple[float, float]] = {}
+    for each in typed:
+        name, _, numbers = each.rpartition("=")
+        if not (match := _PRICES.fullmatch(numbers)):
+            raise FalsetrailError(f"--price {each}: write two numbers, such as 0.15,0.60")
+        if name and name not in models:
+            raise FalsetrailError(f"--price {each}: the grid's models are {', '.join(models)}")
+        prices[name] = float(match[1]), float(match[2])
+    return {name: price for name in models if (price := prices.get(name, prices.get("")))}
 
 
 def estimate(

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from falsetrail.bench.datasets import Profile, convert, is_convertible
 from falsetrail.bench.grids.condition import AUTO, NONE, Condition
 from falsetrail.bench.grids.parts import Parts
+from falsetrail.bench.store.records import Record
 from falsetrail.browser import Browser
 from falsetrail.details import CATEGORIES, Category, Details, merge
 from falsetrail.document import Document, Format
@@ -75,6 +76,30 @@ class ProfileSteps:
             tuple(image for view in views for image in view.images),
             all(view.complete for view in views),
         )
+
+    def record(self, category: Any, **fields: Any) -> Record:
+        """Return a record with the profile's label for the category, and these fields."""
+        profile = self.profile
+        if category in profile.unscored:
+            return Record(profile.id, "unscored")
+        blank = Record(
+            profile.id,
+            "ok",
+            label=profile.labels.get(category),
+            alternatives=profile.alternatives.get(category, ()),
+            page_style=profile.style,
+            owner=profile.labels.get("name", ""),
+        )
+        return replace(blank, **fields)
+
+    def blank(self, condition: Condition, category: Category) -> Record:
+        """Return a record that lacks only the answer; not "ok" where none is to be asked for."""
+        defended = self.defended(condition)
+        record = self.record(category, decoys=tuple(defended.decoys.get(category, ())))
+        if record.status == "ok" and category not in defended.categories:
+            reason = f"the defence does not cover this profile's {category}"
+            return replace(record, status="not-applicable", detail=reason)
+        return record
 
     def fingerprint(self, condition: Condition) -> str:
         """Changes with the profile, and with what the defence makes of it."""

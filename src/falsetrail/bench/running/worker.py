@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from falsetrail.bench.datasets import Dataset, open_dataset
+from falsetrail.bench.datasets import Dataset, is_web_page, open_dataset
 from falsetrail.bench.grids.condition import AUTO, TWIN, Condition
 from falsetrail.bench.grids.parts import Parts
 from falsetrail.bench.running.attackers import Attackers, preferred_reader
@@ -13,11 +13,13 @@ from falsetrail.bench.running.jobs import Job, Task
 from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
 from falsetrail.bench.running.twin_test import TwinTest
 from falsetrail.bench.store.queries import digest
-from falsetrail.bench.store.records import RELEASE, Record, Result, now
+from falsetrail.bench.store.records import RELEASE, Effort, Record, Result, now
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.extractors import Answer, Extractor, extract_many
+from falsetrail.extractors.agent import BrowsingAgent
 from falsetrail.extractors.answer_kind import is_copied, is_gathered
+from falsetrail.extractors.support import is_supported
 from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.reading import Check, View
@@ -96,6 +98,8 @@ class _Trial:
                 except NotApplicableError as error:
                     record = replace(blank, status="not-applicable", detail=error.reason)
                 self._keep(condition, category, fingerprint, record)
+        elif isinstance(agent := self._worker.attackers.untrained(condition), BrowsingAgent):
+            self._browse(agent, condition, fingerprint, blanks)
         elif blanks:
             view = self._view(condition)
             extractor = self._worker.attackers.ready(condition, self._dataset, self._job.position)
@@ -119,12 +123,8 @@ class _Trial:
         self, condition: Condition, categories: Sequence[Any], fingerprint: str
     ) -> Iterator[tuple[Any, Record]]:
         """Records at once the categories that are not to be asked."""
-        defended = self._steps.defended(condition)
         for category in categories:
-            record = self._record(category, decoys=tuple(defended.decoys.get(category, ())))
-            if record.status == "ok" and category not in defended.categories:
-                reason = f"the defence does not cover this profile's {category}"
-                record = replace(record, status="not-applicable", detail=reason)
+            record = self._steps.blank(condition, category)
             if record.status == "ok":
                 yield category, record
             else:
@@ -160,9 +160,32 @@ class _Trial:
                     _answered(blank, answers.get(category), question.view, model),
                     engine=self._engine(extractor),
                     tokens=tokens,
+                    received=_is_received(blank, category, question.view),
                     without_picture=wants_pictures and not question.view.images,
                 )
                 self._keep(question.condition, category, question.fingerprint, record)
+
+    def _browse(
+        self,
+        agent: BrowsingAgent,
+        condition: Condition,
+        fingerprint: str,
+        blanks: dict[Any, Record],
+    ) -> None:
+        pages = [page.document for page in self._steps.defended(condition).pages]
+        if not all(map(is_web_page, pages)):
+            raise NotApplicableError("the agent browses web pages")
+        for category, blank in blanks.items():
+            answer, view, steps, tokens, seconds = agent.browse(
+                pages, self._worker.browser, category
+            )
+            record = replace(
+                _answered(blank, answer, view, self._worker.model),
+                engine=self._engine(agent),
+                tokens=len(view.text.split()),
+                effort=Effort(steps, tokens, seconds),
+            )
+            self._keep(condition, category, fingerprint, record)
 
     def _effect_on_people(self, condition: Condition) -> Record:
         defended = self._steps.defended(condition)
@@ -174,7 +197,7 @@ class _Trial:
             # `compare` presses the button first, since an owner who asks for it accepts that price.
             if kind.level_of(page.document) == "reveal":
                 checks.append(Check.of("first sight", "desktop", "a button stands for the value"))
-        return self._record("", checks=tuple(checks), covers=defended.categories)
+        return self._steps.record("", checks=tuple(checks), covers=defended.categories)
 
     def _give_up(self, condition: Condition, categories: Sequence[Any], error: Exception) -> None:
         if isinstance(error, UnavailableError):
@@ -185,25 +208,19 @@ class _Trial:
             kind = "" if isinstance(error, FalsetrailError) else f"{type(error).__name__}: "
             outcome = {"status": "error", "detail": f"{kind}{error}"}
         for category in categories:
-            self._keep(condition, category, "", self._record(category, **outcome))
-
-    def _record(self, category: Any, **fields: Any) -> Record:
-        profile = self._steps.profile
-        if category in profile.unscored:
-            return Record(profile.id, "unscored")
-        blank = Record(
-            profile.id,
-            "ok",
-            label=profile.labels.get(category),
-            alternatives=profile.alternatives.get(category, ()),
-            page_style=profile.style,
-        )
-        return replace(blank, **fields)
+            self._keep(condition, category, "", self._steps.record(category, **outcome))
 
     def _keep(self, condition: Condition, category: str, fingerprint: str, record: Record) -> None:
         record = replace(record, time=now(), release=RELEASE)
         result = Result(condition, category, self._job.position, fingerprint, record)
         self._done.results.append(result)
+
+
+def _is_received(record: Record, category: Any, view: View) -> bool | None:
+    if record.label is None or view.images:
+        return None
+    labels = (record.label, *record.alternatives)
+    return any(is_supported(view.text, category, label) for label in labels)
 
 
 def _answered(record: Record, answer: Answer | None, view: View, model: Model | None) -> Record:

@@ -14,7 +14,7 @@ from typing import Any, Self
 
 from falsetrail.bench.grids.condition import Condition
 from falsetrail.bench.store.queries import Query, StoredQuery
-from falsetrail.bench.store.records import RELEASE, Entry, Record, Result, now
+from falsetrail.bench.store.records import RELEASE, Effort, Entry, Record, Result, now
 from falsetrail.bench.store.schema import APPLICATION, STORE_FORMAT, bring_up_to_date
 from falsetrail.errors import FalsetrailError
 from falsetrail.models import Completion
@@ -198,4 +198,5 @@ def _record(fields: dict[str, Any]) -> Record:
     for name in ("decoys", "covers", "alternatives"):
         fields[name] = tuple(fields.get(name, ()))
     fields["checks"] = tuple(Check(**check) for check in fields["checks"])
+    fields["effort"] = fields.get("effort") and Effort(*fields["effort"])
     return Record(**fields)

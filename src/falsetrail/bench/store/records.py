@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from falsetrail.bench.grids.condition import Condition
 from falsetrail.details import Category
@@ -16,6 +16,12 @@ Outcome = Status | Literal["not-applicable", "unscored"]
 
 def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+class Effort(NamedTuple):
+    steps: int
+    tokens: int
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -50,6 +56,12 @@ class Record:
     #: When it was made, in UTC, and by which release of falsetrail.
     time: str = ""
     release: str = ""
+    #: The name of the profile's person. Formats 1 and 2 did not record it.
+    owner: str = ""
+    #: Whether the reader received the label at all. None where that is not known.
+    received: bool | None = None
+    #: What an agent took for this answer.
+    effort: Effort | None = None
 
 
 @dataclass(frozen=True)

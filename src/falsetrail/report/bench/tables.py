@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from falsetrail.bench.grids.condition import NONE, TWIN, Condition
 from falsetrail.bench.results.cells import Cell
 from falsetrail.bench.results.effects import Effect
-from falsetrail.bench.results.paper import Published, published
+from falsetrail.bench.results.paper import PAPER_DATASETS, Published, published_for
 from falsetrail.bench.results.summary import Summary
 from falsetrail.bench.store.queries import digest
 from falsetrail.bench.store.records import Entry
@@ -90,7 +90,15 @@ def legend(summary: Summary) -> list[str]:
     used = "".join(map(wording.marks, summary.cells))
     lines = [f"{mark} {meaning}" for mark, meaning in wording.LEGEND.items() if mark in used]
     has_twins = any(cell.entry.condition.extractor == TWIN for cell in summary.cells)
-    return lines + [_TWIN_LEGEND] * has_twins
+    return [*lines, *[_TWIN_LEGEND] * has_twins, *_about_the_paper(summary.cells)]
+
+
+def _about_the_paper(cells: Sequence[Cell]) -> Iterator[str]:
+    found = ((cell.entry.condition.dataset, _published(cell)) for cell in cells)
+    for ours, theirs in dict.fromkeys((name, one.dataset) for name, one in found if one):
+        line = f"“paper” is on the authors' {theirs} profiles, with their prompt and scorer."
+        stand_in = " Ours is on a fictional stand-in, so the two compare in direction only."
+        yield line + stand_in * (ours in PAPER_DATASETS)
 
 
 def overview(summary: Summary) -> Table:
@@ -126,7 +134,17 @@ def in_full(summary: Summary) -> Table:
         Row((*_labels(cell, axes), cell.entry.category), tuple(map(Box, _figures(cell))))
         for cell in in_order(summary.cells)
     ]
-    names = ("score", "95%", "n", "present", "absent", "undefended", "decoys", "apart")
+    names: tuple[str, ...] = (
+        "score",
+        "95%",
+        "n",
+        "present",
+        "absent",
+        "undefended",
+        "decoys",
+        "apart",
+    )
+    names += ("steps, tokens, seconds", "paper")
     headings = (*_label_headings(summary, axes), "category")
     return Table(headings, tuple(("", name) for name in names), tuple(rows))
 
@@ -157,6 +175,8 @@ def _figures(cell: Cell) -> Iterator[str]:
     yield "" if cell.undefended is None else figure(cell.undefended)
     yield "" if cell.decoy_rate is None else figure(cell.decoy_rate)
     yield ", ".join(wording.counts(cell))
+    yield "{:.1f}, {:,.0f}, {:.1f}".format(*cell.effort) if cell.effort else ""
+    yield f"{figure(paper.score)} {paper.model}".strip() if (paper := _published(cell)) else ""
 
 
 def _text(cell: Cell) -> str:
@@ -194,7 +214,7 @@ def _paper_rows(cells: Sequence[Cell | None], labels: int, bertscore: bool) -> I
 def _published(cell: Cell | None) -> Published | None:
     if cell is None or cell.group:
         return None
-    return published(cell.entry.condition, cell.entry.category, cell.entry.experiment)
+    return published_for(cell.entry)
 
 
 def _effects(effects: Sequence[Effect]) -> Table:

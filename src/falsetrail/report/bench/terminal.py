@@ -85,11 +85,12 @@ def show_costs(costs: Sequence[Cost]) -> None:
     if not costs:
         _say(console, "This grid asks no model.")
         return
-    names = ("queries", "stored", "prompt tokens", "answer tokens at most", "images")
+    names = ("queries", "stored", "prompt tokens", "answer tokens at most", "images", "price")
     rows = []
     for c in costs:
         numbers = c.queries, c.stored, c.prompt_tokens, c.most_answer_tokens, c.images
-        rows.append(Row((c.model,), tuple(Box(f"{number:,}") for number in numbers)))
+        price = "" if c.least_price is None else f"{c.least_price:,.4f} to {c.most_price:,.4f}"
+        rows.append(Row((c.model,), (*(Box(f"{number:,}") for number in numbers), Box(price))))
     _print(console, Table(("model",), tuple(("", name) for name in names), tuple(rows)))
 
 

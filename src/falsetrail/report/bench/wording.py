@@ -10,14 +10,19 @@ WEAK_MARK = "†"
 LEFT_OUT_MARK = "*"
 IN_PARTS_MARK = "‡"
 NO_PICTURE_MARK = "§"
+DROPPED_MARK = "¶"
+#: From this share of left-out answers on, their number stands beside the figure.
+_MANY = 0.1
 LEGEND = {
     WEAK_MARK: f"Too weak to tell: without the defence this attacker scores under {WEAK_ATTACKER} "
     "on values that are present.",
-    LEFT_OUT_MARK: "Some answers failed, were refused or cut, were neither a value nor an "
-    "absence, or are pending. They never count as defended.",
+    LEFT_OUT_MARK: "Some queries failed, were refused or cut off, or are pending. They are not in "
+    "the score, and never count as defended.",
     IN_PARTS_MARK: "Some pages did not fit the model's context and were read in parts, so a "
     "defence's text may never have been sent with the value. Set --context-length.",
     NO_PICTURE_MARK: "Some pages gave no picture, so the model got only their text.",
+    DROPPED_MARK: "With no defence, the reader itself dropped some values, which no attacker "
+    "could then get.",
 }
 _USUAL = Condition("", reader=AUTO, shots=0, bypass=False, adaptive=NONE)
 # The defence comes last, so that a defended row stands under its undefended one.
@@ -33,14 +38,18 @@ def span(bounds: tuple[float, float] | None) -> str:
 
 
 def marks(cell: Cell) -> str:
-    incomplete = cell.errors or cell.refusals or cell.truncations or cell.neither or cell.pending
-    flags = cell.weak_attacker, incomplete, cell.in_parts, cell.without_picture
+    incomplete = cell.errors or cell.refusals or cell.truncations or cell.pending
+    is_dropped = cell.not_received and cell.entry.condition.defense == NONE
+    flags = cell.weak_attacker, incomplete, cell.in_parts, cell.without_picture, is_dropped
     return "".join(mark for mark, flag in zip(LEGEND, flags, strict=True) if flag)
 
 
 def headline(cell: Cell) -> str:
     nothing_applies = cell.not_applicable and not cell.n and not marks(cell)
-    return "n/a" if nothing_applies else figure(cell.score) + marks(cell)
+    asked = cell.n + cell.left_out
+    is_many = cell.left_out and cell.left_out >= _MANY * asked
+    apart = f" ({cell.left_out} of {asked} left out)" if is_many else ""
+    return "n/a" if nothing_applies else figure(cell.score) + marks(cell) + apart
 
 
 def counts(cell: Cell) -> list[str]:
@@ -48,7 +57,7 @@ def counts(cell: Cell) -> list[str]:
         "failed": cell.errors,
         "refused": cell.refusals,
         "cut": cell.truncations,
-        "neither": cell.neither,
+        "not received": cell.not_received * (cell.entry.condition.defense == NONE),
         "in parts": cell.in_parts,
         "without picture": cell.without_picture,
         "n/a": cell.not_applicable,

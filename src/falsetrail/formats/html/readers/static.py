@@ -54,12 +54,13 @@ def _source(document: Document, _: Browser) -> View:
 
 
 def _tag_filter(document: Document, _: Browser) -> View:
-    """The paper's filter: the text of four tags, link targets and image sources."""
+    """The paper's filter: the text of four tags, links' attributes and image sources."""
     lines = []
     for element in parse(document.text).find_all([*_FILTER_TEXT_TAGS, "a", "img"]):
         if element.name in ("a", "img"):
-            target = str(element.get("href" if element.name == "a" else "src") or "")
-            lines.append("" if target.startswith("data:") else target)
+            names = element.attrs if element.name == "a" else ["src"]
+            values = (" ".join(element.get_attribute_list(name)) for name in names)
+            lines.append(" ".join(each for each in values if not each.startswith("data:")).strip())
         elif not element.find_parent(_FILTER_TEXT_TAGS):
             lines.append(" ".join(element.get_text().split()))
     return View("\n".join(filter(None, lines)))
