@@ -256,6 +256,10 @@ class Page:
         texts = (each for each in range(token + 1, limit, 2) if token not in self.ancestors(each))
         return "".join(self._shown[token + 1 : next(texts, limit)])
 
+    def shown_span(self, first: int, end: int) -> Span:
+        """Where the tokens from `first` up to `end` are in `text`."""
+        return Span(self._shown_starts[first], self._shown_starts[end])
+
     def line_after(self, token: int, reach: int = 400) -> str:
         """The first line of shown text from this token on."""
         start = self._shown_starts[token]
