@@ -34,11 +34,15 @@ _UNREACHABLE = (
     "falsetrail cannot edit the place that it comes from, such as a script that puts it together. "
     "Write it in the page's text instead."
 )
-_LOOK = "Open the copy and try it. Exclude the file in the settings, or keep that value public."
+_KEEP_PUBLIC = 'add data-falsetrail="public" to the element around that contact, which stays plain'
+_LOOK = (
+    f"Open the copy and try it. If it works for you, accept this finding. If not, {_KEEP_PUBLIC}."
+)
 _SCRIPT = (
     "A script of the site probably reads a contact as the page loads. Let it read when someone "
-    "acts, or keep that element public in the settings."
+    f"acts, or {_KEEP_PUBLIC}."
 )
+_TRY = "Open the copy and try that yourself. If it works, accept this finding."
 _NAME_IT = "Name such a contact with --also."
 
 # The run as a whole
@@ -49,7 +53,9 @@ NO_DETAILS = Kind(
     "No details were found, so nothing is protected.",
     "If there are some, give them with --also CATEGORY=VALUE.",
 )
-UNVERIFIED = Kind("unknown", "unverified", "The copy was not verified.")
+UNVERIFIED = Kind(
+    "unknown", "unverified", "The copy was not verified.", "Run it again without --no-verify."
+)
 NOTICE = Kind("note", "notice", "{notice}")
 
 # Files that were not read
@@ -60,7 +66,7 @@ UNREADABLE = Kind(
     "A file could not be read.",
     "Repair it, or exclude it in the settings.",
 )
-UNREADABLE_IN_AUDIT = Kind("unknown", "unreadable", "{error}")
+UNREADABLE_IN_AUDIT = Kind("unknown", "unreadable", "{error}", UNREADABLE.remedy)
 UNREAD_USUAL = Kind("note", "unread", "Not read: {kinds}.")
 UNREAD = Kind(
     "unknown",
@@ -72,6 +78,22 @@ UNREAD = Kind(
 # Contacts that stay plain
 
 LEFT = Kind("failure", "left", "The {label} is left in {place}.", "{remedy}")
+#: By how the place of a LEFT finding ends. Other places bring their own remedy.
+REMEDY_BY_PLACE = {
+    "a tag": "Browsers take <...> for a tag, and show nothing. Write &lt; and &gt; around it.",
+    "a stylesheet": "Take it out of the stylesheet, and write it in the page's text.",
+    "a drop-down list": "Show a name or a role in the list, and write the contact beside the list.",
+    "a text field": "Leave the field empty, or write the contact outside it.",
+    "the text of an inline SVG": "Write it in the page's text, outside the picture.",
+    "the text of a picture": "Take it out of the picture, and write it in the page's text.",
+    "a formula": "Write it outside the formula.",
+    "preformatted text": "Use <pre> in place of <xmp>.",
+    "a command": "To protect it there too, give it with --also {category}=VALUE",
+    "a redirect": 'Replace the <meta> tag with a link, <a href="mailto:...">, which is protected.',
+    "attribute of <form>": "Use the address of your form service that has an id in its place.",
+    "attribute of <input>": "Leave the field empty, or keep the recipient at your form service.",
+    "a form that falsetrail cannot edit": "Write it as plain text, with a space on either side.",
+}
 #: The place of a protected value that only the net found.
 OUT_OF_REACH = "a form that falsetrail cannot edit"
 ANCHOR = Kind(
@@ -101,20 +123,24 @@ POSSIBLE = Kind(
     "warning",
     "possible",
     "A possible {label} was not changed.",
-    "If it is one, confirm it with --also {category}=VALUE. If not, dismiss it by listing it "
-    "under keep in the settings.",
+    "If it is none, list it under keep in falsetrail.toml. If it is one, protect it with "
+    "--also {category}=VALUE",
+)
+POSSIBLE_UNEDITED = POSSIBLE._replace(
+    remedy="If it is none, or public, list it under keep in falsetrail.toml. If it is one, take it "
+    "out of that file, which falsetrail does not edit."
 )
 POSSIBLE_CREDIT = Kind(
     "note",
     "possible",
-    "Addresses in licences and in scripts' comments were taken for libraries' authors.",
-    "--json lists them; give one of your own with --also.",
+    "These were taken for the authors of libraries or themes, and left alone.",
+    "If one is yours, add it with --also email=VALUE",
 )
 LOGIN = Kind(
     "note",
     "possible",
     "These were taken for logins or social handles, and left alone.",
-    "If mail reaches you at one, add it with --also email=VALUE.",
+    "If mail reaches you at one, add it with --also email=VALUE",
 )
 GRAVATAR = Kind(
     "warning",
@@ -213,6 +239,10 @@ PRIVATE = Kind(
     "This file holds the true details, and would be published.",
     "Delete it from the copy.",
 )
+OUR_FILE_MISSING = MISSING._replace(
+    text="The copy lacks one of falsetrail's own files, so people would not get the contacts.",
+    remedy="Protect the original again, and deploy all of the copy, with its falsetrail folder.",
+)
 ADDED = Kind("note", "added", "Only the copy has this file.")
 STILL_ORIGINAL = Kind(
     "failure", "unprotected", "The file is the original, unchanged.", _PROTECT_AGAIN
@@ -227,16 +257,23 @@ NOT_IN_SOURCE = LEAK._replace(text="It is not in the file's source.")
 #: The names of the findings which say that scrapers get a value.
 LEAKS = ("left", "left out", "unprotected", "leak", "added", "level", "escaped", "hydration")
 LEVEL = Kind("limit", "level", "{limit}")
-TRACE = Kind("failure", "trace", "Not safe: {reason}.")
-TRACE_UNKNOWN = Kind("unknown", "trace", "Not tested for a trace: {reason}.")
+ACCEPTED_LEAK = UNPROTECTED._replace(name="leak", text="Scrapers get a contact.")
+TRACE = Kind("failure", "trace", "Not safe: {reason}.", _PROTECT_AGAIN)
+TRACE_UNKNOWN = Kind(
+    "unknown", "trace", "Not tested for a trace: {reason}.", "Run falsetrail verify ORIGINAL COPY."
+)
 SCRAPER_NOT_RUN = Kind(
     "failure",
     "reader",
     "One of the scrapers could not be run, so what it gets is unknown.",
     "Mend the cause, and verify again.",
 )
-READER_NOT_RUN = Kind("unknown", "reader", "It is not known what one of the readers gets.")
-NO_ANSWER = Kind("unknown", "model", "The language model gave no answer.")
+READER_NOT_RUN = Kind(
+    "unknown", "reader", "It is not known what one of the readers gets.", SCRAPER_NOT_RUN.remedy
+)
+NO_ANSWER = Kind(
+    "unknown", "model", "The language model gave no answer.", "Try again, or use --model none."
+)
 BLOCKED = Kind(
     "unknown",
     "blocked",
@@ -274,7 +311,7 @@ SYMPTOMS = {
 #: By the name of the check that failed.
 FAILED_CHECKS = {CHANGED.name: CHANGED, TWIN_TEST.name: TWIN_TEST, **SYMPTOMS}
 CHECK_FAILED = Kind("failure", "{check}", "The check “{check}” failed.", _LOOK)
-CHECK_UNKNOWN = Kind("unknown", "{check}", "The check “{check}” was inconclusive.")
+CHECK_UNKNOWN = Kind("unknown", "{check}", "The check “{check}” was inconclusive.", _TRY)
 UNCHECKED = Kind(
     "failure",
     "unchecked",
@@ -289,5 +326,8 @@ REMOTE_THEME = Kind(
     "--remote-assets lets it load.",
 )
 ABSENT_THEME = Kind(
-    "unknown", "theme", "A stylesheet is not in the folder, so the real theme went unchecked."
+    "unknown",
+    "theme",
+    "A stylesheet is not in the folder, so the real theme went unchecked.",
+    "Protect the whole folder that you deploy. If the link to it is broken, mend that.",
 )

@@ -4,6 +4,7 @@ import base64
 import gzip
 import re
 import shutil
+from fnmatch import fnmatch
 
 import pytest
 from pages import CONTACTS, DETAILS, EMAIL, PHONE, compare, html, page, shield, write_site
@@ -98,7 +99,6 @@ IN_THE_SOURCE = {
         "index.html",
         "unchanged",
     ),
-    "the values are lost": (remove(f"{OURS}.js"), "index.html", "unchanged"),
     "the value is in a comment": (add(f"<!-- {EMAIL} -->"), "index.html", "unprotected"),
     "the value is in base64": (
         add(f'<i data-m="{base64.b64encode(EMAIL.encode()).decode()}"></i>'),
@@ -119,7 +119,6 @@ IN_THE_SOURCE = {
 #: The damage, the condition that shows it, and the finding on the home page.
 IN_THE_BROWSER = {
     "the page is unprotected": (unprotect("index.html"), "styles off", "unprotected"),
-    "our script is lost": (remove("falsetrail/v2.js"), "desktop", "console"),
     "a link is never restored": (
         swap("falsetrail/v2.js", r"element\.setAttribute\(name, attributes\[name\]\)", "0"),
         "styles off",
@@ -135,7 +134,6 @@ IN_THE_BROWSER = {
         "scripts off",
         "speech",
     ),
-    "the fallback page is lost": (remove(f"{OURS}-*.html"), "scripts off", "links"),
 }
 
 
@@ -157,6 +155,12 @@ def failures(made, tmp_path, damage):
 def test_the_undamaged_copy_is_safe(made, one_browser):
     result = falsetrail.verify(made / "site", made / "out")
     assert (result.verdict, result.compared) == ("safe", 8), result.all_findings
+
+
+@pytest.mark.parametrize("name", ["v2.js", "*[a-p].js", "*.css", "*.html"])
+def test_a_copy_that_lacks_one_of_our_files_says_just_that(made, tmp_path, one_condition, name):
+    ((file, finding),) = failures(made, tmp_path, remove(f"falsetrail/{name}"))
+    assert (fnmatch(file, f"falsetrail/{name}"), finding) == (True, "missing")
 
 
 @pytest.mark.parametrize("case", IN_THE_SOURCE)

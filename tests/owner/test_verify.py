@@ -151,7 +151,8 @@ def test_the_printed_next_step_and_the_printed_acceptance_each_work(cli, tmp_pat
     cli(*arguments)
 
     outcome = cli(*command)
-    assert (outcome.status, "feed.xml" in outcome.out, "Next:" in outcome.out) == (1, False, False)
+    assert (outcome.status, "feed.xml" in outcome.out) == (1, False)
+    assert "Next:        do as it says above" in outcome.out
     Path("falsetrail.toml").write_text(outcome.out.partition("falsetrail.toml:")[2])
     outcome = cli(*command)
     assert (outcome.status, outcome.out.count("Accepted: ")) == (0, 1)

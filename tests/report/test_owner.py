@@ -38,7 +38,8 @@ def test_the_verdict_comes_first_and_a_finding_once_with_its_count(
     capsys, weight, accepted, headline
 ):
     same = [
-        Finding(weight, "a", "It is so.", file=f"{n}.html", accepted=accepted) for n in range(9)
+        Finding(weight, "a", "It is so.", "Do this.", file=f"{n}.html", accepted=accepted)
+        for n in range(9)
     ]
     out = told(capsys, same)
     assert (out.partition("\n")[0], out.count("It is so.")) == (headline, 1)
@@ -81,7 +82,7 @@ def test_an_audit_does_not_send_an_owner_to_protect_for_what_it_cannot_fix(cli, 
     write_site(tmp_path, {"site/security.txt": f"Contact: mailto:{EMAIL}"})
     out = cli("audit", "site", "--model", "none", "--also", f"email={EMAIL}").out
     assert out.startswith("Scrapers get contact details")
-    assert ("Next:" in out, f"security.txt, line 1: {EMAIL}" in out) == (False, True)
+    assert ("falsetrail protect" in out, f"security.txt, line 1: {EMAIL}" in out) == (False, True)
 
 
 def test_a_leak_in_a_links_target_is_marked_on_the_picture(browser):
@@ -95,12 +96,24 @@ def test_a_scraper_written_against_us_is_not_called_stopped_where_another_gets_t
     def reading(**verdicts):
         return [Exposure(tier, tier, "email", verdict) for tier, verdict in verdicts.items()]
 
-    told = who([reading(static="absent", informed="absent"), reading(static="exposed")])
+    told = who({"a": reading(static="absent", informed="absent"), "b": reading(static="exposed")})
 
     assert told == {
-        "Stopped": "scrapers that read a file's source (but for 1 file)",
-        "Not stopped": "scrapers written against falsetrail",
+        "Not stopped": "scrapers that read a file's source (from b); "
+        "scrapers written against falsetrail"
     }
+
+
+@pytest.mark.parametrize(
+    ("finding", "label"),
+    [
+        (Finding("warning", "error page", "", file="404.html"), "Stopped"),
+        (Finding("failure", "left", "", file="a.zip", value=EMAIL, accepted=""), "Not stopped"),
+        (Finding("warning", "possible", "", file="a", value=EMAIL), "Not sure"),
+    ],
+)
+def test_only_a_scraper_that_gets_nothing_from_any_file_is_stopped(finding, label):
+    assert list(who({"a": [Exposure("text", "static", "email", "absent")]}, [finding])) == [label]
 
 
 def test_a_leak_is_told_before_other_failures(capsys):
@@ -112,8 +125,7 @@ def test_a_leak_is_told_before_other_failures(capsys):
     ]
 
 
-@pytest.mark.parametrize("verbose", [False, True])
-def test_what_follows_from_a_changed_source_is_left_to_verbose(capsys, verbose):
+def test_what_follows_from_a_changed_source_is_not_told_too(capsys):
     findings = [
         Finding("failure", "unchanged", "It was edited.", "Protect again.", "a.html"),
         Finding("failure", "picture", "It looks different.", "Try it.", "a.html"),
@@ -121,8 +133,8 @@ def test_what_follows_from_a_changed_source_is_left_to_verbose(capsys, verbose):
         Finding("failure", "named value", "A name is unknown.", "Add it.", "a.html"),
         Finding("failure", "reader", "A reader failed.", "Mend it.", "a.html"),
     ]
-    out = told(capsys, findings, verbose=verbose)
-    assert [each.text in out for each in findings] == [True, verbose, True, True, True]
+    out = told(capsys, findings)
+    assert [each.text in out for each in findings] == [True, False, True, True, True]
 
 
 def test_a_value_is_marked_though_no_space_parts_it_from_the_block_before(browser):

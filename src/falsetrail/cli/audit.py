@@ -47,20 +47,19 @@ def audit(
                 evidence=report is not None,
                 progress=progress,
             )
-        steps, unfixed = list[str](), list[falsetrail.Finding]()
-        if report or not as_json:
-            given = {"--detail": detail, "--also": also, "--config": config}
-            steps, unfixed = next_steps.after_audit(
-                result, targets, given, details=details, also=added, config=config
-            )
+        given = {"--detail": detail, "--also": also, "--config": config}
+        steps, unfixed = next_steps.after_audit(
+            result, targets, given, details=details, also=added, config=config
+        )
+        if not steps and (result.leaks or result.leaks_elsewhere):
+            steps = [next_steps.again()]
     if as_json:
-        support.print_json(json_output.audit_json(result))
+        support.print_json(json_output.audit_json(result, steps, unfixed))
     else:
         screen.audit(result, unfixed)
-        for step in steps:
-            screen.fact("Next", step, wraps=False)
+        screen.next(steps)
     if report:
-        page.write_report(report, result, steps, unfixed)
+        page.write_report(report, result, ", ".join(targets), steps, unfixed)
         support.tell(f"Report: {report}")
     errors = list(result.errors)
     if fail_on_leak and not result.leaks:

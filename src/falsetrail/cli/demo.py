@@ -30,7 +30,7 @@ def demo(
         audited, protected = run_demo(
             stage, chosen, lambda message: progress(message.replace(str(stage), str(output)))
         )
-        page.write_report(stage / "report.html", protected)
+        page.write_report(stage / "report.html", protected, "the demo's homepage")
     protected = replace(protected, output=str(output / "protected"))
     if as_json:
         audit_json, protect_json = (

@@ -1,6 +1,7 @@
 """The command that an owner should run next. It runs as it is printed."""
 
 import shlex
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -20,6 +21,7 @@ from falsetrail.formats.registry import (
     open_document,
 )
 from falsetrail.owner.results import AuditResult, VerifyResult
+from falsetrail.report.owner.story import Step
 from falsetrail.site.origin import is_url
 from falsetrail.site.output import check_target
 
@@ -50,24 +52,36 @@ def options_of_copy(result: VerifyResult, folder: Path) -> Options:
     return {}
 
 
+def again() -> Step:
+    """For a result that the owner must act on first."""
+    return Step("do as it says above, then run", shlex.join(["falsetrail", *sys.argv[1:]]))
+
+
+def deploy(copy: str | Path) -> Step:
+    return Step(f"deploy {copy}. Is one of your contacts not listed? Add it with --also.")
+
+
 def after_audit(
     result: AuditResult, targets: Sequence[str], options: Options, **arguments: Any
-) -> tuple[list[str], list[Finding]]:
+) -> tuple[list[Step], list[Finding]]:
     """The next steps, and the leaks that `protect` cannot fix, as a trial run of it finds them."""
-    steps, unfixed, taken = [], list[Finding](), list[Path]()
+    steps, unfixed, taken = list[Step](), list[Finding](), list[Path]()
     for target in targets if result.leaks else ():
         kind = None if is_url(target) else all_formats().get(format_named_by(target) or "")
         if is_url(target):
-            steps.append("protect the site's folder with falsetrail protect, and deploy the copy.")
+            steps.append(
+                Step("protect the site's folder with falsetrail protect, and deploy that.")
+            )
         elif kind and kind.refusal:
-            steps.append("build the site, and protect the built folder with falsetrail protect.")
+            steps.append(Step("build the site, and run falsetrail protect on the built folder."))
         else:
             level = "reveal" if kind and kind.limit("invisible") else None
             helps, left = _trial(result, Path(target), level=level or "invisible", **arguments)
             unfixed += left
             if helps:
                 taken.append(_output(target, [], taken))
-                steps.append(protect_command(target, taken[-1:], {"--level": level, **options}))
+                command = protect_command(target, taken[-1:], {"--level": level, **options})
+                steps.append(Step(command=command))
     return list(dict.fromkeys(steps)), unfixed
 
 
@@ -81,8 +95,8 @@ def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, l
     found = {str(root / each.path): each for each in trial.documents}
     for document in result.documents:
         protected = found.get(document.path)
-        for category in {each.category for each in document.scraped("exposed")}:
-            for value in document.details[category] if protected else ():
+        for category, values in document.leaking.items():
+            for value in values if protected else ():
                 assert protected
                 if value not in protected.details.get(category, ()):
                     left.append(catalogue.NOT_IN_SOURCE.found(protected.path, value=value))
@@ -90,7 +104,7 @@ def _trial(result: AuditResult, source: Path, **arguments: Any) -> tuple[bool, l
                     helps = True
     told = set(result.account.findings)
     return helps, [
-        replace(each, weight="warning", file=str(root / each.file), text=f"{_BEYOND} {each.text}")
+        replace(each, weight="warning", text=f"{_BEYOND} {each.text}")
         for each in left
         if each not in told
     ]

@@ -35,7 +35,7 @@ def protect(
 ) -> None:
     """Write a protected copy of a file or folder, and verify it."""
     import falsetrail
-    from falsetrail.cli import support
+    from falsetrail.cli import next_steps, support
     from falsetrail.editing.plan import parse_level
     from falsetrail.owner.threads import cores
     from falsetrail.report.owner import json_output
@@ -68,21 +68,17 @@ def protect(
                 also=added,
                 thorough=thorough,
             )
+    steps = [next_steps.deploy(result.output) if result.passed else next_steps.again()]
     if as_json:
         support.print_json(json_output.protect_json(result))
         for notice in result.notices:
             support.tell(notice)
     else:
         screen.verdict(result)
-        if result.passed:
-            screen.fact(
-                "Next", f"deploy {result.output}. Is a contact missing above? Add it with --also."
-            )
-        else:
-            screen.fact("Next", "do as it says above, and run this command again.")
-            screen.how_to_accept(result.all_findings)
+        screen.next(steps)
+        screen.how_to_accept(result.all_findings)
     if report and result.verification:
-        page.write_report(report, result)
+        page.write_report(report, result, f"{path} and its copy {output}", steps)
         support.tell(f"Report: {report}")
     unverified = result.verification.errors if result.verification else ()
     news = [each for each in unverified if not any(e.startswith(each) for e in result.errors)]

@@ -33,6 +33,7 @@ def verify(
     from falsetrail.cli import next_steps, support
     from falsetrail.editing.plan import parse_level
     from falsetrail.report.owner import json_output, page
+    from falsetrail.report.owner.story import Step
 
     with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
         if report:
@@ -57,8 +58,10 @@ def verify(
                 site_url=site_url,
                 thorough=thorough,
             )
-    found, steps = result.all_findings, []
-    if any(each.is_failure and each.name in next_steps.CURED_BY_PROTECTING for each in found):
+    found = result.all_findings
+    is_curable = any(f.is_failure and f.name in next_steps.CURED_BY_PROTECTING for f in found)
+    step = next_steps.deploy(protected)
+    if not result.passed:
         folder = protected if protected.is_dir() else protected.parent
         given = {
             **next_steps.options_of_copy(result, folder),
@@ -70,16 +73,16 @@ def verify(
         }
         if level != "invisible":
             given["--level"] = level
-        steps.append(next_steps.protect_command(original, [folder], given))
+        command = next_steps.protect_command(original, [folder], given)
+        step = Step("" if is_curable else "do as it says above, then run", command)
     if as_json:
         support.print_json(json_output.verify_json(result))
     else:
         screen.verdict(result)
-        if steps:
-            screen.fact("Next", steps[0], wraps=False)
-        else:
+        screen.next([step])
+        if not is_curable:
             screen.how_to_accept(found)
     if report:
-        page.write_report(report, result, steps)
+        page.write_report(report, result, f"{original} and its copy {protected}", [step])
         support.tell(f"Report: {report}")
     support.finish(map(screen.safe, result.errors), finding=not result.passed)

@@ -25,6 +25,11 @@ class Leftover:
     line: int | None = None
     remedy: str = "falsetrail cannot take it out of there safely. Take it out yourself."
 
+    def __post_init__(self) -> None:
+        for place, remedy in catalogue.REMEDY_BY_PLACE.items():
+            if self.place.endswith(place):
+                object.__setattr__(self, "remedy", remedy.format(category=self.category))
+
     def finding(self) -> Finding:
         where, label = (self.file, self.line, self.value), LABELS[self.category]
         return catalogue.LEFT.found(*where, label=label, place=self.place, remedy=self.remedy)

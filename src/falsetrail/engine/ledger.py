@@ -15,6 +15,7 @@ from falsetrail.engine.contacts import KnownDetails
 from falsetrail.engine.inspector import Inspection
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import CREDIT, LOGIN, Candidate
+from falsetrail.formats.registry import format_named_by
 from falsetrail.site import containers
 from falsetrail.site.account import Account, FileAccount, PlainContact
 
@@ -171,7 +172,8 @@ def _about_possible(each: PlainContact) -> Finding:
     where = each.file, each.line, each.value
     if each.why in (CREDIT, LOGIN):
         return (catalogue.POSSIBLE_CREDIT if each.why == CREDIT else catalogue.LOGIN).found(*where)
-    return catalogue.POSSIBLE.found(
+    kind = catalogue.POSSIBLE if format_named_by(each.file) else catalogue.POSSIBLE_UNEDITED
+    return kind.found(
         *where, f"it is {each.why}", label=LABELS[each.category], category=each.category
     )
 

@@ -26,6 +26,24 @@ def _unreadable(errors: Iterable[str]) -> list[Finding]:
     return [catalogue.UNREADABLE.found(detail=error) for error in errors]
 
 
+def _without_repeats(first: Iterable[Finding], later: Iterable[Finding]) -> list[Finding]:
+    """Of two findings about one value in one file, the first is kept."""
+    found = list(first)
+    known = {(each.file, each.value, each.weight) for each in found if each.value}
+    found += (each for each in later if (each.file, each.value, each.weight) not in known)
+    return list(dict.fromkeys(found))
+
+
+def _causes(findings: list[Finding]) -> list[Finding]:
+    """A file whose source was damaged fails many checks for that, and their advice misleads."""
+    damaged = {each.file for each in findings if each.is_failure and each.name == "unchanged"}
+    return [
+        each
+        for each in findings
+        if not (each.is_failure and each.name in catalogue.SYMPTOMS and each.file in damaged)
+    ]
+
+
 _NO_DETAILS = catalogue.NO_DETAILS.found()
 _UNVERIFIED = catalogue.UNVERIFIED.found()
 
@@ -167,7 +185,12 @@ class AuditResult:
     @property
     def findings(self) -> tuple[Finding, ...]:
         own = (each for document in self.documents for each in document.findings)
-        return (*own, *self.account.findings)
+        accepted = (
+            replace(catalogue.ACCEPTED_LEAK.found(each.path, value=value), accepted=why)
+            for each in self.documents
+            for value, why in each.accepted.items()
+        )
+        return (*own, *accepted, *self.account.findings)
 
     @property
     def leaks_elsewhere(self) -> bool:
@@ -238,8 +261,9 @@ class VerifyResult:
     @property
     def all_findings(self) -> list[Finding]:
         found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
-        found += self.account.findings
-        return found if any(each.details for each in self.documents) else [*found, _NO_DETAILS]
+        found = _causes(_without_repeats(found, self.account.findings))
+        has_details = any(each.details for each in self.documents)
+        return found if has_details or any(f.is_failure for f in found) else [*found, _NO_DETAILS]
 
     @property
     def verdict(self) -> Decision:
@@ -283,11 +307,9 @@ class ProtectResult:
         ]
         if self.verification is None:
             return [*found, _UNVERIFIED if any(d.details for d in self.documents) else _NO_DETAILS]
-        known = {(each.file, each.value, each.weight) for each in found if each.value}
         errors = [e for e in self.verification.errors if not any(e in told for told in self.errors)]
         later = replace(self.verification, errors=tuple(errors)).all_findings
-        found += (each for each in later if (each.file, each.value, each.weight) not in known)
-        return list(dict.fromkeys(found))
+        return _without_repeats(found, later)
 
     @property
     def verdict(self) -> Decision:

@@ -11,6 +11,7 @@ from falsetrail.editing.plan import Level
 from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
+from falsetrail.owner.exposure.caught import caught_in
 from falsetrail.owner.exposure.evidence import gather
 from falsetrail.owner.exposure.model_answers import ask, conclude
 from falsetrail.owner.exposure.readers import Views, judge, read, readers_for
@@ -63,7 +64,13 @@ class Opener:
         )
         promised = {name: views[name] for name in stopped if name in views}
         leaks = tuple(_leaks(pair, promised, after))
-        return Seen(pair.name, level, tuple(stopped), before, after, tuple(checks), leaks)
+        # Where filler stands among a value's characters, they make shapes that are nobody's.
+        has_filler = pair.has_trace or (
+            decoys and any(readers[n].tier == "document" for n in promised)
+        )
+        caught = () if has_filler else caught_in(promised, protected, details, decoys)
+        found = (before, after, tuple(checks), leaks)
+        return Seen(pair.name, level, tuple(stopped), *found, caught=caught)
 
     def _read(
         self, document: Document, details: Details, stopped: list[str], has_trace: bool = False

@@ -1,6 +1,7 @@
 """Each file of the original beside its copy, and what can be said of them from their bytes."""
 
 import filecmp
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,8 @@ from falsetrail.formats.registry import format_of, is_our_file, open_in
 from falsetrail.settings import Settings, matches_path
 from falsetrail.site.compressed import copied_name, is_true_copy
 from falsetrail.site.files import Site, open_site
+
+_OUR_FILE = re.compile(rb"falsetrail/[\w-]+\.(?:js|css|html)\b")
 
 
 @dataclass(frozen=True)
@@ -82,9 +85,17 @@ class Pairing:
             )
         except FalsetrailError as error:
             raise FalsetrailError(f"in the copy, {error}") from error
+        if absent := self._absent_file(original, protected):
+            return catalogue.OUR_FILE_MISSING.found(absent)
         if not details and original.data == protected.data and not self._may_show_others(original):
             return None
         return Pair(original, protected, details, self.protector.known.promised(original, details))
+
+    def _absent_file(self, original: Document, protected: Document) -> str | None:
+        """A file of ours that the copy names and lacks. Every other check would fail for that."""
+        named = {*_OUR_FILE.findall(protected.data)} - {*_OUR_FILE.findall(original.data)}
+        ours = filter(is_our_file, map(bytes.decode, sorted(named)))
+        return next((name for name in ours if protected.asset(name) is None), None)
 
     def _may_show_others(self, document: Document) -> bool:
         """Whether it needs our files though it has no contact, as with instant navigation."""

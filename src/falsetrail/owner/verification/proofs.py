@@ -6,7 +6,9 @@ from falsetrail.details import Category, Details, contacts_of
 from falsetrail.document import Document, Format
 from falsetrail.engine.protector import Protector
 from falsetrail.finding import Finding
+from falsetrail.formats.detection import detect
 from falsetrail.formats.registry import format_of
+from falsetrail.owner.exposure.guessable import guess_findings
 from falsetrail.owner.verification.pairs import Pair
 from falsetrail.reading import Check
 
@@ -38,10 +40,18 @@ def prove(pair: Pair, protector: Protector) -> Proof:
         pair.details,
         kind.decoys(pair.protected),
         tuple(filter(None, (kind.unchanged(*both, words), twin))),
-        tuple(kind.review(*both)),
+        (*kind.review(*both), *_guessable(pair, protector)),
         repr((layout, sorted(pair.details), _in_the_source(pair))) if layout else None,
         has_trace=twin is not None and twin.outcome == "failed",
     )
+
+
+def _guessable(pair: Pair, protector: Protector) -> list[Finding]:
+    if not pair.promised.get("email"):
+        return []
+    names = pair.details.get("name") or detect(pair.original, ["name"]).get("name", ())
+    details: Details = {"name": names, "email": pair.promised["email"]}
+    return guess_findings(pair.original, details, protector.settings.site_url, pair.name)
 
 
 def _in_the_source(pair: Pair) -> list[list[Category]]:

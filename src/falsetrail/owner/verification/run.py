@@ -1,5 +1,6 @@
 """Prove every file, open one of each kind, and say what came of it for each."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,6 +11,7 @@ from falsetrail.engine.memory import Memory, Step
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.finding import Finding
 from falsetrail.formats.registry import all_formats, is_our_file
+from falsetrail.owner.exposure.caught import findings_of_caught
 from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
 from falsetrail.owner.threads import for_each
 from falsetrail.owner.verification import leaks
@@ -66,10 +68,13 @@ class Run:
         folders, facts = [site.assets, self.pairing.published], partial(protector.facts, site)
         names = [name for name in site.names if not is_our_file(name)]
         step = Step("proof", self._prove, _Proved, folders, facts)
+        told: set[Finding] = set()
         for proof, finding, error in self.memory.run(step, names):
             if proof and self._is_opened(proof):
                 yield self._pair_again(proof)
-            elif finding:
+            elif finding and finding not in told:
+                # Many pages may lack the same file.
+                told.add(finding)
                 self._files.append((finding, ""))
             elif error:
                 self._errors.append(error)
@@ -149,6 +154,8 @@ class Run:
         name, kind = proof.name, all_formats()[proof.format]
         yield from (replace(each, file=name) for each in seen.caveats)
         yield from (from_readers := list(leaks.from_readers(name, seen, kind.limit(seen.level))))
+        if seen.name == name:
+            yield from findings_of_caught(name, seen.caught, self.pairing.protector.known)
         concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]
         if not concluded and name not in self._strays:
             yield catalogue.UNCHECKED.found(name)
@@ -156,9 +163,12 @@ class Run:
         if not (seen.leaks or is_limited or any(c.outcome != "passed" for c in seen.checks)):
             return
         pair = self._pair_again(proof)
-        lines = kind.lines(pair.original, pair.details).values()
-        for each in _from_checks(seen.checks, name, min(map(min, lines), default=None)):
-            yield each if seen.name == name else replace(each, detail=f"as on {seen.name}")
+        lines = kind.lines(pair.original, pair.details)
+        for each in _from_checks(seen.checks, name):
+            if seen.name != name:
+                yield replace(each, line=None, detail=f"as on {seen.name}")
+            else:
+                yield replace(each, line=each.line or _line_of(each.detail, pair, lines))
         excused = {each.value for each in proof.review if each.weight == "limit"}
         if seen.leaks:
             yield from (
@@ -170,7 +180,7 @@ class Run:
             yield catalogue.STILL_ORIGINAL.found(name)
 
 
-def _from_checks(checks: Sequence[Check], file: str, line: int | None = None) -> Iterator[Finding]:
+def _from_checks(checks: Sequence[Check], file: str) -> Iterator[Finding]:
     """One for each kind of check that did not pass, with its conditions and its first reason."""
     for name, outcome in dict.fromkeys((c.name, c.outcome) for c in checks):
         same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
@@ -178,9 +188,19 @@ def _from_checks(checks: Sequence[Check], file: str, line: int | None = None) ->
         detail = same[0].reason + f" ({conditions})" * bool(conditions)
         if outcome == "failed":
             kind = catalogue.FAILED_CHECKS.get(name, catalogue.CHECK_FAILED)
-            yield kind.found(file, same[0].line or line, detail=detail, check=name)
+            yield kind.found(file, same[0].line, detail=detail, check=name)
         elif outcome == "unknown":
             yield catalogue.CHECK_UNKNOWN.found(file, same[0].line, detail=detail, check=name)
+
+
+def _line_of(reason: str, pair: Pair, lines: dict[str, list[int]]) -> int | None:
+    """The line of the original with the text or the value that a check quotes, if only one has."""
+    source = pair.original.text if lines else ""
+    for quoted in re.findall("“([^”]{4,})”", reason)[:1]:
+        if source.count(quoted) == 1:
+            return source.count("\n", 0, source.index(quoted)) + 1
+    places = {line for value, each in lines.items() if value in reason for line in each}
+    return places.pop() if len(places) == 1 else None
 
 
 def _with_findings(document: VerifiedDocument, found: list[Finding]) -> VerifiedDocument:

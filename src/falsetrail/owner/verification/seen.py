@@ -30,6 +30,8 @@ class Seen:
     leaks: tuple[Leak, ...]
     caveats: Sequence[Finding] = ()
     cached: bool = False
+    #: What the net catches in scrapers' texts, and not in the file.
+    caught: tuple[str, ...] = ()
 
     @property
     def unread(self) -> list[Exposure]:
@@ -49,4 +51,5 @@ class Seen:
             and all(each.verdict != "unknown" for each in self.after.conclusions)
             and all(leak.is_limit for leak in self.leaks)
             and not self.unread
+            and not self.caught
         )

@@ -1,9 +1,12 @@
 """What `--json` prints. Later releases may add fields, and never change these."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from falsetrail.finding import Finding
 from falsetrail.owner.results import AuditResult, ProtectResult, Reading, VerifyResult
+from falsetrail.report.owner.story import Step
 from falsetrail.site.account import Account
 
 _FORMAT = 1
@@ -27,12 +30,15 @@ def _plain_contacts(account: Account) -> dict[str, Any]:
     }
 
 
-def audit_json(result: AuditResult) -> dict[str, Any]:
+def audit_json(
+    result: AuditResult, steps: Sequence[Step] = (), unfixed: Sequence[Finding] = ()
+) -> dict[str, Any]:
     documents = [
         {
             "path": each.path,
             "details": each.details,
             "lines": each.lines,
+            "leaking": each.leaking,
             **_reading(each.reading),
         }
         for each in result.documents
@@ -40,7 +46,9 @@ def audit_json(result: AuditResult) -> dict[str, Any]:
     return {
         "format": _FORMAT,
         "model": result.model,
-        "findings": [asdict(each) for each in result.findings],
+        "leaks": result.leaks or result.leaks_elsewhere,
+        "findings": [asdict(each) for each in (*result.findings, *unfixed)],
+        "next": list(map(str, steps)),
         "documents": documents,
         **_plain_contacts(result.account),
         "errors": result.errors,

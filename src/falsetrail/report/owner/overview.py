@@ -2,10 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
-from falsetrail.details import CONTACT_CATEGORIES, Category, Details, contacts_of
+from falsetrail.details import (
+    CONTACT_CATEGORIES,
+    Category,
+    Details,
+    category_of,
+    contacts_of,
+    merge,
+)
 from falsetrail.finding import Finding
 from falsetrail.owner.results import (
+    AuditedDocument,
     AuditResult,
     Decision,
     Reading,
@@ -13,7 +22,8 @@ from falsetrail.owner.results import (
     VerifyResult,
     decide,
 )
-from falsetrail.reading import Check
+from falsetrail.reading import SCRAPER_TIERS, Check
+from falsetrail.report.owner.story import gives_away
 
 TONES: Mapping[Decision, str] = {"safe": "good", "deploy-knowing": "unsure", "do-not-deploy": "bad"}
 _STATES: Mapping[Decision, str] = {
@@ -40,6 +50,8 @@ class File:
     findings: Sequence[Finding] = ()
     #: The file that was opened in its place.
     like: str = ""
+    #: Its path from the site's root, where `path` is another.
+    name: str = ""
 
     @property
     def contacts(self) -> int:
@@ -56,39 +68,68 @@ class Value:
     def leaks(self) -> int:
         return sum(self.text in file.leaking for file in self.files)
 
+    @property
+    def shown(self) -> list[File]:
+        """The files that give it away, or else all that hold it."""
+        return [file for file in self.files if self.text in file.leaking] or self.files
 
-def of_audit(result: AuditResult) -> list[File]:
-    files = []
-    for number, each in enumerate(result.documents):
-        leaking = frozenset(v for e in each.scraped("exposed") for v in each.details[e.category])
+
+def of_audit(result: AuditResult, findings: Sequence[Finding]) -> list[File]:
+    """A file that only a finding names, such as an archive, is among them."""
+    paths = {each.name: each.path for each in reversed(result.documents)}
+    by_file: dict[str, list[Finding]] = {each.path: [] for each in result.documents}
+    for finding in (each for each in findings if each.file and each.weight != "note"):
+        path = finding.file if finding.file in by_file else paths.get(finding.file, finding.file)
+        by_file.setdefault(path, []).append(finding)
+    documents, files = {each.path: each for each in result.documents}, []
+    for number, (path, found) in enumerate(by_file.items()):
+        each = documents.get(path) or AuditedDocument(path, {}, {}, {}, Reading())
+        leaking = frozenset(chain(*each.leaking.values(), _given_away(found)))
         tone, state = "good", "no leak seen" if each.details else "no details"
-        if leaking or each.scraped("unknown"):
-            tone, state = ("bad", "leaks") if leaking else ("unsure", "not all checked")
+        if each.leaking or any(f.is_failure for f in found):
+            tone, state = "bad", "leaks"
+        elif each.scraped("unknown") or found:
+            tone, state = "unsure", "see the notes" if found else "not all checked"
         readings = {"Now": each.reading} if each.details else {}
-        what = (each.details, each.decoys, readings, leaking, each.lines)
-        files.append(File(each.path, f"file-{number}", tone, state, *what))
+        what = (_with_values(each.details, found), each.decoys, readings, leaking, each.lines)
+        files.append(
+            File(path, f"file-{number}", tone, state, *what, findings=found, name=each.name)
+        )
     return _gravest_first(files)
+
+
+def _given_away(findings: Sequence[Finding]) -> list[str]:
+    return [each.value for each in findings if gives_away(each)]
+
+
+def _with_values(details: Details, findings: Sequence[Finding]) -> Details:
+    """A value in an archive or a picture is known from its finding alone."""
+    own = set(chain(*details.values()))
+    others = ({category_of(value): [value]} for value in _given_away(findings) if value not in own)
+    return merge(details, *others)
 
 
 def of_copy(result: VerifyResult, findings: Sequence[Finding]) -> list[File]:
     by_file: dict[str, list[Finding]] = {}
-    for finding in findings:
+    for finding in (each for each in findings if each.weight != "note"):
         by_file.setdefault(finding.file, []).append(finding)
     documents = {each.path: each for each in result.documents}
     files = []
     for number, path in enumerate(filter(None, {**documents, **by_file})):
         found, each = by_file.get(path, []), documents.get(path) or VerifiedDocument(path, {}, {})
         is_opened, decision = each.opened == path, decide(found)
-        leaking = {f.value for f in found if f.weight in ("failure", "limit")}
+        leaking = set(_given_away(found))
         if any((f.weight, f.value) == ("limit", "") for f in found):
-            leaking = {value for values in each.details.values() for value in values}
+            scraped = (e for e in each.after.exposure if e.tier in SCRAPER_TIERS)
+            exposed = {e.category for e in scraped if e.verdict == "exposed"}
+            leaking.update(*(each.details.get(category, ()) for category in exposed))
         files.append(
             File(
                 path,
                 f"file-{number}",
                 TONES[decision],
                 _STATES[decision],
-                each.details,
+                _with_values(each.details, found),
                 each.decoys,
                 {"Before": each.before, "After": each.after} if is_opened else {},
                 frozenset(leaking),

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Sequence
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from falsetrail import catalogue
-from falsetrail.details import LABELS, Details, contacts_of, locate_all
+from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.owner.results import AuditResult, ProtectResult, VerifyResult
@@ -36,10 +37,11 @@ def check_report_path(path: Path, published: Path | None) -> None:
 def write_report(
     path: Path,
     result: AuditResult | ProtectResult | VerifyResult,
-    steps: Sequence[str] = (),
+    site: str,
+    steps: Sequence[story.Step] = (),
     unfixed: Sequence[Finding] = (),
 ) -> None:
-    """`steps` are the next commands; after an audit, `unfixed` is what they would leave."""
+    """`site` is what the owner named. After an audit, `unfixed` is what `steps` would leave."""
     environment = Environment(
         loader=PackageLoader("falsetrail.report.owner"),
         autoescape=True,
@@ -52,7 +54,10 @@ def write_report(
         "base64": lambda data: base64.b64encode(data).decode(),
     }
     facts = _audit(result, unfixed) if isinstance(result, AuditResult) else _verified(result)
-    facts["anchors"] = {file.path: file.anchor for file in facts["files"]}
+    by_name = {file.name: file for file in facts["files"]} | {f.path: f for f in facts["files"]}
+    facts["anchors"] = {name: file.anchor for name, file in by_name.items()}
+    facts["names"] = {path: file.name or path for path, file in by_name.items()}
+    facts |= {"site": site, "date": f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}"}
     page = environment.get_template("report.html").render(
         mark=Markup(REPORT_MARK), steps=steps, wording=wording, story=story, **facts
     )
@@ -62,13 +67,16 @@ def write_report(
 def _audit(result: AuditResult, unfixed: Sequence[Finding]) -> dict[str, Any]:
     verdict, headline = wording.audit_verdict(result)
     errors = (catalogue.UNREADABLE_IN_AUDIT.found(error=error) for error in result.errors)
-    files = overview.of_audit(result)
+    findings = [*errors, *result.findings, *unfixed]
+    files = overview.of_audit(result, findings)
     return {
         "is_audit": True,
         "tone": {"exposed": "bad", "unknown": "unsure"}.get(verdict, "good"),
         "headline": headline,
-        "points": story.points([*errors, *result.findings, *unfixed]),
-        "facts": story.who(each.exposure for each in result.documents),
+        "points": story.points(each for each in findings if each.weight != "note"),
+        "notes": story.notes(findings),
+        "leaks": [each for each in result.documents if each.leaking],
+        "facts": story.who_now(result),
         "files": files,
         "values": overview.values_in(files),
         "model": result.model,
@@ -82,18 +90,21 @@ def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
         overview.of_copy(verified, result.all_findings),
         story.protected_values(result),
     )
-    counts = ", ".join(wording.count(len(each), LABELS[kind]) for kind, each in values.items())
+    every = [value for each in values.values() for value in each]
+    listed = "; ".join(every[:10]) + f"; and {len(every) - 10:,} more" * (len(every) > 10)
     facts = {
-        "Protected": counts and f"{counts}, in {wording.count(holding, 'file')}",
+        "Protected": listed and f"{listed} (in {wording.count(holding, 'file')})",
         "Files": story.account(result),
-        **story.who_after(verified),
+        **story.who_after(result),
         "For people": story.for_people(verified),
     }
     return {
         "is_audit": False,
         "tone": overview.TONES[result.verdict],
         "headline": story.HEADLINES[result.verdict],
-        "points": story.points(story.causes(result.all_findings)),
+        "points": story.points(each for each in result.all_findings if each.weight != "note"),
+        "notes": story.notes(result.all_findings),
+        "leaks": [],
         "facts": {label: text for label, text in facts.items() if text},
         "files": files,
         "values": overview.values_in(files),

@@ -1,14 +1,16 @@
 """The answer to "may I deploy this?", in the words that the terminal and the report share."""
 
+import json
+import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from typing import get_args
+from itertools import chain, zip_longest
+from typing import NamedTuple, get_args
 
-from falsetrail.catalogue import SYMPTOMS
+from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, Details, merge
 from falsetrail.finding import Finding, Weight
-from falsetrail.owner.results import Decision, Exposure, ProtectResult, VerifyResult
+from falsetrail.owner.results import AuditResult, Decision, Exposure, ProtectResult, VerifyResult
 from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
 from falsetrail.reading.check import SOURCE
 from falsetrail.report.owner.wording import count
@@ -27,6 +29,17 @@ _WHO: Mapping[Tier, str] = {
 }
 
 
+class Step(NamedTuple):
+    """What to do next."""
+
+    text: str = ""
+    #: It runs as it is printed.
+    command: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} {self.command}".strip()
+
+
 @dataclass(frozen=True)
 class Point:
     """Findings that read the same, told once."""
@@ -38,6 +51,22 @@ class Point:
     @property
     def advice(self) -> str:
         return self.first.remedy if self.first.accepted is None else self.first.accepted
+
+    @property
+    def exact_advice(self) -> str:
+        """With the value in its option, where there is only one, so that it can be pasted."""
+        is_one = len(self.values) == 1 and self.first.accepted is None
+        option = f"={shlex.quote(self.first.value)}"
+        return self.advice.replace("=VALUE", option) if is_one else self.advice
+
+    def accept_keys(self, names: Mapping[str, str]) -> list[tuple[str, str]]:
+        """The file and the key of each [[accept]] entry. `names` has the file for a path."""
+        keys = ((names.get(f.file, f.file), f.value or f.name) for f in self.findings if f.file)
+        return list(dict.fromkeys(keys))
+
+    @property
+    def values(self) -> list[str]:
+        return list(dict.fromkeys(each.value for each in self.findings if each.value))
 
     @property
     def first(self) -> Finding:
@@ -65,19 +94,33 @@ def points(findings: Iterable[Finding]) -> list[Point]:
     def rank(point: Point) -> float:
         if point.first.accepted is not None:
             return order.index("note") - 0.5
+        if point.first.weight == "warning" and gives_away(point.first):
+            return order.index("failure") + 0.5
         return order.index(point.first.weight) - bool(point.first.is_failure and point.first.value)
 
     ranked = sorted(map(Point, same.values()), key=rank)
     return [
-        replace(point, shares_remedy=bool(later) and point.advice == later.advice)
+        replace(point, shares_remedy=bool(later) and point.exact_advice == later.exact_advice)
         for point, later in zip_longest(ranked, ranked[1:])
     ]
 
 
-def causes(findings: Sequence[Finding]) -> list[Finding]:
-    """A file whose source was damaged fails many checks for that, and their advice misleads."""
-    damaged = {f.file for f in findings if f.is_failure and f.name == "unchanged"}
-    return [f for f in findings if not (f.is_failure and f.name in SYMPTOMS and f.file in damaged)]
+def notes(findings: Iterable[Finding]) -> list[Point]:
+    """Those that an owner can act on. JSON and --verbose have the others too."""
+    return points(f for f in findings if f.weight == "note" and (f.remedy or f.name == "notice"))
+
+
+def about(finding: Finding) -> str:
+    """Its value and its cause."""
+    if finding.value and finding.detail:
+        return f"{finding.value} ({finding.detail})"
+    return finding.value or finding.detail
+
+
+def accept_entry(file: str, key: str) -> list[str]:
+    """The lines for falsetrail.toml."""
+    file, key = (json.dumps(text, ensure_ascii=False) for text in (file, key))
+    return ["[[accept]]", f"file = {file}", f"finding = {key}"]
 
 
 def place(finding: Finding) -> str:
@@ -86,56 +129,88 @@ def place(finding: Finding) -> str:
 
 def protected_values(result: ProtectResult | VerifyResult) -> tuple[Details, int]:
     """The contacts that no finding says are still there, and how many files held them."""
-    still = {(f.file, f.value) for f in result.all_findings if f.weight in ("failure", "limit")}
+    findings = result.all_findings
+    still = {(f.file, f.value) for f in findings if f.weight in ("failure", "limit")}
+    # A value that one file gives away is not protected, whatever became of it in the others.
+    lost = {each.value for each in findings if each.is_failure and gives_away(each)}
+
+    def is_protected(file: str, value: str) -> bool:
+        return value not in lost and (file, value) not in still
+
     held = [
         {
             category: values
             for category in CONTACT_CATEGORIES
-            if (
-                values := [v for v in each.details.get(category, ()) if (each.path, v) not in still]
-            )
+            if (values := [v for v in each.details.get(category, ()) if is_protected(each.path, v)])
         }
         for each in result.documents
     ]
     return merge(*held), sum(map(bool, held))
 
 
-def who_after(result: VerifyResult) -> dict[str, str]:
-    failed = sum(bool(d.details and d.failures and not d.opened) for d in result.documents)
-    return who((each.after.exposure for each in result.documents), failed)
+def who_after(result: ProtectResult | VerifyResult) -> dict[str, str]:
+    verified = result.verification if isinstance(result, ProtectResult) else result
+    documents = verified.documents if verified else ()
+    unopened = [each.path for each in documents if each.failures and not each.opened]
+    return who({d.path: d.after.exposure for d in documents}, result.all_findings, unopened)
 
 
-def who(readings: Iterable[Sequence[Exposure]], unread: int = 0) -> dict[str, str]:
-    """Who is stopped and who is not, from each file's exposure. `unread` files have none."""
-    verdicts: dict[Tier, list[set[str]]] = {}
-    for exposure in readings:
-        contacts = [e for e in exposure if e.category in CONTACT_CATEGORIES]
-        for tier in {each.tier for each in contacts}:
+def who_now(result: AuditResult) -> dict[str, str]:
+    return who({each.path: each.exposure for each in result.documents}, result.account.findings)
+
+
+def who(
+    readings: Mapping[str, Sequence[Exposure]],
+    findings: Sequence[Finding] = (),
+    unopened: Sequence[str] = (),
+) -> dict[str, str]:
+    """Who is stopped and who is not. Only a scraper that gets nothing from any file is stopped."""
+    verdicts: dict[Tier, dict[str, set[str]]] = {}
+    for file, exposure in readings.items():
+        for each in (each for each in exposure if each.category in CONTACT_CATEGORIES):
             # A reader is skipped only where it is known to get what people get.
-            found = {"exposed" if e.skipped else e.verdict for e in contacts if e.tier == tier}
-            verdicts.setdefault(tier, []).append({*found})
-    # Whoever writes against falsetrail can also do what every other scraper does.
-    if "informed" in verdicts:
-        verdicts["informed"] = [each for files in verdicts.values() for each in files]
-    stopped, not_stopped = [], []
+            verdict = "exposed" if each.skipped else each.verdict
+            verdicts.setdefault(each.tier, {}).setdefault(file, set()).add(verdict)
+    through = {t: [f for f in files if "exposed" in files[f]] for t, files in verdicts.items()}
+    seen = {file for tier in SCRAPER_TIERS for file in through.get(tier, ())}
+    # No reader opens an archive, or looks at an id or a file's name.
+    others = [f.file for f in findings if gives_away(f) and f.file not in seen]
+    is_unsure = bool(unopened) or any(_may_give_away(each) for each in findings)
+    lines: dict[str, list[str]] = {"Stopped": [], "Not stopped": [], "Not sure": []}
     for tier in (each for each in TIERS if each in verdicts):
-        files = verdicts[tier]
-        through = sum("exposed" in each for each in files)
-        if through == len(files) or (through and tier not in SCRAPER_TIERS):
-            not_stopped.append(_WHO[tier])
-        elif unsure := unread + sum(bool(each & {"exposed", "unknown"}) for each in files):
-            if unsure < unread + len(files):
-                stopped.append(f"{_WHO[tier]} (but for {count(unsure, 'file')})")
+        # Whoever writes against falsetrail can also do what every other scraper does.
+        tiers = verdicts if tier == "informed" else [tier]
+        if files := list(dict.fromkeys(chain(*(through[each] for each in tiers), others))):
+            is_all = tier not in SCRAPER_TIERS or len(through[tier]) == len(verdicts[tier])
+            lines["Not stopped"].append(_WHO[tier] + ("" if is_all else f" ({_some(files)})"))
+        elif is_unsure or any("unknown" in each for each in verdicts[tier].values()):
+            lines["Not sure"].append(_WHO[tier])
         else:
-            stopped.append(_WHO[tier])
-    lines = {"Stopped": stopped, "Not stopped": not_stopped}
+            lines["Stopped"].append(_WHO[tier])
     return {label: "; ".join(tiers) for label, tiers in lines.items() if tiers}
+
+
+def gives_away(finding: Finding) -> bool:
+    """Whether it says that its value stays within a scraper's reach."""
+    return bool(finding.value) and finding.name in (*catalogue.LEAKS, catalogue.ANCHOR.name)
+
+
+def _may_give_away(finding: Finding) -> bool:
+    is_open = finding.weight != "note" and finding.accepted is None
+    return is_open and finding.name in ("possible", "unread", "unreadable", "stale", "private")
+
+
+def _some(files: Sequence[str]) -> str:
+    more = f" and {len(files) - 2:,} more" * (len(files) > 2)
+    return f"from {', '.join(files[:2])}{more}"
 
 
 def account(result: ProtectResult | VerifyResult) -> str:
     """What became of each file."""
     counts = result.account.counts if isinstance(result, ProtectResult) else {}
-    names = {"left": "left with a contact", "unread": "not read"}
+    unread = (each.why for each in result.account.files if each.status == "unread")
+    kinds = ", ".join(sorted({why.partition(",")[0] for why in unread}))
+    names = {"left": "left with a contact", "unread": f"not read ({kinds})"}
     return ", ".join(f"{n:,} {names.get(status, status)}" for status, n in counts.items() if n)
 
 

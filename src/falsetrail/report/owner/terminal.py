@@ -3,7 +3,6 @@
 All text goes through `Text`, so nothing from a page is ever read as markup.
 """
 
-import json
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -30,7 +29,9 @@ _DECISION_STYLES: Mapping[Decision, str] = {
     "do-not-deploy": "bold red",
 }
 #: Without --verbose: this many points of each weight, places of each point, values and files.
-_MOST_POINTS, _MOST_PLACES, _MOST_VALUES, _MOST_FILES = 4, 3, 4, 8
+_MOST_POINTS, _MOST_PLACES, _MOST_VALUES, _MOST_FILES = 6, 3, 4, 8
+#: The owner must check what was protected, so more of these are shown.
+_MOST_PROTECTED = 10
 _LABEL_WIDTH = 13
 
 
@@ -73,13 +74,14 @@ class Screen:
             self._some([self._audited_line(each) for each in documents], _MOST_FILES)
         if not documents and verdict == "absent":
             self.line("If there are some, give them with --also CATEGORY=VALUE.")
-        for label, text in story.who(each.exposure for each in documents).items():
+        for label, text in story.who_now(result).items():
             self.fact(label, text)
         for document in documents[:1]:
             self._model_said(result.model, {"answers": document.reading})
         exposure = [each for document in result.documents for each in document.exposure]
         self._some(wording.unknown_reasons(exposure), _MOST_POINTS, "yellow")
-        self._points([*result.findings, *remedies])
+        self._points([each for each in (*result.findings, *remedies) if each.weight != "note"])
+        self._notes(result.findings)
         for document in documents:
             self._tables(document.path, document.details, result.model, document.reading)
 
@@ -88,8 +90,7 @@ class Screen:
         found, decision = result.all_findings, result.verdict
         verified = result.verification if isinstance(result, ProtectResult) else result
         self.line(story.HEADLINES[decision], _DECISION_STYLES[decision])
-        told = found if self._verbose else story.causes(found)
-        self._points([each for each in told if each.weight != "note"])
+        self._points([each for each in found if each.weight != "note"])
         if decision != "safe":
             self.line()
         values, files = story.protected_values(result)
@@ -97,31 +98,40 @@ class Screen:
             self.fact("Protected", f"{self._values(values)} (in {wording.count(files, 'file')})")
         if counted := story.account(result):
             self.fact("Files", counted)
+        for label, text in story.who_after(result).items():
+            self.fact(label, text)
         if verified:
             self._verified(verified)
-        for point in self._first(
-            story.points(f for f in found if f.weight == "note"), _MOST_POINTS
-        ):
-            files_ = f" ({self._listed(point.files, ', ')})" if point.files else ""
-            self.fact("Note", f"{point.first.text}{files_} {point.first.remedy}", "dim")
+        self._notes(found)
         for each in verified.documents if verified else ():
             if verified and each.opened == each.path:
                 self._tables(each.path, each.details, verified.model, each.after, each.before)
 
+    def next(self, steps: Iterable[story.Step]) -> None:
+        for step in steps:
+            self.fact("Next", str(step), wraps=not step.command)
+
     def how_to_accept(self, findings: Sequence[Finding]) -> None:
-        for each in [each for each in findings if each.is_failure and each.file][:1]:
-            key = each.name if self._hides else each.value or each.name
+        failures = story.points(each for each in findings if each.is_failure and each.file)
+        for each in (point.first for point in failures[:1]):
             self.fact("Or", "to live with a finding, add it to falsetrail.toml:")
-            file, key = (json.dumps(text, ensure_ascii=False) for text in (each.file, key))
-            for text in ("[[accept]]", f"file = {file}", f"finding = {key}"):
+            key = each.name if self._hides else each.value or each.name
+            for text in story.accept_entry(each.file, key):
                 self.fact("", text, wraps=False)
+
+    def _notes(self, findings: Sequence[Finding]) -> None:
+        every = story.points(each for each in findings if each.weight == "note")
+        for point in every if self._verbose else story.notes(findings):
+            named = point.files if self._hides else point.values or point.files
+            listed = f"({self._listed(named, ', ')})" if named else ""
+            self.fact(
+                "Note", " ".join(filter(None, (point.first.text, listed, point.advice))), "dim"
+            )
 
     def _learn(self, details: Iterable[Details]) -> None:
         self._hidden = contacts_of(merge(self._hidden, *details)) if self._hides else {}
 
     def _verified(self, result: VerifyResult) -> None:
-        for label, text in story.who_after(result).items():
-            self.fact(label, text)
         for document in [each for each in result.documents if each.after.conclusions][:1]:
             self._model_said(result.model, {"answered": document.before, "now": document.after})
         if checked := story.for_people(result):
@@ -145,12 +155,13 @@ class Screen:
         self.line(text + times, "red" if first.is_failure else "", "  - ")
         places = []
         for each in point.findings:
-            about = "" if self._hides and (each.file or each.value) else each.value or each.detail
+            about = "" if self._hides and (each.file or each.value) else story.about(each)
             places.append(": ".join(filter(None, (story.place(each), about))))
         most = _MOST_PLACES if first.is_failure or first.value else 1
         self._some(list(filter(None, dict.fromkeys(places))), most, lead=indent)
         if advises and point.advice:
-            self.line(point.advice, "dim" if not first.is_failure else "", indent)
+            advice = point.advice if self._hides else point.exact_advice
+            self.line(advice, "dim" if not first.is_failure else "", indent)
 
     def _first(self, every: Sequence[story.Point], most: int) -> Sequence[story.Point]:
         return every if self._verbose else every[:most]
@@ -162,16 +173,16 @@ class Screen:
         if len(lines) > len(shown):
             self.line(f"and {len(lines) - len(shown):,} more (--verbose)", "dim", lead)
 
-    def _listed(self, values: Sequence[str], between: str = "; ") -> str:
-        shown = values if self._verbose else values[:_MOST_VALUES]
+    def _listed(self, values: Sequence[str], between: str = "; ", most: int = _MOST_VALUES) -> str:
+        shown = values if self._verbose else values[:most]
         more = [f"and {len(values) - len(shown):,} more"] if len(values) > len(shown) else []
         return between.join([*shown, *more])
 
     def _values(self, details: Details) -> str:
         values = [value for each in details.values() for value in each]
-        if not self._hides and (self._verbose or len(values) <= _MOST_VALUES):
-            return "; ".join(values)
-        return ", ".join(wording.count(len(v), LABELS[c]) for c, v in details.items())
+        if self._hides:
+            return ", ".join(wording.count(len(v), LABELS[c]) for c, v in details.items())
+        return self._listed(values, most=_MOST_PROTECTED)
 
     def _audited(self, document: AuditedDocument) -> None:
         self.line(document.path, "bold")
@@ -180,8 +191,7 @@ class Screen:
             self.line(f"{category}: {self._listed(shown)}", lead="  ")
 
     def _audited_line(self, document: AuditedDocument) -> str:
-        leaking = dict.fromkeys(each.category for each in document.scraped("exposed"))
-        values = [self._with_lines(v, document) for c in leaking for v in document.details[c]]
+        values = [self._with_lines(v, document) for each in document.leaking.values() for v in each]
         found = f"leaks {self._listed(values)}" if values else "no contact leak seen"
         return f"{document.path}: {found}"
 

@@ -39,17 +39,19 @@ def unknown_reasons(exposure: Iterable[Exposure]) -> list[str]:
 
 def audit_verdict(result: AuditResult) -> tuple[Verdict, str]:
     documents = result.documents
-    if leaking := [document for document in documents if document.scraped("exposed")]:
-        kinds = {each.category for document in leaking for each in document.scraped("exposed")}
+    if leaking := [document for document in documents if document.leaking]:
+        kinds = {category for document in leaking for category in document.leaking}
         named = ", ".join(category for category in CONTACT_CATEGORIES if category in kinds)
-        return (
-            "exposed",
-            f"Scrapers get contact details ({named}) from {count(len(leaking), 'file')}.",
-        )
+        files = {each.name or each.path for each in leaking}
+        files |= {each.file for each in result.account.findings if each.is_failure and each.value}
+        files_ = count(max(len(files), len(leaking)), "file")
+        return "exposed", f"Scrapers get contact details ({named}) from {files_}."
     if result.leaks_elsewhere:
         return "exposed", "A contact detail is still published."
     if result.errors or any(document.scraped("unknown") for document in documents):
         return "unknown", "No leak was seen, but not everything could be checked."
+    if any(each.accepted is not None and each.weight == "failure" for each in result.findings):
+        return "unknown", "Scrapers get only the contact details that you accepted."
     if any(document.details.keys() & CONTACT_CATEGORIES for document in documents):
         return "absent", "No common scraper gets a contact detail."
     if result.account.possible or result.account.left_out:
