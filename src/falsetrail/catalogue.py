@@ -194,12 +194,46 @@ ESCAPED = Kind(
     'To leave no trace, write <span data-ft-contact="NAME"> in the source, and put the value '
     "under [values] in falsetrail.toml.",
 )
-EARLY_READER = Kind(
+SCRIPTS_FIRST = Kind(
+    "limit",
+    "scripts first",
+    "The page's scripts need the true contacts, as a search or a sort does, so they run first. A "
+    "scraper that runs the page, and reads it before it has finished loading, gets the contacts.",
+    "To close that gap, let the script read the page when someone first types or clicks.",
+)
+SCRIPTS_LATE = Kind(
+    "limit",
+    "late script",
+    "A script reads the contacts after the page has loaded, so they stay in it for 3 seconds. "
+    "Scrapers that run scripts get them; those that read the HTML do not.",
+    "Start that script while the page loads.",
+)
+SCRIPTS_NOT_RUN = Kind(
     "warning",
-    "early reader",
-    "{who} may read a protected contact as the page loads, before anyone acts, and would get "
-    "words such as [email address].",
-    "Try the page. If those words stay, name the element under [[public]].",
+    "scripts not run",
+    "The page could not be run to see if its scripts need the true contacts, so they get them.",
+    "With a browser at hand, protect does this only where it is needed.",
+)
+REMOTE_SCRIPT = Kind(
+    "note",
+    "scripts not run",
+    "Scripts on other hosts were not run, so it is not known whether they need the true contacts.",
+    "--remote-assets lets them load. Or name pages with a search or a sort under scripts_first.",
+)
+NEEDS_SCRIPTS_FIRST = Kind(
+    "warning",
+    "needs scripts first",
+    "The page's scripts need the true contacts, as a search or a sort does.",
+    'For the middleware or serve, put scripts_first = ["{page}"] in the settings. protect finds '
+    "this by itself.",
+)
+SERVICE_WORKER = Kind(
+    "warning",
+    "service worker",
+    "The site has a service worker. A page that was visited keeps falsetrail's files beside it in "
+    "the worker's cache; any other page shows words in place of contacts when offline.",
+    "Add the .js and .css files in falsetrail/ to the list that the worker caches. If a tool such "
+    "as Workbox writes that list, run it after protect.",
 )
 HYDRATION = Kind(
     "limit",
@@ -255,7 +289,17 @@ LEAK_IN_STRAY = UNPROTECTED._replace(name="added", remedy=_DELETE)
 LEAK = UNPROTECTED._replace(name="leak", remedy=_UNREACHABLE)
 NOT_IN_SOURCE = LEAK._replace(text="It is not in the file's source.")
 #: The names of the findings which say that scrapers get a value.
-LEAKS = ("left", "left out", "unprotected", "leak", "added", "level", "escaped", "hydration")
+LEAKS = (
+    "left",
+    "left out",
+    "unprotected",
+    "leak",
+    "added",
+    "level",
+    "escaped",
+    "hydration",
+    "late script",
+)
 LEVEL = Kind("limit", "level", "{limit}")
 ACCEPTED_LEAK = UNPROTECTED._replace(name="leak", text="Scrapers get a contact.")
 TRACE = Kind("failure", "trace", "Not safe: {reason}.", _PROTECT_AGAIN)

@@ -58,6 +58,8 @@ class Document:
     #: Whether it is a script of its site, or data that one loads. No value may be taken from it.
     is_loaded: bool = False
     origin: Origin | None = field(default=None, repr=False, compare=False)
+    #: Whether a page shows it as it is, in a frame or through a script. No escape may stand in it.
+    _is_shown: bool = field(default=False, repr=False)
     #: The view of `root` that the documents of one site share.
     _folder: Assets | None = field(default=None, repr=False, compare=False, kw_only=True)
 

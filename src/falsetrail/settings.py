@@ -18,8 +18,9 @@ from falsetrail.finding import Finding
 FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
 _KEYS = (
-    "format also details keep public only accept exclude decoys seed site_url words values".split()
-)
+    "format also details keep public only accept exclude decoys seed site_url words values "
+    "scripts_first"
+).split()
 #: What visitors may read in a value's place. Each but the last has translations.
 WORD_KEYS = ("email", "phone", "address", "link", "show", "help", "back", "otherwise")
 _SITE_URL = re.compile(r"(?=.)(https?://[^\s/?#]+)?((?:/[^?#]*)?)", re.IGNORECASE)
@@ -78,6 +79,8 @@ class Settings:
     words: Mapping[str, str] = field(default_factory=dict)
     #: Contacts by the names that the site's source asks for them by. `also` has them too.
     values: Mapping[str, str] = field(default_factory=dict)
+    #: Pages whose scripts run before the values are hidden, as patterns like those of `exclude`.
+    scripts_first: tuple[str, ...] = ()
 
     def with_site_url(self, url: str | None) -> "Settings":
         return replace(self, site_url=_site_url(url)) if url else self
@@ -186,6 +189,7 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         tuple(map(_acceptance, _entries(table, "accept", ("file", "finding", "why")))),
         _site_url(table["site_url"]) if "site_url" in table else "",
         _words(table.get("words", {})),
+        scripts_first=_strings("scripts_first", table.get("scripts_first", [])),
     )
     return _with_values(settings, table.get("values", {}))
 

@@ -120,12 +120,12 @@ IN_THE_SOURCE = {
 IN_THE_BROWSER = {
     "the page is unprotected": (unprotect("index.html"), "styles off", "unprotected"),
     "a link is never restored": (
-        swap("falsetrail/v2.js", r"element\.setAttribute\(name, attributes\[name\]\)", "0"),
+        swap("falsetrail/v3.js", r"\.setAttribute\((\w+),(\w+)\)\}", r".hasAttribute(\1)}"),
         "styles off",
         "links",
     ),
     "a touch leaves the prompt": (
-        swap("falsetrail/v2.js", r'&& unwrap\(element, ""\)', ""),
+        swap("falsetrail/v3.js", r'"data-ft-note"', '"data-ft-other"'),
         "desktop",
         "restored",
     ),
@@ -157,7 +157,7 @@ def test_the_undamaged_copy_is_safe(made, one_browser):
     assert (result.verdict, result.compared) == ("safe", 8), result.all_findings
 
 
-@pytest.mark.parametrize("name", ["v2.js", "*[a-p].js", "*.css", "*.html"])
+@pytest.mark.parametrize("name", ["v3.js", "*[a-p].js", "*.css", "*.html"])
 def test_a_copy_that_lacks_one_of_our_files_says_just_that(made, tmp_path, one_condition, name):
     ((file, finding),) = failures(made, tmp_path, remove(f"falsetrail/{name}"))
     assert (fnmatch(file, f"falsetrail/{name}"), finding) == (True, "missing")

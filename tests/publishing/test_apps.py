@@ -157,7 +157,7 @@ async def scroll_to_the_island(tab):
     await spoken(tab, "orders@quillon.example")
     assert await tab.page.locator("footer astro-island[ssr]").count() == 1
     await tab.page.evaluate("scrollTo(0, 9999)")
-    await tab.page.wait_for_selector("footer ft-d", state="attached", timeout=30_000)
+    await tab.page.wait_for_selector("footer ft-v", state="attached", timeout=30_000)
     await spoken(tab, "orders@quillon.example")
     assert tab.errors == []
 

@@ -52,7 +52,7 @@ def test_gh_deploy_publishes_the_protected_site(project, tmp_path, monkeypatch, 
         published = git("-C", tmp_path / "origin", "show", f"gh-pages:{name}").decode()
         assert "a day ahead" in published
         assert found(undo_escapes(published)) == set()
-    assert git("-C", tmp_path / "origin", "show", "gh-pages:falsetrail/v2.js")
+    assert git("-C", tmp_path / "origin", "show", "gh-pages:falsetrail/v3.js")
 
 
 def test_a_value_that_is_left_stops_the_deploy_and_stays_out_of_a_public_log(

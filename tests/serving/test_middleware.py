@@ -483,7 +483,7 @@ def test_under_a_sub_path(serve, options, mount, path):
 
 def test_a_base_on_another_host_does_not_take_our_links_there(serve):
     source = serve(page(head='<base href="https://files.example/">')).get().text
-    assert source.index("v2.js") < source.index("<base")
+    assert source.index("v3.js") < source.index("<base")
     assert all(url.startswith("//site.example/") for url in our_urls(source, "html"))
 
 

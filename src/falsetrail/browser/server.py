@@ -52,6 +52,11 @@ class Showing:
                 return Reply(301, {"Location": f"{urlsplit(url).path}/"})
         return Reply(404, {})
 
+    def has_ours(self, url: str) -> bool:
+        """Whether the URL is of a file that a protection added, which no host has yet."""
+        name = unquote(urlsplit(url).path).lstrip("/")
+        return name in self.document.assets and (name.startswith("falsetrail/") or ".ft-" in name)
+
     def page(self) -> Reply:
         return Reply(200, self._headers(self.document.name), self.document.data)
 

@@ -49,10 +49,12 @@ _FLAGS = (
     "--font-render-hinting=none",
     "--js-flags=--max-old-space-size=512",
 )
-# The same "random" numbers and no stored state on every load, so that two loads can be compared.
+# The same "random" numbers, the same marks in our stand-ins and no stored state on every load, so
+# that two loads can be compared.
 _REPEATABLE = """{
   let state = 1;
   Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
+  Object.defineProperty(performance, "timeOrigin", { value: 1.7e12 });
   try { localStorage.clear(); sessionStorage.clear(); } catch {}
 }"""
 # A script that leaves while the page is parsed would cut it short. The tab holds later ones.

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import contextlib
+from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -38,7 +39,8 @@ _NEXT_FRAMES = """() => new Promise((done) => {
   let changed = false;
   const observer = new MutationObserver(() => { changed = true; });
   observer.observe(document, { subtree: true, childList: true, characterData: true });
-  requestAnimationFrame(() => requestAnimationFrame(() => (observer.disconnect(), done(changed))));
+  const end = () => (observer.disconnect(), done(changed));
+  requestAnimationFrame(() => requestAnimationFrame(() => setTimeout(end)));
 })"""
 #: A page that polls, or is always in motion, is taken as it is after these.
 _MOST_ROUNDS, _REQUEST_SECONDS = 12, 5
@@ -57,6 +59,8 @@ class Conditions:
     scripts: bool = True
     #: A content security policy to serve the page under.
     policy: str = ""
+    #: A script to run before the page's own.
+    probe: str = ""
 
 
 NORMAL = Conditions()
@@ -106,6 +110,8 @@ class Tab:
         self.origin = f"http://{host}"
         #: What the page has thrown, or logged as an error, since it was loaded.
         self.errors: list[str] = []
+        #: Of those, what it has thrown.
+        self.thrown: list[str] = []
         self._server = server
         self._host = host
         self._site = urlsplit(site_url)
@@ -123,7 +129,7 @@ class Tab:
 
     async def _prepare(self) -> None:
         self.page.on("console", self._logged)
-        self.page.on("pageerror", lambda error: self.errors.append(error.message))
+        self.page.on("pageerror", lambda error: self._threw(error.message))
         self.page.on("request", self._asked)
         self.page.on("requestfinished", self._answered)
         self.page.on("requestfailed", self._answered)
@@ -167,10 +173,20 @@ class Tab:
                 or "/"
             )
         self._expected = self.origin + path
-        await self.page.goto(self.origin + path)
+        async with self._running_first(conditions.probe):
+            await self.page.goto(self.origin + path)
         if document.page.find("script"):
             await self.settle()
         self._loaded = (document, conditions)
+
+    @contextlib.asynccontextmanager
+    async def _running_first(self, script: str) -> AsyncIterator[None]:
+        if script:
+            await self.send("Page.enable")
+            added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=script)
+        yield
+        if script:
+            await self.send("Page.removeScriptToEvaluateOnNewDocument", **added)
 
     async def settle(self) -> None:
         """Wait until the page has what it asked for, and has stopped drawing."""
@@ -187,6 +203,10 @@ class Tab:
     def spoil(self, *, stay: bool = False) -> None:
         """Say that the page was acted on, so that the next visit loads it afresh."""
         self._loaded, self._stays = None, stay
+
+    def _threw(self, message: str) -> None:
+        self.errors.append(message)
+        self.thrown.append(message)
 
     def _logged(self, message: "ConsoleMessage") -> None:
         # The browser asks for icons, pictures and fonts when it sees fit, so not on every load.
@@ -217,11 +237,12 @@ class Tab:
             if unquote(url) == unquote(self._expected):
                 self._expected = ""
                 self.errors.clear()
+                self.thrown.clear()
                 self._requests.clear()
                 reply = self._server.showings[self._host].page() if self._deployed else None
             elif self._stays or self._deployed:
                 reply = Reply(204, {})
-        elif self._deployed:
+        elif self._deployed and not self._server.showings[self._host].has_ours(url):
             reply = await asyncio.to_thread(
                 reply_from,
                 self._deployed,

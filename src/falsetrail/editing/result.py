@@ -55,6 +55,8 @@ class Defended:
     categories: tuple[Category, ...] | None = None
     #: What the owner should look at before deploying this document.
     findings: tuple[Finding, ...] = ()
+    #: The same for pages whose scripts would read their values alike; "" if they cannot read any.
+    _script_key: str = field(default="", repr=False, kw_only=True)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
 from falsetrail.engine.memory import Step
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.formats.html.v2.fallback import is_fallback, shared_by
 from falsetrail.formats.registry import format_named_by, format_of, is_our_file
 from falsetrail.settings import matches_path
 from falsetrail.site.account import ProtectedDocument
@@ -35,6 +36,10 @@ class Outcome:
     others: list[str] = field(default_factory=list)
     #: Of one file's outcome: the digest of its copy and of each of its assets, by name.
     digests: dict[str, bytes] = field(default_factory=dict)
+    #: Fallback pages, which hold only what all the pages that share them say.
+    shared: dict[str, bytes] = field(default_factory=dict)
+    #: For each page whose scripts may read a value, a key that pages like it share.
+    script_keys: dict[str, str] = field(default_factory=dict)
 
     def add(self, other: "Outcome") -> None:
         self.documents += other.documents
@@ -43,6 +48,9 @@ class Outcome:
         self.errors += other.errors
         self.ledger.add(other.ledger)
         self.others += other.others
+        self.script_keys |= other.script_keys
+        for name, data in other.shared.items():
+            self.shared[name] = shared_by(self.shared.get(name, data), data)
 
 
 @dataclass(frozen=True)
@@ -122,7 +130,10 @@ class Job:
                 name, {c: list(v) for c, v in details.items()}, defended.decoys, defended.left
             )
         )
-        outcome.assets |= defended.document.assets
+        for file, data in defended.document.assets.items():
+            (outcome.shared if is_fallback(file) else outcome.assets)[file] = data
+        if defended._script_key:
+            outcome.script_keys[name] = defended._script_key
         outcome.notices += defended.notices
         outcome.ledger.findings += defended.findings
         if not self.site.is_folder:

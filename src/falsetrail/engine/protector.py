@@ -12,10 +12,12 @@ from falsetrail.editing.plan import Level, Plan, parse_level
 from falsetrail.editing.prompt import full_prompt
 from falsetrail.editing.result import Defended, Leftover, NotApplicable
 from falsetrail.engine.contacts import KnownDetails
+from falsetrail.formats.html import scripts_first
 from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.v2.store import Store
 from falsetrail.formats.registry import format_of
-from falsetrail.settings import Settings
+from falsetrail.formats.scripts.protocol import RunsScripts
+from falsetrail.settings import Settings, matches_path
 from falsetrail.site.files import Site
 
 
@@ -42,9 +44,8 @@ class Protector:
 
     def facts(self, site: Site, name: str) -> str:
         """Return all that bears on a file's protection beside the files that are read for it."""
-        return (
-            f"{self._options}{site.is_folder}{name in site.loading.files}{self.known.facts(name)}"
-        )
+        roles = site.is_folder, name in site.loading.files, name in site.loading.shown
+        return f"{self._options}{roles}{self.known.facts(name)}"
 
     @cached_property
     def _options(self) -> str:
@@ -77,7 +78,8 @@ class Protector:
 
     def protect(self, document: Document, details: Details) -> Defended | NotApplicable:
         """Return the protected document. The files that it needs are among its assets."""
-        return format_of(document).protect(document, self.plan(document, details))
+        result = format_of(document).protect(document, self.plan(document, details))
+        return self._as_named(result) if isinstance(result, Defended) else result
 
     def beside_protected(self, document: Document) -> Document | None:
         """Prepare a document without details that may show another's. None if it needs nothing."""
@@ -94,7 +96,17 @@ class Protector:
     ) -> Defended:
         """Protect a web page whose values go into a server's `store`, and not into files."""
         plan = replace(self.plan(page, details), may_edit_scripts=may_edit_scripts)
-        return protect_page(page, plan, store)
+        return self._as_named(protect_page(page, plan, store))
+
+    def _as_named(self, defended: Defended) -> Defended:
+        """Let a page's scripts run first, if the settings say so."""
+        page = defended.document
+        is_named = matches_path(page.name, self.settings.scripts_first)
+        if not is_named or not isinstance(format_of(page), RunsScripts):
+            return defended
+        page = scripts_first.with_scripts_first(page)
+        limits = scripts_first.limits(page, {})
+        return replace(defended, document=page, findings=(*defended.findings, *limits))
 
     def beside_served(self, page: Document, site_url: str, store: Store) -> Document | None:
         """Like `beside_protected`, for a web page that a server sends."""

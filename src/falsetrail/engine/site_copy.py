@@ -15,6 +15,7 @@ from falsetrail.engine.file_copies import CopyStep, Job, Outcome, write_file
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.memory import Memory
 from falsetrail.engine.protector import Protector
+from falsetrail.engine.script_needs import put_scripts_first
 from falsetrail.formats.registry import is_our_file
 from falsetrail.site.account import Account, FileAccount, ProtectedDocument
 from falsetrail.site.compressed import compress_again, is_true_copy
@@ -35,6 +36,7 @@ def write_copy(
     progress: Callable[[str], None],
     *,
     with_limits: bool,
+    remote_assets: bool,
 ) -> tuple[Outcome, Account]:
     """Fill `stage` with the protected site. The protector has learnt the site's details already.
 
@@ -53,12 +55,16 @@ def write_copy(
         if done % _TOLD_EVERY == 0 or done == len(site.names):
             progress(f"Documents done: {len(total.documents):,}")
     job.finish(total)
-    for name, data in total.assets.items():
+    for name, data in (total.assets | total.shared).items():
         write_file(stage / name, data)
     for name, data in drawn.shielded(stage, protector.level, settings):
         write_file(stage / name, data)
     if drawn.drawing.values:
         keep_derived_files_true(site, stage)
+    found = put_scripts_first(
+        protector, site, stage, total.script_keys, memory, remote_assets=remote_assets
+    )
+    total.ledger.findings += (f for f in found if with_limits or f.weight != "limit")
     compress_again(site, stage)
     account = _close_account(site, stage, known, total)
     keep_modes(site, stage)

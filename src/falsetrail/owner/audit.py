@@ -11,6 +11,7 @@ from falsetrail.details import CATEGORIES, CONTACT_CATEGORIES, Details, merge
 from falsetrail.document import Document
 from falsetrail.engine.contacts import KnownDetails, readable_names
 from falsetrail.engine.review import review, review_documents
+from falsetrail.engine.script_needs import need_when_served
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.candidates import in_text
 from falsetrail.formats.detection import decoys_of, true_details
@@ -159,6 +160,9 @@ class _Auditor:
             *twin_findings(twin, path),
             *guess_findings(document, details, site_url, path),
         )
+        if document.origin:
+            needs = need_when_served(document, details, self.settings, self.browser)
+            findings += tuple(replace(each, file=path) for each in needs)
         lines = kind.lines(document, details)
         findings = tuple(
             replace(self.settings.with_acceptance(replace(each, file=document.name)), file=path)

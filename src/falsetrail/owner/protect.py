@@ -103,7 +103,15 @@ def protect(
 
             learn_from_model(loaded, site, protector.known, settings, progress)
         total, account = write_copy(
-            protector, site, stage, target, memory, processes, progress, with_limits=not verify
+            protector,
+            site,
+            stage,
+            target,
+            memory,
+            processes,
+            progress,
+            with_limits=not verify,
+            remote_assets=remote_assets,
         )
     memory.save()
     result = ProtectResult(

@@ -5,12 +5,12 @@ import time
 from dataclasses import replace
 
 from falsetrail.engine.protector import Protector
-from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2 import markup, runtime_files
 from falsetrail.formats.html.v2.fallback import Origin, fallback_page
-from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.values import ValueSet, digest
 from falsetrail.formats.html.v2.words import words_for
 from falsetrail.serving.messages import Reply, Request, error_reply, whole_reply
-from falsetrail.serving.store import FOLDER, opened_run, opened_way, runtime_file
+from falsetrail.serving.store import FOLDER, opened_run, opened_way, runtime_version
 from falsetrail.serving.tokens import Sealer
 
 _SEALED_FILE = re.compile(r"(?P<name>[a-p]{16}(?P<place>-[a-p]+)?)\.(?P<suffix>js|css|html)")
@@ -20,7 +20,7 @@ _OF_VALUES = {
     "x-robots-tag": "noindex, noarchive",
     "content-security-policy": "default-src 'none'; script-src 'self'; style-src 'self'",
 }
-_SHOW_THE_ONLY_WAY = b"p[data-ft-way]:not(:target){display:block}\n"
+_SHOW_THE_ONLY_WAY = b"[data-ft-way],[data-ft-whose]{display:block!important}\n"
 _GONE = error_reply(404, "This link has expired. Go back, and load the page again.")
 
 
@@ -34,8 +34,9 @@ def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
 
 def _file(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     wanted = request.path.removeprefix(FOLDER)
-    if wanted == markup.RUNTIME:
-        return _reply("js", {"cache-control": "public, max-age=604800"}, fixed_file(wanted))
+    if wanted in runtime_files.NAMES:
+        script = runtime_files.runtime_file(wanted)
+        return _reply("js", {"cache-control": "public, max-age=604800"}, script)
     # Link trackers add their own parameters.
     token = request.query.partition("&")[0].removesuffix("=")
     file = _SEALED_FILE.fullmatch(wanted)
@@ -68,7 +69,9 @@ def _of_a_place(
 
 
 def _includes(name: str, token: str) -> str:
-    scripts = map(markup.script_tag, [f"{name}.js?{token}", runtime_file()])
+    scripts = map(
+        markup.script_tag, [f"{name}.js?{token}", f"{runtime_files.PLAIN}?{runtime_version()}"]
+    )
     return markup.stylesheet_tag(f"{name}.css?{token}") + "".join(scripts)
 
 

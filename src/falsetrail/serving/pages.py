@@ -21,7 +21,7 @@ from falsetrail.markup.decoding import Decoded, decode
 from falsetrail.serving import caching, compression, log
 from falsetrail.serving.memo import Memo, Protected
 from falsetrail.serving.messages import Headers, Reply, Request
-from falsetrail.serving.store import FOLDER, Tokens, runtime_file
+from falsetrail.serving.store import FOLDER, Tokens, runtime_version
 from falsetrail.serving.tokens import Sealer
 from falsetrail.version import current_version
 
@@ -48,7 +48,9 @@ class Pages:
         self._protector = protector
         self._sealer, self._lifetime, self._longest_url = sealer, lifetime, longest_url
         #: What bears on a result beside the reply itself, and so on its ETag.
-        self._setup = digest(ascii((current_version(), protector, longest_url, runtime_file())), 32)
+        self._setup = digest(
+            ascii((current_version(), protector, longest_url, runtime_version())), 32
+        )
         self._memo = Memo(_REMEMBERED_BYTES)
         # A broken install must stop the server's start, not let each page pass unprotected.
         html = Headers([("content-type", "text/html")])

@@ -8,6 +8,7 @@ page shows anyway. Only values far longer than the usual ones change it.
 """
 
 import json
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -19,9 +20,10 @@ from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.link_targets import readable
 from falsetrail.formats.html.v2 import markup
-from falsetrail.formats.html.v2.markup import RUNTIME, Spot
+from falsetrail.formats.html.v2.markup import Spot
+from falsetrail.formats.html.v2.runtime_files import FIRST, runtime_file
 from falsetrail.formats.html.v2.store import Stored
-from falsetrail.formats.html.v2.values import Held, Value, ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.values import Held, Value, ValueSet, digest
 from falsetrail.formats.html.v2.words import Words
 from falsetrail.serving.tokens import Sealer, room_in
 
@@ -41,6 +43,8 @@ _ROOM_OF_A_TAG, _ROOM_OF_A_REPEAT = 16, 6
 #: on all would be too much for a long list, so a set spends this many characters on repeating it.
 _REPEATS = 16_000
 
+_BEFORE_WHOSE = "\x1f"
+_DRAWABLE = re.compile(r"(?!href$)[\w-]+")
 _TO_LETTERS = str.maketrans("0123456789", "abcdefghij")
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
@@ -69,11 +73,10 @@ class Tokens:
                 url = f"{self.folder}{name}"
                 styles.append(markup.stylesheet_tag(f"{url}.css?{token}", self.nonces.get("style")))
                 scripts.append(markup.script_tag(f"{url}.js?{token}", self.nonces.get("script")))
-        scripts.append(self.runtime_alone().scripts)
         return Stored([spots[i] for i in range(len(places))], "".join(styles), "".join(scripts), {})
 
-    def runtime_alone(self) -> Stored:
-        url = self.folder + runtime_file()
+    def runtime(self, name: str) -> Stored:
+        url = f"{self.folder}{name}?{runtime_version()}"
         return Stored([], "", markup.script_tag(url, self.nonces.get("script")), {})
 
     def has_room_for(self, texts: Sequence[str]) -> bool:
@@ -134,25 +137,38 @@ class Tokens:
         name, first = f"{run}-{str(place).translate(_TO_LETTERS)}", held.values[0]
         value = held.values[-1] if isinstance(first, str) else first.get("href", "")
         kind = "" if isinstance(first, str) else ">"
-        data = f"{words.language} {held.label} {kind} {value}.".encode(errors="surrogatepass")
-        if not (token := self._seal(name, data, _ROOM_ALONE)):
-            raise _too_long()
-        return f"{name}.html?{token}"
+        for whose in (held.whose, ""):
+            text = f"{words.language} {held.label} {kind} {value}{_BEFORE_WHOSE}{whose}."
+            room = _ROOM_ALONE + len(whose.encode(errors="surrogatepass"))
+            if token := self._seal(name, text.encode(errors="surrogatepass"), room):
+                return f"{name}.html?{token}"
+        raise _too_long()
 
 
 def opened_run(data: bytes, level: Level) -> ValueSet:
-    return ValueSet([Held("", json.loads(data))], {"is_served": True, "level": level})
+    held = [Held("", [value], drawn=_drawn(value)) for value in json.loads(data)]
+    return ValueSet(held, {"is_served": True, "level": level})
+
+
+def _drawn(value: Value) -> Mapping[str, str]:
+    """A token does not say which attributes the site's styles draw, so any but a link may be."""
+    attributes = {} if isinstance(value, str) else value
+    return {key: text for key, text in attributes.items() if _DRAWABLE.fullmatch(key)}
 
 
 def opened_way(data: bytes) -> tuple[str, Held]:
     """The language of the page, and the place."""
     language, label, kind, value = data.decode(errors="surrogatepass")[:-1].split(" ", 3)
-    return language, Held(label, [{"href": value}, readable(value)] if kind else [value])
+    # A token of page format 2 ends with the value.
+    value, _, whose = value.partition(_BEFORE_WHOSE)
+    values: list[Value] = [{"href": value}, readable(value)] if kind else [value]
+    return language, Held(label, values, whose=whose)
 
 
 @cache
-def runtime_file() -> str:
-    return f"{RUNTIME}?{digest(fixed_file(RUNTIME), 8)}"
+def runtime_version() -> str:
+    """Return a digest of the largest of the runtime's files, which holds the others."""
+    return digest(runtime_file(FIRST), 8)
 
 
 def _room_for(held: Held, following: Held | None) -> int:

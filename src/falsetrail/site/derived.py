@@ -1,11 +1,12 @@
 """Keep true what a build derived from its scripts: source maps, and hashes that pin them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from falsetrail.document import Document
 from falsetrail.formats.html.references import resolve
-from falsetrail.formats.registry import format_of
+from falsetrail.formats.registry import format_of, is_our_file
 from falsetrail.formats.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.formats.scripts.hashes import changed_hashes, has_hashes, with_hashes
 from falsetrail.formats.scripts.protocol import RunsScripts
@@ -17,6 +18,8 @@ _MOST_ROUNDS = 8
 
 
 def keep_derived_files_true(site: Site, stage: Path) -> None:
+    # The files of an earlier protection are not in the copy.
+    site = replace(site, names=tuple(name for name in site.names if not is_our_file(name)))
     copy = Site(stage, site.names, site.is_folder)
     for name in site.names:
         if name.endswith(SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):

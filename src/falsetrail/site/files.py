@@ -59,7 +59,7 @@ class Site:
         """The file as a document; None for a picture, a font or another binary file."""
         document = self._open(name)
         return (
-            replace(document, is_loaded=True)
+            replace(document, is_loaded=True, _is_shown=name in self.loading.shown)
             if document and name in self.loading.files
             else document
         )

@@ -43,6 +43,11 @@ _NAMED = re.compile(
     r"""|["'`]((?:\.{0,2}/)?[\w-]+(?:/[\w-]+)+|\.?/[\w-]+)[?"'`]"""
     r"""|\bfetch\(\s*["'`]([\w-]+)[?"'`]""".encode()
 )
+_FRAMED = re.compile(
+    rb"""<(?i:iframe|frame|embed|object)\b[^<>]*\s(?i:src|data)=["']?"""
+    + rf"([\w./@~%-]+\.(?:{_DATA}))(?![\w.-])".encode()
+)
+_AS_TEXT, _AS_DATA = re.compile(rb"\.text\(\)|responseText"), re.compile(rb"\.json\(\)|JSON")
 # As in `people/${id}.json` and "people/" + id + ".json".
 _COMPUTED = re.compile(rf"""(?:\}}|[+,]\s*["'`])[\w/-]*\.({_DATA})[?"'`]""".encode())
 _FOLDER = re.compile(rb"""["'`](?:\.{0,2}/)?((?:[\w-]+/)+)(?:\$\{|["'`]\s*\+)""")
@@ -61,13 +66,17 @@ class Loading:
     files: frozenset[str] = frozenset()
     #: For each page with a script, those that it is seen to lead to by their names.
     by_page: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    #: Those of `files` that people read as they are, in a frame or put into a page as text.
+    shown: frozenset[str] = frozenset()
 
 
 def loading_of(root: Path, names: Sequence[str]) -> Loading:
     finder = _Finder(root, [name for name in names if not is_our_file(name)])
     by_page = {}
     for name in finder.pages:
-        code = _code_in(finder.read(name))
+        source = finder.read(name)
+        finder.note_frames(source, name)
+        code = _code_in(source)
         if _HAS_SCRIPTS.search(code):
             by_page[name] = finder.reached(frozenset(finder.named_in(code, name)))
     loaded = {name for files in set(by_page.values()) for name in files}
@@ -76,7 +85,7 @@ def loading_of(root: Path, names: Sequence[str]) -> Loading:
     loaded |= {name for name in names if name.endswith(".map")}
     if by_page:
         loaded.update(filter(finder.may_be_asked_for, finder.loadable))
-    return Loading(frozenset(loaded), by_page)
+    return Loading(frozenset(loaded | finder.shown), by_page, frozenset(finder.shown))
 
 
 def _code_in(page: bytes) -> bytes:
@@ -101,6 +110,7 @@ class _Finder:
         self._by_last_part = defaultdict(list)
         for name in self.loadable:
             self._by_last_part[posixpath.basename(name)].append(name)
+        self.shown: set[str] = set()
         self._computed: set[str] = set()
         self._folders: set[str] = set()
         self.reached = cache(self._reached)
@@ -116,9 +126,16 @@ class _Finder:
         except OSError:
             return b""
 
+    def note_frames(self, source: bytes, page: str) -> None:
+        for path in _FRAMED.findall(source):
+            self.shown.update(self._files_at(path.decode(), page))
+
     def named_in(self, code: bytes, referrer: str) -> Iterator[str]:
         for path in self._paths_in(code):
-            yield from (n for n in self._files_at(path, referrer) if not self._is_search_index(n))
+            files = [n for n in self._files_at(path, referrer) if not self._is_search_index(n)]
+            if path.endswith(".json") and _AS_TEXT.search(code) and not _AS_DATA.search(code):
+                self.shown.update(files)
+            yield from files
 
     def _noted_paths(self, code: bytes) -> set[str]:
         """Also notes what it computes names from. The pages of one layout have the same code."""

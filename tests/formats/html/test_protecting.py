@@ -7,7 +7,7 @@ from pages import ADDRESS, CONTACTS, DETAILS, EMAIL, PHONE, html, page, shield
 
 from falsetrail.details import contains, locate_all
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.html.v2.values import fixed_file, open_set
+from falsetrail.formats.html.v2.values import open_set
 from falsetrail.formats.html.versions import fallback_pages, plain
 from falsetrail.formats.registry import format_of
 from falsetrail.owner.exposure.readers import holds, read, readers_for
@@ -117,8 +117,8 @@ def test_it_adds_no_inline_script_or_style_and_no_third_party():
     defended = shield(page(name="a/b/index.html"))
     text = defended.document.text
     assert not re.search(r"style=|<style|\son\w+=|https?:|<script(?![^>]*src)", text)
-    assert '"../../falsetrail/v2.js"' in text
-    assert "falsetrail/v2.js" in defended.document.assets
+    assert '"../../falsetrail/v3.js"' in text
+    assert "falsetrail/v3.js" in defended.document.assets
 
 
 def test_the_fallback_page_names_the_site_links_back_and_holds_no_value():
@@ -143,13 +143,16 @@ def test_a_page_has_only_its_own_values_under_a_name_that_changes_with_them():
         {n for n in each.assets if n.endswith((".js", ".css"))} for each in (first, same, other)
     ]
     assert sets[0] == sets[1]
-    assert sets[0] & sets[2] == {"falsetrail/v2.js"}
+    assert sets[0] & sets[2] == {"falsetrail/v3.js", "falsetrail/v3-scripted.js"}
     (script,) = (name for name in sets[0] - sets[2] if name.endswith(".js"))
     assert open_set(first.assets[script]).values == [EMAIL]
 
 
-def test_the_fixed_files_are_small():
-    assert sum(len(gzip.compress(fixed_file(name))) for name in ("v2.js", "v2.css")) < 4000
+def test_all_that_a_plain_page_loads_is_small():
+    copy = shield(page(html(EMAIL))).document
+    loaded = [data for name, data in copy.assets.items() if f'"{name}"' in copy.text]
+    assert len(loaded) == 3
+    assert sum(len(gzip.compress(data)) for data in loaded) <= 5000
 
 
 def test_the_prompt_follows_the_fields_and_can_be_left_out():
@@ -220,8 +223,8 @@ def test_changing_the_level_replaces_the_protection():
 
 
 def test_a_page_of_a_later_format_is_refused():
-    later = shield(page()).document.text.replace('data-falsetrail="2"', 'data-falsetrail="3"')
-    with pytest.raises(FalsetrailError, match="page format 3; upgrade"):
+    later = shield(page()).document.text.replace('data-falsetrail="3"', 'data-falsetrail="4"')
+    with pytest.raises(FalsetrailError, match="page format 4; upgrade"):
         shield(page(later))
 
 
@@ -290,17 +293,3 @@ def test_a_page_that_cannot_load_our_files_is_left_with_the_cause_and_the_remedy
 def test_a_policy_in_a_hosts_file_is_warned_of():
     headers = {"_headers": "/*\n  Content-Security-Policy: script-src 'none'\n"}
     assert "allow 'self' in script-src" in shield(page(**headers)).findings[0].remedy
-
-
-@pytest.mark.parametrize(
-    ("body", "is_warned"),
-    [
-        (f'<code>{EMAIL}</code><script src="https://cdn.test/prism.js"></script>', True),
-        (f'<p id=m>{EMAIL}</p><script>log(document.getElementById("m").innerText)</script>', True),
-        (f'<p id=m>{EMAIL}</p><script>b.onclick = () => copy($("#m").text())</script>', False),
-        (f'<p>{EMAIL}</p><script src="https://cdn.test/prism.js"></script>', False),
-    ],
-)
-def test_a_script_that_may_read_a_value_before_any_action_is_warned_of(body, is_warned):
-    findings = shield(page(html(body))).findings
-    assert [each.name for each in findings] == ["early reader"] * is_warned

@@ -16,6 +16,7 @@ _LINE_END = re.compile(r"\r\n?|[\n\f]")
 _MAY_LOAD = re.compile(r"""url\((?!\s*["']?data:)|@import""", re.IGNORECASE)
 _MAY_IMPORT = re.compile("@import", re.IGNORECASE)
 _MAY_SELECT_LINKS = re.compile(r"""href\s*[\^*]=\s*["']?(?:mail|tel|sms)""", re.IGNORECASE)
+_MAY_DRAW = re.compile(r"attr\(", re.IGNORECASE)
 _ABOUT_LAST = re.compile(r"(?:last|only|nth-last)-(?:child|of-type)")
 
 
@@ -56,6 +57,18 @@ def link_selectors(css: str) -> list[Placed]:
             parts = [str(getattr(each, "value", "")).lower() for each in _solid(node.content)]
             if parts[:2] in (["href", "^="], ["href", "*="]) and len(parts) > 2:
                 found.append(Placed(position, parts[2]))
+    return found
+
+
+@lru_cache(maxsize=64)
+def drawn_attributes(css: str) -> list[Placed]:
+    """Each `attr(NAME)`, with that name."""
+    found = []
+    for position, node in _nodes(css, _MAY_DRAW):
+        if node.type == "function" and node.lower_name == "attr":
+            arguments = _solid(node.arguments)
+            if [each.type for each in arguments] == ["ident"]:
+                found.append(Placed(position, arguments[0].lower_value))
     return found
 
 

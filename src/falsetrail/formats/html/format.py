@@ -12,7 +12,7 @@ from falsetrail.editing.plan import Level, Plan, Rules
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate
-from falsetrail.formats.html import occurrences, references, versions
+from falsetrail.formats.html import occurrences, references, scripts_first, versions
 from falsetrail.formats.html.candidates import in_page
 from falsetrail.formats.html.cautions import cautions
 from falsetrail.formats.html.live import adding, limits, reading
@@ -136,7 +136,8 @@ class Html(FileFormat, RunsScripts):
         return without_our_escapes(text)
 
     def review(self, original: Document, protected: Document, details: Details) -> list[Finding]:
-        return list(limits.hydration_limits(original, details))
+        first = scripts_first.limits(protected, details)
+        return [*limits.hydration_limits(original, details), *first]
 
     def level_of(self, protected: Document) -> Level | None:
         return versions.level_of(protected)

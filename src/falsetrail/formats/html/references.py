@@ -19,6 +19,8 @@ _IN_SCRIPTS = re.compile(
 )
 _LONGEST_REMEMBERED = 300
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+#: In the `_redirects` of Netlify and Cloudflare Pages.
+_REWRITE = re.compile(r"(?m)^\s*/\S*[*:]\S*\s+/(\S*)\s+200")
 
 
 def is_remote(url: str) -> bool:
@@ -46,6 +48,26 @@ def to_root(name: str) -> str:
 
 
 @once_per_page
+@once_per_page
+def host_root(document: Document) -> str:
+    """Return the site's path on its host, if the page may be served at other paths; else "".
+
+    A single-page app is, so it names its scripts from the host's root, or has a rewrite rule.
+    """
+    page = document.page
+    scripts = page.find("script")
+    urls = [page.attribute(token, "src") or "" for token in scripts]
+    for token in page.find("base")[:1] if scripts else ():
+        base = page.attribute(token, "href") or ""
+        urls += [posixpath.join(posixpath.dirname(base), url) for url in urls if url]
+    for url in (each for each in urls if re.match("/(?!/)", each)):
+        for slash in re.finditer("/", url):
+            if document.asset(unquote(url[slash.end() :].partition("?")[0])) is not None:
+                return url[: slash.end()]
+    rules = _REWRITE.findall(text_of_asset(document.asset("_redirects") or b"")) if scripts else ()
+    return "/" if {document.name, document.name.removesuffix("index.html")} & set(rules) else ""
+
+
 def base_of(document: Document) -> str:
     """The file that the page's relative URLs count from."""
     for token in document.page.find("base"):

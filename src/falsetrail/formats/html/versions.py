@@ -19,7 +19,7 @@ from falsetrail.formats.html.v2.values import Opened, open_set
 from falsetrail.markup.escapes import undo_cloudflare
 
 #: In a browser: the elements in which values are drawn, and what a person presses at `reveal`.
-VALUE_SELECTOR = "[data-ft-value], ft-v[src], ft-d[class]"
+VALUE_SELECTOR = "[data-ft-value], ft-v[src], ft-v:has(> ft-s), ft-d[class]"
 REVEAL_CONTROL = (
     "ft-r > button, [data-ft-role], "
     ":is(ft-v, ft-d)[data-ft-show] a, :is(a, button, summary):has(:is(ft-v, ft-d)[data-ft-show])"
@@ -28,6 +28,8 @@ TRACE_IN_FORMAT_1 = (
     "it is in page format 1, which leaves a trace: a strong model or a common scraper can put "
     "the value together. Run falsetrail protect again"
 )
+#: The formats in which the touch gives back the original, and whose markup is in `v2`.
+WITHOUT_TRACE = (2, 3)
 _VERSION = re.compile(r"""<(?:script|link) [^<>]*?data-falsetrail=["']?(\d{1,9})""")
 
 
@@ -56,7 +58,7 @@ def plain(document: Document) -> Document:
 def _undone(protected: Document) -> Document | None:
     """None where there is nothing to undo: a document that kept itself would be slow to free."""
     document = protected
-    if (version := version_of(document)) == 2:
+    if (version := version_of(document)) in WITHOUT_TRACE:
         document = document.with_text(v2.unprotect(document.page, _sets(document)))
     source = undo_cloudflare(document.page)
     if version == 1:
@@ -73,8 +75,8 @@ def level_of(document: Document) -> Level | None:
 
 
 def options_of(document: Document) -> Mapping[str, Any]:
-    """What a copy in format 2 was protected with."""
-    sets = _sets(document) if version_of(document) == 2 else {}
+    """What the copy was protected with."""
+    sets = _sets(document) if version_of(document) in WITHOUT_TRACE else {}
     return next((each.options for each in sets.values()), {})
 
 
@@ -85,7 +87,7 @@ def decoys_in(document: Document) -> Details:
 
 def fallback_pages(document: Document) -> Iterator[Document]:
     """The pages of ours that it links to, as far as they are there."""
-    urls = v2.fallback_urls(document.page) if version_of(document) == 2 else []
+    urls = v2.fallback_urls(document.page) if version_of(document) in WITHOUT_TRACE else []
     for name in filter(None, (_our_file(document, url) for url in urls)):
         yield Document(name, "html", document.asset(name) or b"", document.root, document.assets)
 

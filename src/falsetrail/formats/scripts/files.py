@@ -19,6 +19,7 @@ SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
 #: Where a value is left, and the remedy.
 _NOT_A_STRING = ("a number or a pattern, where no escape can stand", "Write it as a string.")
 _NOT_JSON = ("data that a page loads, in a form without escapes", "Publish that data as JSON.")
+_SHOWN = ("a file that a page shows as it is", "Write that text in the page itself.")
 _JSON_START = re.compile(r'\s*(?:\{\s*"|\[\s*["\[{\d-]|")')
 _INLINE_MAP = re.compile(r"data:application/json[^,]*;base64,(.*)")
 
@@ -28,7 +29,7 @@ def syntax_of(document: Document) -> Syntax | None:
     name = document.name.lower()
     if name.endswith(SCRIPT_SUFFIXES):
         return in_javascript
-    if name.endswith((".csv", ".tsv", ".yml", ".yaml", ".toml")):
+    if document._is_shown or name.endswith((".csv", ".tsv", ".yml", ".yaml", ".toml")):
         return None
     return in_json if _JSON_START.match(document.text) or flight.is_flight(document.text) else None
 
@@ -38,7 +39,10 @@ def escape_file(document: Document, details: Details) -> Defended:
     text = document.text
     if (syntax := syntax_of(document)) is None:
         hits = find_in_source(text, details)
-        return Defended(document, left=_left(document.name, text, hits, _NOT_JSON))
+        return Defended(
+            document,
+            left=_left(document.name, text, hits, _SHOWN if document._is_shown else _NOT_JSON),
+        )
     if syntax is in_json:
         text = flight.with_texts_as_json(text, details)
     escaped = escape(text, syntax, details)

@@ -78,10 +78,10 @@ def test_the_sites_handlers_get_the_truth_at_the_first_action(visit):
     assert visit(protected(body), dictate) == [f"Ines {EMAIL}"]
 
 
-def test_a_script_that_redraws_on_load_shows_neutral_words(visit):
+def test_a_script_that_redraws_on_load_shows_the_value(visit):
     body = f"<code id=c>{EMAIL}</code><script>c.textContent = c.textContent</script>"
     shown = visit(protected(body), after_a_key("document.body.innerText"))
-    assert shown.lstrip("\u2063") == "[email address]"
+    assert shown == EMAIL
 
 
 def test_focus_that_a_script_sets_is_no_touch(visit):
@@ -250,7 +250,7 @@ def test_a_policy_with_a_nonce_loads_our_files(visit):
 
 def without(document, lost):
     def part(name):
-        return "script" if name.endswith("v2.js") else name.rpartition(".")[2]
+        return "script" if name.endswith("v3.js") else name.rpartition(".")[2]
 
     kept = {name: data for name, data in document.assets.items() if part(name) not in lost}
     return page(document.data).with_data(document.data, kept)
@@ -318,7 +318,7 @@ def test_an_element_that_is_morphed_into_another_draws_that_ones_value(visit):
     async def act(tab):
         await tab.page.evaluate("""() => {
           const [first, second] = document.querySelectorAll("ft-v");
-          first.className = second.className;
+          first.firstElementChild.textContent = second.firstElementChild.textContent;
           second.remove();
         }""")
         return await speech(tab), await after_a_key("document.body.innerText")(tab)

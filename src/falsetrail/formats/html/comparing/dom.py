@@ -12,7 +12,10 @@ _NODES = """(cleared) => {
     let text = "";
     for (const node of parent.childNodes) {
       if (node.nodeType === 3 && !cleared.includes(`${parent.localName} `)) text += node.data;
-      if (node.nodeType !== 1 || node.matches(skipped)) continue;
+      // A host stays, with the truth in it, for a script that keeps a model of the page.
+      const stays = node.localName === "ft-v" && node.querySelector("ft-s")?.textContent === "";
+      if (stays) text += node.textContent;
+      if (stays || node.nodeType !== 1 || node.matches(skipped)) continue;
       const attributes = [...node.attributes]
         .filter(({ name }) => !cleared.includes(`${node.localName} ${name}`))
         .map(({ name, value }) => ` ${name}="${value}"`);

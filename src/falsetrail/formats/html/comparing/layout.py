@@ -13,9 +13,10 @@ from functools import lru_cache
 from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Rules
-from falsetrail.formats.html.live.includes import INCLUDE, without_includes
+from falsetrail.formats.html.live.includes import INCLUDE, RUNTIME, without_includes
 from falsetrail.formats.html.references import base_of, local_assets, resolve
 from falsetrail.formats.html.twin import protect_again
+from falsetrail.formats.html.v2.fallback import is_fallback, shared_by
 from falsetrail.formats.scripts.hashes import without_hashes
 from falsetrail.markup.page import Page
 
@@ -42,7 +43,7 @@ def likeness(original: Document, protected: Document, details: Details, rules: R
         original.decoded.encoding,
         [token for token in page.tokens[1:2] if token.startswith("<!")],
         code,
-        [match[0] for match in INCLUDE.finditer(protected.text)],
+        [match[0] for tags in (INCLUDE, RUNTIME) for match in tags.finditer(protected.text)],
         [resolve(url, base_of(original)) for url in urls],
         sorted(places),
         _hooks(page) if any(page.names[token] == "script" for token in loading) else [],
@@ -112,8 +113,11 @@ def _not_as_written(
         yield from (page.tokens[token] for token in _ours(page))
         return
     written = protect_again(protected, original, details, rules)
-    if without_hashes(written.text) != without_hashes(without_includes(protected.text)):
+    if without_hashes(without_includes(written.text)) != without_hashes(
+        without_includes(protected.text)
+    ):
         yield protected.name
     for name, data in written.assets.items():
-        if protected.asset(name) != data:
+        found = protected.asset(name) or b""
+        if found != (shared_by(data, found) if found and is_fallback(name) else data):
             yield name

@@ -18,7 +18,7 @@ from falsetrail.formats.html.comparing.pictures import picture_difference
 from falsetrail.formats.html.comparing.source import cleared_attributes
 from falsetrail.formats.html.protecting.site_scripts import loads_html
 from falsetrail.formats.html.references import base_of, link_urls, resolve
-from falsetrail.formats.html.versions import level_of, version_of
+from falsetrail.formats.html.versions import WITHOUT_TRACE, level_of, version_of
 from falsetrail.reading.check import Check
 
 CONDITIONS = {
@@ -78,7 +78,7 @@ class _Pair:
     @cached_property
     def restores(self) -> bool:
         """Whether the copy promises to be the original again after a touch."""
-        return version_of(self.defended) == 2
+        return version_of(self.defended) in WITHOUT_TRACE
 
     @cached_property
     def reveals(self) -> bool:

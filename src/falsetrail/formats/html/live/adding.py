@@ -3,8 +3,7 @@
 import json
 import re
 from codecs import BOM_UTF8
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from urllib.parse import urlsplit
 
 from falsetrail.details import CONTACT_CATEGORIES
@@ -15,34 +14,34 @@ from falsetrail.formats.html.live import includes, named
 from falsetrail.formats.html.live.digests import Digests, digests_of
 from falsetrail.formats.html.live.includes import DIGEST_LENGTH, FOLDER
 from falsetrail.formats.html.protecting.hydration import ISLANDS, hydration_of
-from falsetrail.formats.html.protecting.steps import with_runtime
-from falsetrail.formats.html.references import to_root
+from falsetrail.formats.html.protecting.steps import add_runtime
+from falsetrail.formats.html.references import host_root, to_root
 from falsetrail.formats.html.v2 import markup
-from falsetrail.formats.html.v2.values import digest, without_comments
+from falsetrail.formats.html.v2.runtime_files import PLAIN, SCRIPTED
+from falsetrail.formats.html.v2.values import digest
 from falsetrail.formats.html.v2.words import language_of, words_for
 from falsetrail.formats.html.versions import version_of
 from falsetrail.markup.decoding import Edit, splice
+from falsetrail.runtime import bundle
 
-#: They share one scope, in this order.
-_PARTS = ("finding", "hydration", "shield", "named", "watching")
 _DIGESTS = re.compile(rb'"(emails|phones|phrases)": "[a-p]*"')
 ASTRO_ROUTER = 'name="astro-view-transitions-enabled"'
 
 
 def with_live_shield(document: Document, drawing: Drawing) -> Document:
     """For a page that is otherwise protected already."""
-    if version_of(document) is None:
-        # Its contacts are all drawn by scripts, but its router may show a page that has others.
-        document = with_runtime(document, drawing.site_url) or document
     page = document.page
     allowed = policy.page_permission(document, drawing.site_url)
     if placement.is_fragment(page) or policy.obstacle(document, allowed):
         return document
+    if version_of(document) is None:
+        document = add_runtime(document, drawing.site_url) or document
     roots = hydration.roots if (hydration := hydration_of(document)) else ""
     # Astro's router may show a page with islands next.
     roots = ISLANDS if ASTRO_ROUTER in page.source else roots
     name, script = _script(drawing, language_of(page), roots)
-    root, nonce = _root(document, drawing.site_url), allowed.nonces.get("script")
+    root = urlsplit(drawing.site_url).path or host_root(document) or to_root(document.name)
+    nonce = allowed.nonces.get("script")
     assets, tags = {name: script}, []
     version = named.version_of(drawing.named)
     for each in (each for each in named.names_in(page) if each in drawing.named):
@@ -52,12 +51,12 @@ def with_live_shield(document: Document, drawing: Drawing) -> Document:
             sheet = markup.stylesheet_tag(f"{stem}.css", allowed.nonces.get("style"))
             tags.append(sheet.replace("<link", '<link media="(scripting: none)"'))
     tags.append(markup.script_tag(root + name, nonce))
-    text = "".join(tags).replace(' defer=""', "") if roots else "".join(tags)
-    # Before our other script, which asks this one where a framework is about to hydrate.
-    ours = (token for token in page.find("script") if "data-falsetrail" in page.tokens[token])
-    position = min([placement.head_position(page), *(page.starts[token] for token in ours)])
-    assets |= _named_files(drawing)
-    return document.with_text(splice(page.source, [Edit(position, position, text)]), assets)
+    page = document.page
+    runtime = max(token for token in page.find("script") if "data-falsetrail" in page.tokens[token])
+    # The shield draws through the part of the runtime that plain pages do without.
+    text = page.tokens[runtime].replace(f"/{PLAIN}", f"/{SCRIPTED}") + "".join(tags)
+    edit = Edit(*page.span(runtime), markup.before_the_body(text) if roots else text)
+    return document.with_text(splice(page.source, [edit]), assets | _named_files(drawing))
 
 
 def as_meant(original: Document, protected: Document) -> Document:
@@ -74,23 +73,14 @@ def as_meant(original: Document, protected: Document) -> Document:
         else {}
     )
     # Under another mark, so that undoing our protection leaves them.
-    text = "".join(match[0] for match in found).replace('falsetrail="2"', 'falsetrail=""')
+    tags = [match[0] for match in found]
+    if version_of(protected) != 2 and (runtime := includes.RUNTIME.search(protected.text)):
+        tags.insert(0, runtime[0])
+        assets[runtime[1]] = protected.asset(runtime[1]) or b""
+    text = re.sub(r'falsetrail="\d"', 'falsetrail=""', "".join(tags))
     position = placement.head_position(original.page)
     source = splice(original.text, [Edit(position, position, text)])
     return original.with_text(source, {**values, **assets})
-
-
-def _root(document: Document, site_url: str) -> str:
-    """From the host's root if the page's scripts are: a router's page is served at every path."""
-    if path := urlsplit(site_url).path:
-        return path
-    page = document.page
-    for token in page.find("script"):
-        url = page.attribute(token, "src") or ""
-        for slash in re.finditer("/", url) if re.match("/(?!/)", url) else ():
-            if document.asset(url[slash.end() :].partition("?")[0]) is not None:
-                return url[: slash.end()]
-    return to_root(document.name)
 
 
 @lru_cache(maxsize=16)
@@ -105,10 +95,7 @@ def _script(drawing: Drawing, language: str, roots: str) -> tuple[str, bytes]:
         "words": {category: words.neutral(category) for category in CONTACT_CATEGORIES},
         "show": {category: words.show(category) for category in CONTACT_CATEGORIES},
     }
-    script = (
-        '((site) => {"use strict"; if (customElements.get("ft-d")) return;\n'
-        f"{_code()}}})({json.dumps(site)});\n"
-    )
+    script = f"((site) => {{{bundle('live')}}})({json.dumps(site)});\n"
     return f"{FOLDER}/{digest(script, DIGEST_LENGTH)}.js", BOM_UTF8 + script.encode()
 
 
@@ -120,9 +107,3 @@ def _digests(drawing: Drawing) -> Digests:
 @lru_cache(maxsize=1)
 def _named_files(drawing: Drawing) -> dict[str, bytes]:
     return named.files_of(drawing.named, waits=drawing.level == "reveal")
-
-
-@cache
-def _code() -> str:
-    folder = files("falsetrail.formats.html.live") / "assets"
-    return without_comments("".join((folder / f"{p}.js").read_text("utf-8") for p in _PARTS))

@@ -45,6 +45,8 @@ class Changes:
     left: list[Leftover] = field(default_factory=list)
     #: The start tags that have held text somewhere inside.
     holders: set[int] = field(default_factory=set)
+    #: The names of the held attributes that the site's styles draw with `attr()`.
+    drawn: set[str] = field(default_factory=set)
 
     def hold(self, token: int, held: HeldAttribute) -> None:
         """Of an attribute that is repeated, browsers read the first: a later one is dropped."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from falsetrail.editing.plan import Level
 from falsetrail.formats.html.link_targets import SCHEMES, readable, scheme_of
+from falsetrail.formats.html.protecting.captions import Captions
 from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute, Occurrence
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import Spot
@@ -21,10 +22,12 @@ _LINE_END = re.compile(r"\r\n?")
 def held_values(changes: Changes) -> list[Held]:
     """The text first, and then the attributes: `Writer` takes the spots in this order."""
     page = changes.document.page
-    return [
+    held = [
         *(_held_text(page, each) for each in changes.texts),
-        *(_held_attributes(page, *each) for each in changes.attributes.items()),
+        *(_held_attributes(page, *each, changes.drawn) for each in changes.attributes.items()),
     ]
+    captions = Captions(page, (piece for each in changes.texts for piece in each.pieces))
+    return [h._replace(whose=captions.of(h.position)) if h.is_linked else h for h in held]
 
 
 def _held_text(page: Page, occurrence: Occurrence) -> Held:
@@ -38,15 +41,16 @@ def _held_text(page: Page, occurrence: Occurrence) -> Held:
     return Held(category, values, sources, pieces[0].token, control is None)
 
 
-def _held_attributes(page: Page, token: int, held: list[HeldAttribute]) -> Held:
+def _held_attributes(page: Page, token: int, held: list[HeldAttribute], styled: set[str]) -> Held:
     back = {
         each.attribute.name: _as_parsed(each.attribute.value) for each in held if each.comes_back
     }
     sources = {each.attribute.name: page.source[slice(*each.attribute.span)] for each in held}
+    drawn = {name: text for name, text in back.items() if name in styled}
     if (target := _target(held)) is None:
-        return Held("", [back], [sources], token, is_linked=False)
+        return Held("", [back], [sources], token, is_linked=False, drawn=drawn)
     values: list[Value] = [back, readable(target)]
-    return Held(SCHEMES.get(scheme_of(target), "link"), values, [sources], token)
+    return Held(SCHEMES.get(scheme_of(target), "link"), values, [sources], token, drawn=drawn)
 
 
 def _as_parsed(text: str) -> str:
@@ -110,6 +114,7 @@ class Writer:
             is_link=target is not None,
             scheme=scheme_of(target or ""),
             waits=self.level == "reveal",
+            drawn=" ".join(a.name for a, *_ in held if a.name in self.changes.drawn),
         )
         for attribute, neutral, _ in held:
             value = spot.way if neutral is None else neutral

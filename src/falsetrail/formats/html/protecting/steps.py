@@ -20,12 +20,13 @@ from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holders import Writer, held_values
 from falsetrail.formats.html.protecting.hydration import Hydration, hydration_of
 from falsetrail.formats.html.protecting.inline_data import escape_payload
-from falsetrail.formats.html.protecting.link_styles import keep_link_styles
 from falsetrail.formats.html.protecting.metadata import clear_markup
 from falsetrail.formats.html.protecting.options import recorded
+from falsetrail.formats.html.protecting.stylesheets import keep_styles
 from falsetrail.formats.html.protecting.text import choose_text
-from falsetrail.formats.html.references import base_of, local_stylesheets, to_root
+from falsetrail.formats.html.references import base_of, host_root, local_stylesheets, to_root
 from falsetrail.formats.html.v2 import markup
+from falsetrail.formats.html.v2.runtime_files import PLAIN, SCRIPTED
 from falsetrail.formats.html.v2.store import Files, Store
 from falsetrail.formats.html.v2.values import ValueSet
 from falsetrail.formats.html.v2.words import language_of, words_for
@@ -64,20 +65,24 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     is_fragment = placement.is_fragment(page)
     decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
     edits = [*changes.edits, *changes.escapes]
-    notices, warnings = list[str](), tuple[Finding, ...]()
+    notices, warnings, key = list[str](), tuple[Finding, ...](), ""
     if changes.texts or changes.attributes or decoys:
-        store = store or _files(document, plan.site_url, allowed, is_fragment)
         hydration = hydration_of(document)
+        # A server cannot run the page, and a framework is given its markup in any case.
+        if not (store or hydration or is_fragment) and site_scripts.has_scripts(document):
+            key = site_scripts.script_key(changes)
+        store = store or _files(document, plan.site_url, allowed, is_fragment)
         held = _hold(changes, plan, store, hydration, is_fragment)
         edits = [*held, *edits, *_prompt(document, decoys)]
         notices = [HIDDEN_TEXT_NOTICE] * bool(decoys) + [REVEAL_NOTICE] * (plan.level == "reveal")
-        warnings = tuple(_warnings(changes, plan, hydration))
+        warnings = tuple(_warnings(document, plan))
     return Defended(
         document.with_text(splice(page.source, edits), changes.assets),
         decoys,
         tuple(dict.fromkeys(changes.left)),
         tuple(notices),
         findings=warnings,
+        _script_key=key,
     )
 
 
@@ -91,12 +96,18 @@ def with_runtime(document: Document, site_url: str, store: Store | None = None) 
     has_unread = store and any(page.attribute(token, "src") for token in page.find("script"))
     if not has_unread and not site_scripts.loads_html(document):
         return None
+    return add_runtime(document, site_url, store)
+
+
+def add_runtime(document: Document, site_url: str, store: Store | None = None) -> Document | None:
+    """Return the page with the runtime and no values. None where its policy would block that."""
     allowed = policy.page_permission(document, site_url)
     if policy.obstacle(document, allowed):
         return None
-    stored = (store or _files(document, site_url, allowed, is_fragment=False)).runtime_alone()
-    head = placement.head_position(page)
-    return document.with_text(splice(page.source, [Edit(head, head, stored.scripts)]), stored.files)
+    stored = (store or _files(document, site_url, allowed, is_fragment=False)).runtime(SCRIPTED)
+    head = placement.head_position(document.page)
+    source = splice(document.page.source, [Edit(head, head, stored.scripts)])
+    return document.with_text(source, stored.files)
 
 
 def _hold(
@@ -106,16 +117,22 @@ def _hold(
     document, page = changes.document, changes.document.page
     words, edits = words_for(language_of(page), plan.words), list[Edit]()
     # First, since it may hold more: the hash of a stylesheet that it copies.
-    if any(each.neutral is None for held in changes.attributes.values() for each in held):
-        edits += keep_link_styles(changes)
+    if changes.attributes:
+        edits += keep_styles(changes)
     values = ValueSet(held_values(changes), recorded(plan))
     stored = store.put(values, _title(document, plan) or words.table["back"], words)
+    has_scripts = bool(hydration) or site_scripts.has_scripts(document)
+    is_plain = not (has_scripts or is_fragment or changes.drawn or plan.level == "reveal")
+    runtime = store.runtime(PLAIN if is_plain else SCRIPTED)
+    # The values first: the runtime then finds them, and does not ask for them again.
+    stored = stored._replace(scripts=stored.scripts + runtime.scripts)
     if not is_fragment:
         head, scripts = placement.head_position(page), stored.scripts
-        if hydration:
-            scripts = markup.before_hydration(scripts, hydration.roots)
+        if has_scripts:
+            # Each stand-in must have its mark before a script of the site's can copy it.
+            scripts = markup.before_the_body(scripts, hydration.roots if hydration else None)
         edits.append(Edit(head, head, stored.styles + scripts))
-    changes.assets |= stored.files
+    changes.assets |= {**stored.files, **runtime.files}
     return [*edits, *Writer(changes, stored, words, plan.level, is_fragment).edits()]
 
 
@@ -170,7 +187,7 @@ def _files(
     document: Document, site_url: str, allowed: policy.Permission, is_fragment: bool
 ) -> Files:
     # A path, not the whole URL, so that a preview on another host loads its own files.
-    root = urlsplit(site_url).path
+    root = urlsplit(site_url).path or host_root(document)
     return Files(
         "" if is_fragment else document.name,
         root or to_root(document.name),
@@ -186,10 +203,10 @@ def _title(document: Document, plan: Plan) -> str:
     return title or urlsplit(plan.site_url).hostname or ""
 
 
-def _warnings(changes: Changes, plan: Plan, hydration: Hydration | None) -> Iterator[Finding]:
-    document = changes.document
-    if not plan.site_url and posixpath.basename(document.name) == "404.html":
+def _warnings(document: Document, plan: Plan) -> Iterator[Finding]:
+    is_error_page = posixpath.basename(document.name) == "404.html"
+    if is_error_page and not plan.site_url and not host_root(document):
         yield catalogue.ERROR_PAGE.found(document.name)
     yield from policy.header_warnings(document, plan.site_url)
-    if not hydration:
-        yield from site_scripts.early_readers(changes)
+    if site_scripts.has_service_worker(document):
+        yield catalogue.SERVICE_WORKER.found()

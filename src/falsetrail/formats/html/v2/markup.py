@@ -7,6 +7,8 @@
 
 SET is the script with the values, WAY the fallback page, and `data-ft-show` marks what waits for
 the reveal control. Numbers count places, never values: equal values must not show as equal.
+`data-ft-drawn` lists the attributes that the site's styles draw. Formats 2 and 3 share this markup,
+and differ in their runtime and their fallback pages.
 Custom element names, because a theme's rule for `span` would show a hidden one.
 """
 
@@ -20,25 +22,26 @@ from falsetrail.formats.html.v2.values import Opened, Value
 from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.page import Page, unescape
 
-FORMAT = 2
+FORMAT = 3
 FOLDER = "falsetrail"
-RUNTIME = f"v{FORMAT}.js"
 #: Between the stem and the suffix of a site's stylesheet, in the name of our widened copy.
 COPY_MARK = ".ft-"
 
 _OUR_FILE = re.compile(
-    rf"(?:^|/){FOLDER}/(?:v2\.js|[a-p]{{16}}(?:\.js|\.css|-[a-p]{{8}}\.html))$|\.ft-[a-p]{{8}}\.css$"
+    rf"(?:^|/){FOLDER}/(?:v[23](?:-[a-z]+)?\.js|[a-p]{{16}}(?:\.js|\.css|-[a-p]{{8}}\.html))$"
+    r"|\.ft-[a-p]{8}\.css$"
 )
 _NAME = re.compile(r"""(?<=[/"])[a-p]{16}(?=\.js|\.css|-[a-p]{8}\.html)""")
 _COPY_NAME = re.compile(r"\.ft-[a-p]{8}(?=\.css)")
 _SET_URL = re.compile(r"(.*?[a-p]{16})(?:-[a-p]+\.html|\.js)")
 _WIDENED = re.compile(r":is\((\[[^][]*\]),\[data-ft-kind=\w+\]\)")
+_PREFERRED = re.compile(r"var\(--ft-[\w-]+,((?i:attr)\([^()]*\))\)")
 # Minifiers drop quotes, so reading back does not insist on them.
 _INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*>(?:</script>)?")
 _NOTE_TEXT = r"<ft-note\b[^<]*(?:<(?!/ft-note)[^<]*)*</ft-note>"
 _NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
 _DECOY = re.compile(r"""<ft-x class=["']?(\w+)["']?>([^<]*)\.<""")
-_OUR_ATTRIBUTES = ("data-ft-held", "data-ft-src", "data-ft-at", "data-ft-kind", "data-ft-show")
+_OUR_ATTRIBUTES = tuple(f"data-ft-{name}" for name in "held src at kind show drawn".split())
 # When Chromium lays out a node again, it overlooks boxless generated text that follows, and puts
 # the node after it. An invisible character of real text keeps the order.
 _GUARD = '<ft-s aria-hidden="true">&#8291;</ft-s>'
@@ -90,7 +93,7 @@ def neutral_words(words: str, way: str | None, language: str | None) -> str:
     return f'<ft-w><a{_attribute("href", way)} rel="nofollow"{switch}>{text}</a></ft-w>'
 
 
-def attribute_marks(spot: Spot, *, is_link: bool, scheme: str, waits: bool) -> str:
+def attribute_marks(spot: Spot, *, is_link: bool, scheme: str, waits: bool, drawn: str = "") -> str:
     """A link's own target, the fallback page, names the set."""
     return written(
         {
@@ -99,6 +102,7 @@ def attribute_marks(spot: Spot, *, is_link: bool, scheme: str, waits: bool) -> s
             "data-ft-at": spot.at or None,
             "data-ft-kind": scheme or None,
             "data-ft-show": "" if waits else None,
+            "data-ft-drawn": drawn or None,
         }
     )
 
@@ -112,7 +116,7 @@ def script_tag(url: str, nonce: str | None = None) -> str:
     return tag("script", {"defer": "", "src": url, "data-falsetrail": str(FORMAT), "nonce": nonce})
 
 
-def before_hydration(scripts: str, roots: str) -> str:
+def before_the_body(scripts: str, roots: str | None = None) -> str:
     """These tags, to run before the body is parsed and to restore what is inside `roots`."""
     return scripts.replace(' defer=""', written({"data-hydrates": roots}))
 
@@ -136,6 +140,11 @@ def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool)
 def widened(selector: str, scheme: str) -> str:
     # :is() keeps the rule's specificity, and its place in the cascade.
     return f":is({selector},[data-ft-kind={scheme}])"
+
+
+def preferring(call: str, attribute: str) -> str:
+    """An `attr()` call that gives way to the value that our files set for a held attribute."""
+    return f"var(--ft-{attribute},{call})"
 
 
 def decoys_in(source: str) -> Details:
@@ -175,7 +184,11 @@ def unprotect(page: Page, sets: dict[str, Opened]) -> str:
                 page, token, opened
             )
     source = _NOTE.sub("", _INCLUDE.sub("", splice(page.source, edits)))
-    return _COPY_NAME.sub("", _WIDENED.sub(r"\1", source))
+    return without_style_edits(source)
+
+
+def without_style_edits(source: str) -> str:
+    return _COPY_NAME.sub("", _PREFERRED.sub(r"\1", _WIDENED.sub(r"\1", source)))
 
 
 def has_holders(page: Page) -> bool:

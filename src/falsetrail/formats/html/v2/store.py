@@ -8,15 +8,16 @@ from urllib.parse import quote
 
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.fallback import Origin, anchor, fallback_page
-from falsetrail.formats.html.v2.markup import FOLDER, RUNTIME, Spot
-from falsetrail.formats.html.v2.values import ValueSet, digest, fixed_file
+from falsetrail.formats.html.v2.markup import FOLDER, Spot
+from falsetrail.formats.html.v2.runtime_files import PLAIN, SCRIPTED, runtime_file
+from falsetrail.formats.html.v2.values import ValueSet, digest
 from falsetrail.formats.html.v2.words import Words
 
 
 class Stored(NamedTuple):
     #: One for each place in the set.
     spots: Sequence[Spot]
-    #: The tags that load the stylesheets, and those that load the values and our script.
+    #: The tags that load the stylesheets, and those that load the values or the runtime.
     styles: str
     scripts: str
     #: The files to add to the site, by their path from the root.
@@ -30,7 +31,7 @@ class Store(Protocol):
         """Whether the attributes of one tag can be held."""
         return True
 
-    def runtime_alone(self) -> Stored: ...
+    def runtime(self, name: str) -> Stored: ...
 
 
 @dataclass(frozen=True)
@@ -44,17 +45,17 @@ class Files(Store):
     nonces: Mapping[str, str] = field(default_factory=dict)
 
     def put(self, values: ValueSet, title: str, words: Words) -> Stored:
-        """Pages with the same values share the script and the stylesheet."""
+        """Pages with the same values share all their files."""
         name, folder = values.name, f"{self.body_root}{FOLDER}/"
-        way = f"{name}-{digest(f'{self.page}/{words.language}', 8)}.html"
+        kinds = [(held.label, len(held.values)) for held in values.held]
+        way = f"{name}-{digest(f'{words.language} {kinds}', 8)}.html"
         files = {
-            RUNTIME: fixed_file(RUNTIME),
             f"{name}.js": values.script(name),
             f"{name}.css": values.stylesheet(name),
         }
         if any(held.label for held in values.held):
             back = posixpath.join("..", quote(self.page, errors="surrogateescape"))
-            includes = "".join(_includes("", name, {}))
+            includes = "".join([*_includes("", name, {}), markup.script_tag(PLAIN)])
             files[way] = fallback_page(values, f"{name}.js", includes, Origin(title, back, words))
         return Stored(
             [
@@ -65,12 +66,14 @@ class Files(Store):
             {f"{FOLDER}/{file}": data for file, data in files.items()},
         )
 
-    def runtime_alone(self) -> Stored:
-        script = markup.script_tag(f"{self.head_root}{FOLDER}/{RUNTIME}", self.nonces.get("script"))
-        return Stored([], "", script, {f"{FOLDER}/{RUNTIME}": fixed_file(RUNTIME)})
+    def runtime(self, name: str) -> Stored:
+        script = markup.script_tag(f"{self.head_root}{FOLDER}/{name}", self.nonces.get("script"))
+        # The fallback page loads the one, and a plain page may come to ask for the other.
+        return Stored([], "", script, {f"{FOLDER}/{n}": runtime_file(n) for n in (PLAIN, SCRIPTED)})
 
 
 def _includes(folder: str, name: str, nonces: Mapping[str, str]) -> tuple[str, str]:
-    # The values first: our script then finds them, and does not ask for them again.
-    scripts = (markup.script_tag(folder + f, nonces.get("script")) for f in (f"{name}.js", RUNTIME))
-    return markup.stylesheet_tag(f"{folder}{name}.css", nonces.get("style")), "".join(scripts)
+    return (
+        markup.stylesheet_tag(f"{folder}{name}.css", nonces.get("style")),
+        markup.script_tag(f"{folder}{name}.js", nonces.get("script")),
+    )

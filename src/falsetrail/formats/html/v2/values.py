@@ -7,10 +7,11 @@ import hashlib
 import json
 import re
 from codecs import BOM_UTF8
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 #: A piece of text, or the attributes of one element by their names.
@@ -19,7 +20,7 @@ Value = str | Mapping[str, str]
 _TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 _FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
 _CODES = re.compile(rb"""\]=["']([a-p]+)["'](?:.*?/\*!([a-p]+)\*/)?""", re.DOTALL)
-_COMMENTS_AND_INDENTS = re.compile(r"(?m)^\s*(?://.*\n|/\*.*\*/\n)?")
+_COMMENTS_AND_SPACES = re.compile(r"/\*.*\*/|\n\s*| (?=[{}!>])|(?<=[{;,:>]) ")
 
 
 class Held(NamedTuple):
@@ -34,6 +35,10 @@ class Held(NamedTuple):
     position: int = 0
     #: Whether the page links to its fallback page.
     is_linked: bool = True
+    #: The words around it, which tell the fallback page's reader whose it is.
+    whose: str = ""
+    #: Those of its attributes that the site's styles draw.
+    drawn: Mapping[str, str] = MappingProxyType({})
 
 
 class Opened(NamedTuple):
@@ -87,8 +92,17 @@ class ValueSet:
             for number, value in enumerate(self.values)
             if isinstance(value, str)
         )
-        words = f"{ours}>ft-w{{display:none!important}}\n"
-        return fixed_file("v2.css") + "".join([words, *rules]).encode()
+        words = f"[class]{ours}>ft-w{{display:none!important}}\n"
+        return _fixed_rules() + "".join([words, *rules, *self._attribute_rules(name)]).encode()
+
+    def _attribute_rules(self, name: str) -> Iterator[str]:
+        """For a page without scripts. The site's own rule prefers this property to `attr()`."""
+        ours = f':is([data-ft-src$="{name}.js"],[href*="{name}-"]):not([data-ft-show])'
+        # An element inside must not inherit it.
+        yield from sorted({f"*{{--ft-{key}:initial}}\n" for h in self.held for key in h.drawn})
+        for first, each in zip(self.firsts, self.held, strict=True):
+            for key, text in each.drawn.items():
+                yield f'[data-ft-held="{first}"]{ours}{{--ft-{key}:"{css_escaped(text)}"}}\n'
 
     @cached_property
     def _codes(self) -> tuple[str, str]:
@@ -98,7 +112,10 @@ class ValueSet:
             for offset, source in enumerate(each.sources)
             if source != each.values[offset]
         }
-        return encode(self.values), encode({"sources": sources, "options": self.options})
+        record = {"sources": sources, "options": self.options}
+        # It bears on the stylesheet, and so must bear on the name.
+        drawn = [list(each.drawn) for each in self.held]
+        return encode(self.values), encode(record | {"drawn": drawn} if any(drawn) else record)
 
 
 def open_set(script: bytes) -> Opened | None:
@@ -119,13 +136,9 @@ def digest(text: str | bytes, length: int) -> str:
 
 
 @cache
-def fixed_file(name: str) -> bytes:
-    source = (files("falsetrail.formats.html.v2") / "assets" / name).read_text(encoding="utf-8")
-    return BOM_UTF8 + without_comments(source).encode()
-
-
-def without_comments(source: str) -> str:
-    return _COMMENTS_AND_INDENTS.sub("", source)
+def _fixed_rules() -> bytes:
+    source = (files("falsetrail.formats.html.v2") / "holders.css").read_text(encoding="utf-8")
+    return BOM_UTF8 + _COMMENTS_AND_SPACES.sub("", source).encode()
 
 
 def encode(data: object) -> str:

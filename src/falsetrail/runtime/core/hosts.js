@@ -1,0 +1,188 @@
+// The element in which a value is drawn: <ft-v><ft-s>MARK</ft-s><ft-w>WORDS</ft-w></ft-v>
+//
+// The page names the place in `src` and `class`. Once that is entered in the record the mark alone
+// counts, so a script that patches one host's text over another's moves the value with it.
+
+import { create, cssString, isText, sheetOf } from "./nodes.js";
+import { enter, isOpen, record, remember } from "./record.js";
+import { setOf } from "./sets.js";
+
+/** @import { Entry } from "./record.js" */
+
+/**
+ * @typedef {object} State
+ * @property {Entry} [entry] What it stands for.
+ * @property {ShadowRoot} [root]
+ * @property {string | null} [src] The place that it last named.
+ * @property {string} [number]
+ */
+
+/** @type {WeakMap<Element, State>} */
+const states = new WeakMap();
+/** @type {Map<Element, string>} */
+const undrawn = new Map();
+/** @type {CSSStyleSheet} */
+let boxless;
+
+export const hosts = {
+  /** Whether they stay after the touch, with the truth in them: see page_models.js. */
+  stay: false,
+  /**
+   * What a pointer is coming down on.
+   * @type {EventTarget | undefined}
+   */
+  hit: undefined,
+};
+
+/** @type {(host: Element) => State} */
+const stateOf = (host) => {
+  const state = states.get(host) ?? {};
+  states.set(host, state);
+  return state;
+};
+
+/** @type {(host: Element) => Element} */
+const guardOf = (host) =>
+  host.querySelector("ft-s") ??
+  host.insertBefore(Object.assign(create("ft-s"), { ariaHidden: "true" }), host.firstElementChild);
+
+/** @type {(host: Element) => Element} */
+const wordsOf = (host) =>
+  host.querySelector("ft-w a") ?? host.querySelector("ft-w") ?? host.appendChild(create("ft-w"));
+
+/**
+ * Keeps the text node, which a script may hold.
+ * @type {(element: Element, text: string) => void}
+ */
+const write = (element, text) => {
+  if (isText(element.firstChild)) element.firstChild.data = text;
+  else element.append(text);
+};
+
+/**
+ * Generated content in a closed root is seen and spoken, yet is in no node and no attribute. Its
+ * alternative text is spoken in reading order, where the content would be in drawing order.
+ */
+export const drawHosts = () => {
+  if (!undrawn.size) return;
+  // No box of their own, so that the site's layout and its universal rules do not see them.
+  boxless ||= sheetOf(
+    ":host,span,span::after,::slotted(ft-s){all:unset!important;display:contents!important;pointer-events:none!important}" +
+      ":host::after,::slotted(:not(ft-s)){display:none!important}:host::after{content:none!important}",
+  );
+  const rules = [...undrawn.values()]
+    .map(cssString)
+    .map(
+      (text, index) =>
+        `.v${index}::after{content:${text}!important;content:${text}/${text}!important}`,
+    );
+  const sheets = [boxless, sheetOf(rules.join(""))];
+  [...undrawn.keys()].forEach((host, index) => {
+    const root = (stateOf(host).root ||= host.attachShadow({ mode: "closed" }));
+    // The mark is laid out before the value, and so is the guard that markup.py explains.
+    const span = create("span");
+    span.className = `v${index}`;
+    span.append(create("slot"));
+    root.adoptedStyleSheets = sheets;
+    root.replaceChildren(span);
+  });
+  undrawn.clear();
+};
+
+/**
+ * Show what is in it as it is.
+ * @type {(host: Element, state: State) => void}
+ */
+const undraw = (host, state) => {
+  undrawn.delete(host);
+  state.entry = undefined;
+  if (state.root) state.root.adoptedStyleSheets = [];
+};
+
+/**
+ * Replace an element by text, which joins its neighbours.
+ * @type {(element: Element, text: string) => void}
+ */
+export const unwrap = (element, text) => {
+  const { previousSibling: before, nextSibling: after } = element;
+  // Joining takes a node away, and the browser drops a press or a drag on a node that is gone.
+  if (element.parentNode !== hosts.hit) {
+    if (isText(after)) ((text += after.data), after.remove());
+    if (isText(before)) (before.appendData(text), (text = ""));
+  }
+  if (text) element.replaceWith(text);
+  else element.remove();
+};
+
+/** @type {(host: Element, state: State, text: string, stays: boolean) => void} */
+const open = (host, state, text, stays) => {
+  // Only the reveal control that has the focus can be tabbed from. A host without a parent is a
+  // copy that a script has yet to place.
+  if (!stays && host.parentNode && !host.querySelector("[tabindex]")) {
+    undrawn.delete(host);
+    return unwrap(host, text);
+  }
+  const words = wordsOf(host);
+  for (const name of ["href", "lang", "role", "data-ft-role"]) words.removeAttribute(name);
+  host.removeAttribute("data-ft-show");
+  write(guardOf(host), "");
+  write(words, text);
+  undraw(host, state);
+};
+
+/**
+ * Enter the place that a host names. False while its values are not there.
+ * @type {(host: Element, state: State) => boolean}
+ */
+const stamp = (host, state) => {
+  const src = host.getAttribute("src");
+  // A library that morphs one page into the next reuses our element for another place.
+  const number = /ft(\d+)/.exec(host.className)?.[1] ?? (src != state.src && state.number);
+  if (!number || !src) return true;
+  const text = setOf(host)?.[+number];
+  if (typeof text != "string") return false;
+  const label = host.getAttribute("data-ft-show"),
+    words = wordsOf(host);
+  if (label) write(words, label);
+  write(guardOf(host), enter({ text, words: words.textContent, waits: label !== null }));
+  host.removeAttribute("class");
+  state.src = src;
+  state.number = number;
+  return true;
+};
+
+/**
+ * Draw a host or put its value back. `force` puts it back before the touch.
+ * @type {(host: Element, force?: boolean) => "waits" | "is content" | void}
+ */
+export const seeHost = (host, force) => {
+  const state = stateOf(host);
+  if (!stamp(host, state)) return "waits";
+  const guard = host.querySelector("ft-s"),
+    entry = record.get(guard?.textContent ?? "");
+  // A script has written something else in the value's place.
+  const isOverwritten = entry && entry == state.entry && wordsOf(host).textContent != entry.words;
+  if (isOverwritten) write(guardOf(host), "");
+  if (!entry || isOverwritten) {
+    undraw(host, state);
+    return "is content";
+  }
+  // A host that was in another document has lost its styles.
+  const isDrawn = state.entry == entry && state.root?.adoptedStyleSheets.length;
+  state.entry = entry;
+  if (force || isOpen(entry)) return open(host, state, entry.text, hosts.stay && !force);
+  remember(host);
+  if (!entry.waits && !isDrawn && host.isConnected) undrawn.set(host, entry.text);
+};
+
+/**
+ * The short way, for the thousands at a touch. False if it needs `seeHost`.
+ * @type {(host: Element) => boolean}
+ */
+export const openDrawn = (host) => {
+  const state = states.get(host);
+  // What was done to a host outside the page went unseen.
+  if (!state?.entry || !isOpen(state.entry) || !host.isConnected) return false;
+  open(host, state, state.entry.text, hosts.stay);
+  return true;
+};

@@ -1,0 +1,37 @@
+// Small things that every module needs.
+
+/** A link inside one of these would be invalid, or would take its clicks. */
+export const CONTROL = "a,button,summary";
+
+/** Our elements would not be drawn in these, or would become part of what a person edits. */
+export const UNDRAWABLE =
+  "script,style,title,textarea,select,datalist,noscript,svg,math," +
+  "[contenteditable]:not([contenteditable=false])";
+
+/** @type {(node: Node | null) => node is Element} */
+export const isElement = (node) => node?.nodeType == 1;
+
+/** @type {(node: Node | null) => node is Text} */
+export const isText = (node) => node?.nodeType == 3;
+
+/**
+ * The host that a node is in, or else the node.
+ * @type {(node: Node) => Node}
+ */
+export const hostOr = (node) =>
+  (isElement(node) ? node : node.parentElement)?.closest("ft-v") ?? node;
+
+/** @type {(name: string, textContent?: string) => HTMLElement} */
+export const create = (name, textContent = "") =>
+  Object.assign(document.createElement(name), { textContent });
+
+/** @type {(rules: string) => CSSStyleSheet} */
+export const sheetOf = (rules) => {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(rules);
+  return sheet;
+};
+
+/** @type {(text: string) => string} */
+export const cssString = (text) =>
+  `"${text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"`;

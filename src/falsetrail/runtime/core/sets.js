@@ -1,0 +1,51 @@
+// The files that hold the values of a page's places.
+
+// There is none if a core that runs already has imported this file.
+const own = document.currentScript;
+// Not own.src, which a later <base> bends.
+const home = new URL(own?.getAttribute("src") ?? "", location.href);
+
+const codes = (self.falsetrailSets ||= {});
+/** @type {Map<string, any[] | null>} */
+const sets = new Map();
+
+/** @type {(code: string) => any} */
+export const decode = (code) =>
+  JSON.parse(
+    new TextDecoder().decode(
+      new Uint8Array(code.length / 2).map(
+        (_, at) => (code.charCodeAt(2 * at) - 97) * 16 + code.charCodeAt(2 * at + 1) - 97,
+      ),
+    ),
+  );
+
+/**
+ * Run a file of our own folder: markup that a visitor posted must not load any other script.
+ * Unlike a script element, an import needs no Trusted Types policy.
+ * @type {(file: string) => Promise<unknown>}
+ */
+export const load = (file) => import(new URL(file, home).href).catch(() => {});
+
+/**
+ * An element names its set, so one that came in a fragment finds it. A set that has to be fetched
+ * announces itself with an event.
+ * @type {(element: Element) => any[] | null | undefined}
+ */
+export const setOf = (element) => {
+  const url =
+    element.getAttribute("data-ft-src") ??
+    element.getAttribute("src") ??
+    element.getAttribute("href");
+  const name = /([a-p]{16})(-[a-p]+\.html|\.js)/.exec(url ?? "")?.[1] ?? "";
+  if (name && !sets.get(name)) {
+    if (codes[name]) sets.set(name, decode(codes[name]));
+    else if (!sets.has(name)) {
+      sets.set(name, null);
+      // A server's URL is long, and so stands on only some of the set's elements.
+      const root = /** @type {ParentNode} */ (element.getRootNode());
+      const at = root.querySelector(`[data-ft-at^=${name}]`)?.getAttribute("data-ft-at");
+      load(`${name}.js${/\?[\w-]*$/.exec(at ?? "")?.[0] ?? ""}`);
+    }
+  }
+  return sets.get(name);
+};

@@ -1,0 +1,24 @@
+// For pages that have scripts of their own, or reveal controls.
+
+import { addOn } from "../add_on.js";
+import { drawAttributes } from "../scripted/attribute_styles.js";
+import { drawCopies } from "../scripted/copies.js";
+import { awaitRoots } from "../scripted/late_roots.js";
+import { keepSchemes } from "../scripted/mail_links.js";
+import { keepOffline } from "../scripted/offline.js";
+import { noticeModels } from "../scripted/page_models.js";
+import { followParser } from "../scripted/parser.js";
+import { offerControls } from "../scripted/reveal.js";
+
+addOn("scripted", (runtime) => {
+  followParser(runtime);
+  drawCopies(runtime);
+  keepSchemes(runtime);
+  drawAttributes(runtime);
+  noticeModels(runtime);
+  awaitRoots(runtime);
+  offerControls(runtime);
+  runtime.look(runtime.roots);
+  // A sandbox, a full disk or a lost connection is no fault of the page's.
+  addEventListener("load", () => keepOffline().catch(() => {}));
+});

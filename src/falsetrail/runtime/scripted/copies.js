@@ -1,0 +1,182 @@
+// Draws the stand-ins that a script wrote as text.
+//
+// The site's text node stays where it is, cut short, and ours follow it. So whatever a script does
+// to its node next still works.
+
+import { CONTROL, UNDRAWABLE, create, hostOr, isElement } from "../core/nodes.js";
+
+/**
+ * @import { Runtime } from "../add_on.js"
+ * @import { Found } from "../core/record.js"
+ *
+ * @typedef {object} Run
+ * @property {Text} node
+ * @property {string} text What the node held.
+ * @property {string} head What we left in it.
+ * @property {ChildNode[]} ours
+ */
+
+// Drawing costs far more than writing a stand-in, so a long list's first frame waits for its top
+// alone.
+const FIRST_VALUES = 80,
+  LATER_VALUES = 400;
+
+const RELATIONS = /** @type {const} */ ([
+  ["aria-labelledby", "ariaLabelledByElements"],
+  ["aria-describedby", "ariaDescribedByElements"],
+]);
+
+/**
+ * By the site's node, and by each of ours.
+ * @type {WeakMap<Node, Run>}
+ */
+const runs = new WeakMap();
+
+/** @type {(found: Found, parent: Element | null) => Element} */
+const makeHost = ({ entry, mark }, parent) => {
+  const host = create("ft-v"),
+    guard = create("ft-s", mark),
+    words = create("ft-w", entry.words);
+  guard.ariaHidden = "true";
+  host.append(guard, words);
+  if (entry.waits) host.setAttribute("data-ft-show", "");
+  if (entry.waits && entry.words && !parent?.closest(CONTROL))
+    words.replaceChildren(Object.assign(create("a", entry.words), { href: "" }));
+  return host;
+};
+
+/**
+ * Returns the hosts that it made.
+ * @type {(node: Text, found: Found[]) => Element[]}
+ */
+const split = (node, found) => {
+  const text = node.data,
+    ours = [],
+    hosts = [];
+  for (const [index, each] of found.entries()) {
+    const host = makeHost(each, node.parentElement),
+      tail = text.slice(each.end, found[index + 1]?.start);
+    hosts.push(host);
+    ours.push(host);
+    if (tail) ours.push(new Text(tail));
+  }
+  node.data = text.slice(0, found[0].start);
+  const run = { node, text, head: node.data, ours };
+  for (const each of [node, ...ours]) runs.set(each, run);
+  node.after(...ours);
+  return hosts;
+};
+
+/**
+ * Leave its nodes as they are, for a script that takes them for the page's own.
+ * @type {(run: Run) => void}
+ */
+const forget = (run) => [run.node, ...run.ours].forEach((node) => runs.delete(node));
+
+/**
+ * Give the site's node its text back, unless a script has given it another.
+ * @type {(run: Run, isRewritten?: boolean) => Text}
+ */
+const join = (run, isRewritten) => {
+  forget(run);
+  if (!isRewritten && run.node.data == run.head) run.node.data = run.text;
+  for (const node of run.ours) node.remove();
+  return run.node;
+};
+
+/**
+ * Undo our changes where the records show a script's.
+ * @type {(records: MutationRecord[], parts: Set<Node>) => void}
+ */
+const undo = (records, parts) => {
+  for (const { target } of records) {
+    const run = runs.get(hostOr(target));
+    if (run && run.node != target) forget(run);
+  }
+  /** @type {(node: Node | null, isRewritten?: boolean) => void} */
+  const reopen = (node, isRewritten) => {
+    const run = node && runs.get(node);
+    if (run) parts.add(join(run, isRewritten));
+  };
+  for (const { type, target } of records) if (type == "characterData") reopen(target, true);
+  for (const { type, previousSibling, nextSibling, removedNodes } of records)
+    if (type == "childList")
+      for (const node of [previousSibling, nextSibling, ...removedNodes]) reopen(node);
+};
+
+/** @type {(runtime: Runtime) => void} */
+export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeHost }) => {
+  /** @type {Set<Text>} */
+  const undrawn = new Set();
+  let most = FIRST_VALUES,
+    isAtTop = !location.hash,
+    isDrawingLater = false;
+  addEventListener("scroll", () => (isAtTop = false), { capture: true, once: true });
+
+  // It drops and joins text nodes, which would look like a script taking its text away.
+  const { normalize } = Node.prototype;
+  /** @this {Node} */
+  function normalizeWhole() {
+    look([]);
+    for (const node of remembered()) {
+      const run = runs.get(node);
+      if (run && this.contains(node)) join(run);
+    }
+    normalize.call(this);
+  }
+
+  // A loan of a spoken name leaves an empty attribute, and a copy of the markup has it without the
+  // loan.
+  hooks.change.unshift((parts) => {
+    for (const part of parts.filter(isElement))
+      for (const element of [
+        part,
+        ...part.querySelectorAll(`[aria-labelledby=""],[aria-describedby=""]`),
+      ])
+        for (const [name, relation] of RELATIONS)
+          if (
+            element.getAttribute(name) === "" &&
+            !element[relation]?.length &&
+            find(element.outerHTML).length
+          )
+            element.removeAttribute(name);
+  });
+
+  hooks.copies = {
+    undo,
+    open(node, force) {
+      const run = runs.get(node);
+      if (run?.node != node || (hosts.stay && !force) || resolve(run.text, force) == run.text)
+        return;
+      if (!run.ours.some((each) => isElement(each) && each.querySelector("[tabindex]")))
+        return void join(run);
+      // The reveal control with the focus stays a while. It must not join the site's next node.
+      run.ours.at(-1)?.after("");
+      forget(run);
+    },
+    add(node) {
+      if (!node.parentElement?.closest(UNDRAWABLE)) undrawn.add(node);
+    },
+    draw(isAtOnce) {
+      for (const node of undrawn) {
+        if (most <= 0 && isAtTop && !isAtOnce && !document.hidden) break;
+        undrawn.delete(node);
+        const found = node.isConnected && !runs.has(node) ? find(node.data) : [];
+        if (!found.length) continue;
+        if (Node.prototype.normalize == normalize) Node.prototype.normalize = normalizeWhole;
+        most -= found.length;
+        for (const host of split(node, found)) seeHost(host);
+      }
+      most = FIRST_VALUES;
+      if (!undrawn.size || isDrawingLater) return;
+      isDrawingLater = true;
+      requestAnimationFrame(() =>
+        setTimeout(() => {
+          isDrawingLater = false;
+          most = LATER_VALUES;
+          look([]);
+        }),
+      );
+    },
+  };
+};

@@ -1,0 +1,21 @@
+// On a page with scripts the runtime starts before the body, and follows the parser.
+
+import { isElement } from "../core/nodes.js";
+
+const roots = document.currentScript?.dataset.hydrates;
+
+/** @type {(node: Node | null) => boolean} */
+const isLast = (node) =>
+  !isElement(node) || node == document.body || (!node.nextSibling && isLast(node.parentNode));
+
+/** @type {(runtime: import("../add_on.js").Runtime) => void} */
+export const followParser = ({ hooks, look, waiting }) => {
+  // The parser may stop anywhere in the last element.
+  hooks.isUnfinished = (host) => document.readyState == "loading" && isLast(host);
+  hooks.change.push((parts) => {
+    if (document.readyState == "loading") parts.push(...new Set(waiting.splice(0)));
+  });
+  document.addEventListener("readystatechange", () => look(waiting.splice(0)));
+  // A framework must find its server's markup. The live shield, where there is one, knows better.
+  if (roots) hooks.isEarly ||= (element) => element.closest(roots);
+};
