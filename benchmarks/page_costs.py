@@ -97,20 +97,25 @@ def _first_key(tab) -> tuple[float, float]:
     return times
 
 
-def restoring(folder: Path) -> None:
+def restoring(folder: Path, earlier: str | None = None) -> None:
     rows = "".join(_ROW.format(n, _AREAS[n // 100], n % 100) for n in range(PEOPLE))
     (folder / "staff").mkdir()
     (folder / "staff/index.html").write_text(f"<!doctype html><title>Staff</title><table>{rows}")
     (page,) = falsetrail.protect(folder / "staff", folder / "out", verify=False).documents
     assert [len(page.details[each]) for each in ("email", "phone")] == [PEOPLE, PEOPLE]
+    copies = {"original": "staff", "protected": "out"}
+    if earlier:
+        command = [earlier, "protect", folder / "staff", "-o", folder / "earlier", "--no-verify"]
+        subprocess.run(command, capture_output=True, check=True)
+        copies["protected by the earlier release"] = "earlier"
     with _visiting(folder) as show:
-        for label, copy in {"original": "staff", "protected": "out"}.items():
-            runs = [_first_key(show(f"{copy}/")) for _ in range(_REPEATS)]
-            script, frame = map(median, zip(*runs, strict=True))
-            print(
-                f"First key press, {PEOPLE:,} people, {label}: {script:.0f} ms of script, "
-                f"{frame:.0f} ms with style, layout and paint"
-            )
+        rounds = [[_first_key(show(f"{c}/")) for c in copies.values()] for _ in range(_REPEATS)]
+    for label, runs in zip(copies, zip(*rounds, strict=True), strict=True):
+        script, frame = map(median, zip(*runs, strict=True))
+        print(
+            f"First key press, {PEOPLE:,} people, {label}: {script:.0f} ms of script, "
+            f"{frame:.0f} ms with style, layout and paint"
+        )
 
 
 def shifting(folder: Path) -> None:
@@ -159,7 +164,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="restoring, shifting, protecting")
     parser.add_argument("--earlier", metavar="PROGRAM", help="the falsetrail to time against")
     arguments = parser.parse_args()
-    measures = {"restoring": restoring, "shifting": shifting}
+    measures = {"restoring": partial(restoring, earlier=arguments.earlier), "shifting": shifting}
     if arguments.earlier:
         measures["protecting"] = partial(protecting, earlier=arguments.earlier)
     if set(arguments.names) - set(measures):

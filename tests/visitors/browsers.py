@@ -41,6 +41,9 @@ class Chromium:
     def screenshot(self):
         return self.page.screenshot(caret="initial")
 
+    def print(self):
+        return self.page.pdf()
+
     def press(self, keys):
         self.page.keyboard.press(keys)
 
@@ -128,6 +131,9 @@ class Firefox(_WebDriverActions):
     def screenshot(self):
         shot = self.send("browsingContext.captureScreenshot", context=self.context)
         return base64.b64decode(shot["data"])
+
+    def print(self):
+        return base64.b64decode(self.send("browsingContext.print", context=self.context)["data"])
 
     def act(self, source):
         self.send("input.performActions", context=self.context, actions=[source])

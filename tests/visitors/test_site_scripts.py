@@ -35,6 +35,8 @@ COPYING = {
           go.onclick = () => list.innerHTML = `<li>${{rows.reverse().join("<li>")}}`</script>"""
         for read in ("textContent", "innerText", "innerHTML")
     },
+    "HTML, shown as text": f"<p id=card>{EMAIL}</p><script>const kept = card.innerHTML;"
+    "go.onclick = () => out.textContent = go.title = kept</script>",
     "a tooltip": f"""<b id=who title="Call {PHONE}">Ines</b><script>const tip = who.title;
       who.title = ""; go.onclick = () => out.textContent = go.title = tip</script>""",
     "a test for mail links": LINK
@@ -248,6 +250,17 @@ def test_one_press_shows_a_fetched_fragment_under_trusted_types(tab, tmp_path, l
         assert EMAIL not in tab.content() and PHONE not in tab.content()
         tab.click("#out a" if level == "reveal" else "#go")
         assert EMAIL in tab.inner_text("#out") and PHONE in tab.inner_text("body")
+
+
+def test_a_fragment_has_its_values_in_the_line_after_it_is_inserted(tab, tmp_path):
+    script = """fetch("card.html").then((r) => r.text()).then((text) => go.onclick = () => {
+      out.innerHTML = text; go.title = out.querySelector("a").href + out.textContent.length })"""
+    card = f'<a href="mailto:{EMAIL}">{EMAIL}</a>'
+    site = {"index.html": html(f"{GO}{card}<script>{script}</script>"), "card.html": card}
+    protected(tmp_path, site, prompt=False)
+    assert after_go(tab, files(tmp_path / "out"), 300) == after_go(
+        tab, files(tmp_path / "site"), 300
+    )
 
 
 def test_markup_from_an_earlier_visit_leads_to_its_value_and_shows_no_other(tab, tmp_path):

@@ -46,10 +46,11 @@ const stamp = (element, number) => {
  * @type {(element: Element, name: string, value: string) => void}
  */
 const lend = (element, name, value) => {
-  const describes =
-    name == "aria-description" ||
-    (name == "title" &&
-      (!element.matches(CONTROL) || element.ariaLabel || element.textContent.trim()));
+  // Beside a label or text of its own, a title or `alt` only describes it.
+  const isNamed =
+    element.ariaLabel ||
+    (name == "title" && (!element.matches(CONTROL) || element.textContent.trim()));
+  const describes = name == "aria-description" || (name != "aria-label" && isNamed);
   const relation = describes ? "ariaDescribedByElements" : "ariaLabelledByElements";
   if (element[relation] !== null || find(value).some(({ entry }) => entry.waits)) return;
   const lender = document.documentElement.appendChild(create("ft-v")),
@@ -77,10 +78,7 @@ export const seeAttributes = (element, force) => {
   loans.delete(element);
   const names = element.getAttributeNames();
   const waits = names.includes("data-ft-show") || names.includes("data-ft-role");
-  // A label outranks `alt`, and that a title.
-  for (const name of names.sort(
-    (one, other) => +(other == "aria-label") - +(one == "aria-label"),
-  )) {
+  for (const name of names) {
     const before = element.getAttribute(name) ?? "";
     if (FLAG.test(name)) {
       if (!force && !(waits ? visitor.pressed : visitor.touched)) remember(element);

@@ -15,6 +15,7 @@ class Host extends HTMLElement {
   connectedCallback() {
     const root = this.getRootNode();
     if (root instanceof ShadowRoot && watch(root)) queueMicrotask(() => look([root]));
+    hooks.host?.(this);
   }
 }
 

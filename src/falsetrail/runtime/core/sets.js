@@ -14,7 +14,7 @@ export const decode = (code) =>
   JSON.parse(
     new TextDecoder().decode(
       new Uint8Array(code.length / 2).map(
-        (_, at) => (code.charCodeAt(2 * at) - 97) * 16 + code.charCodeAt(2 * at + 1) - 97,
+        (_, at) => code.charCodeAt(2 * at) * 16 + code.charCodeAt(2 * at + 1) - 97 * 17,
       ),
     ),
   );

@@ -48,6 +48,11 @@ export const hooks = {
    */
   isUnfinished: () => false,
   /**
+   * With each host, in the very call that puts it in the page.
+   * @type {((host: Element) => void) | undefined}
+   */
+  host: undefined,
+  /**
    * Whether an event presses a reveal control.
    * @type {(event: Event) => boolean}
    */

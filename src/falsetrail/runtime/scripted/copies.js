@@ -21,6 +21,9 @@ import { CONTROL, UNDRAWABLE, create, hostOr, isElement } from "../core/nodes.js
 const FIRST_VALUES = 80,
   LATER_VALUES = 400;
 
+/** A host's markup, where a script that read it shows it as text. */
+const MARKUP = /<ft-v\b[^>]*><ft-s\b[^>]*>([^<]+)<\/ft-s>.*?<\/ft-v>/gs;
+
 const RELATIONS = /** @type {const} */ ([
   ["aria-labelledby", "ariaLabelledByElements"],
   ["aria-describedby", "ariaDescribedByElements"],
@@ -125,6 +128,21 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
     normalize.call(this);
   }
 
+  /** @type {(text: string) => string} */
+  const withoutMarkup = (text) =>
+    text.replace(MARKUP, (all, mark) =>
+      find(mark).length ? mark + find(mark)[0].entry.words : all,
+    );
+  hooks.change.unshift((parts, elements) => {
+    const inside = parts
+      .filter(isElement)
+      .flatMap((part) => [part, ...part.querySelectorAll(`[title*="<ft-v"]`)]);
+    for (const element of [...elements, ...inside]) {
+      const title = element.getAttribute("title");
+      if (title?.includes("<ft-v")) element.setAttribute("title", withoutMarkup(title));
+    }
+  });
+
   // A loan of a spoken name leaves an empty attribute, and a copy of the markup has it without the
   // loan.
   hooks.change.unshift((parts) => {
@@ -145,6 +163,7 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
   hooks.copies = {
     undo,
     open(node, force) {
+      if (node.data.includes("<ft-v")) node.data = withoutMarkup(node.data);
       const run = runs.get(node);
       if (run?.node != node || (hosts.stay && !force) || resolve(run.text, force) == run.text)
         return;

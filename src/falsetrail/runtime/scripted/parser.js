@@ -1,4 +1,5 @@
-// On a page with scripts the runtime starts before the body, and follows the parser.
+// On a page with scripts the runtime starts before the body, and follows the parser: the page's,
+// and that of each fragment which a script inserts.
 
 import { isElement } from "../core/nodes.js";
 
@@ -16,6 +17,10 @@ export const followParser = ({ hooks, look, waiting }) => {
     if (document.readyState == "loading") parts.push(...new Set(waiting.splice(0)));
   });
   document.addEventListener("readystatechange", () => look(waiting.splice(0)));
+  // The script's next line may read the fragment, before any observer is told of it.
+  hooks.host = (host) => {
+    if (host.className && document.readyState != "loading") look([]);
+  };
   // A framework must find its server's markup. The live shield, where there is one, knows better.
   if (roots) hooks.isEarly ||= (element) => element.closest(roots);
 };
