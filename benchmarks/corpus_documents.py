@@ -26,7 +26,7 @@ from falsetrail.formats.detection import decoys_of
 from falsetrail.formats.registry import format_named_by, open_document
 from falsetrail.reading import TIERS
 
-LEVELS = {"pdf": ("invisible", "reveal"), "docx": ("invisible",), "markdown": ()}
+LEVELS = {"pdf": ("invisible", "reveal"), "docx": ("invisible", "reveal"), "markdown": ()}
 NAMES = {"pdf": "PDF", "docx": "Word", "markdown": "Markdown"}
 
 

@@ -19,6 +19,7 @@ BENCHMARKS = (
     "finding_contacts",
     "many_contacts",
     "verify_site",
+    "many_papers",
     "live_shield",
     "serve_page",
     "startup",

@@ -184,6 +184,58 @@ POLICY = Kind(
     "In that file, {changes}.",
 )
 
+# Guarded documents
+
+GUARDED = Kind(
+    "note",
+    "guarded",
+    "Visitors who follow a link get the original. At its own address, scrapers get a copy without "
+    "the contacts.",
+)
+SINGLE_PAGE = Kind(
+    "note",
+    "single page",
+    "Visitors who follow a link get the original. At its own address stands one page that leads "
+    "to it, since {cause}.",
+)
+RELATIVE_OFFER = Kind(
+    "note",
+    "site url",
+    "The link in a public copy works on the site, but not in a copy that someone has saved.",
+    "Give the site's address with --site-url.",
+)
+#: The place of a LEFT finding, and its remedy.
+UNLINKED = "a document that no page links to"
+LINK_IT = (
+    "Visitors would have no way to a guarded original, so choose. Link to it from a page, or "
+    "delete it. If a link to it names the site's host, give --site-url. If a script puts its name "
+    "together, list it in the settings as guard = [...]. To publish it as it is, name it under "
+    "[[public]], as pages = [...]."
+)
+MOVED = Kind(
+    "warning",
+    "old address",
+    "This file's old address is gone. The site's own links lead to it once a visitor acts, but "
+    "links from elsewhere, and search results, no longer work.",
+)
+GUARD_SHOWN = Kind(
+    "failure",
+    "guard",
+    "A page shows this file, so it must keep its address and cannot be guarded.",
+    "Take it out of guard in the settings, and take the contact out of the file.",
+)
+GUARD_UNMATCHED = Kind(
+    "warning",
+    "guard",
+    "An entry under guard in the settings matches no file that can be guarded.",
+    "Correct it, or drop it. Pages, scripts and stylesheets cannot be guarded.",
+)
+#: The remedy for a value in a file that falsetrail does not edit.
+GUARD_IT = "To keep the file whole for visitors alone, list it in the settings as guard = [...]."
+NO_ORIGINAL = Kind(
+    "failure", "original", "Visitors would not get a guarded file's original.", _PROTECT_AGAIN
+)
+
 # The site's own scripts
 
 ESCAPED = Kind(
@@ -353,7 +405,7 @@ SYMPTOMS = {
     )
 }
 #: By the name of the check that failed.
-FAILED_CHECKS = {CHANGED.name: CHANGED, TWIN_TEST.name: TWIN_TEST, **SYMPTOMS}
+FAILED_CHECKS = {kind.name: kind for kind in (CHANGED, TWIN_TEST, NO_ORIGINAL)} | SYMPTOMS
 CHECK_FAILED = Kind("failure", "{check}", "The check “{check}” failed.", _LOOK)
 CHECK_UNKNOWN = Kind("unknown", "{check}", "The check “{check}” was inconclusive.", _TRY)
 UNCHECKED = Kind(

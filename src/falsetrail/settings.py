@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_args
 from urllib.parse import quote, unquote
 
 from falsetrail.details import Category, Details, category_of, contains, parse_category
@@ -19,8 +19,9 @@ FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
 _KEYS = (
     "format also details keep public only accept exclude decoys seed site_url words values "
-    "scripts_first"
+    "scripts_first documents guard json"
 ).split()
+DocumentsMode = Literal["guarded", "in-place"]
 #: What visitors may read in a value's place. Each but the last has translations.
 WORD_KEYS = ("email", "phone", "address", "link", "show", "help", "back", "otherwise")
 _SITE_URL = re.compile(r"(?=.)(https?://[^\s/?#]+)?((?:/[^?#]*)?)", re.IGNORECASE)
@@ -81,6 +82,14 @@ class Settings:
     values: Mapping[str, str] = field(default_factory=dict)
     #: Pages whose scripts run before the values are hidden, as patterns like those of `exclude`.
     scripts_first: tuple[str, ...] = ()
+    documents: DocumentsMode = "guarded"
+    #: Patterns of further files whose originals only a visitor's touch leads to.
+    guard: tuple[str, ...] = ()
+    #: Patterns of the paths on which a server clears JSON.
+    json: tuple[str, ...] = ()
+
+    def with_documents(self, mode: object) -> "Settings":
+        return replace(self, documents=parse_documents(mode) or self.documents)
 
     def with_site_url(self, url: str | None) -> "Settings":
         return replace(self, site_url=_site_url(url)) if url else self
@@ -107,6 +116,13 @@ class Settings:
             if finding.weight != "note" and (entry := self.acceptance(finding.file, key)):
                 return replace(finding, accepted=entry.why)
         return finding
+
+
+def parse_documents(name: object) -> DocumentsMode | None:
+    modes: tuple[DocumentsMode, ...] = get_args(DocumentsMode)
+    if name is not None and name not in modes:
+        raise FalsetrailError(f"unknown documents {name!r}; choose {' or '.join(modes)}")
+    return next((mode for mode in modes if mode == name), None)
 
 
 def _categories(finding: str) -> tuple[Category, ...]:
@@ -190,7 +206,9 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         _site_url(table["site_url"]) if "site_url" in table else "",
         _words(table.get("words", {})),
         scripts_first=_strings("scripts_first", table.get("scripts_first", [])),
-    )
+        guard=_strings("guard", table.get("guard", [])),
+        json=_strings("json", table.get("json", [])),
+    ).with_documents(table.get("documents"))
     return _with_values(settings, table.get("values", {}))
 
 

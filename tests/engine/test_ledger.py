@@ -122,7 +122,8 @@ def test_audit_and_verify_tell_of_archives_and_possible_contacts_too(cli, tmp_pa
 def test_a_word_file_gives_up_a_deleted_number_and_keeps_a_command(tmp_path):
     deleted = f"<w:del><w:r><w:delText>Tel. {PHONE}</w:delText></w:r></w:del>"
     lines = "".join(f"<w:p><w:r><w:t>{text}</w:t></w:r></w:p>" for text in (EMAIL, f"ssh {EMAIL}"))
-    result, output = protect(tmp_path, {"cv.docx": word_file(f"{lines}<w:p>{deleted}</w:p>").data})
+    files = {"cv.docx": word_file(f"{lines}<w:p>{deleted}</w:p>").data}
+    result, output = protect(tmp_path, files, documents="in-place")
     body = zipfile.ZipFile(io.BytesIO(output["cv.docx"])).read("word/document.xml").decode()
     assert (PHONE in body, body.count(EMAIL), f"ssh {EMAIL}" in body) == (False, 1, True)
     assert left_in(result) == {("cv.docx", "a command")}

@@ -33,6 +33,10 @@ Fields = Annotated[str, option("contact|all|LIST", "What to protect. By default,
 LevelName = Annotated[
     str, option("invisible|reveal", "reveal stops more readers, at a visible price.", "--level")
 ]
+Documents = Annotated[
+    str | None,
+    option("guarded|in-place", "guarded, the default, keeps a site's originals for visitors."),
+]
 SiteUrl = Annotated[
     str | None, option("URL", "Where the site is served; 404 pages need it.", "--site-url")
 ]

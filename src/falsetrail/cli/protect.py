@@ -14,6 +14,7 @@ def protect(
     output: Annotated[Path, options.option("DIR", "The folder to write.", "-o", "--output")],
     fields: options.Fields = "contact",
     level: options.LevelName = "invisible",
+    documents: options.Documents = None,
     no_prompt: Annotated[
         bool, typer.Option("--no-prompt", help="Add no hidden prompt, and so no false text.")
     ] = False,
@@ -39,6 +40,7 @@ def protect(
     from falsetrail.editing.plan import parse_level
     from falsetrail.owner.threads import cores
     from falsetrail.report.owner import json_output
+    from falsetrail.settings import parse_documents
 
     with support.screen(verbose=verbose, hide_values=hide_values, as_json=as_json) as screen:
         if report and no_verify:
@@ -67,6 +69,7 @@ def protect(
                 site_url=site_url,
                 also=added,
                 thorough=thorough,
+                documents=parse_documents(documents),
             )
     steps = [next_steps.deploy(result.output) if result.passed else next_steps.again()]
     if as_json:

@@ -8,15 +8,18 @@ from hashlib import sha256
 from itertools import chain
 from pathlib import Path
 
+from falsetrail import catalogue
 from falsetrail.assets import Assets
 from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.result import NotApplicable
+from falsetrail.engine.guarded_files import GuardedFiles, left_unlinked, without_way
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
 from falsetrail.engine.memory import Step
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError, UnavailableError
+from falsetrail.formats.guards import public_copy
 from falsetrail.formats.html.v2.fallback import is_fallback, shared_by
 from falsetrail.formats.registry import format_named_by, format_of, is_our_file
 from falsetrail.settings import matches_path
@@ -58,6 +61,7 @@ class Job:
     site: Site
     stage: Path
     protector: Protector
+    guarded: GuardedFiles
 
     @cached_property
     def _inspector(self) -> Inspector:
@@ -68,6 +72,8 @@ class Job:
         outcome = Outcome()
         # An earlier run's files may hold old values. Only an excluded page still needs them.
         if is_our_file(name) and not self.protector.settings.exclude:
+            return outcome
+        if name in self.guarded.table.moved:
             return outcome
         try:
             data = self._protect(name, outcome)
@@ -92,9 +98,10 @@ class Job:
             return
         for name in (each.path for each in total.documents if not each.details):
             if document := self.site.open(name):
-                document = format_of(document).as_published(document)
+                document = without_way(format_of(document).as_published(document))
                 with suppress(FalsetrailError):
                     if ready := self.protector.beside_protected(document):
+                        ready = self._leading(document, ready)
                         total.assets |= {**ready.assets, name: ready.data}
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
@@ -107,17 +114,42 @@ class Job:
         if (document := self.site.open(name)) is None:
             outcome.others.append(name)
             return None
-        document = format_of(document).as_published(document)
+        document = without_way(format_of(document).as_published(document))
         details = self.protector.find(document)
         told, copy = outcome.ledger.enter(document, details, self.protector.known), document
-        if details:
+        if name in self.guarded.offers:
+            copy = self._guard(document, details, outcome)
+        elif name in self.guarded.unlinked:
+            left = left_unlinked(name, self.protector.hidden(details))
+            outcome.documents.append(ProtectedDocument(name, _listed(details), {}, left))
+            told += chain(*details.values())
+        elif details:
             copy = self._defend(document, details, outcome)
             told += (each.value for each in outcome.documents[-1].left)
             told += chain(*outcome.documents[-1].decoys.values())
         elif not format_of(document).is_supporting:
             outcome.documents.append(ProtectedDocument(name, {}, {}))
         outcome.ledger.note(name, self._inspector.published(document, copy, details, told))
-        return copy.data
+        return self._leading(document, copy).data
+
+    def _leading(self, original: Document, copy: Document) -> Document:
+        return self.guarded.leading(original, copy, self.protector.settings.site_url)
+
+    def _guard(self, document: Document, details: Details, outcome: Outcome) -> Document:
+        name, hide = document.name, self.protector.hidden(details)
+        offer, is_named = (
+            self.guarded.offers[name],
+            matches_path(name, self.protector.settings.guard),
+        )
+        data, cause = public_copy(
+            document, hide, offer, "the settings list it under guard" * is_named
+        )
+        outcome.documents.append(ProtectedDocument(name, _listed(hide), {}))
+        told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
+        outcome.ledger.findings.append(told.found(name, cause=cause))
+        if "://" not in offer.url:
+            outcome.ledger.findings.append(catalogue.RELATIVE_OFFER.found())
+        return document.with_data(data)
 
     def _defend(self, document: Document, details: Details, outcome: Outcome) -> Document:
         name = document.name
@@ -126,9 +158,7 @@ class Job:
         if isinstance(defended, NotApplicable):
             raise FalsetrailError(f"{name}: {defended.reason}")
         outcome.documents.append(
-            ProtectedDocument(
-                name, {c: list(v) for c, v in details.items()}, defended.decoys, defended.left
-            )
+            ProtectedDocument(name, _listed(details), defended.decoys, defended.left)
         )
         for file, data in defended.document.assets.items():
             (outcome.shared if is_fallback(file) else outcome.assets)[file] = data
@@ -174,6 +204,11 @@ class CopyStep(Step[Outcome]):
 def _digest(data: bytes) -> bytes:
     """Most pages bring the same script."""
     return sha256(data).digest()
+
+
+def _listed(details: Details) -> Details:
+    """As the memory can store them."""
+    return {category: list(values) for category, values in details.items()}
 
 
 def write_file(path: Path, data: bytes) -> None:

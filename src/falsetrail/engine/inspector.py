@@ -24,6 +24,7 @@ from falsetrail.site.account import PlainContact
 from falsetrail.site.containers import Part
 
 _OFFICE = ".odt .ods .odp .odg .pptx .ppsx .xlsx .epub .doc .ppt .xls .pages .key".split()
+_IF_LINKED = "If pages only link to the picture, list it in the settings as guard = [...]."
 _GRAVATAR = re.compile(rb"avatar(?:/|\\/|%2F|\.php\?gravatar_id=)([0-9a-f]{64}|[0-9a-f]{32})\b")
 _TAG = re.compile(r"<[^<>@]*>")
 #: Of a longer text in an archive, only known values are sought.
@@ -157,15 +158,18 @@ def _described(name: str, part: Part, place: str) -> tuple[str, str]:
             "Take Pagefind out of the build, and run it after falsetrail, on the protected folder.",
         )
     if part.unread == containers.PICTURES:
-        return "a picture's metadata", "Strip the metadata, as exiftool -all= FILE does."
+        return (
+            "a picture's metadata",
+            f"Strip the metadata, as exiftool -all= FILE does. {_IF_LINKED}",
+        )
     if suffix in _OFFICE:
         return (
             "an office file or an e-book that falsetrail does not edit",
-            "Take it out there, or publish a PDF in its place and protect at --level reveal.",
+            f"{catalogue.GUARD_IT} Or publish a PDF in its place.",
         )
     if part.path:
-        return "an archive", "Pack the archive from protected files, or do not publish it."
+        return "an archive", f"{catalogue.GUARD_IT} Or pack it from protected files."
     return (
         "a kind of file that falsetrail does not edit",
-        "Take it out there, or do not publish it.",
+        f"{catalogue.GUARD_IT} Or take the contact out of it.",
     )

@@ -55,10 +55,14 @@ class Protector:
         """Return the details that the document holds and the owner does not keep public."""
         return self.known.of(document)
 
+    def hidden(self, details: Details) -> Details:
+        """Return those of the details that are to be taken from scrapers."""
+        return narrowed(details, (each for each in CONTACT_CATEGORIES if each in self.fields))
+
     def plan(self, document: Document, details: Details) -> Plan:
         """Decide what is hidden, which decoys are stated, and under which rules."""
         settings = self.settings
-        hide = narrowed(details, (each for each in CONTACT_CATEGORIES if each in self.fields))
+        hide = self.hidden(details)
         # A contact that is public, or absent, is not to be contradicted.
         stated = [c for c in self.fields if c in hide or c not in CONTACT_CATEGORIES]
         decoys = format_of(document).invent_decoys(

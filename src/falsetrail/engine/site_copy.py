@@ -12,6 +12,7 @@ from falsetrail.editing.result import Leftover
 from falsetrail.engine.contacts import KnownDetails, readable_names
 from falsetrail.engine.drawn_contacts import find_drawn
 from falsetrail.engine.file_copies import CopyStep, Job, Outcome, write_file
+from falsetrail.engine.guarded_files import GuardedFiles, find_guarded
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.memory import Memory
 from falsetrail.engine.protector import Protector
@@ -48,14 +49,18 @@ def write_copy(
     total = Outcome(errors=list(site.errors), notices=_site_notices(site))
     total.ledger.meet(drawn.drawing.values)
     total.ledger.findings += (*drawn.findings, *(drawn.limits if with_limits else ()))
-    job, facts = Job(site, stage, protector), partial(protector.facts, site)
+    guarded = find_guarded(protector, site, memory)
+    total.ledger.findings += guarded.findings
+
+    facts = partial(_facts, protector, site, guarded)
+    job = Job(site, stage, protector, guarded)
     step = CopyStep("copy", job.run, Outcome, [site.assets], facts, Assets(earlier), stage)
     for done, outcome in enumerate(memory.run(step, site.names, processes), start=1):
         total.add(outcome)
         if done % _TOLD_EVERY == 0 or done == len(site.names):
             progress(f"Documents done: {len(total.documents):,}")
     job.finish(total)
-    for name, data in (total.assets | total.shared).items():
+    for name, data in [*(total.assets | total.shared).items(), *guarded.files(site)]:
         write_file(stage / name, data)
     for name, data in drawn.shielded(stage, protector.level, settings):
         write_file(stage / name, data)
@@ -69,6 +74,10 @@ def write_copy(
     account = _close_account(site, stage, known, total)
     keep_modes(site, stage)
     return total, account
+
+
+def _facts(protector: Protector, site: Site, guarded: GuardedFiles, name: str) -> str:
+    return protector.facts(site, name) + guarded.facts(name)
 
 
 def _site_notices(site: Site) -> list[str]:
@@ -119,5 +128,6 @@ def _files(
         elif name in ledger.unread:
             yield FileAccount(name, "unread", ledger.unread[name])
         else:
-            is_same = filecmp.cmp(site.root / name, stage / name, shallow=False)
+            is_there = (stage / name).exists()
+            is_same = is_there and filecmp.cmp(site.root / name, stage / name, shallow=False)
             yield FileAccount(name, "clean" if is_same else "changed")

@@ -20,6 +20,7 @@ from falsetrail.owner.arguments import (
     settle,
 )
 from falsetrail.owner.results import ProtectResult
+from falsetrail.settings import DocumentsMode
 from falsetrail.site.files import open_site
 from falsetrail.site.output import staged_folder
 
@@ -42,6 +43,7 @@ def protect(
     site_url: str | None = None,
     also: GivenDetails | None = None,
     thorough: bool = False,
+    documents: DocumentsMode | None = None,
 ) -> ProtectResult:
     """Write a protected copy of a file or a site, and verify it.
 
@@ -70,6 +72,9 @@ def protect(
         site_url: Where the site is served, such as "https://example.org/blog/".
         also: More true details, in the same form. They add to those that are detected.
         thorough: Whether to open every page in the browser, and not one of each layout.
+        documents: For the PDF, Word, vCard and calendar files of a site. "guarded" publishes a copy
+            without the values, and leads visitors to the original. "in-place" edits the file
+            itself, as for one that is named alone. By default, as the settings say, or "guarded".
 
     Returns:
         What was protected, and the verdict. A bad file inside a folder is copied as it is, and
@@ -87,6 +92,7 @@ def protect(
     """
     source, target = Path(path), Path(output)
     settings = settle(config, source, details, also).with_site_url(site_url)
+    settings = settings.with_documents(documents)
     protector = Protector(settings, fields, level, prompt)
     site, loaded = open_site(source, [settings.source]), as_model(model)
     kind = None if site.is_folder else format_named_by(site.names[0])

@@ -7,6 +7,12 @@ interface Window {
   falsetrailNamed?: Record<string, string>;
   falsetrailAddOns?: { push(addOn: AddOn): unknown };
   falsetrail?: { value(name: string): Promise<string> };
+  navigation?: {
+    addEventListener(
+      type: "navigate",
+      listener: (event: Event & { destination: { url: string } }) => void,
+    ): void;
+  };
   Astro?: Record<string | symbol, any>;
 }
 
@@ -24,3 +30,6 @@ declare const site: {
   words: Record<string, string>;
   show: Record<string, string>;
 };
+
+/** What table.py wraps the bundle for documents in: a static site's `files`, or a server's way. */
+declare const guarded: { files?: string; via?: string; suffixes?: string };

@@ -12,6 +12,7 @@ from falsetrail.editing.plan import Level
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.live import includes as live
+from falsetrail.formats.html.originals import table as originals
 from falsetrail.formats.html.references import resolve
 from falsetrail.formats.html.v1 import markup as v1
 from falsetrail.formats.html.v2 import markup as v2
@@ -34,7 +35,7 @@ _VERSION = re.compile(r"""<(?:script|link) [^<>]*?data-falsetrail=["']?(\d{1,9})
 
 
 def is_our_file(name: str) -> bool:
-    return v1.is_our_file(name) or v2.is_our_file(name) or live.is_our_file(name)
+    return any(each.is_our_file(name) for each in (v1, v2, live, originals))
 
 
 @once_per_page

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 
-import numpy as np
 from PIL import ImageChops
 
 from falsetrail.formats.pdf.pages import Box, page_size, render
@@ -16,6 +15,8 @@ _BORDER, _TALLEST = 1, 100
 
 def changed_boxes(before: bytes, after: bytes, index: int) -> Iterator[Box]:
     """A box of whole points around each band of rows that changed."""
+    import numpy as np  # A server's install has none, and compares nothing.
+
     difference = ImageChops.difference(render(before, index), render(after, index))
     changed = np.asarray(difference).max(axis=2)
     width, height = page_size(before, index)

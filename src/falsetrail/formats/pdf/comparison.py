@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable
 
-import numpy as np
 from PIL import ImageChops, ImageFilter
 from PIL.Image import Image
 
@@ -66,7 +65,7 @@ def _change_of_shape(before: bytes, after: bytes, index: int, _: Details) -> str
 def _excess(first: Image, second: Image) -> int:
     """How much darker `first` gets than anything within a quarter point in `second`."""
     darkest = second.filter(ImageFilter.MinFilter(PRINT_SCALE // 2 + 1))
-    return int(np.asarray(ImageChops.subtract(darkest, first)).max())
+    return max(ImageChops.subtract(darkest, first).tobytes())
 
 
 def differs(box: pdf.Box) -> str:

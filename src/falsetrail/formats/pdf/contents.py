@@ -30,6 +30,7 @@ _NOTICE = re.compile(
     r"|for\s+(?:permissions?|reprints)|creative\s*commons|public\s+licen[cs]e|licen[cs]ed\s+under"
     r"|free\s+software\s+foundation|published\s+by|publisher['’]s|\bpublisher:|font\s+licen[cs]e"
 )
+_NOTICE_WORDS = ("permission", "reprint", "commons", "licen", "foundation", "publishe")
 _OWN_AGAIN = re.compile(
     r"(?i)correspond|authors?['’]?s?['’]?\s+(?:address|contact|e-?mail)|\n\s*\n"
 )
@@ -139,7 +140,8 @@ def located(text: str, details: Details) -> list[Match]:
 def _in_notices(found: Contents, categories: Collection[Category]) -> Iterator[str]:
     """The contacts that stand in a licence or a publisher's notice, and nowhere else."""
     text = "\n\n".join([found.text, *found.properties.values()])
-    for notice in _NOTICE.finditer(text):
+    lowered = text.lower()
+    for notice in _NOTICE.finditer(text) if any(word in lowered for word in _NOTICE_WORDS) else ():
         end = text.find("\n", notice.end() + _NOTICE_LENGTH)
         rest = _OWN_AGAIN.split(text[notice.end() : end if end > 0 else len(text)])[0]
         for each in sight(unwrapped(rest), categories):

@@ -19,7 +19,8 @@ import pypdfium2.raw as raw
 from falsetrail.formats.pdf.limits import MAX_FORM_DEPTH
 from falsetrail.markup.decoding import Edit
 
-_SPACED = re.compile(r" \S \S \S \S (?:\S{1,2} )*\S")
+# A formula is spaced too, but has signs between its letters.
+_SPACED = re.compile(r" [^\s=] (?:[\w.@_()-] ){4}(?:\S{1,2} )*\S")
 _MAY_BE_A_CONTACT = re.compile(r"@|\+\d[\d ().-]{7}|-\d{3}-\d{4}|\) \d{3}-\d{4}|el[.:]|hone\b")
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th|er|re|[eoa])\b")
 #: Stands between a footnote's mark and its word. No contact goes on past it.

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from PIL import ImageChops, ImageDraw
 from PIL.Image import Image
@@ -19,13 +20,14 @@ _AROUND = 5
 
 def lost_text(original: Document, copy: Document, hide: Details) -> str:
     """By letters, because taking a value out can change the order in which a line is read."""
-    before = contents.mended_pages(original)
-    readings = [*before, *(text for _, text in contents.extracted_otherwise(original))]
+    before, after = contents.mended_pages(original), contents.mended_pages(copy)
+    changed = [(old, new) for old, new in zip_longest(before, after, fillvalue="") if old != new]
+    others = (text for _, text in contents.extracted_otherwise(original))
     values = Counter[str]()
-    for text in readings:
+    for text in (*(old for old, _ in changed), *others):
         for *_, span in contents.located(text, hide):
             values += letters(text[span.start : span.end])
-    lost = letters("".join(before)) - letters("".join(contents.mended_pages(copy)))
+    lost = sum((letters(old) - letters(new) for old, new in changed), Counter[str]())
     return "" if lost <= values else "other text can no longer be selected or spoken"
 
 

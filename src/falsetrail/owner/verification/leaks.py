@@ -17,7 +17,7 @@ def from_leaks(pair: Pair, seen: Seen, protector: Protector) -> Iterator[Finding
     """`seen` may be of another file that is like this one."""
     lines = format_of(pair.original).lines(pair.protected, pair.promised)
     leaks = seen.leaks if seen.name == pair.name else _by_analogy(pair, seen, lines)
-    kept = protector.leftovers(pair.original, pair.details, seen.level)
+    kept = () if pair.is_guarded else protector.leftovers(pair.original, pair.details, seen.level)
     return _explained(pair, leaks, lines, kept, is_direct=pair.has_trace or _is_file(seen))
 
 

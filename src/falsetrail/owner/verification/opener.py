@@ -8,6 +8,7 @@ from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level
+from falsetrail.formats.guards import guard_of
 from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
 from falsetrail.owner.arguments import Progress
@@ -37,7 +38,7 @@ class Opener:
     def open(self, pair: Pair) -> Seen:
         browser, model = self.browser, self.model and (self.model.name, self.model.revision)
         options = (pair.details, pair.promised, self.level, model, self.thorough, browser.site_url)
-        key = cache.fingerprint(pair.original, pair.protected, *options)
+        key = cache.fingerprint(pair.original, pair.protected, pair.is_guarded, *options)
         can_cache = not self.evidence and not browser.remote_assets
         if not (seen := cache.recall(key) if can_cache else None):
             self.progress(f"Verifying {pair.name}")
@@ -54,14 +55,17 @@ class Opener:
             self.browser.start_soon()
         level, decoys = kind.level_of(protected) or self.level, kind.decoys(protected)
         readers = readers_for(original.format)
-        stopped = [name for name, each in readers.items() if kind.stops(name, each.tier, level)]
+        stopped = [n for n, r in readers.items() if pair.is_guarded or kind.stops(n, r.tier, level)]
         _, before = self._read(original, details, [])
         views, after = self._read(protected, details, stopped, pair.has_trace)
         is_stray = original is protected
         contacts = contacts_of(details)
-        checks = (
-            [] if is_stray else kind.compare(original, protected, contacts, decoys, self.browser)
-        )
+        if pair.is_guarded:
+            checks = guard_of(pair.name).compare(original, protected, contacts)
+        elif is_stray:
+            checks = []
+        else:
+            checks = kind.compare(original, protected, contacts, decoys, self.browser)
         promised = {name: views[name] for name in stopped if name in views}
         leaks = tuple(_leaks(pair, promised, after))
         # Where filler stands among a value's characters, they make shapes that are nobody's.

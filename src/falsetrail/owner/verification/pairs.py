@@ -11,7 +11,10 @@ from falsetrail import catalogue
 from falsetrail.assets import Assets
 from falsetrail.details import Details
 from falsetrail.document import Document
+from falsetrail.editing.result import Leftover
+from falsetrail.engine.guarded_files import left_unlinked, unlinked_in, without_way
 from falsetrail.engine.inspector import Inspector
+from falsetrail.engine.originals import Originals
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
@@ -32,6 +35,8 @@ class Pair:
     promised: Details
     #: Whether the copy failed the twin test, so that pieces of a value count as the value.
     has_trace: bool = False
+    #: Whether the copy is the public one of a guarded document.
+    is_guarded: bool = False
 
     @property
     def name(self) -> str:
@@ -56,15 +61,25 @@ class Pairing:
     def root(self) -> Path:
         return self.copy if self.copy.is_dir() else self.copy.parent
 
+    @cached_property
+    def originals(self) -> Originals:
+        return Originals.of(self.site, self.root, self.settings)
+
+    @cached_property
+    def unlinked(self) -> set[str]:
+        return unlinked_in(self.site, self.settings, self.originals.table)
+
     def is_named(self, name: str) -> bool:
         return not self.site.is_folder and name == self.site.names[0]
 
-    def pair(self, name: str) -> Pair | Finding | None:
-        """None for a file that is as it was and holds no detail."""
+    def pair(self, name: str) -> Pair | Finding | tuple[Leftover, ...] | None:
+        """None for a file that is as it was and holds no detail. If unlinked, what it holds."""
         path = self.copy if self.is_named(name) and self.copy != self.root else self.root / name
         if self.is_named(name):
             if not path.is_file():
                 raise FalsetrailError(f"{path}: No such file or directory")
+        elif name in self.originals.table.moved and not path.exists():
+            return catalogue.MOVED.found(name)
         elif not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
             return catalogue.MISSING.found(name)
         # Hosts send a compressed copy in place of the file beside it.
@@ -77,7 +92,7 @@ class Pairing:
         if original is None:
             is_same = filecmp.cmp(self.site.root / name, path, shallow=False)
             return None if is_same else catalogue.CHANGED.found(name)
-        original = format_of(original).as_published(original)
+        original = without_way(format_of(original).as_published(original))
         details = self.protector.find(original)
         try:
             protected = open_in(
@@ -87,9 +102,19 @@ class Pairing:
             raise FalsetrailError(f"in the copy, {error}") from error
         if absent := self._absent_file(original, protected):
             return catalogue.OUR_FILE_MISSING.found(absent)
-        if not details and original.data == protected.data and not self._may_show_others(original):
+        return self._of(original, without_way(protected), details)
+
+    def _of(
+        self, original: Document, protected: Document, details: Details
+    ) -> Pair | tuple[Leftover, ...] | None:
+        is_same, name = original.data == protected.data, original.name
+        if not details and is_same and not self._may_show_others(original):
             return None
-        return Pair(original, protected, details, self.protector.known.promised(original, details))
+        if is_same and name in self.unlinked:
+            return left_unlinked(name, self.protector.hidden(details))
+        is_guarded = name in self.originals.table.digests
+        promised = self.protector.known.promised(original, details)
+        return Pair(original, protected, details, promised, is_guarded=is_guarded)
 
     def _absent_file(self, original: Document, protected: Document) -> str | None:
         """A file of ours that the copy names and lacks. Every other check would fail for that."""

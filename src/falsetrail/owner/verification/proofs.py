@@ -31,6 +31,8 @@ class Proof:
 
 def prove(pair: Pair, protector: Protector) -> Proof:
     kind, words = protector.known.format_of(pair.original), protector.settings.words
+    if pair.is_guarded:
+        return Proof(pair.name, pair.original.format, pair.details, {})
     both = (pair.original, pair.protected, pair.details)
     twin = kind.twin_test(*both) if pair.details else None
     layout = kind.likeness(*both)

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import NamedTuple
 
 from falsetrail import catalogue
@@ -29,7 +28,7 @@ class _Proved(NamedTuple):
     """At most one of these. None for a file that is as it was and holds no detail."""
 
     proof: Proof | None = None
-    finding: Finding | None = None
+    findings: tuple[Finding, ...] = ()
     error: str = ""
 
 
@@ -56,6 +55,7 @@ class Run:
         )
         seen = {each.name: each for each in opened}
         documents = [self._document(entry, seen.get(by), by) for entry, by in self._files]
+        self._add_originals(documents)
         if not documents and not site.is_folder:
             documents.append(VerifiedDocument(site.names[0], {}, {}))
         return VerifyResult(
@@ -65,19 +65,23 @@ class Run:
     def _to_open(self) -> Iterator[Pair]:
         """Proves the files one by one, while those that it has yielded are being opened."""
         site, protector = self.pairing.site, self.pairing.protector
-        folders, facts = [site.assets, self.pairing.published], partial(protector.facts, site)
+        folders, table = [site.assets, self.pairing.published], self.pairing.originals.table
+
+        def facts(name: str) -> str:
+            groups = (table.digests, table.moved, self.pairing.unlinked)
+            return f"{protector.facts(site, name)}{[name in each for each in groups]}"
+
         names = [name for name in site.names if not is_our_file(name)]
-        step = Step("proof", self._prove, _Proved, folders, facts)
         told: set[Finding] = set()
-        for proof, finding, error in self.memory.run(step, names):
+        step = Step("proof", self._prove, _Proved, folders, facts)
+        for proof, findings, error in self.memory.run(step, names):
             if proof and self._is_opened(proof):
                 yield self._pair_again(proof)
-            elif finding and finding not in told:
-                # Many pages may lack the same file.
-                told.add(finding)
-                self._files.append((finding, ""))
             elif error:
                 self._errors.append(error)
+            # Many pages may lack the same file.
+            self._files += ((each, "") for each in findings if each not in told)
+            told.update(findings)
         for stray in self.pairing.strays() if site.is_folder else ():
             if isinstance(stray, Finding):
                 self._files.append((stray, ""))
@@ -87,12 +91,25 @@ class Run:
                 self._files.append((proof, stray.name))
                 yield stray
 
+    def _add_originals(self, documents: list[VerifiedDocument]) -> None:
+        """Add the checks that each guarded file's original is there, and that pages lead to it."""
+        places = {each.path: index for index, each in enumerate(documents)}
+        for name, check in self.pairing.originals.checks(self.opener.browser, self.memory):
+            if places.setdefault(name, len(documents)) == len(documents):
+                documents.append(VerifiedDocument(name, {}, {}))
+            document = documents[places[name]]
+            checked = replace(document, checks=(*document.checks, check))
+            found = [*document.findings, *self._settled([check], name)]
+            documents[places[name]] = _with_findings(checked, found)
+
     def _prove(self, name: str) -> _Proved:
         try:
             pair = self.pairing.pair(name)
             if isinstance(pair, Pair):
                 return _Proved(prove(pair, self.pairing.protector))
-            return _Proved(finding=pair)
+            if isinstance(pair, Finding):
+                return _Proved(findings=(pair,))
+            return _Proved(findings=tuple(left.finding() for left in pair or ()))
         except FalsetrailError as error:
             if isinstance(error, UnavailableError) or not self.pairing.site.is_folder:
                 raise
@@ -153,7 +170,8 @@ class Run:
     def _from_opening(self, proof: Proof, seen: Seen) -> Iterator[Finding]:
         name, kind = proof.name, all_formats()[proof.format]
         yield from (replace(each, file=name) for each in seen.caveats)
-        yield from (from_readers := list(leaks.from_readers(name, seen, kind.limit(seen.level))))
+        limit = "" if name in self.pairing.originals.table.digests else kind.limit(seen.level)
+        yield from (from_readers := list(leaks.from_readers(name, seen, limit)))
         if seen.name == name:
             yield from findings_of_caught(name, seen.caught, self.pairing.protector.known)
         concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]

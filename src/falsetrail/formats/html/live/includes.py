@@ -2,6 +2,7 @@
 
 import re
 
+from falsetrail.formats.html.originals.tags import without_tags
 from falsetrail.formats.html.v2.markup import FOLDER as OUR_FOLDER
 
 FOLDER = f"{OUR_FOLDER}/live"
@@ -27,4 +28,5 @@ def is_our_file(name: str) -> bool:
 
 
 def without_includes(source: str) -> str:
+    source = without_tags(source)
     return RUNTIME.sub("", INCLUDE.sub("", source) if FOLDER in source else source)

@@ -123,8 +123,8 @@ def open_set(script: bytes) -> Opened | None:
     if not (codes := _CODES.search(script)):
         return None
     try:
-        record = _decode(codes[2]) if codes[2] else {"sources": {}, "options": {}}
-        return Opened(list(_decode(codes[1])), dict(record["sources"]), dict(record["options"]))
+        record = decode(codes[2]) if codes[2] else {"sources": {}, "options": {}}
+        return Opened(list(decode(codes[1])), dict(record["sources"]), dict(record["options"]))
     except (ValueError, TypeError, KeyError, RecursionError):
         return None
 
@@ -145,7 +145,7 @@ def encode(data: object) -> str:
     return json.dumps(data, separators=(",", ":")).encode().hex().translate(_TO_LETTERS)
 
 
-def _decode(code: bytes) -> Any:
+def decode(code: bytes) -> Any:
     return json.loads(bytes.fromhex(code.decode().translate(_FROM_LETTERS)))
 
 

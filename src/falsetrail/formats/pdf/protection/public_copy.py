@@ -15,7 +15,6 @@ from falsetrail.editing.values import holds_value, with_neutral_words
 from falsetrail.formats.pdf import contents, objects, pages
 from falsetrail.formats.pdf.comparison import page_change
 from falsetrail.formats.pdf.contents import SHORT, located
-from falsetrail.formats.pdf.extractors import other_readings
 from falsetrail.formats.pdf.protection import neutral_words, overlay, strings
 from falsetrail.formats.pdf.protection.gaps import Cutter, Gap
 from falsetrail.formats.pdf.protection.instructions import op, write
@@ -172,8 +171,7 @@ def _check(original: Document, copy: Document, hide: Details, gaps: dict[int, li
         _compare(original.data, copy.data, index, found)
     if lost_text(original, copy, hide):
         raise CannotCut(_SPOILS)
-    doubtful = sorted({*gaps, *(i for i, _ in contents.extracted_otherwise(original))})[:SHORT]
-    texts = [text for _, text in other_readings(copy.data, doubtful)]
+    texts = [text for _, text in contents.extracted_otherwise(copy)]
     if any(located(text, hide) for text in [contents.contents(copy).searchable_text(), *texts]):
         raise CannotCut("a value could not be told apart from the rest of its page")
     if any(holds_value(text, hide) for text in _in_pictures(copy)):
