@@ -1,7 +1,7 @@
 """`falsetrail serve` under wrk with 64 connections, and with its upstream killed.
 
 Needs Debian's wrk and nginx-light, and Linux. It exits 1 on a wrong or failed response, or if
-memory grows by a tenth over the second half. The argument is the number of seconds; 60 by default.
+memory grows by a tenth over the second half. The argument is the number of seconds; 300 by default.
 """
 
 import re
@@ -17,7 +17,7 @@ from serving.live import fetch, our_urls
 
 from falsetrail.formats.html.v2.values import open_set
 
-PAGES = 20
+PAGES = 300
 _UPSTREAM = """
 types {{ text/html html; image/png png; }}
 server {{ listen 127.0.0.1:{port}; root site; ssi on; add_header X-Mark $arg_mark; }}
@@ -33,7 +33,7 @@ function init(arguments)
 end
 function request()
   count = count + 1
-  local page = "/" .. math.floor(count / 4) % 20 .. ".html?mark="
+  local page = "/" .. math.floor(count / 4) % 300 .. ".html?mark="
   return wrk.format(nil, ({page .. count, page .. 0, values_url, "/a.png"})[count % 4 + 1])
 end
 function response(status, headers, body)
@@ -47,6 +47,13 @@ function done(summary)
   local errors = summary.errors
   local failed = errors.connect + errors.read + errors.write + errors.timeout
   print(("wrong %d failed %d"):format(threads[1]:get("wrong"), failed))
+end
+"""
+_PAGES_ALONE = """
+local count = 0
+function request()
+  count = count + 1
+  return wrk.format(nil, "/" .. count % 300 .. ".html?mark=" .. MARK)
 end
 """
 
@@ -78,8 +85,8 @@ def _start_wrk(site: str, folder: Path, seconds: int) -> subprocess.Popen:
 
 
 def _holds_up(site: str, pid: int, folder: Path, seconds: int) -> bool:
-    # Enough to fill what the proxy remembers, which is bounded at 16 MB.
-    for number in range(150):
+    # Enough to fill what the proxy remembers, which is bounded.
+    for number in range(500):
         fetch(f"{site}/0.html?mark=-{number}")
     wrk, memory, samples = _start_wrk(site, folder, seconds), [], []
     while wrk.poll() is None:
@@ -92,14 +99,32 @@ def _holds_up(site: str, pid: int, folder: Path, seconds: int) -> bool:
     return "wrong 0 failed 0" in report and all(samples) and is_flat
 
 
+def _rate(site: str, folder: Path, mark: str) -> str:
+    """Requests a second for the pages alone. With a `mark` that counts, no two are the same."""
+    (folder / "pages.lua").write_text(_PAGES_ALONE.replace("MARK", mark))
+    command = ["wrk", "-t1", "-c16", "-d20s", "--timeout", "30s", "-s", "pages.lua", site]
+    report = subprocess.check_output(command, cwd=folder, text=True)
+    assert "Non-2xx" not in report, report
+    return re.search(r"Requests/sec:\s*(\S+)", report)[1]
+
+
+def _compare_rates(site: str, bare: str, folder: Path) -> None:
+    new = _rate(site, folder, "count")
+    for seed in range(PAGES):
+        fetch(f"{site}/{seed}.html?mark=0")
+    known, alone = _rate(site, folder, "0"), _rate(bare, folder, "count")
+    print(f"Pages a second: {alone} from nginx alone, {known} if known, {new} if each is new.")
+
+
 def main() -> None:
-    port, seconds = live.free_port(), int(sys.argv[1]) if sys.argv[1:] else 60
+    port, seconds = live.free_port(), int(sys.argv[1]) if sys.argv[1:] else 300
     with TemporaryDirectory() as name:
         folder, lines = Path(name), _UPSTREAM.format(port=port)
         _write_site(folder / "site")
         with live.proxy(f"http://127.0.0.1:{port}", folder / "log") as (site, process):
             with live.nginx(folder, lines, port):
                 held = _holds_up(site, process.pid, folder, seconds)
+                _compare_rates(site, f"http://127.0.0.1:{port}", folder)
                 wrk = _start_wrk(site, folder, 3)
                 time.sleep(1)
             # The upstream has now been killed under load, which wrk's checks must notice.

@@ -1,7 +1,7 @@
 """Try a real WordPress on Apache behind `falsetrail serve`, as a visitor and as an editor.
 
 Needs `scripts/setup --dev`, and Debian's wordpress, wordpress-theme-twentytwentyone, php-cli,
-php-mysql, libapache2-mod-php and mariadb-server. All of it runs from a temporary folder.
+php-mysql, libapache2-mod-php, mariadb-server and wget. All of it runs from a temporary folder.
 """
 
 import getpass
@@ -20,6 +20,7 @@ from serving.live import CONTACT, EMAIL, PHONE, fetch, our_urls, without_tokens
 from falsetrail.formats.html.v2.values import open_set
 
 TWIN = "a.much.longer.address.than.before@elsewhere.example"
+_FLAGS = ("--on-error", "mask", "--json-path", "wp-json")
 _MODULES = ("mpm_prefork", "authz_core", "dir", "mime", "filter", "deflate")
 _APACHE = """
 {modules}
@@ -54,6 +55,7 @@ require 'wp-load.php'; require 'wp-admin/includes/upgrade.php';
 wp_install('Wexcombe', 'editor', 'editor@example.org', true, '', 'password');
 wp_update_post(['ID' => 2, 'post_title' => 'Staff', 'post_name' => 'staff',
                 'post_content' => $argv[1]]);
+wp_update_post(['ID' => 1, 'post_content' => $argv[1] . $argv[2]]);
 $wp_rewrite->set_permalink_structure('/%postname%/'); delete_option('rewrite_rules');
 """
 
@@ -75,12 +77,18 @@ def wordpress(folder, port, site):
     (root / "wp-config.php").write_text(_CONFIG.format(folder=folder, site=site))
     content = CONTACT.replace("<p>", "<!-- wp:paragraph --><p>")
     content = content.replace("</p>", "</p><!-- /wp:paragraph -->")
+    (root / "wp-content/uploads").mkdir(exist_ok=True)
+    (root / "wp-content/uploads/cv.pdf").write_bytes(live.cv())
+    link = live.CV_LINK.replace("/files/", f"{site}/wp-content/uploads/")
+    (plugin,) = blocks(ROOT / "docs/serving.md", "php")
+    (root / "wp-content/mu-plugins").mkdir()
+    (root / "wp-content/mu-plugins/falsetrail.php").write_text(plugin)
     loads = "\n".join(f"LoadModule {name}_module {modules}/mod_{name}.so" for name in _MODULES)
     php = next(modules.glob("libphp*.so"))
     config = folder / "apache.conf"
     config.write_text(_APACHE.format(modules=loads, php=php, port=port, folder=folder))
     with live.running(["/usr/sbin/apache2", "-d", folder, "-f", config, "-DFOREGROUND"], port):
-        subprocess.run(["php", "-r", _INSTALL, "--", content], cwd=root, check=True)
+        subprocess.run(["php", "-r", _INSTALL, "--", content, link], cwd=root, check=True)
         yield root
 
 
@@ -100,17 +108,13 @@ def edit(tab, site):
     return saved.value.json()["content"]["raw"]
 
 
-def try_editing(browser, site, root):
+def try_editing(browser, site):
     with live.new_visitor(browser) as context:
         tab = context.new_page()
         stored = edit(tab, site)
         assert f'<a href="mailto:{EMAIL}">{EMAIL}</a>' in stored and f"{PHONE}, mornings" in stored
         assert "ft-" not in stored and "falsetrail" not in stored
         print("The block editor saved the true values, and none of our markup.")
-        assert EMAIL not in context.request.get(f"{site}/staff/").text()
-        (plugin,) = blocks(ROOT / "docs/serving.md", "php")
-        (root / "wp-content/mu-plugins").mkdir()
-        (root / "wp-content/mu-plugins/falsetrail.php").write_text(plugin)
         assert f">{EMAIL}<" in context.request.get(f"{site}/staff/").text()
         cookie = next(c["name"] for c in context.cookies() if "logged_in" in c["name"])
         public = fetch(f"{site}/staff/", {"Cookie": f"{cookie}=forged"}).text
@@ -129,11 +133,18 @@ def try_a_twin(site, root):
     print("With another address, the page differs in its tokens alone, which are as long.")
 
 
-def try_what_is_exposed(site):
-    assert EMAIL in fetch(f"{site}/wp-json/wp/v2/pages/2").text
+def try_scraping(site, folder):
+    api = ("wp-json/wp/v2/pages", "wp-json/wp/v2/posts", "?rest_route=/wp/v2/pages/2")
+    others = ("", "feed/", "feed/atom/", "?feed=rdf", "wp-sitemap.xml", "?s=%00")
+    urls = [f"{site}/{each}" for each in (*others, *api, "wp-json/wp/v2/pages?_jsonp=f")]
+    texts = live.mirrored(folder, *urls)
+    assert [name for name, text in texts.items() if EMAIL in text or PHONE in text] == []
+    for end in ("uploads/cv.pdf", "feed/index.html", "wp/v2/pages", "%2Fpages%2F2", "_jsonp=f"):
+        assert any(name.endswith(end) and "[email address]" in texts[name] for name in texts), end
     for method in ("GET", "POST"):
-        assert EMAIL not in fetch(f"{site}/wp-admin/none?page_id=2", method=method).text
-    print("As the manual says, the REST API gives the contacts. A made-up admin path does not.")
+        for path in ("wp-admin/none?page_id=2", "feed/", "WP-JSON/wp/v2/pages?_method=GET"):
+            assert EMAIL not in fetch(f"{site}/{path}", method=method).text
+    print(f"None of the {len(texts)} files of a mirror, with feeds, API and CV, has a contact.")
 
 
 def main():
@@ -141,15 +152,20 @@ def main():
     with TemporaryDirectory() as name:
         (folder := Path(name)).chmod(0o755)
         with (
-            live.proxy(f"http://127.0.0.1:{behind}", folder / "log", port=port) as (site, _),
+            live.proxy(f"http://127.0.0.1:{behind}", folder / "log", *_FLAGS, port=port) as (
+                site,
+                _,
+            ),
             database(folder),
             wordpress(folder, behind, site) as root,
             live.chromium() as browser,
         ):
             live.check_visit(browser, f"{site}/staff/")
             print("People get the contacts, with and without scripts; HTML and DOM hold none.")
-            try_what_is_exposed(site)
-            try_editing(browser, site, root)
+            try_scraping(site, folder / "mirror")
+            live.check_download(browser, f"{site}/hello-world/", live.cv())
+            print("A visitor's click gets the CV's own bytes.")
+            try_editing(browser, site)
             try_a_twin(site, root)
         print((folder / "log").read_text(), end="")
 

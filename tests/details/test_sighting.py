@@ -67,7 +67,10 @@ def test_a_second_number_shares_the_label():
         ("Aktenzeichen: 030 23125 001", "nothing calls"),
         ("2021 Marram Street prize", "no town"),
         ("3 Stochastic Walk, Martingales", "no town"),
-        ("-----BEGIN PGP SIGNED MESSAGE-----\nI am jo@quillby.test", "signed"),
+        (
+            "-----BEGIN PGP SIGNED MESSAGE-----\nI am jo@quillby.test\n-----END PGP SIGNATURE-----",
+            "signed",
+        ),
     ],
 )
 def test_a_possible_contact_has_its_reason(text, reason):

@@ -2,15 +2,24 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from serving.live import SITES, running
+from serving.scripted import HTML, PAGE, Site
+
+import falsetrail
+from falsetrail.serving import log
+from falsetrail.serving.memo import Memo
 
 
 @pytest.fixture(scope="session")
 def start_site(tmp_path_factory):
     """Runs a server's module on a socket that is already ours; "{}" is its descriptor."""
+
+    paths = (SITES, SITES.parents[1], Path(falsetrail.__file__).parents[1])
 
     @contextmanager
     def start(*arguments, port=0):
@@ -20,7 +29,7 @@ def start_site(tmp_path_factory):
             with running(
                 [sys.executable, "-m", *command],
                 pass_fds=[listener.fileno()],
-                env=os.environ | {"PYTHONPATH": f"{SITES}{os.pathsep}{SITES.parents[1]}"},
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))},
                 cwd=tmp_path_factory.mktemp("site"),
                 stdout=subprocess.DEVNULL,
             ):
@@ -28,3 +37,23 @@ def start_site(tmp_path_factory):
                 yield url
 
     return start
+
+
+@pytest.fixture(params=["wsgi", "asgi"])
+def serve(request, monkeypatch, tmp_path, clock):
+    monkeypatch.setattr(log, "_warned", Memo(10**6))
+    monkeypatch.chdir(tmp_path)
+
+    def serve(body=PAGE, headers=HTML, status=200, **options):
+        data = body.encode() if isinstance(body, str) else body
+        script = body if callable(body) else lambda *_: (status, headers, [data[:99], data[99:]])
+        return Site(request.param, script, **options)
+
+    return serve
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [1_800_000_000]
+    monkeypatch.setattr(time, "time", lambda: now[0])
+    return now

@@ -18,6 +18,7 @@ from urllib.parse import urlsplit
 SECRET = "a-secret-for-tests-that-is-long-enough"
 EMAIL, PHONE = "odile.farrant@wexcombe.example", "+1 415 555 0142"
 CONTACT = f'<p>Write to <a href="mailto:{EMAIL}">{EMAIL}</a>.</p><p>Phone: {PHONE}</p>'
+CV_LINK = '<p><a href="/files/cv.pdf" download>CV</a></p>'
 SITES = Path(__file__).parent / "sites"
 _PATIENCE = 120
 _HEAD = """
@@ -34,6 +35,12 @@ real</em>, in any weather, and keeps office hours on Tuesdays during term.</p>
 <ul class="links"><li><a href="/research/">Research</a></li><li><a href="/papers/">Papers</a></li>
 <li><a href="/teaching/">Teaching</a></li></ul>
 """
+
+
+def cv():
+    from cv_files import pdf_bytes
+
+    return pdf_bytes(f"BT /F 11 Tf 20 160 Td (Mail {EMAIL}, phone {PHONE}) Tj ET", static_id=True)
 
 
 def page(body=CONTACT, head=""):
@@ -224,6 +231,29 @@ def check_visit(browser, url, prepare=lambda tab: None):
         wait_to_hear(tab, EMAIL)
         assert EMAIL not in tab.content()
         assert tab.get_by_role("link").last.get_attribute("href") == url
+
+
+def check_download(browser, url, data):
+    """A click on the page's link "CV" gets the file's own bytes, under its own name."""
+    with new_visitor(browser) as context:
+        tab = context.new_page()
+        tab.goto(url)
+        assert "falsetrail" not in tab.get_by_role("link", name="CV").get_attribute("href")
+        with tab.expect_download() as saved:
+            tab.get_by_role("link", name="CV").click()
+        assert (saved.value.suggested_filename, saved.value.path().read_bytes()) == ("cv.pdf", data)
+
+
+def mirrored(folder, *urls):
+    """The text of each file that `wget --mirror` takes from these addresses, ours included."""
+    flags = ["-q", "--mirror", "--no-proxy", "-e", "robots=off", "--restrict-file-names=windows"]
+    subprocess.run(["wget", *flags, "--reject-regex", "wp-login|admin", "-P", folder, *urls])
+    texts = {}
+    for path in (each for each in folder.rglob("*") if each.is_file()):
+        if (data := path.read_bytes()).startswith(b"%PDF"):
+            data = subprocess.check_output(["pdftotext", path, "-"])
+        texts[path.relative_to(folder).as_posix()] = data.decode(errors="replace")
+    return texts
 
 
 def check_list(browser, url, count):

@@ -2,6 +2,7 @@
 
 import io
 import os
+import shutil
 import signal
 from contextlib import contextmanager
 
@@ -15,6 +16,8 @@ from werkzeug.test import Client
 
 import falsetrail
 from falsetrail.formats.html.v2.values import open_set
+from falsetrail.formats.pdf.contents import contents
+from falsetrail.formats.registry import load_document
 
 GUNICORN = ["gunicorn", "--workers", "2", "--bind", "fd://{}", "--preload", "--timeout", "120"]
 
@@ -57,6 +60,32 @@ def test_one_worker_writes_the_page_and_the_other_gives_its_values(site, visitor
 
     with frozen(int(written.headers["X-Worker"])):
         check_visit(visitor, url, lambda tab: tab.route(url, as_written))
+
+
+@pytest.mark.skipif(not shutil.which("wget") or not shutil.which("pdftotext"), reason="no wget")
+def test_a_mirror_of_django_has_no_contact_and_a_click_gets_the_cv(django_url, visitor, tmp_path):
+    texts = live.mirrored(tmp_path, django_url, f"{django_url}/feed/", f"{django_url}/api/staff")
+    assert not any(EMAIL in text or PHONE in text for text in texts.values())
+    by_name = {name.partition("/")[2]: text for name, text in texts.items()}
+    assert "[email address]" in by_name["files/cv.pdf"] and "Odile" in by_name["api/staff"]
+    assert "[email address]" in by_name["feed/index.html"]
+    live.check_download(visitor, django_url, live.cv())
+
+
+def test_a_public_copy_leads_to_the_original(django_url, visitor):
+    public = load_document("cv.pdf", fetch(f"{django_url}/files/cv.pdf").body)
+    with live.new_visitor(visitor) as context:
+        tab = context.new_page()
+        tab.goto(contents(public).links[0])
+        tab.keyboard.press("Tab")
+        assert (
+            context.request.get(tab.get_by_role("link").get_attribute("href")).body() == live.cv()
+        )
+
+
+def test_hypercorn_runs_it_on_trio(start_site):
+    with start_site("hypercorn", "-k", "trio", "-b", "fd://{}", "trio_site:app") as url:
+        assert "<ft-v" in fetch(url).text and EMAIL not in fetch(url).text
 
 
 def test_an_editor_saves_the_true_value_in_djangos_admin(django_url, visitor):

@@ -6,29 +6,27 @@ import html
 import logging
 import random
 import re
-import time
 import zlib
 from datetime import timedelta
 from email.utils import formatdate
-from http.client import HTTPMessage
-from urllib.parse import unquote
 from wsgiref.util import setup_testing_defaults
 from wsgiref.validate import validator
 
 import pytest
+import trio
 from django.utils.text import compress_string
 from serving.live import (
     CONTACT,
     EMAIL,
     PHONE,
     SECRET,
-    Answer,
     directory,
     our_urls,
     page,
     people,
     without_tokens,
 )
+from serving.scripted import DAY, HTML, PAGE, UNDER_ONE, Site, is_protected
 
 import falsetrail
 from falsetrail.formats.html import versions
@@ -37,112 +35,6 @@ from falsetrail.formats.html.v2.values import open_set
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.serving import pages
 from falsetrail.serving.memo import Memo, Protected
-
-PAGE = page().encode()
-HTML = {"Content-Type": "text/html; charset=utf-8"}
-DAY = 24 * 3600
-#: For what the protocol has no part in.
-UNDER_ONE = pytest.mark.parametrize("serve", ["wsgi"], indirect=True)
-
-
-class Site:
-    """`script(method, headers)` gives a status, headers and chunks. `sent` is what left so far."""
-
-    def __init__(self, kind, script, **options):
-        self.kind, self.script, self.asked, self.sent = kind, script, [], []
-        app = validator(self._wsgi_app) if kind == "wsgi" else self._asgi_app
-        self.protected = getattr(falsetrail, kind)(app, **{"secret": SECRET, **options})
-
-    def _answer(self, method, headers):
-        self.asked.append((method, headers))
-        status, given, chunks = self.script(method, headers)
-        return status, list(given.items() if isinstance(given, dict) else given), chunks
-
-    def _wsgi_app(self, environ, start_response):
-        names = {key: key[5:].lower().replace("_", "-") for key in environ if key[:5] == "HTTP_"}
-        headers = {name: environ[key] for key, name in names.items()}
-        status, given, chunks = self._answer(environ["REQUEST_METHOD"], headers)
-        start_response(f"{status} Reason", given)
-        return chunks
-
-    async def _asgi_app(self, scope, receive, send):
-        assert (await receive())["type"] == "http.request"
-        headers = {name.decode(): value.decode() for name, value in scope["headers"]}
-        status, given, chunks = self._answer(scope["method"], headers)
-        raw = [(name.lower().encode(), value.encode()) for name, value in given]
-        await send({"type": "http.response.start", "status": status, "headers": raw})
-        for chunk in chunks:
-            await send({"type": "http.response.body", "body": chunk, "more_body": True})
-        await send({"type": "http.response.body"})
-
-    def get(self, target="/staff", headers=None, method="GET", mount=""):
-        path, _, query = target.partition("?")
-        headers, self.sent = {"Host": "site.example", **(headers or {})}, []
-        ask = self._ask_wsgi if self.kind == "wsgi" else self._ask_asgi
-        status, pairs = ask(method, mount, unquote(path), query, headers)
-        message = HTTPMessage()
-        for name, value in pairs:
-            message[name] = value
-        return Answer(status, message, b"".join(self.sent))
-
-    def _ask_wsgi(self, method, mount, path, query, headers):
-        environ = {f"HTTP_{k.upper().replace('-', '_')}": v for k, v in headers.items()}
-        environ |= {"REQUEST_METHOD": method, "QUERY_STRING": query}
-        setup_testing_defaults(environ := environ | {"SCRIPT_NAME": mount, "PATH_INFO": path})
-        starts = []
-        body = self.protected(environ, lambda *start: starts.append(start) or self.sent.append)
-        for chunk in body:
-            self.sent.append(chunk)
-        getattr(body, "close", list)()
-        ((status, pairs),) = starts
-        return int(status[:3]), pairs
-
-    def _ask_asgi(self, method, mount, path, query, headers):
-        scope = {"type": "http", "method": method, "root_path": mount, "path": mount + path}
-        scope["query_string"] = query.encode()
-        scope["headers"] = [(k.lower().encode(), v.encode()) for k, v in headers.items()]
-        coming, messages = [{"type": "http.request"}], []
-
-        async def receive():
-            return coming.pop()
-
-        async def send(message):
-            messages.append(message)
-            self.sent.append(message.get("body", b""))
-
-        asyncio.run(self.protected(scope, receive, send))
-        start, *bodies = messages
-        assert [each.get("more_body", False) for each in bodies][::-1].index(False) == 0
-        assert all(each["more_body"] for each in bodies[:-1])
-        return start["status"], [(k.decode(), v.decode()) for k, v in start["headers"]]
-
-    def values(self, source):
-        scripts = (self.get(url).body for url in our_urls(source, "js"))
-        return [value for script in scripts for value in open_set(script).values]
-
-
-@pytest.fixture(params=["wsgi", "asgi"])
-def serve(request, monkeypatch, tmp_path):
-    monkeypatch.chdir(tmp_path)
-
-    def serve(body=PAGE, headers=HTML, status=200, **options):
-        data = body.encode() if isinstance(body, str) else body
-        script = body if callable(body) else lambda *_: (status, headers, [data[:99], data[99:]])
-        return Site(request.param, script, **options)
-
-    return serve
-
-
-@pytest.fixture(autouse=True)
-def clock(monkeypatch):
-    now = [1_800_000_000]
-    monkeypatch.setattr(time, "time", lambda: now[0])
-    return now
-
-
-def is_protected(reply):
-    return b"<ft-v" in reply.body and EMAIL.encode() not in reply.body
-
 
 # Pages and their values
 
@@ -261,9 +153,9 @@ def test_a_page_without_contacts_keeps_its_bytes_and_validators(serve):
 
 
 def test_the_same_body_is_protected_once_and_another_anew(serve, monkeypatch):
-    bodies, calls, real = [PAGE, PAGE, PAGE.replace(b"odile", b"oda")], [], pages.protect_page
+    bodies, calls, real = [PAGE, PAGE, PAGE.replace(b"odile", b"oda")], [], pages.found_in
     site = serve(lambda *_: (200, HTML, [bodies.pop(0)]))
-    monkeypatch.setattr(pages, "protect_page", lambda *given: calls.append(1) or real(*given))
+    monkeypatch.setattr(pages, "found_in", lambda *given: calls.append(1) or real(*given))
     first, second, third = (site.get().text for _ in range(3))
     assert first == second and len(calls) == 2
     assert EMAIL.replace("odile", "oda") in site.values(third)
@@ -302,7 +194,7 @@ def test_a_page_keeps_its_charset(serve, encoding, header, head, words):
 
 def test_a_bad_byte_that_a_page_echoes_does_not_lift_the_protection(serve):
     reply = serve(PAGE.replace(b"</h1>", b"\xff</h1>")).get()
-    assert is_protected(reply) and "Staff\ufffd" in reply.text
+    assert is_protected(reply) and b"Staff\xff" in reply.body
 
 
 @pytest.mark.parametrize(("coding", "codec"), [("gzip", gzip), ("deflate", zlib)])
@@ -533,7 +425,7 @@ def test_a_page_that_cannot_be_protected(serve, cause, on_error, caplog, monkeyp
     headers = {**HTML, **headers, "Cache-Control": "max-age=9", "Surrogate-Control": "max-age=9"}
     site = serve(lambda *_: (200, headers, [body[:9], body[9:-1], body[-1:]]), on_error=on_error)
     if cause.startswith("KeyError"):
-        monkeypatch.setattr(pages, "protect_page", lambda *_: {}[EMAIL])
+        monkeypatch.setattr(pages, "found_in", lambda *_: {}[EMAIL])
     reply = site.get(f"/people/{EMAIL}/415-555-0142?q={EMAIL}")
     assert reply.headers["Cache-Control"] == "no-store" and "Surrogate-Control" not in reply.headers
     if on_error == "pass":
@@ -550,6 +442,8 @@ def test_a_page_that_cannot_be_protected(serve, cause, on_error, caplog, monkeyp
     [
         {"secret": "short"},
         {"level": "hidden"},
+        {"on_error": "drop"},
+        {"documents": "hidden"},
         {"fields": "mail address"},
         {"lifetime": 3600},
         {"lifetime": timedelta(0)},
@@ -572,7 +466,7 @@ def wsgi_reply(app):
     return site.get()
 
 
-@pytest.mark.parametrize("kind", ["text/html", "text/plain"])
+@pytest.mark.parametrize("kind", ["text/html", "text/csv"])
 def test_wsgi_applications_that_start_late_or_write(kind):
     def late(_, start_response):
         start_response("200 OK", [("Content-Type", kind)])
@@ -595,6 +489,32 @@ def test_a_wsgi_application_may_replace_its_reply_with_an_error():
 
     reply = wsgi_reply(app)
     assert reply.status == 500 and is_protected(reply) and "Half" not in reply.text
+
+
+@pytest.mark.parametrize("kind", ["text/html", "text/xml", "application/json", "image/png"])
+def test_a_wsgi_reply_is_closed_once_and_only_when_the_server_has_finished(kind):
+    class Body(list):
+        def close(self):
+            events.append("closed")
+
+    def app(_, start_response):
+        start_response("200 OK", [("Content-Type", kind)])
+        return Body([PAGE[:99], PAGE[99:]])
+
+    events, environ = [], {"QUERY_STRING": ""}
+    setup_testing_defaults(environ)
+    body = validator(falsetrail.wsgi(validator(app), secret=SECRET))(environ, lambda *_: len)
+    events += ("sent" for _ in body)
+    assert "closed" not in events
+    body.close()
+    assert events.count("closed") == 1
+
+
+@pytest.mark.parametrize("serve", ["asgi"], indirect=True)
+def test_asgi_runs_under_trio(serve):
+    site = serve()
+    site.run = trio.run
+    assert is_protected(site.get())
 
 
 def test_a_wsgi_server_gets_a_file_as_the_application_gave_it():

@@ -167,7 +167,7 @@ def test_a_websocket_is_relayed_with_its_protocol_cookie_and_close_code(site):
 def test_half_a_reply_is_never_taken_for_the_whole(site, log):
     assert fetch(f"{site}/broken?kind=text/html").status == 502
     with pytest.raises(http.client.IncompleteRead):
-        fetch(f"{site}/broken?kind=text/plain&who={EMAIL}")
+        fetch(f"{site}/broken?kind=text/event-stream&who={EMAIL}")
     assert "/broken: no whole answer" in log.read_text()
     assert not re.search("Traceback|wexcombe", log.read_text())
 
@@ -207,7 +207,7 @@ def test_which_host_the_upstream_is_asked_for(url, site_url, host):
         ("--upstream http://127.0.0.1:{port}/blog", SECRET, "--site-url"),
         ("--upstream http://127.0.0.1:{port}", "short", "at least 32"),
         ("--upstream http://127.0.0.1:{port}", "", "at least 32"),
-        ("--upstream http://127.0.0.1:{port} --on-error 503", SECRET, "pass or refuse"),
+        ("--upstream http://127.0.0.1:{port} --on-error 503", SECRET, "mask or refuse"),
         ("--upstream http://127.0.0.1:{port}", SECRET, "cannot listen on 127.0.0.1"),
     ],
 )

@@ -42,11 +42,19 @@ def serve(
         float, typer.Option(metavar="DAYS", min=0.001, max=3650, help="Until a token expires.")
     ] = 7,
     on_error: Annotated[
-        str, options.option("pass|refuse", "For a page that cannot be protected. refuse is a 503.")
+        str,
+        options.option("pass|mask|refuse", "For a reply that cannot be protected. Choose mask."),
     ] = "pass",
     longest_url: Annotated[
         int, typer.Option(metavar="CHARACTERS", help="What every server on the way accepts.")
     ] = 4000,
+    documents: options.Documents = None,
+    no_feeds: Annotated[
+        bool, typer.Option("--no-feeds", help="Leave feeds, sitemaps and plain text alone.")
+    ] = False,
+    json_path: Annotated[
+        _Patterns, options.option("PATTERN", "A path whose JSON loses the values. Repeatable.")
+    ] = None,
 ) -> None:
     """Protect a live site, as a proxy before its server.
 
@@ -74,6 +82,9 @@ def serve(
         lifetime=timedelta(days=lifetime),
         on_error=on_error,
         longest_url=longest_url,
+        documents=documents,
+        feeds=not no_feeds,
+        json=json_path or (),
     )
     if SECRET not in os.environ:
         support.tell(

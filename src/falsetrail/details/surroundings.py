@@ -45,8 +45,11 @@ _CONTACT_WORD = re.compile(
     r"(?i)\b(?:e-?mail|mail|contact|write|call|phone|tel|fax|mobile|address|office)\b"
     r"(?: (?:me|us|to|at|on))*\W*\Z"
 )
+# It ends, and within one element or string: anyone can write its first line into a comment.
 _SIGNED = re.compile(
-    r"-----BEGIN PGP SIGNED MESSAGE-----.*?(?:-----END PGP SIGNATURE-----|\Z)", re.DOTALL
+    r"-----BEGIN PGP SIGNED MESSAGE-----(?:(?!</\w|\", ?\"|-----BEGIN PGP SIGNED).)*?"
+    r"-----END PGP SIGNATURE-----",
+    re.DOTALL,
 )
 
 

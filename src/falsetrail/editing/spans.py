@@ -19,6 +19,7 @@ _ESCAPE = re.compile(
     r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt]))"
 )
 _TAG = re.compile(r"(</?[a-zA-Z][^<>@]*>|</?[a-zA-Z][\w:-]*\s[^<>]*>|<!--[^<>]*>)")
+_BLOCK_TAG = re.compile(r"</?(?!(?:span|code|kbd|b|i|em|strong|var)\b)[a-zA-Z][^<>]*>")
 _SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
 JSON_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"?(\s*:)?', re.DOTALL)
@@ -96,6 +97,9 @@ def find_in_source(source: str, details: Details, *, whole: bool = True) -> list
             if (tagged := hits.get(parts[0].start)) and place != COMMAND:
                 place = tagged.place
             hits[parts[0].start] = Hit(category, value, parts, place)
+    for start, hit in hits.items():
+        if hit.place == COMMAND and not _is_command_in_its_block(text, hit):
+            hits[start] = hit._replace(place="")
     signed = signed_regions(text) if hits else None
     return [
         Hit(
@@ -106,6 +110,14 @@ def find_in_source(source: str, details: Details, *, whole: bool = True) -> list
         )
         for start, hit in sorted(hits.items())
     ]
+
+
+def _is_command_in_its_block(text: str, hit: Hit) -> bool:
+    """What looks like a command's start may be the end of another paragraph, or another entry."""
+    start, end = hit.parts[0].start, hit.parts[-1].end
+    before = _TAG.sub("", _BLOCK_TAG.split(text[max(start - 2000, 0) : start])[-1])
+    line = before + _TAG.sub("", text[start:end])
+    return enclosure(line, hit.category, Span(len(before), len(line))) == COMMAND
 
 
 def neutral_words(category: Category) -> str:

@@ -113,9 +113,11 @@ class KnownDetails:
             return found
         return survey(document, self.categories, self.settings.only)
 
-    def of(self, document: Document, *extra: Details) -> Details:
+    def of(
+        self, document: Document, *extra: Details, detection: Detection | None = None
+    ) -> Details:
         """The details that this document holds, less those that the owner keeps public in it."""
-        kind, found = self.format_of(document), self.detection(document)
+        kind, found = self.format_of(document), detection or self.detection(document)
         # What a script or a model gives has lost the surroundings that made it doubtful.
         doubted = {(c, identity(c, value)) for c, value, _ in found.possible}
         others = _filtered(merge(*extra), lambda c, v: self._is_wanted(c, v, doubted))

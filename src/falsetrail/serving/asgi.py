@@ -2,6 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, MutableMapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from importlib import import_module
 from typing import Any
 
 from falsetrail.serving.exchange import Exchange
@@ -16,6 +19,8 @@ App = Callable[[Scope, Receive, Send], Awaitable[None]]
 
 #: With these, an application hands the server a file, and its bytes never pass us.
 _FILE_SENDING = ("http.response.pathsend", "http.response.zerocopysend")
+#: Documents take turns. They wait here, and not in the threads that pages need.
+_FOR_DOCUMENTS = ThreadPoolExecutor(1, "falsetrail-documents")
 
 
 class asgi(Middleware[App]):
@@ -36,11 +41,12 @@ class asgi(Middleware[App]):
         elif isinstance(handling, Reply):
             await send_reply(handling, send)
         else:
-            first = _Call(handling, receive, send)
-            await self.app(_scope(scope, handling.asked), first.receive, first.send)
-            if first.is_dropped:
-                again = _Call(handling, receive, send, body_is_read=first.body_is_read)
-                await self.app(_scope(scope, handling.asked), again.receive, again.send)
+            with closing(handling):
+                first = _Call(handling, receive, send)
+                await self.app(_scope(scope, handling.asked), first.receive, first.send)
+                if first.is_dropped:
+                    again = _Call(handling, receive, send, body_is_read=first.body_is_read)
+                    await self.app(_scope(scope, handling.asked), again.receive, again.send)
 
 
 class _Call:
@@ -74,12 +80,14 @@ class _Call:
             if not self.is_dropped:
                 await self._decide(self._exchange.start(status, headers))
         elif not self._start or (self._reply and self._reply.goes_on):
+            if self._exchange.watch:
+                self._exchange.watch.see(message.get("body", b""))
             await self._send(message)
         elif message["type"] == "http.response.body" and not (self._reply or self.is_dropped):
             reply = self._exchange.hold(message.get("body", b""))
             is_last = not message.get("more_body", False)
             if is_last and not reply:
-                reply = await asyncio.to_thread(self._exchange.end)
+                reply = await _end_in_a_thread(self._exchange)
             await self._decide(reply, is_last)
 
     async def _decide(self, reply: Reply | None, is_last: bool = False) -> None:
@@ -88,8 +96,19 @@ class _Call:
             await send_reply(reply, self._send)
         elif reply:
             await self._send({**self._start, "headers": reply.headers.to_bytes()})
-            if reply.body:
+            if reply.body or is_last:
                 await self._send(body_message(reply.body, more=not is_last))
+
+
+async def _end_in_a_thread(exchange: Exchange) -> Reply:
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        # ASGI names no event loop, and the only other that servers run is trio.
+        reply: Reply = await import_module("trio").to_thread.run_sync(exchange.end)
+        return reply
+    is_document = exchange.kind and exchange.kind.treatment == "document"
+    return await loop.run_in_executor(_FOR_DOCUMENTS if is_document else None, exchange.end)
 
 
 async def send_reply(reply: Reply, send: Send) -> None:
@@ -112,11 +131,14 @@ def request_of(scope: Scope) -> Request:
         path = path.removeprefix(mount)
     query = scope.get("query_string", b"").decode("latin-1")
     headers = Headers.from_bytes(scope["headers"])
-    return Request(scope.get("method", "GET"), mount, path, query, headers)
+    return Request(
+        scope.get("method", "GET"), mount, path, query, headers, scope.get("scheme", "http")
+    )
 
 
 def _scope(scope: Scope, asked: Request) -> Scope:
     offered = scope.get("extensions") or {}
     extensions = {name: each for name, each in offered.items() if name not in _FILE_SENDING}
     headers = asked.headers.to_bytes()
-    return {**scope, "method": asked.method, "headers": headers, "extensions": extensions}
+    ours = {"method": asked.method, "query_string": asked.query.encode("latin-1")}
+    return {**scope, **ours, "headers": headers, "extensions": extensions}

@@ -22,8 +22,11 @@ def seconds_in_caches(headers: Headers, now: float) -> float:
 
 def uncached(headers: Headers, rule: str) -> Headers:
     """With `rule` in place of all that the application told any cache."""
-    kept = Headers(pair for pair in headers if not _is_for_caches(pair[0]))
-    return kept.without("etag", "last-modified").having({"cache-control": rule})
+    return without_rules(headers).without("etag", "last-modified").having({"cache-control": rule})
+
+
+def without_rules(headers: Headers) -> Headers:
+    return Headers(pair for pair in headers if not _is_for_caches(pair[0]))
 
 
 def is_unmodified(request: Headers, reply: Headers) -> bool:

@@ -11,7 +11,7 @@ from falsetrail.settings import matches_path
 #: Of Django, Wagtail, WordPress, Drupal, Joomla, TYPO3, Umbraco and Ghost.
 ADMIN_PATHS = (
     *("admin", "[a-z][a-z]/admin", "[a-z][a-z]-[a-z][a-z]/admin", "django-admin", "cms"),
-    *("wp-admin", "*/wp-admin", "wp-login.php", "*/wp-login.php"),
+    *("wp-admin", "*/wp-admin", "wp-login.php", "*/wp-login.php", "xmlrpc.php", "*/xmlrpc.php"),
     *("node/add", "node/*/edit", "node/*/layout", "user/*/edit"),
     *("administrator", "typo3", "umbraco", "ghost"),
 )

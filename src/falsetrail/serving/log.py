@@ -3,13 +3,16 @@
 import logging
 import re
 import traceback
-from functools import lru_cache
 from pathlib import Path
 
 from falsetrail.errors import FalsetrailError
+from falsetrail.limits import MB
+from falsetrail.serving.memo import Memo, Protected
 from falsetrail.serving.messages import Request
 
 logger = logging.getLogger("falsetrail")
+#: The latest 10,000 warnings.
+_warned = Memo(20 * MB)
 # A part of a path can be an address or a number. So can the query, which is left out.
 _PLAIN_PART = re.compile(r"(?!(?:\D*\d){6})[\w.~-]{0,80}")
 
@@ -19,10 +22,13 @@ def where(request: Request) -> str:
     return "/".join(part if _PLAIN_PART.fullmatch(part) else "*" for part in parts) or "/"
 
 
-def failure(request: Request, outcome: str, error: Exception) -> None:
+def failure(request: Request, outcome: str, why: str) -> None:
+    logger.error("%s: %s: %s", where(request), outcome, why)
+
+
+def cause(error: Exception) -> str:
     """The caller sees to it that a FalsetrailError holds no value. Any other's text may."""
-    cause = str(error) if isinstance(error, FalsetrailError) else fault(error)
-    logger.error("%s: %s: %s", where(request), outcome, cause)
+    return str(error) if isinstance(error, FalsetrailError) else fault(error)
 
 
 def fault(error: Exception) -> str:
@@ -30,6 +36,11 @@ def fault(error: Exception) -> str:
     return f"{type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
 
 
-@lru_cache(maxsize=1024)
 def warn_once(path: str, sentence: str) -> None:
-    logger.warning("%s: %s", path, sentence)
+    if not has_warned(path, sentence):
+        _warned.put((path, sentence), Protected())
+        logger.warning("%s: %s", path, sentence)
+
+
+def has_warned(path: str, sentence: str) -> bool:
+    return _warned.get((path, sentence)) is not None

@@ -1,4 +1,4 @@
-"""The pages most lately protected, so that the same body again costs next to nothing."""
+"""The replies most lately protected, so that the same body again costs next to nothing."""
 
 from collections import OrderedDict
 from collections.abc import Hashable
@@ -13,6 +13,8 @@ class Protected(NamedTuple):
     #: Both are empty where the page needs no change.
     body: bytes = b""
     etag: str = ""
+    #: Why neutral words stand where people would have got the values.
+    masked: str = ""
 
 
 class Memo:

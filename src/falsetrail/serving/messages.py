@@ -43,9 +43,13 @@ class Headers:
         return Headers([*self.without(*values), *values.items()])
 
     @property
-    def media_type(self) -> str:
+    def content_type(self) -> str:
         # Of several, browsers take the last.
-        return (self.all("content-type") or [""])[-1].partition(";")[0].strip().lower()
+        return (self.all("content-type") or [""])[-1]
+
+    @property
+    def media_type(self) -> str:
+        return self.content_type.partition(";")[0].strip().lower()
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,12 @@ class Request:
     path: str
     query: str
     headers: Headers
+    scheme: str = "http"
+
+    @property
+    def origin(self) -> str:
+        """As the visitor named the site; "" where they did not."""
+        return f"{self.scheme}://{self.host}" if self.host else ""
 
     @property
     def root(self) -> str:

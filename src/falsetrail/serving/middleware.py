@@ -5,20 +5,26 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, TypeVar
 from urllib.parse import unquote, urlsplit
 
 from falsetrail.editing.plan import Level
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
+from falsetrail.formats.html.v2.values import digest
 from falsetrail.serving import own_files
-from falsetrail.serving.exchange import Exchange
+from falsetrail.serving.documents import Documents
+from falsetrail.serving.edited import OnError
+from falsetrail.serving.exchange import Exchange, Setup
 from falsetrail.serving.exemptions import ADMIN_PATHS, Exemptions
+from falsetrail.serving.kinds import Kinds
 from falsetrail.serving.messages import Reply, Request
 from falsetrail.serving.pages import Pages
-from falsetrail.serving.store import FOLDER, LONGEST_URL, SHORTEST_URL
+from falsetrail.serving.store import FOLDER, LONGEST_URL, SHORTEST_URL, runtime_version
+from falsetrail.serving.texts import Texts
 from falsetrail.serving.tokens import Sealer
-from falsetrail.settings import find_settings
+from falsetrail.settings import DocumentsMode, find_settings
+from falsetrail.version import current_version
 
 App = TypeVar("App")
 
@@ -40,27 +46,36 @@ class Middleware(Generic[App]):
         admin_paths: Sequence[str] = ADMIN_PATHS,
         editor_cookies: Sequence[str] = (),
         lifetime: timedelta = timedelta(days=7),
-        on_error: Literal["pass", "refuse"] = "pass",
+        on_error: OnError = "pass",
         longest_url: int = LONGEST_URL,
+        documents: DocumentsMode | None = None,
+        feeds: bool = True,
+        json: Sequence[str] = (),
     ) -> None:
-        if on_error not in ("pass", "refuse"):
-            raise FalsetrailError(f"unknown on_error {on_error!r}; choose pass or refuse")
+        if on_error not in ("pass", "mask", "refuse"):
+            raise FalsetrailError(f"unknown on_error {on_error!r}; choose pass, mask or refuse")
         if not isinstance(lifetime, timedelta) or lifetime < timedelta(minutes=1):
             raise FalsetrailError("lifetime must be a timedelta of at least a minute")
         if longest_url < SHORTEST_URL:
             raise FalsetrailError(f"the longest URL must be at least {SHORTEST_URL} characters")
         settings = find_settings(Path(config) if config else None, None)
         settings = settings.with_details(details).with_also(also).with_site_url(site_url)
+        settings = settings.with_documents(documents)
         self._protector = Protector(settings, fields, level, prompt)
         self.app = app
         self.site_url = settings.site_url
         self._root = unquote(urlsplit(self.site_url).path).rstrip("/")
         self._sealer = Sealer(secret)
-        self._pages = Pages(self._protector, self._sealer, lifetime.total_seconds(), longest_url)
-        self._exempt = Exemptions(
+        kinds = Kinds(feeds, settings.documents == "guarded", (*settings.json, *_listed(json)))
+        exempt = Exemptions(
             (*settings.exclude, *_listed(exclude)), _listed(admin_paths), _listed(editor_cookies)
         )
-        self._refuses = on_error == "refuse"
+        # What bears on a result beside the reply itself, and so on its ETag.
+        facts = (current_version(), self._protector, longest_url, runtime_version(), on_error)
+        shared = (self._protector, self._sealer, digest(ascii(facts), 32))
+        texts = Texts(*shared, on_error)
+        pages = Pages(*shared, on_error, texts, lifetime.total_seconds(), longest_url)
+        self._setup = Setup(*shared[:2], kinds, exempt, on_error, pages, texts, Documents(*shared))
 
     def _handling(self, request: Request) -> Reply | Exchange | None:
         """A file of ours; an exchange to carry out; or None, for the application alone."""
@@ -71,9 +86,9 @@ class Middleware(Generic[App]):
             request = replace(request, mount=self._root, path=path)
         if request.path.startswith(FOLDER):
             return own_files.answer(request, self._sealer, self._protector)
-        if self._exempt.is_excluded(request):
+        if self._setup.exempt.is_excluded(request):
             return None
-        return Exchange(request, self._pages, self._exempt, self._refuses)
+        return Exchange(request, self._setup)
 
 
 def _listed(patterns: Sequence[str]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from falsetrail.formats.html.v2 import markup, runtime_files
 from falsetrail.formats.html.v2.fallback import Origin, fallback_page
 from falsetrail.formats.html.v2.values import ValueSet, digest
 from falsetrail.formats.html.v2.words import words_for
+from falsetrail.serving import originals
 from falsetrail.serving.messages import Reply, Request, error_reply, whole_reply
 from falsetrail.serving.store import FOLDER, opened_run, opened_way, runtime_version
 from falsetrail.serving.tokens import Sealer
@@ -28,7 +29,7 @@ def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     if request.method not in ("GET", "HEAD"):
         refusal = error_reply(405, "This file can only be read.")
         return replace(refusal, headers=refusal.headers.having({"allow": "GET, HEAD"}))
-    reply = _file(request, sealer, protector)
+    reply = originals.answer(request, sealer) or _file(request, sealer, protector)
     return replace(reply, body=b"") if request.method == "HEAD" else reply
 
 

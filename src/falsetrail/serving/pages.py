@@ -1,145 +1,203 @@
 """Protect one whole reply that is a page, with the code of `protect`."""
 
-import hashlib
 import json
 import math
 import re
 import time
 from codecs import BOM_UTF8
+from dataclasses import dataclass, replace
+from functools import cached_property
+from urllib.parse import unquote_plus
 
-from w3lib.encoding import http_content_type_encoding, read_bom
-
+from falsetrail.details import Details, merge
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
+from falsetrail.editing.result import Defended
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.html import policy
+from falsetrail.formats.html.originals import links
+from falsetrail.formats.html.places import MARK
 from falsetrail.formats.html.references import is_remote
-from falsetrail.formats.html.v2.values import digest
-from falsetrail.formats.registry import load_document
+from falsetrail.formats.html.v2.runtime_files import PLAIN
 from falsetrail.limits import MAX_MARKUP_BYTES, MB
-from falsetrail.markup.decoding import Decoded, decode
-from falsetrail.serving import caching, compression, log
-from falsetrail.serving.memo import Memo, Protected
+from falsetrail.markup.escapes import without_our_escapes
+from falsetrail.serving import caching, charsets, log, masks, originals, watch
+from falsetrail.serving.edited import Edited, Editor, OnError
+from falsetrail.serving.kinds import JSON, PAGE, file_name
+from falsetrail.serving.memo import Protected
 from falsetrail.serving.messages import Headers, Reply, Request
 from falsetrail.serving.store import FOLDER, Tokens, runtime_version
+from falsetrail.serving.texts import Texts, found_in
 from falsetrail.serving.tokens import Sealer
-from falsetrail.version import current_version
 
-PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/vnd.turbo-stream.html")
-TOO_LARGE = f"larger than {MAX_MARKUP_BYTES // MB} MB, which is the limit"
-
-_REMEMBERED_BYTES = 16 * MB
+#: Some hundreds of long staff pages.
+_REMEMBERED_BYTES = 64 * MB
 #: Tokens are renewed this often within their lifetime. In between, a page keeps its ETag.
 _RENEWALS = 7
-#: These describe the original's bytes. A digest of them would let a guess be tested.
-_OF_THE_ORIGINAL = (
-    *("accept-ranges", "last-modified", "transfer-encoding"),
-    *("content-md5", "content-digest", "repr-digest", "digest"),
-)
 _POLICY = "content-security-policy"
 _HASH = re.compile(r"'sha(?:256|384|512)-")
-_SAMPLE = b'<body><p><a href="mailto:a@example.org">a@example.org</a>, phone +1 202 555 0100</p>'
+_SAMPLE = '<body><p><a href="mailto:a@example.org">a@example.org</a>, phone +1 202 555 0100</p>'
 
 
+@dataclass
 class Pages:
-    def __init__(
-        self, protector: Protector, sealer: Sealer, lifetime: float, longest_url: int
-    ) -> None:
-        self._protector = protector
-        self._sealer, self._lifetime, self._longest_url = sealer, lifetime, longest_url
-        #: What bears on a result beside the reply itself, and so on its ETag.
-        self._setup = digest(
-            ascii((current_version(), protector, longest_url, runtime_version())), 32
-        )
-        self._memo = Memo(_REMEMBERED_BYTES)
-        # A broken install must stop the server's start, not let each page pass unprotected.
-        html = Headers([("content-type", "text/html")])
-        self._protected(Request("GET", "", "/", "", Headers()), html, _SAMPLE, expires=0, salt=b"")
+    protector: Protector
+    sealer: Sealer
+    #: What bears on a result beside the reply itself.
+    setup: str
+    on_error: OnError
+    texts: Texts
+    lifetime: float
+    longest_url: int
 
-    def protect(self, request: Request, reply: Reply) -> Reply:
+    def __post_init__(self) -> None:
+        self._editor = Editor(self.sealer, MAX_MARKUP_BYTES, _REMEMBERED_BYTES)
+        # A broken install must stop the server's start, not let each page pass unprotected.
+        _Page(self, Request("GET", "", "/", "", Headers()), Headers(), _SAMPLE, 0, b"").protected()
+
+    def protect(self, request: Request, reply: Reply, *, clears_json: bool) -> Protected:
         """A FalsetrailError says why it cannot be done, and holds no true value."""
-        if reply.status == 206:
-            raise FalsetrailError("the application sends only a part of it")
-        if not reply.body:
-            return reply
-        headers, coding = reply.headers, compression.coding_of(reply.headers)
-        page = compression.unpack(reply.body, coding, MAX_MARKUP_BYTES + 1)
-        if len(page) > MAX_MARKUP_BYTES:
-            raise FalsetrailError(TOO_LARGE)
-        expires = self._expiry(headers)
-        named = ("content-type", _POLICY, f"{_POLICY}-report-only")
-        context = self._setup, request.host, request.mount, request.path, expires, coding
-        salt = hashlib.sha256(page).digest()
-        key = hashlib.sha256(salt + ascii((context, *map(headers.get, named))).encode()).digest()
-        if (done := self._memo.get(key)) is None:
-            body = self._protected(request, headers, page, expires, salt)
-            etag = f'W/"ft-{self._sealer.fingerprint(key)[:16].hex()}"'
-            done = Protected(compression.pack(body, coding), etag) if body else Protected()
-            self._memo.put(key, done)
-        if not done.body:
-            return reply
-        body = compression.with_padding_of(reply.body, done.body, coding)
-        ours = {"content-length": str(len(body)), "etag": done.etag}
-        return Reply(reply.status, headers.without(*_OF_THE_ORIGINAL).having(ours), body)
+        headers, expires = reply.headers, self._expiry(reply.headers)
+
+        def edit(body: bytes, digest: bytes) -> Edited:
+            source = charsets.source_of(body, headers.content_type)
+            if not _is_json(source.text):
+                text, masked = _Page(self, request, headers, source.text, expires, digest).edited()
+            elif clears_json:
+                text, masked = self.texts.cleared(request, source.text, JSON)
+            else:
+                watch.see_whole(request, body, self.protector, "it is JSON, sent as HTML")
+                return Edited()
+            return Edited(source.encode(text), masked) if text != source.text else Edited()
+
+        named = map(
+            headers.get, ("content-type", "integrity-policy", _POLICY, f"{_POLICY}-report-only")
+        )
+        place = request.host, request.mount, request.path, _sends_a_mark(request)
+        return self._editor.outcome(reply, (self.setup, *place, expires, clears_json, *named), edit)
 
     def _expiry(self, headers: Headers) -> int:
         """The lifetime counts from when no cache may show the page any more."""
-        now, step = time.time(), self._lifetime / _RENEWALS
+        now, step = time.time(), self.lifetime / _RENEWALS
         last_shown = now + caching.seconds_in_caches(headers, now)
-        return math.ceil(math.ceil((last_shown + self._lifetime) / step) * step)
+        return math.ceil(math.ceil((last_shown + self.lifetime) / step) * step)
 
-    def _protected(
-        self, request: Request, headers: Headers, page: bytes, expires: int, salt: bytes
-    ) -> bytes:
-        """Empty where nothing is to change."""
-        decoded, name = _decoded(page, headers), _file_name(request.path)
-        if _is_json(decoded.text):
-            return b""
+
+@dataclass
+class _Page:
+    pages: Pages
+    request: Request
+    headers: Headers
+    source: str
+    expires: int
+    salt: bytes
+
+    def __post_init__(self) -> None:
+        self._protector, self._name = self.pages.protector, file_name(self.request.path, PAGE)
+        # The mark outranks a <meta>, as the Content-Type does.
+        self._document = Document(self._name, "html", BOM_UTF8 + self.source.encode())
+        self._site_url = self._protector.settings.site_url or f"//{self.request.host}/"
+        self._details: Details = {}
+
+    def edited(self) -> tuple[str, str]:
+        """Return the page as it is to be sent, and why it had to be masked, if it was."""
         try:
-            # The mark outranks a <meta>, as the Content-Type does.
-            document = load_document(name, BOM_UTF8 + decoded.text.encode(), kind="html")
-            result = self._edited(request, headers, document, expires, salt)
-        except FalsetrailError as error:
-            raise FalsetrailError(str(error).replace(f"{name}: ", "")) from None
-        if result is None or result.data == document.data:
-            return b""
-        if decoded.encoding == "utf-8":
-            return decoded.byte_order_mark + result.data.removeprefix(BOM_UTF8)
-        return decoded.encode(result.data.decode("utf-8-sig"))
+            return self._checked(self.protected())
+        except Exception as error:
+            cause = log.cause(error).replace(f"{self._name}: ", "")
+            if self.pages.on_error != "mask":
+                raise FalsetrailError(cause) from None
+            return self._masked(), cause
 
-    def _edited(
-        self, request: Request, headers: Headers, document: Document, expires: int, salt: bytes
-    ) -> Document | None:
-        site_url = self._protector.settings.site_url or f"//{request.host}/"
-        enforced = policy.permission(_policies(headers, _POLICY), site_url)
-        nonces = policy.permission(_policies(headers, f"{_POLICY}-report-only")).nonces
-        nonces |= policy.page_permission(document, site_url).nonces | enforced.nonces
-        folder, origin = request.root + FOLDER, _origin_in_body(request, document)
-        store = Tokens(self._sealer, expires, salt, folder, origin, nonces, self._longest_url)
-        if not (details := self._protector.find(document)):
-            return (
-                None
-                if enforced.remedies
-                else self._protector.beside_served(document, site_url, store)
-            )
-        if enforced.remedies:
+    def protected(self) -> Defended:
+        document, protector = self._document, self._protector
+        folder, integrity = self.request.root + FOLDER, self.headers.get("integrity-policy")
+        policies = _policies(self.headers, _POLICY)
+        enforced = policy.permission(
+            policies, self._site_url, integrity=integrity, folder=FOLDER[1:]
+        )
+        self._details = details = found_in(protector, document)
+        if details and enforced.remedies:
             remedies = " and ".join(enforced.remedies)
             raise FalsetrailError(f"its Content-Security-Policy blocks our files; {remedies}")
-        is_pinned = any(map(_HASH.search, (headers.get(_POLICY), document.text)))
-        defended = self._protector.protect_served(
-            document, details, store, may_edit_scripts=not is_pinned
-        )
-        for left in defended.left:
-            log.warn_once(log.where(request), f"a true {left.category} is left in {left.place}")
-        return defended.document
+        if enforced.remedies:
+            return Defended(document)
+        nonces = policy.permission(_policies(self.headers, f"{_POLICY}-report-only")).nonces
+        nonces |= policy.page_permission(document, self._site_url).nonces | enforced.nonces
+        origin = _origin_in_body(self.request, document)
+        sealer, longest_url = self.pages.sealer, self.pages.longest_url
+        store = Tokens(sealer, self.expires, self.salt, folder, origin, nonces, longest_url)
+        if details:
+            defended = protector.protect_served(
+                document, details, store, may_edit_scripts=not self._is_pinned()
+            )
+        else:
+            defended = Defended(
+                protector.beside_served(document, self._site_url, store) or document
+            )
+        is_guarded = protector.settings.documents == "guarded"
+        if (
+            is_guarded
+            and originals.MENTION.search(self.source)
+            and links.can_lead(document, self._site_url)
+        ):
+            script = originals.script_url(self.request, sealer, self.expires)
+            runtime = f"{folder}{PLAIN}?{runtime_version()}"
+            page = links.with_script(defended.document, runtime, script, nonces.get("script"))
+            return replace(defended, document=page)
+        return defended
+
+    def _checked(self, defended: Defended) -> tuple[str, str]:
+        """See what the protected page still spells, and act as `on_error` says."""
+        text, on_error = defended.document.text, self.pages.on_error
+        left = values_of((each.category, each.value) for each in defended.left)
+        is_forged = _sends_a_mark(self.request) or masks.has_open_mark(self.source)
+        is_broken = is_forged or masks.may_swallow(self.source)
+        sought = merge(left, self._found_anywhere) if is_broken else left
+        if sought and not is_forged:
+            public = self._protector.known.format_of(self._document).public(self._document, sought)
+            sought = values_of(
+                (c, v) for c, each in sought.items() for v in each if v not in public
+            )
+        hits = masks.exposed(without_our_escapes(text), sought) if sought else []
+        places = {each.value: f"left in {each.place}" for each in defended.left}
+        causes = [
+            f"a true {hit.category} is {places.get(hit.value, 'behind markup that does not close')}"
+            for hit in hits
+        ]
+        if causes and on_error == "refuse":
+            raise FalsetrailError(causes[0])
+        if causes and on_error == "mask":
+            if is_broken:
+                return self._masked(), causes[0]
+            return masks.masked(text, masks.exposed(text, sought), self._protector), causes[0]
+        told = (f"a true {each.category} is left in {each.place}" for each in defended.left)
+        for sentence in dict.fromkeys([*told, *causes]):
+            log.warn_once(log.where(self.request), sentence)
+        explained = (defended.decoys, self._details, sought)
+        watch.cast_net(self.request, text, self._protector, self._document, *explained)
+        return text, ""
+
+    def _masked(self) -> str:
+        hits = masks.exposed(self.source, merge(self._details, self._found_anywhere))
+        return masks.masked(self.source, hits, self._protector)
+
+    @cached_property
+    def _found_anywhere(self) -> Details:
+        return masks.found_anywhere(self._protector, self._name, self.source)
+
+    def _is_pinned(self) -> bool:
+        """Whether a policy names scripts by their hashes. The page's text has no say in that."""
+        page = self._document.page
+        tags = (page.tokens[token] for token in page.find("meta"))
+        policies = (tag for tag in tags if re.search(r"(?i)\shttp-equiv=[\"']?content-sec", tag))
+        return any(map(_HASH.search, (self.headers.get(_POLICY), *policies)))
 
 
-def _decoded(page: bytes, headers: Headers) -> Decoded:
-    """Bad bytes become what a browser shows, or one echoed in a page would lift its protection."""
-    marked, mark = read_bom(page)
-    stated = http_content_type_encoding(headers.all("content-type")[-1])
-    encoding = marked or stated or decode(page).encoding
-    return Decoded(page[len(mark or b"") :].decode(encoding, "replace"), encoding, mark or b"")
+def _sends_a_mark(request: Request) -> bool:
+    """Whether the page may echo an attribute that makes values public."""
+    return MARK in unquote_plus(f"{request.path}?{request.query}").lower()
 
 
 def _is_json(text: str) -> bool:
@@ -148,12 +206,6 @@ def _is_json(text: str) -> bool:
         return text.lstrip().startswith(("{", "[")) and json.loads(text) is not None
     except (ValueError, RecursionError):
         return False
-
-
-def _file_name(path: str) -> str:
-    """The page's name in a static copy of the site, which is what the settings' patterns match."""
-    name = path.lstrip("/")
-    return name if name and not name.endswith("/") else f"{name}index.html"
 
 
 def _policies(headers: Headers, name: str) -> list[str]:

@@ -1,6 +1,7 @@
 """The middleware for WSGI applications, such as Django's and Flask's."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from http.client import responses
 from io import BytesIO
@@ -35,9 +36,14 @@ class wsgi(Middleware[WSGIApplication]):
         editor_cookies: Patterns of the names of cookies that mark an editor, who gets the pages
             untouched.
         lifetime: How long a value's URL works after the last cache must drop its page.
-        on_error: What to do with a page that cannot be protected: "pass" sends it as it is, and
-            "refuse" sends an error.
+        on_error: What to do with a reply that cannot be protected: "pass" sends it as it is, "mask"
+            puts neutral words in each value's place, and "refuse" sends an error. Choose "mask".
         longest_url: The most characters in a URL of ours.
+        documents: "guarded" sends a PDF, Word, vCard or calendar file without its values, and leads
+            visitors to the original. "in-place" passes it untouched. By default, as the settings
+            say, or "guarded".
+        feeds: Whether feeds, sitemaps and plain text lose the values.
+        json: Patterns of the paths on which JSON loses the values.
 
     Raises:
         FalsetrailError: For bad settings or a secret that is too short.
@@ -59,13 +65,12 @@ class wsgi(Middleware[WSGIApplication]):
         if isinstance(handling, Reply):
             start_response(_status_line(handling.status), list(handling.headers))
             return [handling.body]
-        body = _Call(handling, start_response).run(self.app, _environ(environ, handling.asked))
-        if body is None:
-            again = _environ(environ, handling.asked) | {
-                "CONTENT_LENGTH": "",
-                "wsgi.input": BytesIO(),
-            }
-            body = _Call(handling, start_response).run(self.app, again)
+        with closing(handling):
+            body = _Call(handling, start_response).run(self.app, _environ(environ, handling.asked))
+            if body is None:
+                empty = {"CONTENT_LENGTH": "", "wsgi.input": BytesIO()}
+                again = _environ(environ, handling.asked) | empty
+                body = _Call(handling, start_response).run(self.app, again)
         return body if body is not None else ()
 
 
@@ -84,22 +89,28 @@ class _Call:
     def run(self, app: WSGIApplication, environ: WSGIEnvironment) -> Iterable[bytes] | None:
         """The reply's body; None where the application must be asked again."""
         body = app(environ, self._start)
-        if self._has_begun:
+        if self._has_begun and not self._exchange.watch:
             return body  # As it is, so that the server can still send a file by itself.
         try:
             rest = iter(body)
-            first = self._read_until_decided(rest)
+            first = [] if self._has_begun else [self._read_until_decided(rest)]
             if self._has_begun:
-                return _Body(chain([first], rest), body)
+                return _Body(map(self._watched, chain(first, rest)), body)
+            if not self._is_dropped:
+                reply = self._reply or self._exchange.end()
+                self._begin(reply)
+                # An application may put off its slow work until it is closed.
+                return _Body(iter([reply.body]), body)
         except BaseException:
             _close(body)
             raise
         _close(body)
-        if self._is_dropped:
-            return None
-        reply = self._reply or self._exchange.end()
-        self._begin(reply)
-        return [reply.body]
+        return None
+
+    def _watched(self, chunk: bytes) -> bytes:
+        if self._exchange.watch:
+            self._exchange.watch.see(chunk)
+        return chunk
 
     def _read_until_decided(self, rest: Iterator[bytes]) -> bytes:
         """Returns what was read and is now due to the visitor."""
@@ -125,7 +136,7 @@ class _Call:
 
     def _written(self, chunk: bytes) -> None:
         if self._has_begun:
-            self._write(chunk)
+            self._write(self._watched(chunk))
         elif held := self._hold(chunk):
             self._write(held)
 
@@ -179,10 +190,11 @@ def _request(environ: WSGIEnvironment) -> Request:
         if key.startswith("HTTP_")
     )
     query = environ.get("QUERY_STRING", "")
-    return Request(environ["REQUEST_METHOD"], mount.rstrip("/"), path, query, headers)
+    scheme = environ.get("wsgi.url_scheme", "http")
+    return Request(environ["REQUEST_METHOD"], mount.rstrip("/"), path, query, headers, scheme)
 
 
 def _environ(environ: WSGIEnvironment, asked: Request) -> WSGIEnvironment:
     headers = {f"HTTP_{name.upper().replace('-', '_')}": value for name, value in asked.headers}
     rest = {key: value for key, value in environ.items() if not key.startswith("HTTP_")}
-    return rest | headers | {"REQUEST_METHOD": asked.method}
+    return rest | headers | {"REQUEST_METHOD": asked.method, "QUERY_STRING": asked.query}

@@ -1,4 +1,4 @@
-"""Fetch one deployed page with its own assets, and the documents that it links to on its site.
+"""Fetch one deployed page with its assets, and the documents and feeds that it names on its site.
 
 This is no crawler: it follows no link to another page, and asks nothing of another host.
 """
@@ -22,8 +22,8 @@ from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.site.origin import Fetched, SiteOrigin, get, same_site
 
 #: The rest of `origin.MOST_REQUESTS` is for what the page asks for as it runs.
-_MOST_ASSETS, _MOST_DOCUMENTS = 200, 20
-_LINKED = (".pdf", ".docx", ".md", ".vcf")
+_MOST_ASSETS, _MOST_DOCUMENTS, _MOST_DECLARED = 200, 20, 10
+_LINKED = (".pdf", ".docx", ".md", ".vcf", ".ics")
 _MEDIA = (".mp4", ".webm", ".mov", ".mp3", ".ogg", ".wav")
 _CONTENT_TYPES: dict[str, Format] = {"text/html": "html", "application/pdf": "pdf"}
 _DATA_TYPE = re.compile(r"script|json|/xml|/(?:rss|atom)\+xml|text/(?:plain|csv|x-component)")
@@ -50,6 +50,7 @@ def fetch_page(url: str, errors: list[str]) -> Iterator[tuple[str, Document]]:
         if isinstance(answer, Fetched) and _is_data(asked, answer):
             name = _name(asked)
             yield f"{url} ({name})", Document(name, "text", answer.data, is_loaded=True)
+    yield from _declared(page, origin, errors)
     linked = [link for link in links if urlsplit(link).path.lower().endswith(_LINKED)]
     for link in linked[:_MOST_DOCUMENTS]:
         try:
@@ -60,6 +61,34 @@ def fetch_page(url: str, errors: list[str]) -> Iterator[tuple[str, Document]]:
         errors.append(f"{url}: links to over {_MOST_DOCUMENTS} documents; audit the site's folder")
 
 
+def _declared(
+    page: Document, origin: SiteOrigin, errors: list[str]
+) -> Iterator[tuple[str, Document]]:
+    """The feeds and the API that the page names as other forms of itself."""
+    urls = dict.fromkeys(same_site(each, origin.url) for each in _declared_urls(page))
+    for url in [each for each in urls if each and each not in origin.answers][:_MOST_DECLARED]:
+        try:
+            fetched = get(url)
+        except FalsetrailError as error:
+            errors.append(str(error))
+            continue
+        suffix = ".json" if "json" in fetched.content_type else ".xml"
+        name = _name(url).removesuffix(".html")
+        yield url, Document(name if name.endswith(suffix) else name + suffix, "text", fetched.data)
+
+
+def _declared_urls(document: Document) -> list[str]:
+    """The URLs of its feeds, its sitemap, and the API that gives its content."""
+    page, urls = document.page, []
+    for token in page.find("link"):
+        said = {name: value for name, value, _ in page.attributes(token)}
+        relations, kind = said.get("rel", "").lower().split(), said.get("type", "").lower()
+        is_data = "alternate" in relations and re.search(r"json|(?<!xhtml\+)xml", kind)
+        if is_data or {"sitemap", "https://api.w.org/"}.intersection(relations):
+            urls.append(said.get("href", ""))
+    return urls
+
+
 def _document(fetched: Fetched, kind: Format | None = None) -> Document:
     name = _name(fetched.url)
     if kind and format_named_by(name) != kind:
@@ -68,8 +97,9 @@ def _document(fetched: Fetched, kind: Format | None = None) -> Document:
 
 
 def _assets(page: Document, origin: SiteOrigin, ours: list[str]) -> dict[str, bytes]:
+    declared = (same_site(each, origin.url) for each in _declared_urls(page))
     pending = [*ours, *(same_site(each, origin.url) for each in asset_urls(page))]
-    seen, assets = {"", origin.url}, dict[str, bytes]()
+    seen, assets = {"", origin.url, *declared}, dict[str, bytes]()
     while pending and len(seen) < _MOST_ASSETS:
         if (asset := pending.pop(0)) in seen or _name(asset).lower().endswith(_MEDIA):
             continue

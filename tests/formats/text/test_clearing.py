@@ -70,7 +70,11 @@ def test_entities_are_not_expanded(tmp_path):
         ("me.json", f'{{"@id": "{EMAIL}"}}', "the file's structure"),
         ("me.json", f'{{"a": "{EMAIL}", "proof": {{"jws": "x"}}}}', "a signed file"),
         (".well-known/host-meta.json", f'["{EMAIL}"]', "a file that other servers"),
-        ("note.txt", f"-----BEGIN PGP SIGNED MESSAGE-----\n{EMAIL}", "signed text"),
+        (
+            "note.txt",
+            f"-----BEGIN PGP SIGNED MESSAGE-----\n{EMAIL}\n-----END PGP SIGNATURE-----",
+            "signed text",
+        ),
         ("llms.txt", f"rsync -a . {EMAIL}", "a command"),
         ("COPYING.txt", f"Ines <{EMAIL}>", "a licence"),
     ],

@@ -1,12 +1,13 @@
 """A Django site with its usual middleware, its real admin, and a policy with nonces."""
 
+import io
 import os
 import secrets
 
 import django
 from django.conf import settings
-from django.http import HttpResponse
-from serving.live import CONTACT, SECRET, directory, page, people
+from django.http import FileResponse, HttpResponse, JsonResponse
+from serving.live import CONTACT, CV_LINK, EMAIL, PHONE, SECRET, cv, directory, page, people
 
 import falsetrail
 
@@ -58,11 +59,27 @@ def listed(_, count):
     return HttpResponse(directory(people(count)))
 
 
+def home(_):
+    feed = '<link rel="alternate" type="application/rss+xml" href="/feed/">'
+    api = '<link rel="alternate" type="application/json" href="/api/staff">'
+    return HttpResponse(page(f'<a href="/staff/">Staff</a>{CV_LINK}', feed + api))
+
+
 def _routes():
     from django.contrib import admin
+    from django.contrib.syndication.views import Feed
     from django.urls import path
 
+    class News(Feed):
+        title, link, item_link, item_title, items = "News", "/", "/staff/", "Staff", (CONTACT,)
+
     return [
+        path("", home),
+        path("feed/", News()),
+        path(
+            "api/staff", lambda _: JsonResponse({"name": "Odile", "email": EMAIL, "phone": PHONE})
+        ),
+        path("files/cv.pdf", lambda _: FileResponse(io.BytesIO(cv()), filename="cv.pdf")),
         path("staff/", staff),
         path("people/<int:count>", listed),
         path("admin/", admin.site.urls),
@@ -81,4 +98,4 @@ def application():
     call_command("migrate", verbosity=0)
     User.objects.create_superuser("odile", "odile.farrant@wexcombe.example", "password")
     connection.close()
-    return falsetrail.wsgi(get_wsgi_application(), secret=SECRET)
+    return falsetrail.wsgi(get_wsgi_application(), secret=SECRET, on_error="mask", json=["api"])

@@ -1,6 +1,6 @@
 """Choose the values in a page's text that are to be drawn."""
 
-from falsetrail.details import Match
+from falsetrail.details import Match, Span
 from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
 from falsetrail.editing.plan import Plan
 from falsetrail.formats.html.occurrences import in_text
@@ -25,7 +25,7 @@ def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
             ancestors = list(page.ancestors(piece.token))
             around = list(map(page.names.__getitem__, ancestors))
             place = next(filter(None, map(UNCLOAKABLE.get, around)), "")
-            if signed.around(span.start):
+            if (region := signed.around(span.start)) and _is_one_block(page, region):
                 place = SIGNED
             elif not place and not (
                 decision == PROTECT or "a" in around or plan.rules.is_given(category, value)
@@ -40,6 +40,15 @@ def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
                 changes.holders.update(ancestors)
         if pieces:
             changes.texts.append(Occurrence(category, value, span, pieces, control))
+
+
+def _is_one_block(page: Page, span: Span) -> bool:
+    """Two comments by visitors may hold the first and the last line of signed text."""
+    first, *_, last = [piece.token for piece in page.pieces(span)] * 2
+    blocks = (
+        {each for each in page.ancestors(end) if page.names[each] == "pre"} for end in (first, last)
+    )
+    return first == last or bool(next(blocks) & next(blocks))
 
 
 def _command_around(page: Page, match: Match) -> str:
