@@ -90,7 +90,8 @@ REMEDY_BY_PLACE = {
     "preformatted text": "Use <pre> in place of <xmp>.",
     "a command": "To protect it there too, give it with --also {category}=VALUE",
     "a redirect": 'Replace the <meta> tag with a link, <a href="mailto:...">, which is protected.',
-    "attribute of <form>": "Use the address of your form service that has an id in its place.",
+    "a web address or an identifier": "Take it out of that address. Form services offer an id.",
+    "attribute of <form>": "Send the form through a form service, or replace it with a mail link.",
     "attribute of <input>": "Leave the field empty, or keep the recipient at your form service.",
     "a form that falsetrail cannot edit": "Write it as plain text, with a space on either side.",
 }
@@ -174,6 +175,13 @@ ERROR_PAGE = Kind(
     "warning",
     "error page",
     "Hosts show this page at any depth, where it would not find falsetrail's files.",
+    "Give the site's address with --site-url.",
+)
+OTHER_BASE = Kind(
+    "warning",
+    "base",
+    "The page has a <base> that names a host. If that is not your site's, visitors without "
+    "scripts will not find falsetrail's files.",
     "Give the site's address with --site-url.",
 )
 POLICY = Kind(

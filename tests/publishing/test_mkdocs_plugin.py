@@ -1,6 +1,9 @@
 """MkDocs Material with instant navigation, under a sub-path, deployed to a local repository."""
 
+import re
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -66,3 +69,18 @@ def test_a_value_that_is_left_stops_the_deploy_and_stays_out_of_a_public_log(
     assert (done.exit_code, git("-C", tmp_path / "origin", "branch")) == (1, b"")
     assert "security.txt, line 1" in done.output
     assert found(done.output) == set()
+
+
+@pytest.mark.slow
+def test_the_recipe_for_gh_deploy_runs_as_written(project, tmp_path):
+    guide = (Path(__file__).parents[2] / "docs/publishing.md").read_text(encoding="utf-8")
+    plugins = re.search(r"mkdocs gh-deploy.*?```yaml\n(.*?)```", guide, re.DOTALL)[1]
+    (project / "mkdocs.yml").write_text(f"site_name: Mira\n{plugins}")
+    (project / "docs/index.md").write_text("# Mira")
+    done = subprocess.run([sys.executable, "-m", "mkdocs", "gh-deploy"], capture_output=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    names = git("-C", tmp_path / "origin", "ls-tree", "-r", "--name-only", "gh-pages").split()
+    assert b"visiting/index.html" in names and any(n.startswith(b"falsetrail/") for n in names)
+    for name in (each.decode() for each in names if each.endswith((b".html", b".json"))):
+        published = git("-C", tmp_path / "origin", "show", f"gh-pages:{name}").decode()
+        assert found(undo_escapes(published)) == set(), name

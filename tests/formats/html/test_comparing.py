@@ -135,3 +135,13 @@ def test_reveal_stops_all_but_the_informed_readers(browser):
 def test_a_revealed_page_is_the_original_again(browser, under, body):
     under("desktop", "scripts off")
     assert failures(browser, page(html(body)), shield(page(html(body)), level="reveal")) == {}
+
+
+@pytest.mark.slow
+def test_a_counter_is_compared_once_it_has_stopped(browser, under):
+    under("desktop")
+    count = (
+        "let i = 0; const t = setInterval(() => (n.innerText = ++i) < 9 || clearInterval(t), 170)"
+    )
+    original = page(html(f"{CONTACTS}<b id=n>0</b><script>{count}</script>"))
+    assert failures(browser, original, shield(original)) == {}

@@ -82,6 +82,14 @@ def base_of(document: Document) -> str:
     return document.name
 
 
+def has_other_base(document: Document, site_url: str) -> bool:
+    """Whether a <base> sends the page's relative URLs to a host that may not be the site's."""
+    hrefs = (document.page.attribute(token, "href") for token in document.page.find("base"))
+    href = next((each.strip() for each in hrefs if each is not None), "")
+    hosts = {re.sub(r"^[^/]*//([^/?#]*).*", r"\1", url).lower() for url in (href, site_url)}
+    return is_remote(href) and len(hosts) > 1
+
+
 def _folder_at(document: Document, url: str) -> str:
     """The site may be served under a sub-path, so its folder is the longest tail that it has."""
     path = unquote(re.sub(r"^(?:[^/]*//[^/]*)?/?|[?#].*", "", url.strip()))

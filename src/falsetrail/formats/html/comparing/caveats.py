@@ -8,6 +8,7 @@ from falsetrail.document import Document
 from falsetrail.finding import Finding
 from falsetrail.formats.html.references import (
     base_of,
+    has_other_base,
     is_remote,
     local_assets,
     resolve,
@@ -20,6 +21,8 @@ def unchecked(page: Document, browser: Browser) -> Iterator[Finding]:
         yield catalogue.NO_READER_VIEW.found(reason=reader_view.NOT_RUN)
     # The site's own address is answered from its files.
     own = browser.site_url if is_remote(browser.site_url) else None
+    if not own and has_other_base(page, ""):
+        yield catalogue.OTHER_BASE.found()
     urls = [url for url in stylesheet_urls(page) if not (own and url.startswith(own))]
     if not browser.remote_assets and any(map(is_remote, urls)):
         yield catalogue.REMOTE_THEME.found()

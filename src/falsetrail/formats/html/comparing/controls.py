@@ -3,6 +3,7 @@
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
 from falsetrail.details import Details, locate_all
+from falsetrail.formats.html.comparing.observing import come_to_rest
 
 _MOST_FIELDS, _MOST_BUTTONS = 2, 4
 # The buttons nearest to a value go first: a copy button stands beside what it copies.
@@ -51,9 +52,13 @@ Outcomes = dict[str, str]
 
 
 async def work_controls(
-    tab: Tab, browser: Browser, details: Details, phrases: list[str]
+    tab: Tab, browser: Browser, details: Details, phrases: list[str], patient: bool = False
 ) -> Outcomes:
+    """A `patient` person waits for a search that answers late, as one in a worker does."""
+
     async def values_shown() -> str:
+        if patient:
+            await come_to_rest(tab)
         # Not all the text: a site's search finds less once the value is out of its index.
         found = locate_all(await tab.page.evaluate(_SHOWN), details)
         return f"shows {', '.join(sorted({value for _, value, _ in found})) or 'no contact'}"

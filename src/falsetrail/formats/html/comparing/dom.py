@@ -1,5 +1,6 @@
 """Whether, after a person's first action, the live page is the original again."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -25,7 +26,8 @@ _NODES = """(cleared) => {
       walk(node.content instanceof DocumentFragment ? node.content : node);
       nodes.push(`</${node.localName}>`);
     }
-    nodes.push(text.trim() && text);
+    // Our note ends a paragraph that was left open, and with it the spaces after </body>.
+    nodes.push(text.trimEnd());
   };
   walk(document);
   return nodes.filter(Boolean).map((node) => node.replaceAll("\\0", "")).join("\\0");
@@ -36,6 +38,11 @@ _QUOTED = 90
 async def nodes(tab: Tab, cleared: list[str]) -> list[str]:
     """Tags and text, in order. One string crosses from the browser much faster than a list."""
     return str(await tab.page.evaluate(_NODES, cleared)).split("\0")
+
+
+def differ_in_numbers(old: Sequence[str], new: Sequence[str]) -> bool:
+    """Whether in nothing else, as two loads of a page with a counter do."""
+    return len({re.sub(r"\d[\d.,]*", "", "".join(each)) for each in (old, new)}) == 1
 
 
 def dom_difference(old: Sequence[str], new: Sequence[str], old_again: Sequence[str] = ()) -> str:

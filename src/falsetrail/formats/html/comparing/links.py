@@ -1,6 +1,7 @@
 """Whether every link still leads a person where it did."""
 
-from urllib.parse import unquote
+import re
+from urllib.parse import unquote, urlsplit
 
 from falsetrail.browser.tab import Tab
 from falsetrail.details import Details, contains, locate_all
@@ -13,9 +14,13 @@ _TARGETS = """() => [...document.querySelectorAll("a, area")]
   .map((link) => link.href.baseVal ?? link.href)"""
 
 
-async def links(tab: Tab) -> list[str]:
-    """The targets as the browser resolves them, less the origin where that is the page's own."""
-    return [url.removeprefix(tab.origin) for url in await tab.page.evaluate(_TARGETS)]
+async def links(tab: Tab, site_url: str) -> list[str]:
+    """The targets as the browser resolves them, less the origin where that is the site's own."""
+    host = urlsplit(site_url).netloc
+    # Without the site's address, a <base> is taken to name its host. A finding says so.
+    own = rf"\w+://{re.escape(host)}(?=/)" if host else r"\w+://[^/]*(?=(?:/.*)?/falsetrail/)"
+    pattern = re.compile(rf"\A(?:{re.escape(tab.origin)}|{own})", re.IGNORECASE)
+    return [pattern.sub("", url) for url in await tab.page.evaluate(_TARGETS)]
 
 
 def link_difference(

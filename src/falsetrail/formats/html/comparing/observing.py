@@ -1,6 +1,7 @@
 """What a person sees, hears, copies and finds on one page under one condition."""
 
 from collections.abc import Mapping
+from typing import Literal
 
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Look, Picture, Tab
@@ -15,6 +16,19 @@ LOOKS = {
 }
 PRINT = {"print": Look(media="print")}
 
+Motion = Literal["still", "ended", "endless"]
+_QUIET_MS, _LONGEST_MS = 700, 6000
+_REST = """([quiet, longest]) => new Promise((done) => {
+  const end = (motion) => { observer.disconnect(); done(motion); };
+  let timer = setTimeout(end, quiet, "still");
+  const observer = new MutationObserver(() => {
+    clearTimeout(timer);
+    timer = setTimeout(end, quiet, "ended");
+  });
+  const all = { subtree: true, childList: true, characterData: true, attributes: true };
+  observer.observe(document, all);
+  setTimeout(end, longest, "endless");
+})"""
 _FIND = """(phrases) => phrases.map((phrase) => {
   getSelection().removeAllRanges();
   return window.find(phrase) ? getSelection().toString() : null;
@@ -61,6 +75,12 @@ async def pictures(tab: Tab, looks: Mapping[str, Look], *, adapts: bool) -> dict
     if shown != Look():
         await tab.display(Look())
     return taken
+
+
+async def come_to_rest(tab: Tab) -> Motion:
+    """Wait until the page has stopped changing, for a few seconds at most."""
+    motion: Motion = await tab.page.evaluate(_REST, [_QUIET_MS, _LONGEST_MS])
+    return motion
 
 
 async def touch(tab: Tab, key: str) -> str:

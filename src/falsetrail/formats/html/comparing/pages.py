@@ -46,6 +46,8 @@ class _Visit:
     outcomes: controls.Outcomes = field(default_factory=dict)
     next_page: str = ""
     errors: frozenset[str] = frozenset()
+    #: What a patient visit saw of the page's own motion.
+    motion: observing.Motion = "still"
 
     @property
     def all_text(self) -> str:
@@ -102,21 +104,25 @@ class _Pair:
                     return name
         return None
 
-    def visit(self, page: Document, conditions: Conditions) -> _Visit:
-        seen = self.browser.visit(page, partial(self._go_through, page, conditions), conditions)
+    def visit(self, page: Document, conditions: Conditions, patient: bool = False) -> _Visit:
+        """A `patient` visit waits for a counter or a typing effect to end."""
+        go_through = partial(self._go_through, page, conditions, patient and conditions.scripts)
+        seen = self.browser.visit(page, go_through, conditions)
         if page is self.original and conditions == NORMAL:
             self.usual.append(seen)
         return seen
 
-    async def _go_through(self, page: Document, conditions: Conditions, tab: Tab) -> _Visit:
+    async def _go_through(
+        self, page: Document, conditions: Conditions, patient: bool, tab: Tab
+    ) -> _Visit:
         tab.spoil(stay=True)
         is_full, adapts = conditions == NORMAL, self.has_scripts
         if conditions.scripts and self.reveals:
             await observing.press_reveal_button(tab)
         looks = LOOKS if is_full else {"desktop": LOOKS["desktop"]}
-        seen = _Visit(
-            await accessibility_tree(tab), await observing.pictures(tab, looks, adapts=adapts)
-        )
+        motion = await observing.come_to_rest(tab) if patient and adapts else "still"
+        tree = await accessibility_tree(tab)
+        seen = _Visit(tree, await observing.pictures(tab, looks, adapts=adapts), motion=motion)
         if not conditions.policy and page is self.defended:
             seen.reader_view = await self._reader_view(tab)
         if conditions.scripts:
@@ -128,7 +134,7 @@ class _Pair:
                 await tab.settle()
             seen.nodes = await dom.nodes(tab, cleared_attributes(self.original, self.defended))
             seen.pictures |= await observing.pictures(tab, PRINT, adapts=adapts)
-        seen.links = await links(tab)
+        seen.links = await links(tab, self.browser.site_url)
         seen.copied = await observing.copy_all(tab, self.browser)
         # Without scripts a value is drawn, and drawn text cannot be found.
         shown = " ".join(seen.copied.split()) if conditions.scripts or not self.restores else ""
@@ -137,7 +143,7 @@ class _Pair:
         if is_full and adapts:
             await observing.let_go(tab)
             seen.outcomes = await controls.work_controls(
-                tab, self.browser, self.details, self.phrases
+                tab, self.browser, self.details, self.phrases, patient and motion != "endless"
             )
             if self.next_page:
                 seen.next_page = await controls.follow_in_place(tab, self.next_page)
@@ -197,9 +203,22 @@ def _under(pair: _Pair, condition: str) -> list[Check]:
         return checks
     # Once more. A real difference shows again; and a clock or a carousel differs from itself,
     # and then a difference proves nothing.
-    again, after = (pair.visit(page, conditions) for page in (pair.original, pair.defended))
+    again, after = (pair.visit(page, conditions, True) for page in (pair.original, pair.defended))
+    if again.motion == "ended":
+        before = pair.visit(pair.original, conditions, True)
     repeats = _compare(pair, condition, again, after, earlier=before)
     own_changes = {(c.name, c.condition): c for c in _compare(pair, condition, before, again)}
+    if again.motion == "endless":
+        # Two loads of it may be alike by chance.
+        shaken = [
+            "picture",
+            "speech",
+            "copy",
+            *["restored"] * dom.differ_in_numbers(again.nodes, after.nodes),
+        ]
+        own_changes |= {
+            k: replace(c, outcome="failed") for k, c in own_changes.items() if k[0] in shaken
+        }
     return [
         _settle(first, repeat, own_changes.get((first.name, first.condition)))
         for first, repeat in zip(checks, repeats, strict=True)

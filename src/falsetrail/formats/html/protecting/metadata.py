@@ -94,6 +94,9 @@ class _Clearing:
         elif name == "aria-label" and token in changes.holders:
             # Without the label, a screen reader speaks the content, which has the true value.
             changes.hold(token, HeldAttribute(attribute, ""))
+        elif (self._page.attribute(token, "http-equiv") or "").lower() == "refresh":
+            # Without its target, the page would reload itself for ever.
+            self._leave(value, "a redirect", attribute.span.start, whatever_it_is_in=True)
         elif _NEEDED_ATTRIBUTE.fullmatch(name) and (name, element) != ("value", "data"):
             self._leave(value, f"the {name} attribute of <{element}>", attribute.span.start)
         else:

@@ -24,7 +24,13 @@ from falsetrail.formats.html.protecting.metadata import clear_markup
 from falsetrail.formats.html.protecting.options import recorded
 from falsetrail.formats.html.protecting.stylesheets import keep_styles
 from falsetrail.formats.html.protecting.text import choose_text
-from falsetrail.formats.html.references import base_of, host_root, local_stylesheets, to_root
+from falsetrail.formats.html.references import (
+    base_of,
+    has_other_base,
+    host_root,
+    local_stylesheets,
+    to_root,
+)
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.runtime_files import PLAIN, SCRIPTED
 from falsetrail.formats.html.v2.store import Files, Store
@@ -188,10 +194,11 @@ def _files(
 ) -> Files:
     # A path, not the whole URL, so that a preview on another host loads its own files.
     root = urlsplit(site_url).path or host_root(document)
+    is_whole = has_other_base(document, site_url) and urlsplit(site_url).netloc
     return Files(
         "" if is_fragment else document.name,
         root or to_root(document.name),
-        root or to_root(base_of(document)),
+        site_url if is_whole else root or to_root(base_of(document)),
         allowed.nonces,
     )
 
@@ -207,6 +214,8 @@ def _warnings(document: Document, plan: Plan) -> Iterator[Finding]:
     is_error_page = posixpath.basename(document.name) == "404.html"
     if is_error_page and not plan.site_url and not host_root(document):
         yield catalogue.ERROR_PAGE.found(document.name)
+    if has_other_base(document, "") and not urlsplit(plan.site_url).netloc:
+        yield catalogue.OTHER_BASE.found(document.name)
     yield from policy.header_warnings(document, plan.site_url)
     if site_scripts.has_service_worker(document):
         yield catalogue.SERVICE_WORKER.found()

@@ -1,0 +1,306 @@
+"""Provoke each kind of finding, do as its remedy says, and see it go."""
+
+import gzip
+import io
+import re
+import shutil
+import zipfile
+from dataclasses import dataclass, field
+from hashlib import md5
+from pathlib import Path
+
+import pytest
+from cv_files import pdf_bytes
+from pages import EMAIL, html, write_site
+
+import falsetrail
+from falsetrail import catalogue
+
+MAIL = f"<p>Email: {EMAIL}</p>"
+HOME = {"index.html": html(MAIL)}
+FEED = {"feed.xml": f"<a>{EMAIL}</a>"}
+OTHER = "desk@quillby.test"
+URL = {"site_url": "https://quillby.test/"}
+
+
+@dataclass
+class State:
+    """A site and a way to run falsetrail on it. As a remedy, it is what changes."""
+
+    #: None for a file that is deleted.
+    files: dict = field(default_factory=dict)
+    options: dict = field(default_factory=dict)
+    #: Changes to the copy, before it is verified. Protecting again takes them away.
+    damage: dict | None = None
+    command: str = "write"
+
+
+def home(body, head=""):
+    return {"index.html": html(body, head)}
+
+
+def settings(text):
+    return {"falsetrail.toml": text}
+
+
+def accept(file, name):
+    return State(settings(f'[[accept]]\nfile = "{file}"\nfinding = "{name}"'))
+
+
+def zipped(text):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("README", text)
+    return packed.getvalue()
+
+
+def left(before, after):
+    return State(home(MAIL + before)), State(home(MAIL + after))
+
+
+def only_in_the_copy(script, body=""):
+    """A site whose script misbehaves beside ours. Once the contact is public, ours is not there."""
+    ours = 'document.querySelector("[data-falsetrail][src]")'
+    rest = f"{body}<script>if ({ours}) {{ {script} }}</script>"
+    public = MAIL.replace("<p>", '<p data-falsetrail="public">')
+    return State(home(MAIL + rest), command="protect"), State(home(public + rest))
+
+
+BAKERY = f'{{"@type": "Bakery", "email": "{EMAIL}"}}'
+AGAIN = State()
+CASES = {
+    "NO_DETAILS": (
+        State(home("<p>Room B, desk four")),
+        State(options={"also": {"address": "Room B, desk four"}}),
+    ),
+    "UNVERIFIED": (State(FEED), State(command="protect")),
+    "UNREADABLE": (
+        State({**HOME, "cv.pdf": b"%PDF-1.4 cut"}),
+        State(settings('exclude = ["cv.pdf"]')),
+    ),
+    "UNREAD": (State({**HOME, "a.bin": b"\0\1\2"}), accept("a.bin", "unread")),
+    "LEFT: a tag": left(f"<{EMAIL}>", f"&lt;{EMAIL}&gt;"),
+    "LEFT: a stylesheet": (
+        State({**HOME, "a.css": f'p::after {{ content: "{OTHER}" }}'}),
+        State({"a.css": "", **home(f"{MAIL}<p>{OTHER}")}),
+    ),
+    "LEFT: a drop-down list": left(
+        f"<select><option>{EMAIL}</select>", "<select><option>Ines</select>"
+    ),
+    "LEFT: a text field": left(f"<textarea>{EMAIL}</textarea>", "<textarea></textarea>"),
+    "LEFT: the text of an inline SVG": left(f"<svg><text>{EMAIL}</text></svg>", f"<p>{EMAIL}"),
+    "LEFT: the text of a picture": (
+        State({**HOME, "a.svg": f"<svg><text>{EMAIL}</text></svg>"}),
+        State({"a.svg": "<svg/>"}),
+    ),
+    "LEFT: a formula": left(f"<math><mtext>{EMAIL}</mtext></math>", f"<p>{EMAIL}"),
+    "LEFT: preformatted text": left(f"<xmp>{EMAIL}</xmp>", f"<pre>{EMAIL}</pre>"),
+    "LEFT: a command": (
+        State(home(f"{MAIL}<pre>gpg --search-keys {EMAIL}</pre>")),
+        State(options={"also": {"email": EMAIL}}),
+    ),
+    "LEFT: a redirect": (
+        State(home("", f'<meta http-equiv=refresh content="0; url=mailto:{EMAIL}">')),
+        State(home(f'<a href="mailto:{EMAIL}">Write</a>')),
+    ),
+    "LEFT: attribute of <form>": left(
+        f'<form action="mailto:{EMAIL}"></form>', f'<a href="mailto:{EMAIL}">Write</a>'
+    ),
+    "LEFT: a web address or an identifier": left(
+        f'<form action="/to/{EMAIL}"></form>', '<form action="/to/x7"></form>'
+    ),
+    "LEFT: attribute of <input>": left(
+        f'<input type=hidden value="{EMAIL}">', "<input type=hidden>"
+    ),
+    "LEFT: a form that falsetrail cannot edit": left(f"<p>{EMAIL}2019", f"<p>{EMAIL} 2019"),
+    "LEFT: an archive": (
+        State({**HOME, "a.zip": zipped(EMAIL)}),
+        State({"a.zip": zipped("Hello")}),
+    ),
+    "LEFT: a file's name": (
+        State({**HOME, f"{EMAIL}.txt": "a"}),
+        State({f"{EMAIL}.txt": None, "key.txt": "a"}),
+    ),
+    "LEFT: would block falsetrail's files": tuple(
+        State(
+            home(MAIL, f'<meta http-equiv="Content-Security-Policy" content="script-src {source}">')
+        )
+        for source in ("'none'", "'self'")
+    ),
+    "ANCHOR": left(f'<h2 id="inesquillbytest">{EMAIL}</h2>', f'<h2 id="contact">{EMAIL}</h2>'),
+    "LEFT_OUT": (
+        State(home(f"{MAIL}<p>{OTHER}"), {"details": {"email": EMAIL}}),
+        State(options={"details": None, "also": {"email": EMAIL}}),
+    ),
+    "UNMATCHED": (State(HOME, {"also": {"email": OTHER}}), State(options={"also": None})),
+    "UNMATCHED_BESIDE_PLAIN": (
+        State(HOME, {"details": {"email": OTHER}}),
+        State(options={"details": {"email": EMAIL}}),
+    ),
+    "POSSIBLE: confirmed": (
+        State(home("<p>020 7946 0123 or so")),
+        State(options={"also": {"phone": "020 7946 0123"}}),
+    ),
+    "POSSIBLE: dismissed": (
+        State(home("<p>020 7946 0123 or so")),
+        State(settings('keep = ["020 7946 0123"]')),
+    ),
+    "POSSIBLE_UNEDITED": (
+        State({**HOME, "a.zip": zipped(OTHER)}),
+        State(settings(f'keep = ["{OTHER}"]')),
+    ),
+    "POSSIBLE_CREDIT": (
+        State(home(f"{MAIL}<!-- Copyright {OTHER} -->")),
+        State(options={"also": {"email": OTHER}}),
+    ),
+    "LOGIN": (State(home(f"{MAIL}<p>@{OTHER}")), State(options={"also": {"email": OTHER}})),
+    "GRAVATAR": left(
+        f'<img src="//gravatar.com/avatar/{md5(EMAIL.encode()).hexdigest()}">', '<img src="me.png">'
+    ),
+    "GUESSABLE": (
+        State(home(f"<h1>Ines Varro</h1>{MAIL}"), URL, command="protect"),
+        State(home(f"<h1>Ines Varro</h1><p>Email: {OTHER}")),
+    ),
+    "LEGAL_NOTICE": (
+        State({"impressum.html": html(MAIL)}),
+        State(settings('[[public]]\npages = ["impressum.html"]')),
+    ),
+    "BUSINESS_DATA": (
+        State(
+            home(
+                MAIL,
+                f'<script type="application/ld+json">{BAKERY}</script>',
+            )
+        ),
+        State(settings('[[public]]\nelements = ["json-ld"]')),
+    ),
+    "ERROR_PAGE": (State({"404.html": html(MAIL)}), State(options=URL)),
+    "OTHER_BASE": (
+        State(home(MAIL, '<base href="https://cdn.quillby.example/">')),
+        State(options=URL),
+    ),
+    "POLICY": (
+        State({**HOME, "_headers": "/*\n  Integrity-Policy: blocked-destinations=(script)"}),
+        State({"_headers": "/*\n  Integrity-Policy: blocked-destinations=()"}),
+    ),
+    "ESCAPED": (
+        State(home(f'<p id=m></p><script>m.textContent = "{EMAIL}"</script>'), command="protect"),
+        State(
+            {
+                **home('<span data-ft-contact="work">mail</span>'),
+                **settings(f'[values]\nwork = "{EMAIL}"'),
+            }
+        ),
+    ),
+    "NAMED_VALUE": (
+        State(home('<span data-ft-contact="work">mail</span>')),
+        State(settings(f'[values]\nwork = "{EMAIL}"')),
+    ),
+    "MISSING": (State({**FEED, "a.txt": "a"}, damage={"a.txt": None}), AGAIN),
+    "OUR_FILE_MISSING": (State(HOME, damage={"falsetrail": None}), AGAIN),
+    "STALE": (
+        State(
+            {**FEED, "feed.xml.gz": gzip.compress(FEED["feed.xml"].encode())},
+            damage={"feed.xml.gz": gzip.compress(b"<a/>")},
+        ),
+        AGAIN,
+    ),
+    "PRIVATE": (State(FEED, damage=settings("seed = 1")), AGAIN),
+    "UNPROTECTED": (State(FEED, damage=FEED), AGAIN),
+    "LEAK_IN_STRAY": (State(FEED, damage={"old.txt": EMAIL}), AGAIN),
+    "CHANGED": (State({**FEED, "a.txt": "a"}, damage={"a.txt": "b"}), AGAIN),
+    "STILL_ORIGINAL": (
+        State({"cv.pdf": pdf_bytes()}, {"documents": "in-place"}, damage={"cv.pdf": pdf_bytes()}),
+        AGAIN,
+    ),
+    "LEVEL": (
+        State({"cv.pdf": pdf_bytes()}, {"documents": "in-place"}, command="protect"),
+        State(options={"level": "reveal"}),
+    ),
+    "ABSENT_THEME": (
+        State(home(MAIL, '<link rel=stylesheet href="a.css">'), command="protect"),
+        State({"a.css": "p {}"}),
+    ),
+    "picture": only_in_the_copy("document.body.style.background = 'red'"),
+    "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
+    "copy": only_in_the_copy("b.style.userSelect = 'none'", "<p id=b>Words</p>"),
+    "find": only_in_the_copy("window.find = () => false"),
+    "links": only_in_the_copy("b.href = '/other'", '<a id=b href="/one">One</a>'),
+    "tab order": only_in_the_copy("b.disabled = true", "<button id=b>Go</button>"),
+    "console": only_in_the_copy("console.error('broken')"),
+    "restored": only_in_the_copy("b.id = 'c'", "<p id=b>Words</p>"),
+    "controls": only_in_the_copy("b.onclick = () => open('/x')", "<button id=b>Copy</button>"),
+}
+KINDS = {
+    **{name: each for name, each in vars(catalogue).items() if isinstance(each, catalogue.Kind)},
+    **catalogue.SYMPTOMS,
+}
+
+
+def findings(folder, state):
+    site, out = folder / "site", folder / "out"
+    for each in (site, out):
+        shutil.rmtree(each, ignore_errors=True)
+    write_site(site, {name: data for name, data in state.files.items() if data is not None})
+    if state.command == "audit":
+        return falsetrail.audit(site, **state.options).findings
+    result = falsetrail.protect(site, out, verify=state.command == "protect", **state.options)
+    if state.damage is None:
+        return result.all_findings
+    for name, data in state.damage.items():
+        if data is not None:
+            write_site(out, {name: data})
+        else:
+            (shutil.rmtree if (out / name).is_dir() else Path.unlink)(out / name)
+    return falsetrail.verify(site, out).all_findings
+
+
+def is_of(finding, case):
+    name, _, place = case.partition(": ")
+    kind = KINDS[name]
+    text, remedy = (re.sub(r"\\{\w+\\}", ".*", re.escape(each)) for each in kind[2:])
+    return (
+        finding.accepted is None
+        and (finding.weight, finding.name) == kind[:2]
+        and re.fullmatch(text, finding.text)
+        and re.match(remedy[:40].rstrip("\\"), finding.remedy)
+        and (name != "LEFT" or place in finding.text)
+    )
+
+
+def needs_a_browser(state):
+    pages = any(name.endswith((".html", ".pdf")) for name in state.files)
+    scripts = any("<script>" in str(text) for text in state.files.values())
+    return scripts or (pages and (state.command != "write" or state.damage is not None))
+
+
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(c, marks=[pytest.mark.slow] * needs_a_browser(CASES[c][0])) for c in CASES],
+)
+def test_the_remedy_makes_the_finding_go(case, tmp_path, under):
+    under("desktop")
+    first, remedy = CASES[case]
+    found = findings(tmp_path, first)
+    assert any(is_of(each, case) for each in found), found
+    mended = State(
+        first.files | remedy.files,
+        first.options | remedy.options,
+        None if first.damage is None else {},
+        first.command if remedy.command == "write" else remedy.command,
+    )
+    found = findings(tmp_path, mended)
+    assert [each for each in found if each.is_failure or is_of(each, case)] == []
+
+
+def test_each_place_with_a_remedy_of_its_own_is_tried():
+    assert {f"LEFT: {place}" for place in catalogue.REMEDY_BY_PLACE} <= CASES.keys()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("options", "told"), [({}, ["base"]), (URL, [])])
+def test_a_page_under_another_hosts_base_works(tmp_path, under, options, told):
+    under("desktop", "scripts off")
+    link = f'<a href="mailto:{OTHER}">Write</a>'
+    state = State(home(link, '<base href="https://cdn.example/">'), options, command="protect")
+    assert [each.name for each in findings(tmp_path, state) if each.weight != "note"] == told
+    assert ("https://quillby.test/" in (tmp_path / "out/index.html").read_text()) == bool(options)
