@@ -123,6 +123,13 @@ WAYS = {
     "an object": (page('<object data="../my cv.pdf"></object>'), {}, {}),
     "a handler": (page("<button onclick=\"open('../my cv.pdf')\">CV</button>"), {}, {}),
     "a script": (page('<script src="../a.js"></script>'), {"a.js": 'a.href = "/my cv.pdf"'}, {}),
+    "a part that it loads": (
+        page(
+            '<script>fetch("../part.html").then(async (r) => a.innerHTML = await r.text())</script>'
+        ),
+        {"part.html": '<a href="/my cv.pdf">CV</a>'},
+        {},
+    ),
     "a script's data": (
         page('<script>fetch("../staff.json")</script>'),
         {"staff.json": '[{"cv": "\\/my%20cv.pdf"}]'},
@@ -187,6 +194,27 @@ def test_verify_says_the_same_of_it_until_a_page_links_to_it(tmp_path):
         write_site(tmp_path / folder, {"index.html": page('<a href="me.vcf">Card</a>')})
     result = falsetrail.verify(tmp_path / "site", tmp_path / "out")
     assert not result.passed and finding not in result.all_findings
+
+
+def test_a_value_that_only_a_file_inside_holds_leaves_nothing_to_fix(tmp_path):
+    def attach(pdf):
+        pdf.attachments["source.odt"] = NOTES
+
+    inside = {
+        "cv.pdf": pdf_bytes("", edit=attach),
+        "cv.docx": word_bytes("", parts={"word/embeddings/a.xlsx": NOTES}),
+    }
+    result, _ = protect(tmp_path, {"index.html": f'{HOME}<a href="cv.docx">Word</a>', **inside})
+    assert result.passed and own_names(tmp_path) == ["cv.docx", "cv.pdf"]
+    assert [each.file for each in findings(result, "single page")] == ["cv.docx"]
+
+
+def test_audits_next_step_ends_with_nothing_leaking(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_site(tmp_path / "site", {"index.html": page('<a href="cv.pdf">CV</a>'), "cv.pdf": CV})
+    command = re.search(r"falsetrail (protect .*)", cli("audit", "site", "--model=none").out)[1]
+    assert cli(*command.split(), "--no-verify").status == 0
+    assert cli("audit", command.split()[-1], "--model=none", "--fail-on-leak").status == 0
 
 
 def test_the_copy_speaks_the_language_of_the_page_that_offers_it(tmp_path):
@@ -304,6 +332,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("said", DAMAGE)
 def test_verify_fails_a_damaged_copy(protected, tmp_path, said):
     shutil.copytree(protected, tmp_path, dirs_exist_ok=True)

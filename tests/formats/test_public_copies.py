@@ -193,7 +193,7 @@ def word_with_a_scan():
     return word_file(paragraph(EMAIL), edit=edit)
 
 
-CHART = f'<c xmlns:a="urn:a"><v>{EMAIL}</v></c>'
+CHART = f'<c xmlns="http://schemas.openxmlformats.org/drawingml/2006/chart"><v>{EMAIL}</v></c>'
 
 
 @pytest.mark.parametrize(

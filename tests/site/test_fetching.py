@@ -45,3 +45,21 @@ def test_a_blocked_request_makes_the_verdict_unknown(cli, tmp_path):
     assert (set(asked), asked_elsewhere) == ({"/", "/gone"}, [])
     assert "not everything could be checked" in said and "No contact details" not in said
     assert f"{elsewhere}/who" in said and "/graph" in said and "/gone" not in said
+
+
+def test_the_feeds_and_the_api_that_a_page_declares_are_read(tmp_path):
+    declared = (
+        '<link rel="alternate" type="application/rss+xml" href="/feed.xml">'
+        '<link rel="alternate" type="application/json" href="/api/7.json">'
+        '<link rel="alternate" type="application/atom+xml" href="https://elsewhere.example/feed">'
+        '<link rel="alternate" type="text/html" hreflang="de" href="/gone">'
+    )
+    files = {
+        "index.html": f"<!doctype html><title>News</title>{declared}<p>News</p>",
+        "feed.xml": f"<rss><item><description>Write to {EMAIL}</description></item></rss>",
+        "api/7.json": json.dumps({"email": EMAIL}),
+    }
+    with static_host(write_site(tmp_path, files)) as (url, _):
+        result = falsetrail.audit(url)
+    leaking = {each.path.removeprefix(url) for each in result.documents if each.scraped("exposed")}
+    assert (leaking, result.errors) == ({"/feed.xml", "/api/7.json"}, ())

@@ -1,6 +1,6 @@
 """Each way to a guarded file gets its original, as a visitor's first action.
 
-They run in Chromium and Firefox; scripts/test-webkit runs them in WebKitGTK.
+They run in Chromium; scripts/test-slow runs them in Firefox, and scripts/test-webkit in WebKitGTK.
 """
 
 import json
@@ -78,7 +78,10 @@ class Visit(NamedTuple):
         return self.sent[:1] == [(name, data)]
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(b, marks=[pytest.mark.slow] * (b == "firefox")) for b in BROWSERS],
+)
 def visit(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("documents")
     head = '<!doctype html><title>CV</title><link rel="stylesheet" href="site.css"><body>'

@@ -13,7 +13,7 @@ from falsetrail.assets import Assets
 from falsetrail.details import Details, contacts_of, locate_all
 from falsetrail.document import Document
 from falsetrail.editing.result import NotApplicable
-from falsetrail.engine.guarded_files import GuardedFiles, left_unlinked, without_way
+from falsetrail.engine.guarded_files import GuardedFiles, left_unlinked, to_cut_out, without_way
 from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
 from falsetrail.engine.memory import Step
@@ -136,7 +136,7 @@ class Job:
         return self.guarded.leading(original, copy, self.protector.settings.site_url)
 
     def _guard(self, document: Document, details: Details, outcome: Outcome) -> Document:
-        name, hide = document.name, self.protector.hidden(details)
+        name, hide = document.name, to_cut_out(self.protector, document, details)
         offer, is_named = (
             self.guarded.offers[name],
             matches_path(name, self.protector.settings.guard),

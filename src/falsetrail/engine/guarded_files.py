@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 
 from falsetrail import catalogue
-from falsetrail.details import Details
+from falsetrail.details import Details, merge
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.editing.offer import Offer
 from falsetrail.editing.result import Leftover
 from falsetrail.engine.contacts import readable_names
+from falsetrail.engine.inspector import Inspector
 from falsetrail.engine.memory import Memory, Step
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError
@@ -139,10 +141,18 @@ def left_unlinked(name: str, hide: Details) -> tuple[Leftover, ...]:
     )
 
 
+def to_cut_out(protector: Protector, document: Document, details: Details) -> Details:
+    """Return the values that a public copy must lack: also those in the files inside it."""
+    inside = Inspector(protector.known).document(document).left
+    return protector.hidden(
+        merge(details, values_of((each.category, each.value) for each in inside))
+    )
+
+
 def _holds(protector: Protector, site: Site, name: str) -> bool:
     with suppress(FalsetrailError):
         if document := site.open(name):
-            return bool(protector.hidden(protector.find(document)))
+            return bool(to_cut_out(protector, document, protector.find(document)))
     return False
 
 
@@ -176,6 +186,8 @@ class _Finder:
                 for link in links.links_to(page, set(names) - found.keys(), site_url):
                     found[link.name] = links.offer_of(page, link.name, self.settings)
                 drawn = dict.fromkeys(links.named_by_scripts(page, names), page) | drawn
+            elif linked := [link.name for link in links.links_to(page, names, site_url)]:
+                drawn = dict.fromkeys(linked, host) | drawn if (host := self._host(page)) else drawn
             if len(found) == len(names):
                 return found
         for name, page in self._loading(set(names) - found.keys() - drawn.keys()):
@@ -191,6 +203,12 @@ class _Finder:
         for sheet in (name for name in self.site.names if names and name.endswith(".css")):
             found |= links.named_in(self.site.assets.read(sheet) or b"", names)
         return found.intersection(names)
+
+    def _host(self, part: Document) -> Document | None:
+        """A page that loads this part of a page."""
+        pages = self._mentioning([part.name]) if links.is_part(part) else ()
+        hosts = (page for page in pages if links.loads_parts(page, self.settings.site_url))
+        return next(hosts, None)
 
     def _open(self, name: str) -> Document | None:
         page = self.site.open_if_good(name)

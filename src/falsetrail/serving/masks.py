@@ -29,11 +29,9 @@ _EDGE = re.compile(rf"<(/?)({_ENCLOSING})(?![\w-])", re.IGNORECASE)
 _RUNS_ON = re.compile(
     r"""<[a-zA-Z][^<>]*(?:<[a-zA-Z/]|=\s*"[^"<>]*>[^"]*<|=\s*'[^'<>]*>[^']*<)|<!\[CDATA"""
 )
-#: One that closes before any other element opens. A sample or a script is no part of the text.
-_CLOSED = re.compile(
-    r"<(script|style)\b(?:(?!<\1\b).)*?</\1|<(pre|code|samp|kbd)\b[^<]*(?:</?(?:span|code)\b[^<]*)*</\2",
-    re.IGNORECASE | re.DOTALL,
-)
+#: These close before another of their kind, or any block, opens. They are no part of the text.
+_SCRIPT = re.compile(r"<(script|style)\b[^<]*(?:<(?!/?\1\b)[^<]*)*</\1", re.IGNORECASE)
+_SAMPLE = re.compile(r"<(pre|code|samp|kbd)\b[^<]*(?:</?(?:span\b|(?!\1)code\b)[^<]*)*</\1", re.I)
 _INLINE = re.compile(r"</?(?:a|b|i|u|em|strong|span|wbr|small|mark)\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[!/a-zA-Z][^<>@]*>")
 _LINK = re.compile(r"""(?:mailto|tel|sms):[^\s"'<>]+""", re.IGNORECASE)
@@ -47,6 +45,7 @@ _MARKED = re.compile(r"""<([\w-]+)\s[^<>]*?data-falsetrail\s*=\s*["']?\s*public"
 
 def may_swallow(source: str) -> bool:
     """Whether something opens in the page and does not close."""
+    source = _SCRIPT.sub("<br", source)
     edges = Counter((name.lower(), bool(slash)) for slash, name in _EDGE.findall(source))
     return (
         any(count > edges[name, True] for (name, closes), count in edges.items() if not closes)
@@ -73,7 +72,7 @@ def found_anywhere(protector: Protector, name: str, source: str) -> Details:
     """Return the values that the source holds, wherever they stand, less the public ones."""
     known = protector.known
     given = values_of(find_in_source(source, known.sought))
-    markup = _CLOSED.sub("\n", source)
+    markup = _SAMPLE.sub("<br", _SCRIPT.sub("<br", source))
     text = undo_escapes(_TAG.sub("\n", _INLINE.sub("", markup)))
     sighted = [*in_links(map(html.unescape, _LINK.findall(markup))), *in_text(text)]
     wanted = () if known.settings.only else known.undetermined

@@ -131,6 +131,7 @@ def test_the_notices_name_each_cost(original, defended):
     assert all(word in notices for word in ("Recruiters", "screen reader", "Select-all", "link"))
 
 
+@pytest.mark.slow
 @needs_office
 def test_at_reveal_each_value_is_a_picture_that_people_can_read(original):
     revealed = protect_word(original, plan("reveal"))
@@ -150,6 +151,13 @@ def test_at_reveal_each_value_is_a_picture_that_people_can_read(original):
     parts |= {name: blank.getvalue() for name in parts if word.OUR_PICTURE in name}
     damaged = revealed.document.with_data(zipped(parts))
     assert "picture is missing" in compare(original, damaged, DETAILS, DECOYS)[0].reason
+
+
+@needs_office
+def test_at_reveal_no_character_of_a_value_stays():
+    revealed = protect_word(word_file(paragraph(f"Mail {EMAIL} now")), plan("reveal", prompt=False))
+    assert read("docx-xml", revealed.document) == "Mail  now"
+    assert 'descr="[email address]"' in unzipped(revealed.document.data)[MAIN].decode()
 
 
 def test_without_libreoffice_reveal_says_that_it_was_not_reached(original, defended, monkeypatch):

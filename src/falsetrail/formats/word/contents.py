@@ -32,6 +32,7 @@ _WORDY_ATTRIBUTES = {
 _WORDY_SETTINGS = ("docVar", "alias", "tag", "default", "listItem", "listEntry", "mailSubject")
 _LINK_OR_SHOWN = ("Target", "href", "instr", "string")
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
+_CHART = "{http://schemas.openxmlformats.org/drawingml/2006/chart}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _HYPERLINK = re.compile(r'HYPERLINK\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 
@@ -116,6 +117,7 @@ def drawn_text(root: Element) -> Iterator[str]:
     """The text of charts, SmartArt, WordArt and equations, which has no hidden form."""
     for holder in root.iter(f"{_DRAWING}p", f"{_MATH}oMath"):
         yield "".join(text.text or "" for text in holder.iter(f"{_DRAWING}t", f"{_MATH}t"))
+    yield from (cell.text or "" for cell in root.iter(f"{_CHART}v"))
     yield from (art.get("string", "") for art in root.iter("{*}textpath"))
 
 

@@ -164,6 +164,14 @@ def can_lead(page: Document, site_url: str) -> bool:
     return not placement.is_fragment(page.page) and not policy.obstacle(page, allowed)
 
 
+def is_part(page: Document) -> bool:
+    return placement.is_fragment(page.page)
+
+
+def loads_parts(page: Document, site_url: str) -> bool:
+    return can_lead(page, site_url) and loads_html(page)
+
+
 def offer_of(page: Document, name: str, settings: Settings) -> Offer:
     """For the public copy of the file `name`, which this page links to."""
     path = quote(page.name, errors="surrogateescape")

@@ -94,8 +94,6 @@ def left_in_parts(file: str, package: Package, hide: Details) -> Iterator[Leftov
     for name, data in package.parts.items():
         if name in package.trees:
             drawn = "\n".join(drawn_text(package.trees[name]))
-            if "/charts/" in name:
-                drawn = "\n".join([drawn, *map(str, package.trees[name].itertext())])
             yield from leftovers(file, drawn, hide, "a chart, a diagram, WordArt or an equation")
         elif not name.lower().endswith(".odttf"):
             for each in _unpacked(
