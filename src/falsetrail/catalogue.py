@@ -194,17 +194,22 @@ POLICY = Kind(
 
 # Guarded documents
 
+_KEEP_IT_UNLISTED = (
+    "A public repository shows the original, and so would a sitemap made afterwards."
+)
 GUARDED = Kind(
     "note",
     "guarded",
     "Visitors who follow a link get the original. At its own address, scrapers get a copy without "
     "the contacts.",
+    _KEEP_IT_UNLISTED,
 )
 SINGLE_PAGE = Kind(
     "note",
     "single page",
     "Visitors who follow a link get the original. At its own address stands one page that leads "
     "to it, since {cause}.",
+    _KEEP_IT_UNLISTED,
 )
 RELATIVE_OFFER = Kind(
     "note",
@@ -218,13 +223,14 @@ LINK_IT = (
     "Visitors would have no way to a guarded original, so choose. Link to it from a page, or "
     "delete it. If a link to it names the site's host, give --site-url. If a script puts its name "
     "together, list it in the settings as guard = [...]. To publish it as it is, name it under "
-    "[[public]], as pages = [...]."
+    "[[public]], as pages = [...]. To edit the file itself, give --documents in-place."
 )
 MOVED = Kind(
     "warning",
     "old address",
     "This file's old address is gone. The site's own links lead to it once a visitor acts, but "
     "links from elsewhere, and search results, no longer work.",
+    "Point such links at the page that links the file.",
 )
 GUARD_SHOWN = Kind(
     "failure",

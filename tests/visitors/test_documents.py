@@ -93,6 +93,8 @@ def visit(request, tmp_path_factory):
     site = write_site(folder / "site", {**files, "files/my cv.pdf": CV, "notes.odt": NOTES})
     url = "https://quillon.example/mira/"
     assert falsetrail.protect(site, folder / "www/mira", site_url=url, verify=False).passed
+    shutil.copytree(site, folder / "again", ignore=shutil.ignore_patterns("absolute.html"))
+    falsetrail.protect(folder / "again", folder / "www/mira/reveal", level="reveal", verify=False)
     with visiting(request.param, folder, "mira/") as visit:
         yield visit
 
@@ -149,6 +151,16 @@ def test_a_tap_gets_the_original(visit):
         pytest.skip("WebKitGTK's driver has no finger")
     visit.open("link").tap(ON_THE_LINK)
     assert visit.gets("my cv.pdf", CV)
+
+
+def test_at_reveal_only_a_press_on_the_link_counts(visit):
+    browser = visit.open("reveal/link")
+    browser.press("Tab")
+    assert visit.targets() == [f"{visit.url}reveal/files/my%20cv.pdf"]
+    browser.press("Enter")
+    assert visit.gets("my cv.pdf", CV)
+    visit.open("reveal/moved").click(ON_THE_LINK)
+    assert visit.gets("notes.odt", NOTES)
 
 
 def test_moving_the_mouse_tells_a_scraper_nothing(visit):

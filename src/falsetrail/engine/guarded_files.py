@@ -110,7 +110,11 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     }
     offers = {name: offer for name, offer in offers.items() if name not in kept}
     digests = {name: digest_of(site.assets.read(name) or b"") for name in [*offers, *moved]}
-    table = Table(kept | digests, frozenset(moved) | earlier.moved.intersection(kept))
+    table = Table(
+        kept | digests,
+        frozenset(moved) | earlier.moved.intersection(kept),
+        protector.level == "reveal",
+    )
     findings = [
         *(catalogue.MOVED.found(name) for name in sorted(moved)),
         *(catalogue.GUARD_SHOWN.found(name) for name in sorted(shown)),

@@ -32,4 +32,4 @@ declare const site: {
 };
 
 /** What table.py wraps the bundle for documents in: a static site's `files`, or a server's way. */
-declare const guarded: { files?: string; via?: string; suffixes?: string };
+declare const guarded: { waits: boolean; files?: string; via?: string; suffixes?: string };

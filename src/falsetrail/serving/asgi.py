@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, MutableMapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from contextvars import copy_context
 from importlib import import_module
 from typing import Any
 
@@ -108,7 +109,8 @@ async def _end_in_a_thread(exchange: Exchange) -> Reply:
         reply: Reply = await import_module("trio").to_thread.run_sync(exchange.end)
         return reply
     is_document = exchange.kind and exchange.kind.treatment == "document"
-    return await loop.run_in_executor(_FOR_DOCUMENTS if is_document else None, exchange.end)
+    executor = _FOR_DOCUMENTS if is_document else None
+    return await loop.run_in_executor(executor, copy_context().run, exchange.end)
 
 
 async def send_reply(reply: Reply, send: Send) -> None:

@@ -14,6 +14,7 @@ import time
 from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
+from falsetrail.editing.plan import Level
 from falsetrail.formats.guards import SUFFIXES
 from falsetrail.formats.html.originals.links import script_tag
 from falsetrail.formats.html.originals.table import script_for, way_page
@@ -66,7 +67,7 @@ def redirected(request: Request, location: str, sealer: Sealer) -> str:
     return with_token(url, sealer) if urlsplit(url).netloc in ("", request.host) else location
 
 
-def answer(request: Request, sealer: Sealer) -> Reply | None:
+def answer(request: Request, sealer: Sealer, level: Level) -> Reply | None:
     """None for a request that is for none of these files."""
     wanted, now = request.path.removeprefix(FOLDER), time.time()
     if wanted not in (_SCRIPT, _REDIRECT, _WAY):
@@ -76,7 +77,9 @@ def answer(request: Request, sealer: Sealer) -> Reply | None:
         return _GONE
     if wanted == _SCRIPT:
         via = f"{_REDIRECT}?{sealer.seal(_REDIRECT, b'', 0, expires)}&to="
-        script = script_for({"via": via, "suffixes": " ".join(SUFFIXES)})
+        script = script_for(
+            {"via": via, "suffixes": " ".join(SUFFIXES), "waits": level == "reveal"}
+        )
         return whole_reply(
             200, {"content-type": "text/javascript; charset=utf-8", **_PRIVATE}, script
         )

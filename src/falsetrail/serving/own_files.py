@@ -29,7 +29,7 @@ def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     if request.method not in ("GET", "HEAD"):
         refusal = error_reply(405, "This file can only be read.")
         return replace(refusal, headers=refusal.headers.having({"allow": "GET, HEAD"}))
-    reply = originals.answer(request, sealer) or _file(request, sealer, protector)
+    reply = originals.answer(request, sealer, protector.level) or _file(request, sealer, protector)
     return replace(reply, body=b"") if request.method == "HEAD" else reply
 
 

@@ -10,13 +10,23 @@ const TARGETS = {
   form: "action",
 };
 
-/** @type {(runtime: import("../add_on.js").Runtime, originals: import("./originals.js").Originals) => void} */
-export const leadToOriginals = ({ hooks, roots, visitor }, originals) => {
+/**
+ * With `waits`, as at the reveal level, only a press on a way or on a reveal control counts.
+ * @param {import("../add_on.js").Runtime} runtime
+ * @param {import("./originals.js").Originals} originals
+ * @param {boolean} waits
+ */
+export const leadToOriginals = ({ hooks, roots, visitor }, originals, waits) => {
+  /** @type {(element: Element) => string | undefined} */
+  const originalOf = (element) => {
+    const written = element.getAttribute(TARGETS[element.localName] ?? "");
+    return written ? originals(written, element.hasAttribute("data-ft-document")) : undefined;
+  };
+
   /** @type {(element: Element) => void} */
   const lead = (element) => {
-    const attribute = TARGETS[element.localName];
-    const written = attribute && element.getAttribute(attribute);
-    const url = written && originals(written, element.hasAttribute("data-ft-document"));
+    const attribute = TARGETS[element.localName],
+      url = attribute && originalOf(element);
     if (!url) return;
     // A frame that is out of the page takes its new address with no entry in the history.
     const { parentNode, nextSibling } = element,
@@ -50,15 +60,31 @@ export const leadToOriginals = ({ hooks, roots, visitor }, originals) => {
     });
   };
 
-  let isOpen = false;
+  let isOpen = false,
+    isTouched = false;
   const open = () => {
-    if (!isOpen) leadScripts();
     isOpen = true;
     for (const root of roots) root.querySelectorAll(Object.keys(TARGETS).join()).forEach(lead);
   };
-  hooks.touch.push(open);
+  const touch = () => {
+    if (!isTouched) leadScripts();
+    isTouched = true;
+    if (!waits || visitor.pressed) open();
+  };
+  hooks.touch.push(touch);
   hooks.element.push((element) => isOpen && lead(element));
-  if (visitor.touched) open();
+  if (visitor.touched) touch();
+
+  // Enter makes a click. The menu key and a long press make a context menu.
+  for (const type of ["pointerdown", "click", "contextmenu"])
+    addEventListener(
+      type,
+      (event) => {
+        const path = event.isTrusted && !isOpen ? event.composedPath() : [];
+        if (path.some((node) => node instanceof Element && originalOf(node))) open();
+      },
+      true,
+    );
 
   // A press in a frame reaches no listener of the page, but takes the focus from it.
   addEventListener("blur", () =>

@@ -5,4 +5,6 @@ import { originalsOf } from "../documents/originals.js";
 import { leadToOriginals } from "../documents/ways.js";
 
 const own = /** @type {HTMLScriptElement} */ (document.currentScript);
-addOn("documents", (runtime) => leadToOriginals(runtime, originalsOf(own, runtime.decode)));
+addOn("documents", (runtime) =>
+  leadToOriginals(runtime, originalsOf(own, runtime.decode), guarded.waits),
+);

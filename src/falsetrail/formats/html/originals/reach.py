@@ -17,6 +17,11 @@ _GATHER = """(targets) => {
     return url && URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : "";
   });
 }"""
+# The page's own links may all be folded away.
+_FOCUS_A_WAY = """([href = "#"]) => {
+  const link = Object.assign(document.createElement("a"), { href, onclick: () => false });
+  document.documentElement.appendChild(link).focus();
+}"""
 _ANSWERS = "(url) => fetch(url, { method: 'HEAD' }).then((reply) => reply.ok, () => false)"
 
 
@@ -28,16 +33,19 @@ def reach_check(page: Document, table: Table, browser: Browser) -> Check:
     }
 
     async def fault(tab: Tab) -> str:
+        def guarded(url: str) -> str:
+            host = urlsplit(url).netloc.removeprefix("www.")
+            return _guarded(url, page, table) if url.startswith(tab.origin) or host in hosts else ""
+
         tab.spoil(stay=True)
         before = await tab.page.evaluate(_GATHER, TARGETS)
-        await tab.page.keyboard.press("Shift")
+        if table.waits:
+            await tab.page.evaluate(_FOCUS_A_WAY, [url for url in before if guarded(url)])
+        await tab.page.keyboard.press("Enter" if table.waits else "Shift")
         for old, new in dict.fromkeys(
             zip(before, await tab.page.evaluate(_GATHER, TARGETS), strict=True)
         ):
-            is_own = (
-                old.startswith(tab.origin) or urlsplit(old).netloc.removeprefix("www.") in hosts
-            )
-            if not is_own or not (name := _guarded(old, page, table)):
+            if not (name := guarded(old)):
                 continue
             address = table.second_address(name)
             if not unquote(urlsplit(new).path).endswith(f"/{address}"):

@@ -24,7 +24,7 @@ _OUR_FILE = re.compile(
     rf"(?:^|/){FOLDER}/(?:[a-p]{{{_DIGEST_LENGTH}}}/[^/]+"
     rf"|documents-[a-p]{{{_NAME_LENGTH}}}\.(?:js|html|css))$"
 )
-_FILES = re.compile(rb'"files": "([a-p]+)"')
+_FILES = re.compile(rb'"files": "([a-p]+)", "waits": (true)?')
 
 
 def is_our_file(name: str) -> bool:
@@ -35,7 +35,7 @@ def digest_of(original: bytes) -> str:
     return digest(original, _DIGEST_LENGTH)
 
 
-def script_for(settings: Mapping[str, str]) -> bytes:
+def script_for(settings: Mapping[str, object]) -> bytes:
     """The runtime's add-on, with what it needs to know of one site."""
     # Without the mark it is read in the page's encoding, which may be UTF-16.
     return (
@@ -49,17 +49,20 @@ class Table:
     digests: Mapping[str, str] = field(default_factory=dict)
     #: Those that have no public copy, so that their own address is gone.
     moved: frozenset[str] = frozenset()
+    #: Whether only a press on a link counts, as at the reveal level.
+    waits: bool = False
 
     @classmethod
     def read(cls, scripts: Iterable[bytes]) -> "Table":
         """What these scripts of ours say. A damaged one says nothing."""
-        digests, moved = dict[str, str](), set[str]()
+        digests, moved, waits = dict[str, str](), set[str](), False
         for found in filter(None, map(_FILES.search, scripts)):
             with suppress(ValueError, TypeError, AttributeError):
                 files, gone = decode(found[1])
                 digests |= {str(name): str(each) for name, each in files.items()}
                 moved.update(gone)
-        return cls(digests, frozenset(moved))
+                waits = bool(found[2])
+        return cls(digests, frozenset(moved), waits)
 
     def __bool__(self) -> bool:
         return bool(self.digests)
@@ -70,7 +73,7 @@ class Table:
     @cached_property
     def script(self) -> bytes:
         files = encode([dict(sorted(self.digests.items())), sorted(self.moved)])
-        return script_for({"files": files})
+        return script_for({"files": files, "waits": self.waits})
 
     @cached_property
     def script_name(self) -> str:
