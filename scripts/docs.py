@@ -1,4 +1,4 @@
-"""Rewrite the reference's `--help` text, and picture the demo's page for the README."""
+"""Rewrite the reference's `--help` text, the list of findings, and the README's picture."""
 
 import base64
 import html
@@ -13,7 +13,7 @@ from falsetrail.formats.html.readers.static import TEXT
 from falsetrail.formats.registry import load_document, open_document
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-from manual import COMMANDS_HEADING, REFERENCE, ROOT, help_text
+from manual import COMMANDS_HEADING, FINDINGS, REFERENCE, ROOT, findings_text, help_text
 
 _SHEET = """<!doctype html><meta charset="utf-8"><style>
 body {{ margin: 0; font: 17px/1.4 sans-serif; color: #1b1f24 }}
@@ -51,6 +51,7 @@ def _read(browser, document, values):
 def main():
     prose = REFERENCE.read_text(encoding="utf-8").partition(COMMANDS_HEADING)[0]
     REFERENCE.write_text(prose + COMMANDS_HEADING + help_text(), encoding="utf-8")
+    FINDINGS.write_text(findings_text(), encoding="utf-8")
     page = open_document(ROOT / "src/falsetrail/owner/demo_site/index.html")
     details = detect(page, CONTACT_CATEGORIES)
     defended = Shield(fields=CONTACT_CATEGORIES).apply(page, details, 0)

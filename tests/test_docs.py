@@ -7,12 +7,25 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
-from manual import COMMANDS_HEADING, PAGES, REFERENCE, ROOT, blocks, help_text
+from manual import (
+    COMMANDS_HEADING,
+    FINDINGS,
+    PAGES,
+    REFERENCE,
+    ROOT,
+    blocks,
+    findings_text,
+    help_text,
+)
+from pages import write_site
 
 from falsetrail import limits
 from falsetrail.settings import read_settings
+
+START = ROOT / "docs/start.md"
 
 
 @pytest.mark.parametrize(
@@ -24,13 +37,32 @@ from falsetrail.settings import read_settings
     ],
 )
 def test_the_examples_run_in_an_empty_folder(page, cli, one_condition):
+    write_site(Path("site"), {"index.html": "".join(blocks(page, "html"))} if page == START else {})
     for line in "".join(blocks(page, "console")).splitlines():
         if line.startswith("$ "):
             program, *arguments = shlex.split(line[2:])
             outcome = cli(*arguments)
             assert (program, outcome.status) == ("falsetrail", 0), line + outcome.out + outcome.err
+        elif page.name in ("owners.md", START.name) and line != "...":
+            assert line in outcome.out.splitlines()
     for program in blocks(page, "python"):
         exec(program, {})
+
+
+def test_the_first_steps_upload_the_copy_and_nothing_else(cli, tmp_path):
+    write_site(Path("site"), {"index.html": blocks(START, "html")[0]})
+    cli("protect", "site", "-o", "protected", "--no-verify")
+    steps = "".join(each for each in blocks(START, "sh") if each.startswith(("git", "ghp")))
+    steps = "git init --bare hub\n" + re.sub(r"https://github\S+", str(tmp_path / "hub"), steps)
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    subprocess.run(["bash", "-ec", steps], env=os.environ | {"PATH": path}, check=True)
+    published = subprocess.check_output(["git", "-C", "hub", "log", "--all", "-p"], text=True)
+    assert "tidal mud" in published and "b/.nojekyll" in published
+    assert "mira@tollowen" not in published
+
+
+def test_the_list_of_findings_is_the_catalogue():
+    assert FINDINGS.read_text(encoding="utf-8") == findings_text(), "run scripts/docs.py"
 
 
 def test_the_reference_has_each_commands_help():

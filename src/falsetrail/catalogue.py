@@ -43,7 +43,7 @@ _SCRIPT = (
     f"acts, or {_KEEP_PUBLIC}."
 )
 _TRY = "Open the copy and try that yourself. If it works, accept this finding."
-_NAME_IT = "Name such a contact with --also."
+_NAME_IT = "Open the page. Give each contact that it shows with --also, then accept this finding."
 
 # The run as a whole
 
@@ -278,7 +278,7 @@ SCRIPTS_NOT_RUN = Kind(
     "warning",
     "scripts not run",
     "The page could not be run to see if its scripts need the true contacts, so they get them.",
-    "With a browser at hand, protect does this only where it is needed.",
+    "Mend the cause, which is printed above. Or name the page under scripts_first in the settings.",
 )
 REMOTE_SCRIPT = Kind(
     "note",
@@ -299,7 +299,7 @@ SERVICE_WORKER = Kind(
     "The site has a service worker. A page that was visited keeps falsetrail's files beside it in "
     "the worker's cache; any other page shows words in place of contacts when offline.",
     "Add the .js and .css files in falsetrail/ to the list that the worker caches. If a tool such "
-    "as Workbox writes that list, run it after protect.",
+    "as Workbox writes that list, run it after protect. Then accept this finding.",
 )
 HYDRATION = Kind(
     "limit",
@@ -309,7 +309,10 @@ HYDRATION = Kind(
     "Move the contact outside the application, or onto a page without it.",
 )
 FEW_RENDERED = Kind(
-    "note", "rendering", "Only {count} pages were run to find what their scripts draw.", _NAME_IT
+    "note",
+    "rendering",
+    "Only {count} pages were run to find what their scripts draw.",
+    "If a script on another page puts a contact together, give it with --also.",
 )
 NOT_RENDERED = Kind(
     "unknown",
@@ -331,7 +334,7 @@ STALE = Kind(
     "failure",
     "stale",
     "This compressed copy is not of the protected file, and hosts send it in its place.",
-    "Compress the site after protecting it.",
+    "Protect the original again, which compresses it anew.",
 )
 PRIVATE = Kind(
     "failure",
@@ -376,7 +379,7 @@ SCRAPER_NOT_RUN = Kind(
     "failure",
     "reader",
     "One of the scrapers could not be run, so what it gets is unknown.",
-    "Mend the cause, and verify again.",
+    "Mend the cause, which is printed above, and run the command again.",
 )
 READER_NOT_RUN = Kind(
     "unknown", "reader", "It is not known what one of the readers gets.", SCRAPER_NOT_RUN.remedy
@@ -426,7 +429,7 @@ UNCHECKED = Kind(
     "failure",
     "unchecked",
     "No check of what people get came to a result.",
-    "Open the copy and try it yourself.",
+    _TRY,
 )
 NO_READER_VIEW = Kind("note", "reader view", "Not run: {reason}.")
 REMOTE_THEME = Kind(

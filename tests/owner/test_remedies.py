@@ -1,5 +1,6 @@
 """Provoke each kind of finding, do as its remedy says, and see it go."""
 
+import base64
 import gzip
 import io
 import re
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from cv_files import pdf_bytes
-from pages import EMAIL, html, write_site
+from pages import EMAIL, html, static_host, write_site
 
 import falsetrail
 from falsetrail import catalogue
@@ -32,7 +33,10 @@ class State:
     options: dict = field(default_factory=dict)
     #: Changes to the copy, before it is verified. Protecting again takes them away.
     damage: dict | None = None
+    #: "write" protects without verifying.
     command: str = "write"
+    #: Attributes to replace while it runs, for a fault that no file can cause.
+    faults: dict = field(default_factory=dict)
 
 
 def home(body, head=""):
@@ -63,6 +67,30 @@ def only_in_the_copy(script, body=""):
     rest = f"{body}<script>if ({ours}) {{ {script} }}</script>"
     public = MAIL.replace("<p>", '<p data-falsetrail="public">')
     return State(home(MAIL + rest), command="protect"), State(home(public + rest))
+
+
+#: Stands for the address of a second server, which the test runs.
+HOST = "http://other.host"
+LINKED = {**home(f'{MAIL}<a href="cv.pdf">CV</a>'), "cv.pdf": pdf_bytes()}
+COUNT = "n.textContent = m.textContent.includes('@') ? 'One address' : 'None'"
+ASSEMBLES = "document.body.append('desk' + '@quillby.test')"
+RUN_PAGE = "falsetrail.formats.html.format.Html.as_drawn"
+TRY_SCRIPTS = "falsetrail.formats.html.scripts_first.need_of"
+NOTE = "document.querySelector('ft-note')?.textContent ?? ''"
+
+
+def reads_the_page(script):
+    return home(f"<p id=m>Email: {EMAIL}</p><p id=n></p><script>{script}</script>")
+
+
+def broken(*_, **__):
+    raise falsetrail.UnavailableError("it is broken")
+
+
+def with_a_trace(page):
+    return page.replace(
+        b"</body>", b'<i data-m="%b"></i></body>' % base64.b64encode(EMAIL.encode())
+    )
 
 
 BAKERY = f'{{"@type": "Bakery", "email": "{EMAIL}"}}'
@@ -209,7 +237,10 @@ CASES = {
     "LEAK_IN_STRAY": (State(FEED, damage={"old.txt": EMAIL}), AGAIN),
     "CHANGED": (State({**FEED, "a.txt": "a"}, damage={"a.txt": "b"}), AGAIN),
     "STILL_ORIGINAL": (
-        State({"cv.pdf": pdf_bytes()}, {"documents": "in-place"}, damage={"cv.pdf": pdf_bytes()}),
+        State(
+            {"cv.pdf": pdf_bytes(), **settings('documents = "in-place"')},
+            damage={"cv.pdf": pdf_bytes()},
+        ),
         AGAIN,
     ),
     "LEVEL": (
@@ -219,6 +250,82 @@ CASES = {
     "ABSENT_THEME": (
         State(home(MAIL, '<link rel=stylesheet href="a.css">'), command="protect"),
         State({"a.css": "p {}"}),
+    ),
+    "RELATIVE_OFFER": (State(LINKED), State(options=URL)),
+    "LEFT: a document that no page links to": (
+        State({**HOME, "cv.pdf": pdf_bytes()}),
+        State(LINKED),
+    ),
+    "GUARD_UNMATCHED": (State({**HOME, **settings('guard = ["a.zip"]')}), State(settings(""))),
+    "GUARD_SHOWN": (
+        State(
+            {**home(f'{MAIL}<img src="a.png">'), "a.png": b"\0", **settings('guard = ["a.png"]')}
+        ),
+        State(settings("")),
+    ),
+    "NO_ORIGINAL": (State(LINKED, damage={"falsetrail/*/cv.pdf": lambda data: data + b" "}), AGAIN),
+    "SCRIPTS_FIRST": (
+        State(reads_the_page(COUNT), command="protect"),
+        State(reads_the_page(f"addEventListener('input', () => {{ {COUNT} }})")),
+    ),
+    "SCRIPTS_LATE": (
+        State(
+            reads_the_page(f"onload = () => setTimeout(() => {{ {COUNT} }}, 400)"),
+            command="protect",
+        ),
+        State(reads_the_page(COUNT)),
+    ),
+    "REMOTE_SCRIPT": (
+        State(
+            {**home(f'{MAIL}<script src="{HOST}/site/a.js"></script>'), "a.js": ""},
+            command="protect",
+        ),
+        State(options={"remote_assets": True}),
+    ),
+    "SERVICE_WORKER": (
+        State(home(f"{MAIL}<script>navigator.serviceWorker?.register('w.js')</script>")),
+        accept("*", "service worker"),
+    ),
+    "HYDRATION": (
+        State(home(f'<div data-hk="0">{MAIL}</div><script>0</script>'), command="protect"),
+        State({**home('<div data-hk="0"></div><script>0</script>'), "mail.html": html(MAIL)}),
+    ),
+    "TWIN_TEST": (State(HOME, damage={"index.html": with_a_trace}), AGAIN),
+    "CHECK_UNKNOWN": (
+        State(
+            home(f"{MAIL}<script>document.write(crypto.randomUUID())</script>"), command="protect"
+        ),
+        State(
+            settings(
+                "".join(f'[[accept]]\nfile = "*"\nfinding = "{n}"\n' for n in catalogue.SYMPTOMS)
+            )
+        ),
+    ),
+    "REMOTE_THEME": (
+        State(
+            {**home(MAIL, f'<link rel=stylesheet href="{HOST}/site/a.css">'), "a.css": "p {}"},
+            command="protect",
+        ),
+        State(options={"remote_assets": True}),
+    ),
+    "SCRAPER_NOT_RUN": (
+        State(HOME, command="protect", faults={"trafilatura.extract": broken}),
+        AGAIN,
+    ),
+    "reader view": (
+        State(
+            home(f"{MAIL}<p id=n></p><script>onload = () => {{ n.innerText = {NOTE} }}</script>"),
+            command="protect",
+        ),
+        State(options={"prompt": False}),
+    ),
+    "NOT_RENDERED": (
+        State(home(f"{MAIL}<script>{ASSEMBLES}</script>"), faults={RUN_PAGE: broken}),
+        accept("index.html", "rendering"),
+    ),
+    "SCRIPTS_NOT_RUN": (
+        State(reads_the_page(COUNT), faults={TRY_SCRIPTS: broken}),
+        State(settings('scripts_first = ["index.html"]')),
     ),
     "picture": only_in_the_copy("document.body.style.background = 'red'"),
     "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
@@ -236,18 +343,31 @@ KINDS = {
 }
 
 
+def with_host(data, host):
+    return data.replace(HOST, host) if isinstance(data, str) else data
+
+
 def findings(folder, state):
+    with static_host(folder) as (host, _), pytest.MonkeyPatch.context() as patch:
+        for name, value in state.faults.items():
+            patch.setattr(name, value)
+        return run(folder, state, host)
+
+
+def run(folder, state, host):
     site, out = folder / "site", folder / "out"
     for each in (site, out):
         shutil.rmtree(each, ignore_errors=True)
-    write_site(site, {name: data for name, data in state.files.items() if data is not None})
-    if state.command == "audit":
-        return falsetrail.audit(site, **state.options).findings
+    files = {name: data for name, data in state.files.items() if data is not None}
+    write_site(site, {name: with_host(data, host) for name, data in files.items()})
     result = falsetrail.protect(site, out, verify=state.command == "protect", **state.options)
     if state.damage is None:
         return result.all_findings
     for name, data in state.damage.items():
-        if data is not None:
+        if callable(data):
+            for path in out.glob(name):
+                path.write_bytes(data(path.read_bytes()))
+        elif data is not None:
             write_site(out, {name: data})
         else:
             (shutil.rmtree if (out / name).is_dir() else Path.unlink)(out / name)
@@ -260,7 +380,8 @@ def is_of(finding, case):
     text, remedy = (re.sub(r"\\{\w+\\}", ".*", re.escape(each)) for each in kind[2:])
     return (
         finding.accepted is None
-        and (finding.weight, finding.name) == kind[:2]
+        and finding.weight == kind.weight
+        and kind.name in (finding.name, "{check}")
         and re.fullmatch(text, finding.text)
         and re.match(remedy[:40].rstrip("\\"), finding.remedy)
         and (name != "LEFT" or place in finding.text)
@@ -269,7 +390,7 @@ def is_of(finding, case):
 
 def needs_a_browser(state):
     pages = any(name.endswith((".html", ".pdf")) for name in state.files)
-    scripts = any("<script>" in str(text) for text in state.files.values())
+    scripts = any("<script" in str(text) for text in state.files.values())
     return scripts or (pages and (state.command != "write" or state.damage is not None))
 
 
@@ -290,6 +411,25 @@ def test_the_remedy_makes_the_finding_go(case, tmp_path, under):
     )
     found = findings(tmp_path, mended)
     assert [each for each in found if each.is_failure or is_of(each, case)] == []
+
+
+#: Kinds whose remedy is not tried here. Most take a deployed site, a model or a broken browser.
+UNTRIED = {
+    *("UNREADABLE_IN_AUDIT", "ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "BLOCKED", "NO_ANSWER"),
+    *("NEEDS_SCRIPTS_FIRST", "FEW_RENDERED", "LEAK", "NOT_IN_SOURCE", "READER_NOT_RUN"),
+    *("CHECK_FAILED", "UNCHECKED", "navigation"),
+}
+
+
+def test_each_kind_with_a_remedy_is_tried_or_known_not_to_be():
+    tried = {case.partition(": ")[0] for case in CASES}
+    assert {name for name, kind in KINDS.items() if kind.remedy} - tried == UNTRIED
+
+
+def test_each_failure_has_a_remedy():
+    assert [
+        name for name, kind in KINDS.items() if kind.weight == "failure" and not kind.remedy
+    ] == []
 
 
 def test_each_place_with_a_remedy_of_its_own_is_tried():

@@ -75,8 +75,7 @@ class Inspector:
         """For all that a published document holds, beside the values `told` of already."""
         found = self.document(published)
         found.add(self._sweep.document(original, published, details, told))
-        if published.data != original.data:
-            found.findings += spelt_in_anchors(published, details)
+        found.findings += spelt_in_anchors(published, details)
         return found
 
     def name(self, name: str) -> Iterator[Leftover]:

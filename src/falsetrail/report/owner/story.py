@@ -59,9 +59,14 @@ class Point:
         option = f"={shlex.quote(self.first.value)}"
         return self.advice.replace("=VALUE", option) if is_one else self.advice
 
+    @property
+    def can_be_accepted(self) -> bool:
+        is_of_the_run = self.first.name in ("nothing", "unverified", "unreadable")
+        return self.first.accepted is None and self.first.weight != "limit" and not is_of_the_run
+
     def accept_keys(self, names: Mapping[str, str]) -> list[tuple[str, str]]:
         """The file and the key of each [[accept]] entry. `names` has the file for a path."""
-        keys = ((names.get(f.file, f.file), f.value or f.name) for f in self.findings if f.file)
+        keys = ((names.get(f.file, f.file) or "*", f.value or f.name) for f in self.findings)
         return list(dict.fromkeys(keys))
 
     @property
