@@ -327,6 +327,27 @@ CASES = {
         State(reads_the_page(COUNT), faults={TRY_SCRIPTS: broken}),
         State(settings('scripts_first = ["index.html"]')),
     ),
+    "MOVED": (
+        State(
+            {
+                **home(f'{MAIL}<a href="a.zip">Data</a>'),
+                "a.zip": zipped(EMAIL),
+                **settings('guard = ["a.zip"]'),
+            }
+        ),
+        State(settings('guard = ["a.zip"]\n[[accept]]\nfile = "a.zip"\nfinding = "old address"')),
+    ),
+    "UNREADABLE_IN_AUDIT": (
+        State({**FEED, "cv.pdf": b"%PDF-1.4 cut"}, command="audit"),
+        State(settings('exclude = ["cv.pdf"]')),
+    ),
+    "BLOCKED": (
+        State(
+            {**home(f'{MAIL}<script src="{HOST}/site/a.js"></script>'), "a.js": ""},
+            command="audit URL",
+        ),
+        State(options={"remote_assets": True}),
+    ),
     "picture": only_in_the_copy("document.body.style.background = 'red'"),
     "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
     "copy": only_in_the_copy("b.style.userSelect = 'none'", "<p id=b>Words</p>"),
@@ -360,6 +381,15 @@ def run(folder, state, host):
         shutil.rmtree(each, ignore_errors=True)
     files = {name: data for name, data in state.files.items() if data is not None}
     write_site(site, {name: with_host(data, host) for name, data in files.items()})
+    if state.command == "audit":
+        audited = falsetrail.audit(site, **state.options)
+        return [
+            *audited.findings,
+            *(catalogue.UNREADABLE_IN_AUDIT.found(error=each) for each in audited.errors),
+        ]
+    if state.command == "audit URL":
+        with static_host(site) as (url, _):
+            return falsetrail.audit(f"{url}/", **state.options).findings
     result = falsetrail.protect(site, out, verify=state.command == "protect", **state.options)
     if state.damage is None:
         return result.all_findings
@@ -415,7 +445,9 @@ def test_the_remedy_makes_the_finding_go(case, tmp_path, under):
 
 #: Kinds whose remedy is not tried here. Most take a deployed site, a model or a broken browser.
 UNTRIED = {
-    *("UNREADABLE_IN_AUDIT", "ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "BLOCKED", "NO_ANSWER"),
+    # These two notes stay, whatever the owner does.
+    *("GUARDED", "SINGLE_PAGE"),
+    *("ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "NO_ANSWER"),
     *("NEEDS_SCRIPTS_FIRST", "FEW_RENDERED", "LEAK", "NOT_IN_SOURCE", "READER_NOT_RUN"),
     *("CHECK_FAILED", "UNCHECKED", "navigation"),
 }
