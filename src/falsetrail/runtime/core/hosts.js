@@ -3,7 +3,7 @@
 // The page names the place in `src` and `class`. Once that is entered in the record the mark alone
 // counts, so a script that patches one host's text over another's moves the value with it.
 
-import { create, cssString, isText, sheetOf } from "./nodes.js";
+import { create, cssString, isText, sheetOf, write } from "./nodes.js";
 import { enter, isOpen, record, remember } from "./record.js";
 import { setOf } from "./sets.js";
 
@@ -24,15 +24,15 @@ const undrawn = new Map();
 /** @type {CSSStyleSheet} */
 let boxless;
 
-export const hosts = {
-  /** Whether they stay after the touch, with the truth in them: see page_models.js. */
-  stay: false,
-  /**
-   * What a pointer is coming down on.
-   * @type {EventTarget | undefined}
-   */
-  hit: undefined,
-};
+/**
+ * @typedef {object} Hosts
+ * @property {EventTarget} [hit] What a pointer is coming down on.
+ * @property {(host: Element, text: string) => boolean} [keep] Puts the truth in a host that must stay.
+ * @property {boolean} [stay] Whether all must: see page_models.js.
+ */
+
+/** @type {Hosts} */
+export const hosts = {};
 
 /** @type {(host: Element) => State} */
 const stateOf = (host) => {
@@ -49,15 +49,6 @@ const guardOf = (host) =>
 /** @type {(host: Element) => Element} */
 const wordsOf = (host) =>
   host.querySelector("ft-w a") ?? host.querySelector("ft-w") ?? host.appendChild(create("ft-w"));
-
-/**
- * Keeps the text node, which a script may hold.
- * @type {(element: Element, text: string) => void}
- */
-const write = (element, text) => {
-  if (isText(element.firstChild)) element.firstChild.data = text;
-  else element.append(text);
-};
 
 /**
  * Generated content in a closed root is seen and spoken, yet is in no node and no attribute. Its
@@ -114,20 +105,11 @@ export const unwrap = (element, text) => {
   else element.remove();
 };
 
-/** @type {(host: Element, state: State, text: string, stays: boolean) => void} */
-const open = (host, state, text, stays) => {
-  // Only the reveal control that has the focus can be tabbed from. A host without a parent is a
-  // copy that a script has yet to place.
-  if (!stays && host.parentNode && !host.querySelector("[tabindex]")) {
-    undrawn.delete(host);
-    return unwrap(host, text);
-  }
-  const words = wordsOf(host);
-  for (const name of ["href", "lang", "role", "data-ft-role"]) words.removeAttribute(name);
-  host.removeAttribute("data-ft-show");
-  write(guardOf(host), "");
-  write(words, text);
-  undraw(host, state);
+/** @type {(host: Element, state: State, text: string, force?: boolean) => void} */
+const open = (host, state, text, force) => {
+  undrawn.delete(host);
+  if (!force && hosts.keep?.(host, text)) undraw(host, state);
+  else unwrap(host, text);
 };
 
 /**
@@ -170,7 +152,7 @@ export const seeHost = (host, force) => {
   // A host that was in another document has lost its styles.
   const isDrawn = state.entry == entry && state.root?.adoptedStyleSheets.length;
   state.entry = entry;
-  if (force || isOpen(entry)) return open(host, state, entry.text, hosts.stay && !force);
+  if (force || isOpen(entry)) return open(host, state, entry.text, force);
   remember(host);
   if (!entry.waits && !isDrawn && host.isConnected) undrawn.set(host, entry.text);
 };
@@ -183,6 +165,6 @@ export const openDrawn = (host) => {
   const state = states.get(host);
   // What was done to a host outside the page went unseen.
   if (!state?.entry || !isOpen(state.entry) || !host.isConnected) return false;
-  open(host, state, state.entry.text, hosts.stay);
+  open(host, state, state.entry.text);
   return true;
 };

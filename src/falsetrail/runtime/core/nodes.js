@@ -3,11 +3,6 @@
 /** A link inside one of these would be invalid, or would take its clicks. */
 export const CONTROL = "a,button,summary";
 
-/** Our elements would not be drawn in these, or would become part of what a person edits. */
-export const UNDRAWABLE =
-  "script,style,title,textarea,select,datalist,noscript,svg,math," +
-  "[contenteditable]:not([contenteditable=false])";
-
 /** @type {(node: Node | null) => node is Element} */
 export const isElement = (node) => node?.nodeType == 1;
 
@@ -35,3 +30,12 @@ export const sheetOf = (rules) => {
 /** @type {(text: string) => string} */
 export const cssString = (text) =>
   `"${text.replace(/["\\\n\r\f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `)}"`;
+
+/**
+ * Keeps the text node, which a script may hold.
+ * @type {(element: Element, text: string) => void}
+ */
+export const write = (element, text) => {
+  if (isText(element.firstChild)) element.firstChild.data = text;
+  else element.append(text);
+};

@@ -63,7 +63,7 @@ export const find = (source) => {
       end += entry.words.length;
     if (entry.scheme !== undefined && /[?&]/.test(source[start - 1])) {
       // It is in the URL of the fallback page, all of which stands for the link's target.
-      while (start && !/[\s"'(]/.test(source[start - 1])) start--;
+      start = source.slice(0, start).search(/[^\s"'(]*$/);
       end += /^#ft\d+/.exec(source.slice(end))?.[0].length ?? 0;
       text = entry.scheme + text;
     }
@@ -77,6 +77,7 @@ export const find = (source) => {
  * @type {(source: string, all?: boolean) => string}
  */
 export const resolve = (source, all) => {
+  if (!all && !visitor.touched) return source;
   for (const { start, end, text, entry } of find(source).reverse())
     if (all || isOpen(entry)) source = source.slice(0, start) + text + source.slice(end);
   return source;

@@ -148,8 +148,10 @@ const walk = (node, force) => {
     }
     if (node instanceof HTMLTemplateElement) walk(node.content, force);
   }
-  if (node.firstChild)
-    for (const child of [...node.childNodes]) if (child.parentNode) walk(child, force);
+  // Seeing to one child may take the next away.
+  const children = [];
+  for (let child = node.firstChild; child; child = child.nextSibling) children.push(child);
+  for (const child of children) if (child.parentNode) walk(child, force);
 };
 
 /** @type {(records: MutationRecord[], parts: Set<Node>, elements: Set<Element>) => void} */

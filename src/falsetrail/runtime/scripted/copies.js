@@ -3,7 +3,8 @@
 // The site's text node stays where it is, cut short, and ours follow it. So whatever a script does
 // to its node next still works.
 
-import { CONTROL, UNDRAWABLE, create, hostOr, isElement } from "../core/nodes.js";
+import { CONTROL, create, hostOr, isElement } from "../core/nodes.js";
+import { UNDRAWABLE } from "./undrawable.js";
 
 /**
  * @import { Runtime } from "../add_on.js"
@@ -24,6 +25,7 @@ const FIRST_VALUES = 80,
 /** A host's markup, where a script that read it shows it as text. */
 const MARKUP = /<ft-v\b[^>]*><ft-s\b[^>]*>([^<]+)<\/ft-s>.*?<\/ft-v>/gs;
 
+const TO_MEND = '[title*="<ft-v"],[aria-labelledby=""],[aria-describedby=""]';
 const RELATIONS = /** @type {const} */ ([
   ["aria-labelledby", "ariaLabelledByElements"],
   ["aria-describedby", "ariaDescribedByElements"],
@@ -133,31 +135,29 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
     text.replace(MARKUP, (all, mark) =>
       find(mark).length ? mark + find(mark)[0].entry.words : all,
     );
+  /**
+   * Mend what a copy of our markup brings along.
+   * @type {(element: Element) => void}
+   */
+  const mend = (element) => {
+    const title = element.getAttribute("title");
+    if (title?.includes("<ft-v")) element.setAttribute("title", withoutMarkup(title));
+    // A loan of a spoken name leaves an empty attribute, and the copy has it without the loan.
+    for (const [name, relation] of RELATIONS)
+      if (
+        element.getAttribute(name) === "" &&
+        !element[relation]?.length &&
+        find(element.outerHTML).length
+      )
+        element.removeAttribute(name);
+  };
   hooks.change.unshift((parts, elements) => {
-    const inside = parts
-      .filter(isElement)
-      .flatMap((part) => [part, ...part.querySelectorAll(`[title*="<ft-v"]`)]);
-    for (const element of [...elements, ...inside]) {
-      const title = element.getAttribute("title");
-      if (title?.includes("<ft-v")) element.setAttribute("title", withoutMarkup(title));
-    }
-  });
-
-  // A loan of a spoken name leaves an empty attribute, and a copy of the markup has it without the
-  // loan.
-  hooks.change.unshift((parts) => {
-    for (const part of parts.filter(isElement))
-      for (const element of [
-        part,
-        ...part.querySelectorAll(`[aria-labelledby=""],[aria-describedby=""]`),
-      ])
-        for (const [name, relation] of RELATIONS)
-          if (
-            element.getAttribute(name) === "" &&
-            !element[relation]?.length &&
-            find(element.outerHTML).length
-          )
-            element.removeAttribute(name);
+    elements.forEach(mend);
+    // Siblings come by the hundred, and one search of their parent costs less.
+    const around = new Set(
+      parts.filter(isElement).map((part) => (parts.length > 9 && part.parentElement) || part),
+    );
+    for (const part of around) [part, ...part.querySelectorAll(TO_MEND)].forEach(mend);
   });
 
   hooks.copies = {
@@ -173,14 +173,15 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
       run.ours.at(-1)?.after("");
       forget(run);
     },
-    add(node) {
-      if (!node.parentElement?.closest(UNDRAWABLE)) undrawn.add(node);
-    },
+    add: (node) => void undrawn.add(node),
     draw(isAtOnce) {
       for (const node of undrawn) {
         if (most <= 0 && isAtTop && !isAtOnce && !document.hidden) break;
         undrawn.delete(node);
-        const found = node.isConnected && !runs.has(node) ? find(node.data) : [];
+        const found =
+          node.isConnected && !runs.has(node) && !node.parentElement?.closest(UNDRAWABLE)
+            ? find(node.data)
+            : [];
         if (!found.length) continue;
         if (Node.prototype.normalize == normalize) Node.prototype.normalize = normalizeWhole;
         most -= found.length;

@@ -1,6 +1,7 @@
 // Puts stand-ins where true values appear in the page. The core then draws them.
 
-import { UNDRAWABLE, isElement, isText } from "../core/nodes.js";
+import { isElement, isText } from "../core/nodes.js";
+import { UNDRAWABLE, UNDRAWABLE_NAMES } from "../scripted/undrawable.js";
 
 /**
  * @import { Runtime } from "../add_on.js"
@@ -77,7 +78,8 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
         if (parent.localName == "ft-v") return;
         if (parent.hasAttributes()) holdAttributes(parent);
         if (parent.shadowRoot) walk(parent.shadowRoot, isDrawable);
-        if (isDrawable && parent.matches(UNDRAWABLE)) isDrawable = false;
+        if (UNDRAWABLE_NAMES.includes(parent.localName) || parent.hasAttribute("contenteditable"))
+          isDrawable &&= !parent.matches(UNDRAWABLE);
         // Structured data is for machines, so nothing need be drawn in it.
         const data =
           parent.localName == "script" &&
@@ -93,10 +95,12 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
       }
     };
 
-    const gathered = new Set();
+    const gathered = new Set(),
+      drawable = new Map();
     for (let node of parts) {
-      const parent = node.parentElement,
-        isDrawable = !parent?.closest(UNDRAWABLE);
+      const parent = node.parentElement;
+      if (!drawable.has(parent)) drawable.set(parent, !parent?.closest(UNDRAWABLE));
+      const isDrawable = drawable.get(parent);
       if (!isText(node)) walk(node, isDrawable);
       else if (parent?.localName == "script") walk(parent, false);
       else if (isDrawable) {
@@ -129,7 +133,7 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
       if (!found.length || (node.parentElement && !mayChange(node.parentElement))) continue;
       node.data = replaced(node.data, found, "label");
       // It may be the neighbour of what changed.
-      if (!parts.includes(node) && gathered.size) parts.push(node);
+      if (gathered.size) parts.push(node);
     }
   };
 };
