@@ -42,6 +42,7 @@ class Scraper(NamedTuple):
 
 
 _CRAWL4AI = partial(Scraper, packages=("crawl4ai==0.9.5",), script="with_crawl4ai.py")
+_AGENT_TOOL = partial(Scraper, script="with_agent_tools.cjs", needs_browser=True)
 SCRAPERS = {
     "crawl4ai": _CRAWL4AI(("Crawl4AI",), needs_browser=True),
     "crawl4ai-flatten": _CRAWL4AI(
@@ -60,10 +61,21 @@ SCRAPERS = {
     ),
     "markitdown": Scraper(("markitdown",), ("markitdown==0.1.10",), "with_markitdown.py"),
     "readability": Scraper(
-        ("Readability.js",), ("@mozilla/readability@0.6.0", "jsdom@26.1.0"), "with_readability.js"
+        ("Readability.js",), ("@mozilla/readability@0.6.0", "jsdom@26.1.0"), "with_readability.cjs"
     ),
+    **{
+        mode: _AGENT_TOOL((row,), (package,), mode=mode)
+        for row, mode, package in (
+            ("Playwright MCP", "playwright-mcp", "@playwright/mcp@0.0.86"),
+            ("chrome-devtools-mcp", "chrome-devtools-mcp", "chrome-devtools-mcp@1.13.0"),
+            ("agent-browser", "agent-browser", "agent-browser@0.41.2"),
+        )
+    },
 }
 _NO_CALLS_HOME = {
+    "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS": "1",
+    # It starts a daemon, which must not outlive a run that fails.
+    "AGENT_BROWSER_IDLE_TIMEOUT_MS": "60000",
     "ANONYMIZED_TELEMETRY": "false",
     "BROWSER_USE_CLOUD_SYNC": "false",
     "BROWSER_USE_VERSION_CHECK": "false",
@@ -76,7 +88,7 @@ _RUN_SECONDS = 3600
 def installed(scraper: Scraper, environments: Path) -> tuple[str, dict[str, str]]:
     """The program that runs the scraper's script, and the variables that it needs."""
     folder = environments / re.sub(r"[^\w.]+", "-", scraper.packages[0]).strip("-")
-    if scraper.script.endswith(".js"):
+    if scraper.script.endswith(".cjs"):
         found = "node", {"NODE_PATH": str(folder / "node_modules")}
         steps = [["npm", "install", "--silent", "--ignore-scripts", "--prefix", folder]]
     else:
@@ -111,7 +123,7 @@ def serving(folder: Path):
 
 @contextlib.contextmanager
 def chromium(proxy: str, profile: Path):
-    """The address of a fresh browser, so that neither scraper downloads one of its own."""
+    """The address of a fresh browser, so that no scraper downloads one of its own."""
     flags = [
         *("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
         *("--disable-background-networking", "--disable-component-update", LEAN),
