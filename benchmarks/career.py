@@ -19,7 +19,7 @@ import falsetrail
 from falsetrail import plugins
 from falsetrail.bench.datasets.dataset import Profile
 from falsetrail.bench.datasets.opening import open_dataset
-from falsetrail.career.vocabulary import CAREER_CATEGORIES
+from falsetrail.details import CAREER_CATEGORIES
 from falsetrail.formats.registry import open_document
 from falsetrail.markup.page import BLOCK_ELEMENTS
 from falsetrail.reading import SCRAPER_TIERS

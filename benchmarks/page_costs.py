@@ -1,14 +1,11 @@
-"""What protection costs a visitor and an owner: restoring, layout shifts, and `protect` itself.
+"""What protection costs a visitor: restoring, layout shifts, and drawing a long page.
 
 Restoring is in processor time, which a busy machine changes less than it does the clock's.
 """
 
 import argparse
 import contextlib
-import resource
 import shutil
-import subprocess
-import sys
 import threading
 import time
 from functools import partial
@@ -20,14 +17,13 @@ from tempfile import TemporaryDirectory
 from corpus_pages import scored_contacts
 from measuring import CORPUS
 from playwright.sync_api import sync_playwright
-from sites import DETAILS, FLAGS, write_site
 
 import falsetrail
 from falsetrail.browser.finding import installed_browser
 from falsetrail.browser.session import LEAN
 
-PEOPLE, PAGES = 1000, 1000
-_REPEATS = 7
+PEOPLE, NODES = 1000, 5000
+_ROUNDS = range(7)
 _LATE_SECONDS = 0.5
 _ROW = (
     '<tr><td>Person {0}<td><a href="mailto:p{0}@quillby.test">p{0}@quillby.test</a>'
@@ -39,6 +35,9 @@ _SHIFTS = """() => new Promise((done) => {
   observer.observe({ type: "layout-shift", buffered: true });
   done(observer.takeRecords().reduce((sum, shift) => sum + shift.value, 0));
 })"""
+_FIRST_PAINT = """() => new Promise((done) => new PerformanceObserver((list) =>
+  list.getEntriesByName("first-contentful-paint").forEach((paint) => done(paint.startTime)),
+).observe({ type: "paint", buffered: true }))"""
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -47,7 +46,7 @@ class _Files(SimpleHTTPRequestHandler):
 
     def do_GET(self):
         if "/falsetrail/" in self.path:
-            time.sleep(_LATE_SECONDS * (2 if self.path.endswith(".js") else 1))
+            time.sleep(self.server.late * (2 if self.path.endswith(".js") else 1))
         super().do_GET()
 
     def log_message(self, *_):
@@ -55,11 +54,11 @@ class _Files(SimpleHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def _visiting(folder: Path):
+def _visiting(folder: Path, late: float = _LATE_SECONDS):
     """A function that shows a page of the folder, and returns the tab."""
     handler = partial(_Files, directory=folder)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
-        server.handle_error = lambda *_: None
+        server.handle_error, server.late = lambda *_: None, late
         threading.Thread(target=server.serve_forever, daemon=True).start()
         site = f"http://127.0.0.1:{server.server_port}"
         flags = [f"--proxy-server={site}", "--disable-gpu", LEAN]
@@ -77,7 +76,7 @@ def _visiting(folder: Path):
         server.shutdown()
 
 
-def _first_key(tab) -> tuple[float, float]:
+def _first_key(tab, restored: str, count: int) -> tuple[float, float]:
     """Milliseconds of script, and of all the main thread's work up to the next frame."""
     devtools = tab.context.new_cdp_session(tab)
     devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
@@ -93,23 +92,22 @@ def _first_key(tab) -> tuple[float, float]:
     tab.evaluate(_PAINTED)
     times = tuple(1000 * (new - old) for old, new in zip(before, spent(), strict=True))
     devtools.detach()
-    assert tab.locator("a[href^='mailto:p']").count() == PEOPLE
+    assert tab.locator(restored).count() == count
     return times
 
 
-def restoring(folder: Path, earlier: str | None = None) -> None:
+def restoring(folder: Path) -> None:
     rows = "".join(_ROW.format(n, _AREAS[n // 100], n % 100) for n in range(PEOPLE))
     (folder / "staff").mkdir()
     (folder / "staff/index.html").write_text(f"<!doctype html><title>Staff</title><table>{rows}")
     (page,) = falsetrail.protect(folder / "staff", folder / "out", verify=False).documents
     assert [len(page.details[each]) for each in ("email", "phone")] == [PEOPLE, PEOPLE]
     copies = {"original": "staff", "protected": "out"}
-    if earlier:
-        command = [earlier, "protect", folder / "staff", "-o", folder / "earlier", "--no-verify"]
-        subprocess.run(command, capture_output=True, check=True)
-        copies["protected by the earlier release"] = "earlier"
     with _visiting(folder) as show:
-        rounds = [[_first_key(show(f"{c}/")) for c in copies.values()] for _ in range(_REPEATS)]
+        rounds = [
+            [_first_key(show(f"{c}/"), "a[href^='mailto:p']", PEOPLE) for c in copies.values()]
+            for _ in _ROUNDS
+        ]
     for label, runs in zip(copies, zip(*rounds, strict=True), strict=True):
         script, frame = map(median, zip(*runs, strict=True))
         print(
@@ -135,41 +133,37 @@ def shifting(folder: Path) -> None:
     )
 
 
-def protecting(folder: Path, earlier: str) -> None:
-    site = write_site(folder / "site", PAGES)
-
-    def seconds(program, flags) -> tuple[float, float]:
-        before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-        command = [program, "protect", site, "-o", folder / "out", "--no-verify", *flags]
-        subprocess.run(command, capture_output=True)
-        after, wall = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter() - start
-        email = DETAILS["email"].encode()
-        assert sum(email not in p.read_bytes() for p in folder.glob("out/*/page-*.html")) == PAGES
-        shutil.rmtree(folder / "out")
-        return wall, sum(after[:2]) - sum(before[:2])
-
-    ours = Path(sys.executable).with_name("falsetrail")
-    for contacts, flags in {"given": FLAGS, "detected": []}.items():
-        runs = [(seconds(ours, flags), seconds(earlier, flags)) for _ in range(3)]
-        for index, clock in enumerate(("wall", "processor")):
-            new, old = (median(run[side][index] for run in runs) for side in (0, 1))
-            print(
-                f"`protect`, {PAGES:,} pages, contacts {contacts}, {clock} time: "
-                f"{new:.1f} / {old:.1f} s, {new / old:.2f}x"
-            )
+def passages(folder: Path) -> None:
+    """A long page under `--hide all`. Our files are not late for the first screen."""
+    lines = (
+        f"<p>Line {n} of <b>a long</b> page, <i>in five</i> pieces." for n in range(NODES // 5)
+    )
+    (folder / "long").mkdir()
+    (folder / "long/index.html").write_text(f"<!doctype html><title>Long</title>{''.join(lines)}")
+    falsetrail.protect(folder / "long", folder / "out", verify=False, hide="all")
+    assert (folder / "out/index.html").read_text().count("<ft-v ") == NODES
+    with _visiting(folder, late=0) as show:
+        paints = [[show(f"{c}/").evaluate(_FIRST_PAINT) for c in ("out", "long")] for _ in _ROUNDS]
+        keys = [_first_key(show("out/"), "b:text('a long')", NODES // 5) for _ in _ROUNDS]
+    with _visiting(folder) as show:
+        shift = show("out/").evaluate(_SHIFTS)
+    ours, theirs = map(median, zip(*paints, strict=True))
+    script, frame = map(median, zip(*keys, strict=True))
+    print(
+        f"{NODES:,} hidden text nodes: first screen in {ours:.0f} / {theirs:.0f} ms, "
+        f"{ours / theirs:.2f}x; layout shift {shift:.4f}; first key press {script:.0f} ms of "
+        f"script, {frame:.0f} ms with style, layout and paint"
+    )
 
 
 def main() -> None:
+    measures = {each.__name__: each for each in (restoring, shifting, passages)}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="restoring, shifting, protecting")
-    parser.add_argument("--earlier", metavar="PROGRAM", help="the falsetrail to time against")
-    arguments = parser.parse_args()
-    measures = {"restoring": partial(restoring, earlier=arguments.earlier), "shifting": shifting}
-    if arguments.earlier:
-        measures["protecting"] = partial(protecting, earlier=arguments.earlier)
-    if set(arguments.names) - set(measures):
-        parser.error("choose from restoring, shifting and, with --earlier, protecting")
-    for name in arguments.names or measures:
+    parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(measures))
+    names = parser.parse_args().names
+    if set(names) - set(measures):
+        parser.error(f"choose from {', '.join(measures)}")
+    for name in names or measures:
         with TemporaryDirectory() as folder:
             measures[name](Path(folder))
 

@@ -156,6 +156,69 @@ GUESSABLE = Kind(
     "No protection stops a guess: publish an address that is not made of the name.",
 )
 
+# Passages
+
+_MARK_IT = 'put data-falsetrail="hide" on the element around it'
+HIDDEN = Kind("note", "hidden", "These passages are hidden. Search engines lose them too.")
+ALL_HIDDEN = Kind(
+    "note",
+    "remainder",
+    "The pages' addresses, the files' names, the pictures, and the number and order of elements "
+    "stay as they are.",
+)
+PASSAGE_PLAIN = Kind(
+    "failure",
+    "passage",
+    "Scrapers get a passage that is to be hidden.",
+    "Protect the original with the same --hide and settings, and deploy the copy.",
+)
+PASSAGE_READ = Kind(
+    "warning",
+    "passage",
+    "A script of the site shows a hidden passage, so scrapers that run scripts get it.",
+    "Take it out of that script, or write it in the page's HTML only.",
+)
+FRAMEWORK_TEXT = Kind(
+    "warning",
+    "framework",
+    "A framework draws this page. Passages are hidden in its HTML, but its scripts and data still "
+    "hold them, and scrapers that run scripts get them.",
+    "Put what must stay hidden on a page, or in a part of one, that the framework does not draw.",
+)
+TEXT_LEFT = Kind(
+    "warning",
+    "text left",
+    "Text in {place} cannot be hidden, and stays plain.",
+    "If it tells nothing about you, accept this finding.",
+)
+REMAINDER = Kind(
+    "warning",
+    "remainder",
+    "Scrapers can still read {what} in {place}.",
+    "Rename it or take it out there. If you can live with it, accept this finding.",
+)
+CAREER_IN_DOCUMENT = Kind(
+    "warning",
+    "remainder",
+    "This document states what you hide on your pages, and scrapers can read it.",
+    "Link to it from a page and let falsetrail guard it, or do not publish it.",
+)
+CAREER_NOT_FOUND = Kind(
+    "warning",
+    "not found",
+    "No {label} was found, so none is hidden.",
+    f"If a page states one, {_MARK_IT}, or give it with --also {{category}}=VALUE",
+)
+SELECTOR_UNMATCHED = Kind(
+    "warning", "unmatched", "A selector under hide_elements matches nothing.", UNMATCHED.remedy
+)
+CAREER_PLAIN = Kind(
+    "warning",
+    "career",
+    "Your career is still plain text: only contact details are hidden.",
+    "Hide it too with --hide career. Search engines then lose it as well.",
+)
+
 # Pages that need the owner's decision
 
 LEGAL_NOTICE = Kind(

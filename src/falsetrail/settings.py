@@ -10,7 +10,14 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 from urllib.parse import quote, unquote
 
-from falsetrail.details import Category, Details, category_of, contains, parse_category
+from falsetrail.details import (
+    CAREER_CATEGORIES,
+    Category,
+    Details,
+    category_of,
+    contains,
+    parse_category,
+)
 from falsetrail.details.spelling import identity
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
@@ -19,11 +26,11 @@ FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
 _KEYS = (
     "format also details keep public only accept exclude decoys seed site_url words values "
-    "scripts_first documents guard json"
+    "hide hide_elements scripts_first documents guard json"
 ).split()
 DocumentsMode = Literal["guarded", "in-place"]
-#: What visitors may read in a value's place. Each but the last has translations.
-WORD_KEYS = ("email", "phone", "address", "link", "show", "help", "back", "otherwise")
+#: What visitors may read in a value's place. All but the last two have translations.
+WORD_KEYS = tuple("email phone address link show help back passage otherwise title".split())
 _SITE_URL = re.compile(r"(?=.)(https?://[^\s/?#]+)?((?:/[^?#]*)?)", re.IGNORECASE)
 _EMAIL = re.compile(r"[^\s@<>,;]+@[^\s@<>,;]+")
 
@@ -90,6 +97,14 @@ class Settings:
 
     def with_documents(self, mode: object) -> "Settings":
         return replace(self, documents=parse_documents(mode) or self.documents)
+
+    #: "all", or the career categories whose passages are hidden.
+    hide: tuple[str, ...] = ()
+    #: CSS selectors of elements whose text is hidden.
+    hide_elements: tuple[str, ...] = ()
+
+    def with_hide(self, hide: str | Iterable[str] | None) -> "Settings":
+        return self if hide is None else replace(self, hide=_hide(hide))
 
     def with_site_url(self, url: str | None) -> "Settings":
         return replace(self, site_url=_site_url(url)) if url else self
@@ -205,11 +220,25 @@ def _settings(table: dict[str, Any], path: Path) -> Settings:
         tuple(map(_acceptance, _entries(table, "accept", ("file", "finding", "why")))),
         _site_url(table["site_url"]) if "site_url" in table else "",
         _words(table.get("words", {})),
+        hide=_hide(table.get("hide", [])),
+        hide_elements=_selectors("hide_elements", table.get("hide_elements", [])),
         scripts_first=_strings("scripts_first", table.get("scripts_first", [])),
         guard=_strings("guard", table.get("guard", [])),
         json=_strings("json", table.get("json", [])),
     ).with_documents(table.get("documents"))
     return _with_values(settings, table.get("values", {}))
+
+
+def _hide(listed: object) -> tuple[str, ...]:
+    words = " ".join(_strings("hide", listed)).lower().replace(",", " ").split()
+    for word in set(words) - {"all", "career", *CAREER_CATEGORIES}:
+        raise FalsetrailError(
+            f"cannot hide {word!r}; choose career, all, or some of {', '.join(CAREER_CATEGORIES)}. "
+            "Contact details are hidden in any case, and a name goes with all"
+        )
+    if "all" in words:
+        return ("all",)
+    return tuple(each for each in CAREER_CATEGORIES if each in words or "career" in words)
 
 
 def _site_url(url: object) -> str:

@@ -44,6 +44,11 @@ _NEXT_FRAMES = """() => new Promise((done) => {
 })"""
 #: A page that polls, or is always in motion, is taken as it is after these.
 _MOST_ROUNDS, _REQUEST_SECONDS = 12, 5
+_BLANK_PICTURE = Reply(
+    200,
+    {"Content-Type": "image/svg+xml"},
+    b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>',
+)
 _DRAWING_REQUESTS = ("fetch", "xhr", "script", "stylesheet")
 
 
@@ -146,6 +151,8 @@ class Tab:
         patterns = [{"urlPattern": "*"} if self._deployed else {"resourceType": "Document"}]
         if self._site.netloc:
             patterns.append({"urlPattern": f"{self._site.geturl()}*"})
+        if not self.has_remote_scripts:
+            patterns.append({"urlPattern": "https://*", "resourceType": "Image"})
         await self.send("Fetch.enable", patterns=patterns)
 
     async def show(self, document: Document, conditions: Conditions) -> None:
@@ -253,6 +260,9 @@ class Tab:
         # A site names its own files by its public address too.
         if not reply and self._site.netloc and url.startswith(self._site.geturl()):
             reply = self._server.showings[self._host].reply(url)
+        # People get a remote picture, and not the description that stands for a blocked one.
+        if not reply and event["resourceType"] == "Image" and not self.has_remote_scripts:
+            reply = _BLANK_PICTURE if url.startswith("https:") else None
         with contextlib.suppress(Error):  # The page may have gone.
             if reply is None:
                 await self.send("Fetch.continueRequest", requestId=event["requestId"])

@@ -1,12 +1,11 @@
-"""The names of the employers, schools and jobs in a passage, and their other mentions."""
+"""The names of the employers, schools and jobs in a passage."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from falsetrail.career.sentences import has_degree
 from falsetrail.career.vocabulary import folded, vocabulary
-from falsetrail.details import Span
 
 _WORD = r"(?:St\.|[^\W\d_a-z](?:[\w'’&-]*\w)?)"
 _JOINT = r"(?:of|for|the|&|de|del|der|des|di|do|da|du|la|für|van|zu|delle)"
@@ -63,6 +62,20 @@ def jobs_in(text: str) -> Iterator[str]:
                 yield from (match[2].lower(), match[2].capitalize(), match[2])
 
 
+def other_career(text: str) -> str:
+    """Return the text with another job for each job, and another word for each proper name."""
+
+    def other(match: re.Match[str]) -> str:
+        word, words = match[0], vocabulary()
+        if words.jobs.fullmatch(folded(word)):
+            job = "engineer" if folded(word) == "architect" else "architect"
+            return job.capitalize() if word[0].isupper() else job
+        is_proper = word[0].isupper() and own_part(folded(word)) and not has_degree(word)
+        return "Velmorthorpe" if is_proper else word
+
+    return re.sub(r"[^\W\d_]{3,}", other, text)
+
+
 def _trimmed(name: str) -> str:
     words = re.sub(r"\A(?:The|At|In|From|Since)\s+|['’]s\Z", "", name).strip(" .").split()
     while words and vocabulary().months.fullmatch(folded(words[-1]).rstrip(".")):
@@ -71,7 +84,7 @@ def _trimmed(name: str) -> str:
 
 
 def _is_distinct(name: str) -> bool:
-    return len(name) >= _SHORTEST and bool(_own_part(folded(name)))
+    return len(name) >= _SHORTEST and bool(own_part(folded(name)))
 
 
 def _is_of_a_kind(name: str) -> bool:
@@ -79,35 +92,7 @@ def _is_of_a_kind(name: str) -> bool:
     return bool(words.schools.search(plain) or words.employers.search(plain))
 
 
-def _own_part(plain: str) -> str:
+def own_part(plain: str) -> str:
+    """Return the letters that set a folded name apart: "velmor" of "university of velmor"."""
     words = vocabulary()
     return _FILLER.sub("", words.schools.sub("", words.employers.sub("", plain)))
-
-
-class Mentions:
-    """Finds whole mentions of some names. One in a URL, a path or a file's name is none."""
-
-    def __init__(self, names: Collection[str]) -> None:
-        self._by_first_word: dict[str, list[re.Pattern[str]]] = {}
-        for name in sorted(names, key=len, reverse=True):
-            if first := re.search(r"\w+", name):
-                rest = r"\s+".join(map(re.escape, name[first.start() :].split()))
-                # One word alone may be an ordinary word in lower case, as "Shell" is.
-                flags = re.IGNORECASE if " " in name else re.NOFLAG
-                pattern = re.compile(rf"(?:{rest}|{rest.replace('&', '&amp;')})", flags)
-                self._by_first_word.setdefault(first[0].lower(), []).append(pattern)
-
-    def find(self, text: str) -> Iterator[Span]:
-        """Yield them in order."""
-        done = 0
-        for word in re.finditer(r"\w+", text) if self._by_first_word else ():
-            start = word.start()
-            for pattern in self._by_first_word.get(word[0].lower(), ()) if start >= done else ():
-                if (match := pattern.match(text, start)) and _is_whole(text, *match.span()):
-                    yield Span(start, done := match.end())
-                    break
-
-
-def _is_whole(text: str, start: int, end: int) -> bool:
-    in_a_path = re.search(r"[\w/][/.@=#]\Z|[\"'(]/\Z", text[max(start - 2, 0) : start])
-    return not in_a_path and not re.match(r"\w|[./@][a-z]", text[end : end + 2])

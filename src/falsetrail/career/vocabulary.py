@@ -10,7 +10,6 @@ from falsetrail.details import Category, parse_category
 from falsetrail.details.spelling import CJK, without_accents
 
 Pattern = re.Pattern[str]
-CAREER_CATEGORIES: tuple[Category, ...] = ("work", "education", "affiliation", "occupation")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ def audit(
     fail_on_leak: Annotated[
         bool, typer.Option("--fail-on-leak", help="Exit 1 if scrapers get a contact detail.")
     ] = False,
+    hide: options.Hide = None,
     report: options.Report = None,
     detail: options.Detail = None,
     also: options.Also = None,
@@ -41,15 +42,16 @@ def audit(
                 targets,
                 details=details,
                 also=added,
+                hide=hide,
                 config=config,
                 model=chosen,
                 remote_assets=remote_assets,
                 evidence=report is not None,
                 progress=progress,
             )
-        given = {"--detail": detail, "--also": also, "--config": config}
+        given = {"--detail": detail, "--also": also, "--config": config, "--hide": hide}
         steps, unfixed = next_steps.after_audit(
-            result, targets, given, details=details, also=added, config=config
+            result, targets, given, details=details, also=added, config=config, hide=hide
         )
         if not steps and (result.leaks or result.leaks_elsewhere):
             steps = [next_steps.again()]

@@ -28,7 +28,7 @@ from falsetrail.site.output import check_target
 #: An option's value, or its values; True for a flag; None where it was not given.
 Options = Mapping[str, object]
 #: The failures that a fresh copy would not have.
-CURED_BY_PROTECTING = ("unprotected", "unchanged", "twin test", "missing", "stale")
+CURED_BY_PROTECTING = ("unprotected", "unchanged", "twin test", "missing", "stale", "passage")
 _BEYOND = "Protecting will not stop this leak."
 
 
@@ -66,7 +66,8 @@ def after_audit(
 ) -> tuple[list[Step], list[Finding]]:
     """The next steps, and the leaks that `protect` cannot fix, as a trial run of it finds them."""
     steps, unfixed, taken = list[Step](), list[Finding](), list[Path]()
-    for target in targets if result.leaks else ():
+    has_passages = any(each.is_failure and each.name == "passage" for each in result.findings)
+    for target in targets if result.leaks or has_passages else ():
         kind = None if is_url(target) else all_formats().get(format_named_by(target) or "")
         if is_url(target):
             steps.append(
@@ -78,7 +79,7 @@ def after_audit(
             level = "reveal" if kind and kind.limit("invisible") else None
             helps, left = _trial(result, Path(target), level=level or "invisible", **arguments)
             unfixed += left
-            if helps:
+            if helps or has_passages:
                 taken.append(_output(target, [], taken))
                 command = protect_command(target, taken[-1:], {"--level": level, **options})
                 steps.append(Step(command=command))

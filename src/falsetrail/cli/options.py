@@ -37,6 +37,9 @@ Documents = Annotated[
     str | None,
     option("guarded|in-place", "guarded, the default, keeps a site's originals for visitors."),
 ]
+Hide = Annotated[
+    str | None, option("career|all|LIST", "Hide passages too. Search engines lose them.", "--hide")
+]
 SiteUrl = Annotated[
     str | None, option("URL", "Where the site is served; 404 pages need it.", "--site-url")
 ]

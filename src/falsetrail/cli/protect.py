@@ -19,6 +19,7 @@ def protect(
         bool, typer.Option("--no-prompt", help="Add no hidden prompt, and so no false text.")
     ] = False,
     no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify the copy.")] = False,
+    hide: options.Hide = None,
     report: options.Report = None,
     detail: options.Detail = None,
     also: options.Also = None,
@@ -68,6 +69,7 @@ def protect(
                 progress=progress,
                 site_url=site_url,
                 also=added,
+                hide=hide,
                 thorough=thorough,
                 documents=parse_documents(documents),
             )

@@ -11,6 +11,7 @@ from falsetrail.cli import options
 def verify(
     original: Annotated[Path, typer.Argument(metavar="ORIGINAL", show_default=False)],
     protected: Annotated[Path, typer.Argument(metavar="PROTECTED", show_default=False)],
+    hide: options.Hide = None,
     report: options.Report = None,
     fields: options.Fields = "contact",
     level: options.LevelName = "invisible",
@@ -55,6 +56,7 @@ def verify(
                 evidence=report is not None,
                 progress=progress,
                 also=added,
+                hide=hide,
                 site_url=site_url,
                 thorough=thorough,
             )
@@ -67,6 +69,7 @@ def verify(
             **next_steps.options_of_copy(result, folder),
             "--detail": detail,
             "--also": also,
+            "--hide": hide,
             "--config": config,
             "--site-url": site_url,
             "--fields": fields != "contact" and fields,

@@ -1,6 +1,7 @@
 """The eight categories, a person's details, and when two spellings are the same value."""
 
 from falsetrail.details.categories import (
+    CAREER_CATEGORIES,
     CATEGORIES,
     CONTACT_CATEGORIES,
     LABELS,
@@ -15,6 +16,7 @@ from falsetrail.details.locating import Sought, contains, locate, locate_all, sa
 from falsetrail.details.spelling import Match, Span, merge
 
 __all__ = [
+    "CAREER_CATEGORIES",
     "CATEGORIES",
     "CONTACT_CATEGORIES",
     "LABELS",

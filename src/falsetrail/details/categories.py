@@ -10,6 +10,7 @@ Category = Literal[
 ]
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 CONTACT_CATEGORIES: tuple[Category, ...] = ("email", "phone", "address")
+CAREER_CATEGORIES: tuple[Category, ...] = ("work", "education", "affiliation", "occupation")
 
 #: A person's values by category, the main one first. A category without a value is left out.
 Details = Mapping[Category, Sequence[str]]

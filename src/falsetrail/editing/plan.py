@@ -6,6 +6,7 @@ from typing import Literal, get_args
 
 from falsetrail.details import Category, Details
 from falsetrail.details.spelling import identity
+from falsetrail.editing.hiding import Hiding
 from falsetrail.errors import FalsetrailError
 from falsetrail.settings import Public
 
@@ -26,6 +27,8 @@ class Rules:
     _given: frozenset[tuple[Category, str]] | None = None
     #: The `[[public]]` entries of the settings that name elements of this document.
     public: tuple[Public, ...] = ()
+    #: The passages that are hidden beside the values.
+    _hiding: Hiding = field(default_factory=Hiding)
 
     def is_given(self, category: Category, value: str) -> bool:
         """Return whether the owner named this value. It is then protected even in a command."""

@@ -11,6 +11,7 @@ from urllib.parse import unquote
 from falsetrail.details import LABELS, Category, Details, Span, locate_all
 from falsetrail.details.locating import indexed
 from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
+from falsetrail.editing.hiding import joined
 from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.escapes import undo_escapes
 
@@ -20,6 +21,8 @@ _ESCAPE = re.compile(
 )
 _TAG = re.compile(r"(</?[a-zA-Z][^<>@]*>|</?[a-zA-Z][\w:-]*\s[^<>]*>|<!--[^<>]*>)")
 _BLOCK_TAG = re.compile(r"</?(?!(?:span|code|kbd|b|i|em|strong|var)\b)[a-zA-Z][^<>]*>")
+#: It counts as a space, and no text has it.
+_FOR_A_TAG = "\x1f"
 _SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
 JSON_STRING = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"?(\s*:)?', re.DOTALL)
@@ -161,4 +164,18 @@ def remove_from_json(source: str, details: Details, stand_in: StandIn = neutral_
         if holds_one and not match[2] and not _JSON_IDENTIFIER.fullmatch(key):
             edits.append(Edit(*match.span(1), cleared_field(match[1], details, escaped)))
         key = match[1] if match[2] else ""
+    return splice(source, edits)
+
+
+def remove_passages(source: str, find: Callable[[str], Iterable[Span]], phrase: str) -> str:
+    """Put the phrase in the place of what `find` gives, behind escapes. Tags stay."""
+    once = _Layer(source, _ESCAPE, _undo)
+    twice = _Layer(once.text, _ESCAPE, _undo)
+    bare = _Layer(twice.text, _TAG, lambda _: _FOR_A_TAG)
+    text, edits = bare.text.replace(_FOR_A_TAG, " "), []
+    for start, end in joined(find(text), text):
+        parts = re.compile(rf"\S(?:[^{_FOR_A_TAG}]*\S)?").finditer(bare.text, start, end)
+        for index, part in enumerate(parts):
+            span = once.source_of(twice.source_of(bare.source_of(Span(*part.span()))))
+            edits.append(Edit(*span, "" if index else phrase))
     return splice(source, edits)

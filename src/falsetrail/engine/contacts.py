@@ -7,18 +7,21 @@ from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
 
+from falsetrail.career.mentions import Mentions
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details, Sought, locate_all, merge
 from falsetrail.details.locating import indexed
 from falsetrail.details.spelling import identity
 from falsetrail.document import Document
 from falsetrail.editing.page_scripts import PageScripts
 from falsetrail.editing.plan import Rules
+from falsetrail.engine.hidden_text import HiddenText, hider_of
 from falsetrail.engine.memory import Memory, Step
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats.detection import Detection, survey
+from falsetrail.formats.passages import Stated
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.registry import format_of, is_our_file
-from falsetrail.settings import Settings, matches_path, names_value
+from falsetrail.settings import Public, Settings, matches_path, names_value
 from falsetrail.site.files import Site
 from falsetrail.site.loaded_files import runner_of
 
@@ -32,6 +35,7 @@ class _Surveyed(NamedTuple):
     found: Detection | None = None
     is_supporting: bool = False
     scripts: PageScripts | None = None
+    stated: Stated | None = None
 
 
 class KnownDetails:
@@ -46,6 +50,7 @@ class KnownDetails:
         self.given = _filtered(merge(settings.details, settings.also), lambda c, _: c in categories)
         #: Of each page that has some. They are read with its contacts, to parse it only once.
         self.scripts: dict[str, PageScripts] = {}
+        self.passages = HiddenText(settings)
         self._given_keys = frozenset(_keys(self.given))
         self._contacts: dict[_Key, str] = {}
         self._sought: Sought | None = None
@@ -77,15 +82,19 @@ class KnownDetails:
 
     def learn(self, site: Site, processes: int = 1, memory: Memory | None = None) -> None:
         """Detect the contacts of every file."""
-        options = (self.categories, self.settings.only)
-        work, facts = partial(_survey_file, site, *options), partial(_survey_facts, site, options)
+        settings = self.settings
+        hiding = settings.hide, settings.hide_elements, settings.public, self.passages.given
+        options = (self.categories, settings.only, hiding)
+        work, facts = partial(_survey_file, site, self), partial(_survey_facts, site, options)
         step = Step("survey", work, _Surveyed, [site.assets], facts)
         surveys = (memory or Memory()).run(step, readable_names(site, self.settings), processes)
         supporting, doubted = list[str](), set[_Key]()
-        for name, digest, found, is_supporting, scripts in surveys:
+        for name, digest, found, is_supporting, scripts, stated in surveys:
             if found is None:
                 continue
             self._learnt[name] = (digest, found)
+            if stated:
+                self.passages.add(stated)
             if scripts:
                 self.scripts[name] = scripts
             if is_supporting:
@@ -105,7 +114,8 @@ class KnownDetails:
         """Return all that was learnt and bears on this file, as text for a cache's key."""
         if self._sought_digest is None or self._sought_digest[0] is not self.sought:
             self._sought_digest = self.sought, sha256(ascii(self.sought).encode()).hexdigest()
-        return ascii((self._sought_digest[1], self._learnt.get(name), self._drawn.get(name)))
+        own = self._learnt.get(name), self._drawn.get(name), self.passages.facts
+        return ascii((self._sought_digest[1], *own))
 
     def detection(self, document: Document) -> Detection:
         digest, found = self._learnt.get(document.name, (None, None))
@@ -134,12 +144,26 @@ class KnownDetails:
 
     def rules(self, name: str) -> Rules:
         """Return the owner's rules for the file of this name."""
-        public = tuple(
+        return Rules(self._given_keys, self._public_elements(name), self.passages.hiding(name))
+
+    def stated_in(self, document: Document) -> Stated | None:
+        """Return what a page's own passages teach, whatever was learnt from other pages."""
+        hiding = self.passages.before_learning(document.name)
+        rules = Rules(self._given_keys, self._public_elements(document.name), hiding)
+        hider = hider_of(document, rules)
+        return hider.stated(document, Mentions(self.passages.given)) if hider else None
+
+    def has_passages(self, document: Document) -> bool:
+        """Return whether protecting the document would take a passage out of it."""
+        hider = hider_of(document, self.rules(document.name))
+        return bool(hider and hider.has_passages(document))
+
+    def _public_elements(self, name: str) -> tuple[Public, ...]:
+        return tuple(
             each
             for each in self.settings.public
             if each.elements and (not each.pages or matches_path(name, each.pages))
         )
-        return Rules(self._given_keys, public)
 
     def format_of(self, document: Document) -> FileFormat:
         """Return the document's format, set to follow the owner's rules for it."""
@@ -201,17 +225,16 @@ def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
                 yield document
 
 
-def _survey_file(
-    site: Site, categories: Collection[Category], only: Collection[str], name: str
-) -> _Surveyed:
+def _survey_file(site: Site, known: KnownDetails, name: str) -> _Surveyed:
     with suppress(FalsetrailError):
         if document := site.open(name):
-            found = survey(document, categories, only)
+            found = survey(document, known.categories, known.settings.only)
             is_supporting = format_of(format_of(document).as_published(document)).is_supporting
             scripts = (
                 runner_of(document).scripts(document) if name in site.loading.by_page else None
             )
-            return _Surveyed(name, zlib.crc32(document.data), found, is_supporting, scripts)
+            digest, stated = zlib.crc32(document.data), known.stated_in(document)
+            return _Surveyed(name, digest, found, is_supporting, scripts, stated)
     return _Surveyed(name)
 
 

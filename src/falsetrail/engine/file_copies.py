@@ -96,8 +96,9 @@ class Job:
         """Documents without details may need our files too, once others are protected."""
         if not any(map(is_our_file, total.assets)):
             return
+        known = self.protector.known
         for name in (each.path for each in total.documents if not each.details):
-            if document := self.site.open(name):
+            if (document := self.site.open(name)) and not known.has_passages(document):
                 document = without_way(format_of(document).as_published(document))
                 with suppress(FalsetrailError):
                     if ready := self.protector.beside_protected(document):
@@ -123,7 +124,7 @@ class Job:
             left = left_unlinked(name, self.protector.hidden(details))
             outcome.documents.append(ProtectedDocument(name, _listed(details), {}, left))
             told += chain(*details.values())
-        elif details:
+        elif details or self.protector.known.has_passages(document):
             copy = self._defend(document, details, outcome)
             told += (each.value for each in outcome.documents[-1].left)
             told += chain(*outcome.documents[-1].decoys.values())
@@ -141,9 +142,9 @@ class Job:
             self.guarded.offers[name],
             matches_path(name, self.protector.settings.guard),
         )
-        data, cause = public_copy(
-            document, hide, offer, "the settings list it under guard" * is_named
-        )
+        cause = "the settings list it under guard" * is_named
+        cause = cause or self.protector.known.passages.cause(document)
+        data, cause = public_copy(document, hide, offer, cause)
         outcome.documents.append(ProtectedDocument(name, _listed(hide), {}))
         told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
         outcome.ledger.findings.append(told.found(name, cause=cause))

@@ -156,7 +156,8 @@ def to_cut_out(protector: Protector, document: Document, details: Details) -> De
 def _holds(protector: Protector, site: Site, name: str) -> bool:
     with suppress(FalsetrailError):
         if document := site.open(name):
-            return bool(to_cut_out(protector, document, protector.find(document)))
+            contacts = to_cut_out(protector, document, protector.find(document))
+            return bool(contacts or protector.known.passages.cause(document))
     return False
 
 

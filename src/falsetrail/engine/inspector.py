@@ -17,6 +17,7 @@ from falsetrail.engine.contacts import KnownDetails
 from falsetrail.engine.sweep import Sweep, spelt_in_anchors
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import in_text
+from falsetrail.formats.passages import FILE_NAME
 from falsetrail.formats.registry import format_of
 from falsetrail.limits import MAX_FILE_BYTES, MB
 from falsetrail.site import containers
@@ -75,6 +76,8 @@ class Inspector:
         """For all that a published document holds, beside the values `told` of already."""
         found = self.document(published)
         found.add(self._sweep.document(original, published, details, told))
+        rules = self.known.rules(original.name)
+        found.findings += self.known.passages.review(original, published, rules)
         found.findings += spelt_in_anchors(published, details)
         return found
 
@@ -84,6 +87,9 @@ class Inspector:
         matches = locate_all(parts, self.known.sought, whole=True)
         for category, values in self.known.unless_public(name, values_of(matches)).items():
             yield from (Leftover(name, category, v, "a file's name", None, remedy) for v in values)
+
+    def hidden_in_name(self, name: str) -> Iterator[Finding]:
+        return self.known.passages.remainders(name, FILE_NAME, name)
 
     def _search(self, found: Inspection, name: str, parts: Iterable[Part], place: str) -> None:
         for part in parts:
@@ -96,6 +102,7 @@ class Inspector:
             for category, values in self.known.unless_public(name, held).items():
                 found.left += (Leftover(name, category, v, where, None, remedy) for v in values)
             found.possible += self._unknown(name, part, where)
+            found.findings += self.known.passages.remainders(name, where, part.text)
             if not part.unread:
                 told = [each.value for each in found.left] + [each.value for each in found.possible]
                 for each in self._sweep.text(name, part.text, told):

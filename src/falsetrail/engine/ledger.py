@@ -101,6 +101,7 @@ class Ledger:
             *map(_about_left_out, self.left_out),
             *map(_about_possible, self.possible),
             *_about_unread(self.unread),
+            *known.passages.closing(),
         ]
         settled = tuple(dict.fromkeys(map(known.settings.with_acceptance, findings)))
         dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}

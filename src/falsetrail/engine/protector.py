@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 
-from falsetrail.details import CONTACT_CATEGORIES, Details, parse_fields
+from falsetrail.details import CONTACT_CATEGORIES, Details, merge, parse_fields
 from falsetrail.details.locating import narrowed
 from falsetrail.document import Document
 from falsetrail.editing.plan import Level, Plan, parse_level
@@ -37,6 +37,8 @@ class Protector:
         self.fields = parse_fields(fields)
         self.prompt = prompt
         self.known = KnownDetails(settings, self.fields)
+        given = (c for c, values in merge(settings.details, settings.also).items() if values)
+        self.known.passages.expected = {*self.fields, *given}
 
     def __repr__(self) -> str:
         """All that bears on a result beside the documents. Caches use it in their keys."""

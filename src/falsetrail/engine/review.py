@@ -24,6 +24,7 @@ def review(site: Site, known: KnownDetails, copy: Path | None = None) -> Account
     published = replace(site, root=copy) if copy else site
     for name in readable_names(site, known.settings):
         ledger.left += inspector.name(name)
+        ledger.findings += inspector.hidden_in_name(name)
         if is_true_copy(published.root, name):
             continue
         # A file that is bad or missing is reported by whoever reads it for its own sake.

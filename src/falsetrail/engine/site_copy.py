@@ -92,6 +92,7 @@ def _close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome)
         total.ledger.note(name, inspector.file(stage, name))
     for name in readable_names(site, known.settings):
         total.ledger.left += inspector.name(name)
+        total.ledger.findings += inspector.hidden_in_name(name)
     left: dict[str, list[Leftover]] = {}
     for each in dict.fromkeys(
         [*(left for d in total.documents for left in d.left), *total.ledger.left]

@@ -1,7 +1,7 @@
 """What can scrapers take from these files?"""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -43,6 +43,7 @@ def audit(
     evidence: bool = False,
     progress: Progress = quiet,
     also: GivenDetails | None = None,
+    hide: str | Collection[str] | None = None,
 ) -> AuditResult:
     """Find out what scrapers get from files, folders or deployed pages.
 
@@ -58,6 +59,8 @@ def audit(
         evidence: Whether to keep each reader's text and a picture, for a report.
         progress: Called with a line that says what is being worked on.
         also: More true details, in the same form. They add to those that are detected.
+        hide: "career", "all", or some of "work", "education", "affiliation" and "occupation":
+            the passages that scrapers should not get. Each that they do get is a finding.
 
     Returns:
         What each reader got from each document. A bad file inside a folder is listed in `errors`.
@@ -76,6 +79,7 @@ def audit(
     with Browser(remote_assets=remote_assets) as browser:
         for target in (os.fspath(each) for each in targets):
             settings = settle(config, None if is_url(target) else Path(target), details, also)
+            settings = settings.with_hide(hide)
             known = KnownDetails(settings, CATEGORIES)
             auditor = _Auditor(settings, known, browser, loaded, evidence, progress, accounts)
             documents += (auditor.url if is_url(target) else auditor.path)(target, errors)
@@ -117,6 +121,8 @@ class _Auditor:
         documents = []
         for url, document in fetch_page(target, errors):
             documents.append(document)
+            if stated := self.known.stated_in(document):
+                self.known.passages.add(stated)
             if audited := self._document(document, url, url == target):
                 self.known.add(audited.details)
                 yield audited

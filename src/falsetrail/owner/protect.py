@@ -43,6 +43,7 @@ def protect(
     site_url: str | None = None,
     also: GivenDetails | None = None,
     thorough: bool = False,
+    hide: str | Collection[str] | None = None,
     documents: DocumentsMode | None = None,
 ) -> ProtectResult:
     """Write a protected copy of a file or a site, and verify it.
@@ -75,6 +76,8 @@ def protect(
         documents: For the PDF, Word, vCard and calendar files of a site. "guarded" publishes a copy
             without the values, and leads visitors to the original. "in-place" edits the file
             itself, as for one that is named alone. By default, as the settings say, or "guarded".
+        hide: "career", "all", or some of "work", "education", "affiliation" and "occupation":
+            the passages that are hidden beside the contact details.
 
     Returns:
         What was protected, and the verdict. A bad file inside a folder is copied as it is, and
@@ -91,7 +94,7 @@ def protect(
         ['jo@example.org']
     """
     source, target = Path(path), Path(output)
-    settings = settle(config, source, details, also).with_site_url(site_url)
+    settings = settle(config, source, details, also).with_site_url(site_url).with_hide(hide)
     settings = settings.with_documents(documents)
     protector = Protector(settings, fields, level, prompt)
     site, loaded = open_site(source, [settings.source]), as_model(model)

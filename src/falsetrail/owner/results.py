@@ -262,7 +262,7 @@ class VerifyResult:
     def all_findings(self) -> list[Finding]:
         found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
         found = _causes(_without_repeats(found, self.account.findings))
-        has_details = any(each.details for each in self.documents)
+        has_details = any(each.details or each.checks for each in self.documents)
         return found if has_details or any(f.is_failure for f in found) else [*found, _NO_DETAILS]
 
     @property
@@ -306,7 +306,9 @@ class ProtectResult:
             *(catalogue.NOTICE.found(notice=notice) for notice in self.notices),
         ]
         if self.verification is None:
-            return [*found, _UNVERIFIED if any(d.details for d in self.documents) else _NO_DETAILS]
+            hides = any(each.name == catalogue.HIDDEN.name for each in found)
+            is_changed = hides or any(each.details for each in self.documents)
+            return [*found, _UNVERIFIED if is_changed else _NO_DETAILS]
         errors = [e for e in self.verification.errors if not any(e in told for told in self.errors)]
         later = replace(self.verification, errors=tuple(errors)).all_findings
         return _without_repeats(found, later)

@@ -42,6 +42,7 @@ def verify(
     also: GivenDetails | None = None,
     site_url: str | None = None,
     thorough: bool = False,
+    hide: str | Collection[str] | None = None,
 ) -> VerifyResult:
     """Check that a protected copy is the same for people, and gives scrapers nothing.
 
@@ -62,6 +63,8 @@ def verify(
         also: More true details, in the same form. They add to those that are detected.
         site_url: Where the site is served, such as "https://example.org/blog/".
         thorough: Whether to open every page in the browser, and not one of each layout.
+        hide: "career", "all", or some of "work", "education", "affiliation" and "occupation":
+            the passages that are hidden beside the contact details.
 
     Returns:
         The checks of each changed file, and the verdict.
@@ -78,7 +81,7 @@ def verify(
         False
     """
     source, copy = Path(original), Path(protected)
-    settings = settle(config, source, details, also).with_site_url(site_url)
+    settings = settle(config, source, details, also).with_site_url(site_url).with_hide(hide)
     protector = Protector(settings, fields, level)
     site = open_site(source, [settings.source])
     if not copy.exists():

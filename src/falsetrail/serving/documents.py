@@ -46,7 +46,9 @@ class Documents:
                 document = load_document(own_name, body)
                 found = self._protector.known.unless_public(name, self._protector.find(document))
                 hide = self._protector.hidden(found)
-                return Edited(public_copy(document, hide, offer).data) if hide else Edited()
+                if not (cause := self._protector.known.passages.cause(document)) and not hide:
+                    return Edited()
+                return Edited(public_copy(document, hide, offer, cause).data)
             except FalsetrailError as error:
                 raise FalsetrailError(str(error).replace(f"{own_name}: ", "")) from None
 

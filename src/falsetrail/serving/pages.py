@@ -118,7 +118,8 @@ class _Page:
             policies, self._site_url, integrity=integrity, folder=FOLDER[1:]
         )
         self._details = details = found_in(protector, document)
-        if details and enforced.remedies:
+        is_edited = bool(details) or protector.known.has_passages(document)
+        if is_edited and enforced.remedies:
             remedies = " and ".join(enforced.remedies)
             raise FalsetrailError(f"its Content-Security-Policy blocks our files; {remedies}")
         if enforced.remedies:
@@ -128,7 +129,7 @@ class _Page:
         origin = _origin_in_body(self.request, document)
         sealer, longest_url = self.pages.sealer, self.pages.longest_url
         store = Tokens(sealer, self.expires, self.salt, folder, origin, nonces, longest_url)
-        if details:
+        if is_edited:
             defended = protector.protect_served(
                 document, details, store, may_edit_scripts=not self._is_pinned()
             )

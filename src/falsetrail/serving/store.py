@@ -23,7 +23,7 @@ from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import Spot
 from falsetrail.formats.html.v2.runtime_files import FIRST, runtime_file
 from falsetrail.formats.html.v2.store import Stored
-from falsetrail.formats.html.v2.values import Held, Value, ValueSet, digest
+from falsetrail.formats.html.v2.values import PASSAGE, Held, Value, ValueSet, digest
 from falsetrail.formats.html.v2.words import Words
 from falsetrail.serving.tokens import Sealer, room_in
 
@@ -36,12 +36,15 @@ _AROUND_THE_TOKEN = len("a" * 16 + "-aaaaaa.html?")
 #: Room for a value by itself: an address of 100 characters, or a link with a short subject.
 _ROOM_ALONE = 128
 #: Room for one among hundreds, deflated. Random names take 9 to 12 bytes, and random numbers 8.
-_ROOM_AMONG_MANY = {"email": 14, "phone": 10, "address": 30}
+_ROOM_AMONG_MANY = {"email": 14, "phone": 10, "address": 30, PASSAGE: 60, "": 60}
 #: A tag's attributes take as much as an address, unless they repeat a value inside the tag.
 _ROOM_OF_A_TAG, _ROOM_OF_A_REPEAT = 16, 6
 #: A part of a page that is put into another needs its set's URL on one of its places. To write it
 #: on all would be too much for a long list, so a set spends this many characters on repeating it.
 _REPEATS = 16_000
+
+#: Of a longer passage, the fallback page draws the start, and links back to the page.
+_MOST_DRAWN = 400
 
 _BEFORE_WHOSE = "\x1f"
 _DRAWABLE = re.compile(r"(?!href$)[\w-]+")
@@ -136,6 +139,8 @@ class Tokens:
     def _way(self, run: str, place: int, held: Held, words: Words) -> str:
         name, first = f"{run}-{str(place).translate(_TO_LETTERS)}", held.values[0]
         value = held.values[-1] if isinstance(first, str) else first.get("href", "")
+        if held.whole:
+            value = held.whole[:_MOST_DRAWN] + "…" * (len(held.whole) > _MOST_DRAWN)
         kind = "" if isinstance(first, str) else ">"
         for whose in (held.whose, ""):
             text = f"{words.language} {held.label} {kind} {value}{_BEFORE_WHOSE}{whose}."

@@ -1,4 +1,8 @@
+from pages import html, page
+
 from falsetrail import Defended, View, bench
+from falsetrail.defenses.shield import HIDE_CAREER
+from falsetrail.details import CATEGORIES
 from falsetrail.reading.protocol import FunctionReader
 
 
@@ -34,3 +38,17 @@ def test_a_reader_that_read_a_part_proves_nothing(tmp_path, people):
         tmp_path / "run", dataset=people, extractor="twin", category="email", reader={"poor": poor}
     )
     assert (row["n"], row["truncations"]) == (0, 4)
+
+
+def test_the_bound_covers_all_eight_categories(tmp_path):
+    grid = {"defense": ["cloak", "hide-all"], "reader": "source", "category": list(CATEGORIES)}
+    run = bench.run(tmp_path / "run", dataset="hard", limit=3, extractor="twin", **grid)
+    scores = {(row["defense"], row["category"]): row["score"] for row in run}
+    assert scores["cloak", "name"] == scores["cloak", "affiliation"] == 1
+    assert {scores["hide-all", category] for category in CATEGORIES} == {0}
+
+
+def test_hiding_a_career_takes_no_hint_from_the_labels():
+    document = page(html("<p>Tuesdays are spent with Velmor.</p><p>I am a hydrologist.</p>"))
+    text = HIDE_CAREER.apply(document, {"affiliation": ["Velmor"]}, 0).document.text
+    assert "with Velmor" in text and "hydrologist" not in text

@@ -127,7 +127,7 @@ def test_a_page_that_changes_by_itself_is_unknown_and_not_failed(browser, under)
 def test_reveal_stops_all_but_the_informed_readers(browser):
     views = read(shield(page(), level="reveal").document, browser)
     through = {n for n, v in views.items() if any(holds(v.text, c, DETAILS[c]) for c in DETAILS)}
-    assert through == {"decode-files", "decode-markup"}
+    assert through == {"decode-files", "decode-markup", "press-reveal"}
     assert views.keys() == readers_for("html").keys()
 
 

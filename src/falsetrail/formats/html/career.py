@@ -3,14 +3,18 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+from falsetrail.career.mentions import Mentions
 from falsetrail.career.names import employers_in, jobs_in, organisations_in
 from falsetrail.career.sentences import Categories, career_in, heading_of, is_other_heading
-from falsetrail.details import Category, Span
+from falsetrail.details import CAREER_CATEGORIES, Category, Span
 from falsetrail.document import Document
 from falsetrail.formats.html.analysis import once_per_page
+from falsetrail.formats.html.candidates import in_page
 from falsetrail.formats.html.flow import end_of
+from falsetrail.formats.html.structured import structured_details
 from falsetrail.markup.page import BLOCK_ELEMENTS, Page
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -68,8 +72,29 @@ def passages_in(document: Document) -> list[Passage]:
     return sorted(found, key=lambda each: each.span)
 
 
-def names_in(document: Document) -> Iterator[tuple[Category, str]]:
-    """Yield the employers, schools and jobs that the page's passages name."""
+def categories_of(key: str) -> Categories:
+    """Return what a property of structured data, or a <meta> of this name, states."""
+    if key.lower().endswith(("institution", "affiliation")):
+        return frozenset(("affiliation",))
+    return _PROPERTIES.get(key.removeprefix("schema:"), frozenset())
+
+
+@once_per_page
+def own_name(document: Document) -> Mentions:
+    """Return what finds the name of the person whom the page is about."""
+    names = (each.value for each in in_page(document, ["name"]) if each.category == "name")
+    return Mentions(dict.fromkeys(islice(names, 1), "name"))
+
+
+@once_per_page
+def names_in(document: Document) -> list[tuple[Category, str]]:
+    """Return the employers, schools and jobs that the page's passages and its data name."""
+    for_machines = (each[:2] for each in structured_details(document.page))
+    names = [*_names_in_passages(document), *for_machines]
+    return [(c, name) for c, name in dict.fromkeys(names) if c in CAREER_CATEGORIES]
+
+
+def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
     lines = _lines(document)
     starts = [line.span.start for line in lines]
     for (start, end), categories, is_entry in passages_in(document):

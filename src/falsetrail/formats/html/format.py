@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from falsetrail.browser import Browser
+from falsetrail.career.mentions import Mentions
 from falsetrail.details import Category, Details
 from falsetrail.details.locating import values_of
 from falsetrail.document import Document
@@ -12,7 +13,7 @@ from falsetrail.editing.plan import Level, Plan, Rules
 from falsetrail.editing.result import Defended
 from falsetrail.finding import Finding
 from falsetrail.formats.candidates import Candidate
-from falsetrail.formats.html import occurrences, references, scripts_first, versions
+from falsetrail.formats.html import occurrences, passage_review, references, scripts_first, versions
 from falsetrail.formats.html.candidates import in_page
 from falsetrail.formats.html.cautions import cautions
 from falsetrail.formats.html.live import adding, limits, reading
@@ -21,6 +22,7 @@ from falsetrail.formats.html.protecting import inline_data
 from falsetrail.formats.html.protecting.options import page_decoys
 from falsetrail.formats.html.protecting.steps import protect_page, with_runtime
 from falsetrail.formats.html.twin import twin_test
+from falsetrail.formats.passages import HidesPassages, PlainPart, Stated
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.scripts.protocol import RunsScripts
 from falsetrail.formats.textual import check_is_text, data_urls, one_source_line, source_lines
@@ -34,7 +36,7 @@ _PAGE_START = re.compile(
 )
 
 
-class Html(FileFormat, RunsScripts):
+class Html(FileFormat, HidesPassages, RunsScripts):
     suffixes = (".html", ".htm", ".xhtml", ".shtml")
     max_bytes = MAX_MARKUP_BYTES
     #: The text of the file, and the text of the running page.
@@ -117,6 +119,21 @@ class Html(FileFormat, RunsScripts):
     def protect(self, document: Document, plan: Plan) -> Defended:
         return protect_page(document, plan)
 
+    def stated(self, document: Document, given: Mentions) -> Stated | None:
+        return passage_review.stated_in(document, self._rules, given)
+
+    def has_passages(self, document: Document) -> bool:
+        return passage_review.has_passages(document, self._rules)
+
+    def passage_findings(self, original: Document, published: Document) -> Iterable[Finding]:
+        return passage_review.findings(original, published, self._rules)
+
+    def plain_parts(self, published: Document) -> Iterable[PlainPart]:
+        return passage_review.plain_parts(published, self._rules)
+
+    def is_read(self, text: str, original: Document, published: Document) -> bool:
+        return passage_review.read_in(text, original, published, self._rules)
+
     def scripts(self, document: Document) -> PageScripts | None:
         return reading.scripts_of(document)
 
@@ -168,7 +185,8 @@ class Html(FileFormat, RunsScripts):
         from falsetrail.formats.html.comparing.pages import compare_pages
 
         meant = adding.as_meant(versions.plain(original), protected)
-        return compare_pages(meant, protected, details, decoys, browser)
+        held = passage_review.held_passages(original, self._rules)
+        return compare_pages(meant, protected, details, decoys, browser, held)
 
     def caveats(self, original: Document, browser: Browser) -> list[Finding]:
         from falsetrail.formats.html.comparing.caveats import unchecked

@@ -1,4 +1,4 @@
-"""The elements in which the owner keeps values public, or asks for them to be protected."""
+"""The elements in which the owner keeps values public, protects them, or hides all text."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -8,7 +8,8 @@ from falsetrail.details import Category
 from falsetrail.document import Document
 from falsetrail.editing.plan import Rules
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats.html.flow import outermost
+from falsetrail.formats.candidates import in_text
+from falsetrail.formats.html.flow import end_of, outermost
 from falsetrail.markup.page import Page
 from falsetrail.settings import names_value
 
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
     from bs4 import Tag
 
 MARK = "data-falsetrail"
-PUBLIC, PROTECT = "public", "protect"
+PUBLIC, PROTECT, HIDE = "public", "protect", "hide"
+_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 #: What the settings may say in place of a selector.
 _SHORTHANDS = {"json-ld": 'script[type*="ld+json" i]', "marked": f'[{MARK}="{PROTECT}" i]'}
 
@@ -27,6 +29,9 @@ class Places:
     def __init__(self, page: Page, rules: Rules) -> None:
         self._page, self._rules = page, rules.public
         self._marks = marks_in(page)
+        if selectors := rules._hiding.elements:
+            self._marks = dict.fromkeys(_Tree(page).select(selectors), HIDE) | self._marks
+        self._of_passages = {-1: ""}
 
     def __bool__(self) -> bool:
         return bool(self._marks or self._rules)
@@ -35,7 +40,7 @@ class Places:
         return self.decision(token, category, value) == PUBLIC
 
     def decision(self, token: int, category: Category, value: str) -> str:
-        """PUBLIC, PROTECT, or "" where the owner said nothing of this place."""
+        """A mark, or "" where the owner said nothing of this place."""
         for each in (token, *self._page.ancestors(token)) if self else ():
             if each in self._marks:
                 return self._marks[each]
@@ -43,6 +48,23 @@ class Places:
                 if not values or names_value(values, category, value):
                     return PUBLIC
         return ""
+
+    def of_passages(self, token: int) -> str:
+        """HIDE, PUBLIC or "". What the owner says of some values only does not count here."""
+        if not self:
+            return ""
+        unknown = []
+        while token not in self._of_passages:
+            unknown.append(token)
+            token = self._page.parents[token]
+        decision = self._of_passages[token]
+        for each in reversed(unknown):
+            if self._marks.get(each) in (HIDE, PUBLIC):
+                decision = self._marks[each]
+            elif () in self._selected.get(each, ()):
+                decision = PUBLIC
+            self._of_passages[each] = decision
+        return decision
 
     @cached_property
     def _selected(self) -> dict[int, list[tuple[str, ...]]]:
@@ -60,24 +82,35 @@ def marks_in(page: Page) -> dict[int, str]:
     tokens = range(1, len(page.tokens), 2) if MARK in page.source else ()
     marks = ((each, page.attribute(each, MARK)) for each in tokens if MARK in page.tokens[each])
     return {
-        token: mark.strip().lower()
+        token: _meant(page, token, mark.strip().lower())
         for token, mark in marks
         if mark is not None and (page.names[token] not in ("script", "link") or mark.isalpha())
     }
 
 
+def _meant(page: Page, token: int, mark: str) -> str:
+    """A whole section without a contact can only be protected by hiding its text."""
+    if mark != PROTECT or _HEADINGS.isdisjoint(page.names[token : end_of(page, token)]):
+        return mark
+    return mark if any(in_text(page.text_inside(token, len(page.tokens)))) else HIDE
+
+
 def check_marks(page: Page, name: str) -> None:
     """A misspelt mark would leave a value plain, or change one, with no word."""
     for token, mark in marks_in(page).items():
-        if mark not in (PUBLIC, PROTECT):
+        if mark not in (PUBLIC, PROTECT, HIDE):
             raise FalsetrailError(
                 f'{name}, line {page.line(page.starts[token])}: {MARK}="{mark}" must be '
-                f'"{PUBLIC}" or "{PROTECT}"'
+                f'"{PUBLIC}", "{PROTECT}" or "{HIDE}"'
             )
 
 
 def marked_texts(page: Page) -> Iterator[str]:
     return (page.text_inside(token) for token, mark in marks_in(page).items() if mark == PROTECT)
+
+
+def selects(page: Page, selector: str) -> bool:
+    return bool(_Tree(page).select([selector]))
 
 
 def selected_parts(document: Document, selectors: Collection[str]) -> Iterator[Document]:

@@ -46,10 +46,12 @@ _SINCE_FORMAT_2 = re.compile(
 )
 
 
-def twin_of(document: Document, details: Details) -> tuple[Document, Details]:
+def twin_of(
+    document: Document, details: Details, rules: Rules | None = None
+) -> tuple[Document, Details]:
     """The page with another value in each place that `protect` edits, and those values."""
     hide = contacts_of(details)
-    return _twin(document, Plan(hide, {}, "", "invisible", 0))
+    return _twin(document, Plan(hide, {}, "", "invisible", 0, rules=rules or Rules()))
 
 
 def same_but_for_names(first: Document, second: Document) -> bool:
@@ -83,10 +85,13 @@ def twin_test(original: Document, protected: Document, details: Details, rules: 
     if options.get("is_served"):
         reason = "a server protects it as it is sent, and only that server could protect its twin"
         return Check(NAME, CONDITION, "unknown", reason)
+    if options.get("hide") and not rules._hiding:
+        return Check(NAME, CONDITION, "unknown", "it was protected with --hide: give the same here")
     plan = replayed(options, original, details, rules)
     twin, others = _twin(original, plan)
+    twin_rules = Rules(public=rules.public, _hiding=rules._hiding.twin())
     expected = protect_page(
-        twin, replayed(options, twin, {**details, **others}, Rules(public=rules.public))
+        twin, replayed(options, twin, {**details, **others}, twin_rules)
     ).document
     if same_but_for_names(protected, expected):
         has_escapes = any(escaped_in(protected, plan.hide).values())
@@ -103,7 +108,7 @@ def twin_test(original: Document, protected: Document, details: Details, rules: 
 def _twin(document: Document, plan: Plan) -> tuple[Document, Details]:
     page, changes = document.page, choose(document, plan)
     values = {category: [_spelt(category)] for category in plan.hide}
-    edits: list[Edit] = []
+    edits, taken = list(changes.twin), {each.start for each in changes.twin}
     for occurrence in changes.texts:
         texts, whole = _split_like(page, occurrence)
         edits += (Edit(*p.span, text) for p, text in zip(occurrence.pieces, texts, strict=True))
@@ -111,7 +116,7 @@ def _twin(document: Document, plan: Plan) -> tuple[Document, Details]:
             values["address"].append(whole)
     held = (each.attribute.span for all_ in changes.attributes.values() for each in all_)
     for start, end in [*held, *(Span(edit.start, edit.end) for edit in changes.edits)]:
-        source = page.source[start:end]
+        source = "" if start in taken else page.source[start:end]
         for hit in find_in_source(source, plan.hide):
             # Where the value has no space, a space might end an attribute without quotes.
             spaced = any(" " in source[slice(*part)] for part in hit.parts)

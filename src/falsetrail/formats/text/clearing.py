@@ -15,8 +15,10 @@ from falsetrail.details import Category, Details, Span
 from falsetrail.details.locating import indexed
 from falsetrail.details.surroundings import Regions
 from falsetrail.document import Document
+from falsetrail.editing.hiding import Hiding
 from falsetrail.editing.result import Defended, Leftover
 from falsetrail.editing.spans import (
+    JSON_STRING,
     Hit,
     StandIn,
     cleared_field,
@@ -24,6 +26,7 @@ from falsetrail.editing.spans import (
     neutral_words,
     removals,
     remove_from_json,
+    remove_passages,
     remove_values,
 )
 from falsetrail.formats.text import kinds
@@ -42,6 +45,7 @@ _NEEDED_IN_XML = {
         r"""\s(?:id|src|(?:xlink:)?href|url|xmlns\S*)=(["'])(?!mailto:|tel:|sms:)[^<>]*?\1"""
     ),
 }
+_XML_TEXT = re.compile(r"<!\[CDATA\[(.*?)\]\]>|(?<=>)[^<]+", re.DOTALL)
 _NEEDED_IN_SVG = {**_NEEDED_IN_XML, "the text of a picture": r"<text\b[^<>]*(?<!/)>.*?</text>"}
 
 
@@ -63,6 +67,24 @@ def clear_text(document: Document, details: Details, words: Mapping[str, str] = 
         found = Leftover(document.name, hit.category, hit.value, where, line, _REMEDY)
         left.setdefault((hit.value, where), found)
     return Defended(document, left=tuple(left.values()))
+
+
+def clear_passages(document: Document, hiding: Hiding, words: Mapping[str, str]) -> Document:
+    """Take out the names and the quotations that the site's pages hide."""
+    if not hiding.mentions or kinds.needed_whole(document):
+        return document
+    text, suffix = document.text, PurePosixPath(document.name.lower()).suffix
+    phrase = f"[{words.get('passage', 'hidden text')}]"
+    if suffix in kinds.JSON:
+        phrase = json.dumps(phrase, ensure_ascii=False)[1:-1]
+        spans = [each.span(1) for each in JSON_STRING.finditer(text) if not each[2]]
+    elif suffix in kinds.XML and suffix != ".svg":
+        phrase = html.escape(phrase)
+        spans = [each.span(each.lastindex or 0) for each in _XML_TEXT.finditer(text)]
+    else:
+        spans = [(0, len(text))] if suffix == ".txt" else []
+    edits = (Edit(a, b, remove_passages(text[a:b], hiding.mentioned_in, phrase)) for a, b in spans)
+    return document.with_text(splice(text, edits))
 
 
 def _placed(text: str, details: Details, suffix: str) -> list[Hit]:

@@ -1,14 +1,16 @@
 """Other published text as a format."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
 from falsetrail.details.locating import narrowed, values_of
 from falsetrail.document import Document
-from falsetrail.editing.plan import Plan
+from falsetrail.editing.plan import Plan, Rules
 from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.candidates import Found
+from falsetrail.formats.passages import HidesPassages, PlainPart
 from falsetrail.formats.protocol import FileFormat
 from falsetrail.formats.scripts.files import (
     escape_file,
@@ -18,7 +20,7 @@ from falsetrail.formats.scripts.files import (
 from falsetrail.formats.scripts.flight import with_texts_as_json
 from falsetrail.formats.text.candidates import in_file
 from falsetrail.formats.text.cards import card_text, is_card
-from falsetrail.formats.text.clearing import clear_text
+from falsetrail.formats.text.clearing import clear_passages, clear_text
 from falsetrail.formats.text.comparing import same_text
 from falsetrail.formats.text.kinds import is_fixed
 from falsetrail.formats.textual import check_is_text, data_urls, source_lines
@@ -26,12 +28,18 @@ from falsetrail.markup.escapes import undo_escapes, without_our_escapes
 from falsetrail.reading import Check
 
 
-class Text(FileFormat):
+class Text(FileFormat, HidesPassages):
     suffixes = tuple(
         ".xml .rss .atom .json .jsonld .webmanifest .svg .txt .vcf .ics .csv .tsv .bib .tex .rst "
         ".js .mjs .cjs .css .map .yml .yaml .toml .asc".split()
     )
     is_supporting = True
+
+    def __init__(self, rules: Rules | None = None) -> None:
+        self._rules = rules or Rules()
+
+    def with_rules(self, rules: Rules) -> "Text":
+        return Text(rules)
 
     def check(self, document: Document) -> None:
         check_is_text(document)
@@ -55,7 +63,16 @@ class Text(FileFormat):
     def protect(self, document: Document, plan: Plan) -> Defended:
         if document.is_loaded and not is_fixed(document):
             return escape_file(document, plan.hide)
+        document = clear_passages(document, plan.rules._hiding, plan.words)
         return clear_text(document, plan.hide, plan.words)
+
+    def has_passages(self, document: Document) -> bool:
+        cleared = clear_passages(document, self._rules._hiding, {})
+        return not document.is_loaded and cleared.data != document.data
+
+    def plain_parts(self, published: Document) -> Iterable[PlainPart]:
+        text = self.searchable_text(published).replace("\\n", "\n")
+        return [PlainPart("the file", None, re.sub(r"</?[a-zA-Z][\w:-]*>", " ", text))]
 
     def beyond_limits(self, text: str) -> str:
         return without_our_escapes(text)
@@ -66,7 +83,7 @@ class Text(FileFormat):
         if is_same_but_for_escapes(original, protected, details):
             return Check.of("unchanged", "source", "")
         written = self.protect(
-            original, Plan(details, {}, "", "invisible", 0, words=words)
+            original, Plan(details, {}, "", "invisible", 0, words=words, rules=self._rules)
         ).document
         return same_text(protected, written, original, details)
 

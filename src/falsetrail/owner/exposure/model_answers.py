@@ -70,14 +70,18 @@ def _verdict(answer: Answer, category: Category, details: Details, decoys: Detai
 def learn_from_model(
     model: Model, site: Site, known: KnownDetails, settings: Settings, progress: Progress
 ) -> None:
-    """Add the contacts that the model finds, in the documents where patterns found none."""
+    """Add the contacts that the model finds where patterns found none, and any hidden career."""
     for document in good_documents(site, settings):
         held = known.of(document)
         missing = [c for c in CONTACT_CATEGORIES if c in known.undetermined and c not in held]
         kind = format_of(document)
+        if known.stated_in(document):
+            missing += sorted(known.passages.categories)
         if missing and kind.main_readers:
             progress(f"Asking {model.name} about {document.name}")
             views = read(document, Browser(), kind.main_readers[:1])
             answers = ask(model, document, views, missing)
             text, decoys = kind.searchable_text(document), decoys_of(document)
-            known.add(supported_details(answers, text, missing, decoys))
+            found = supported_details(answers, text, missing, decoys)
+            known.add(found)
+            known.passages.add_found(found, text)

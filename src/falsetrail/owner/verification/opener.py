@@ -7,7 +7,8 @@ from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.details import CONTACT_CATEGORIES, Details, contacts_of
 from falsetrail.document import Document
-from falsetrail.editing.plan import Level
+from falsetrail.editing.plan import Level, Rules
+from falsetrail.engine.hidden_text import hider_of
 from falsetrail.formats.guards import guard_of
 from falsetrail.formats.registry import format_of
 from falsetrail.models import Model
@@ -37,7 +38,8 @@ class Opener:
 
     def open(self, pair: Pair) -> Seen:
         browser, model = self.browser, self.model and (self.model.name, self.model.revision)
-        options = (pair.details, pair.promised, self.level, model, self.thorough, browser.site_url)
+        hidden = (pair.details, pair.promised, bool(pair.passages))
+        options = (*hidden, self.level, model, self.thorough, browser.site_url)
         key = cache.fingerprint(pair.original, pair.protected, pair.is_guarded, *options)
         can_cache = not self.evidence and not browser.remote_assets
         if not (seen := cache.recall(key) if can_cache else None):
@@ -49,15 +51,17 @@ class Opener:
 
     def _see(self, pair: Pair) -> Seen:
         original, protected, details = pair.original, pair.protected, pair.details
-        kind = format_of(original)
+        kind = format_of(original).with_rules(pair.passages or Rules())
         # Before all the readers are loaded, which takes as long as the browser's start.
         if any(plugins.load("reader", name).tier == "rendered" for name in kind.main_readers):
             self.browser.start_soon()
         level, decoys = kind.level_of(protected) or self.level, kind.decoys(protected)
         readers = readers_for(original.format)
         stopped = [n for n, r in readers.items() if pair.is_guarded or kind.stops(n, r.tier, level)]
-        _, before = self._read(original, details, [])
-        views, after = self._read(protected, details, stopped, pair.has_trace)
+        views, before, after = dict[str, View | str](), Reading(), Reading()
+        if details or pair.passages:
+            _, before = self._read(original, details, [])
+            views, after = self._read(protected, details, stopped, pair.has_trace)
         is_stray = original is protected
         contacts = contacts_of(details)
         if pair.is_guarded:
@@ -74,13 +78,18 @@ class Opener:
         )
         caught = () if has_filler else caught_in(promised, protected, details, decoys)
         found = (before, after, tuple(checks), leaks)
-        return Seen(pair.name, level, tuple(stopped), *found, caught=caught)
+        return Seen(
+            pair.name,
+            level,
+            tuple(stopped),
+            *found,
+            caught=caught,
+            shows_passage=_shows_passage(pair, promised),
+        )
 
     def _read(
         self, document: Document, details: Details, stopped: list[str], has_trace: bool = False
-    ) -> tuple[Views, Reading]:
-        if not details:
-            return {}, Reading()
+    ) -> tuple[dict[str, View | str], Reading]:
         kind, readers = format_of(document), readers_for(document.format)
         skipped = {
             name
@@ -103,6 +112,15 @@ class Opener:
             conclusions,
             gather(document, views, details, self.browser) if self.evidence else None,
         )
+
+
+def _shows_passage(pair: Pair, views: Views) -> bool:
+    readers = readers_for(pair.original.format)
+    # Whoever reads pixels gets a passage at either level.
+    scrapers = (view for name, view in views.items() if readers[name].tier in SCRAPER_TIERS)
+    texts = {view.text for view in scrapers if isinstance(view, View)}
+    hider = hider_of(pair.original, pair.passages) if pair.passages else None
+    return bool(hider and any(hider.is_read(t, pair.original, pair.protected) for t in texts))
 
 
 def _leaks(pair: Pair, views: Views, after: Reading) -> Iterator[Leak]:

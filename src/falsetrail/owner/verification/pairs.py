@@ -11,6 +11,7 @@ from falsetrail import catalogue
 from falsetrail.assets import Assets
 from falsetrail.details import Details
 from falsetrail.document import Document
+from falsetrail.editing.plan import Rules
 from falsetrail.editing.result import Leftover
 from falsetrail.engine.guarded_files import left_unlinked, unlinked_in, without_way
 from falsetrail.engine.inspector import Inspector
@@ -37,6 +38,8 @@ class Pair:
     has_trace: bool = False
     #: Whether the copy is the public one of a guarded document.
     is_guarded: bool = False
+    #: The owner's rules, where they hide a passage of the original.
+    passages: Rules | None = None
 
     @property
     def name(self) -> str:
@@ -108,13 +111,15 @@ class Pairing:
         self, original: Document, protected: Document, details: Details
     ) -> Pair | tuple[Leftover, ...] | None:
         is_same, name = original.data == protected.data, original.name
-        if not details and is_same and not self._may_show_others(original):
+        known = self.protector.known
+        passages = known.rules(name) if known.has_passages(original) else None
+        if not (details or passages) and is_same and not self._may_show_others(original):
             return None
         if is_same and name in self.unlinked:
             return left_unlinked(name, self.protector.hidden(details))
         is_guarded = name in self.originals.table.digests
-        promised = self.protector.known.promised(original, details)
-        return Pair(original, protected, details, promised, is_guarded=is_guarded)
+        promised = known.promised(original, details)
+        return Pair(original, protected, details, promised, False, is_guarded, passages)
 
     def _absent_file(self, original: Document, protected: Document) -> str | None:
         """A file of ours that the copy names and lacks. Every other check would fail for that."""

@@ -34,7 +34,7 @@ def prove(pair: Pair, protector: Protector) -> Proof:
     if pair.is_guarded:
         return Proof(pair.name, pair.original.format, pair.details, {})
     both = (pair.original, pair.protected, pair.details)
-    twin = kind.twin_test(*both) if pair.details else None
+    twin = kind.twin_test(*both) if pair.details or pair.passages else None
     layout = kind.likeness(*both)
     return Proof(
         pair.name,

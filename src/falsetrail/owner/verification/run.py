@@ -11,13 +11,15 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.finding import Finding
 from falsetrail.formats.registry import all_formats, is_our_file
 from falsetrail.owner.exposure.caught import findings_of_caught
-from falsetrail.owner.results import Reading, VerifiedDocument, VerifyResult
+from falsetrail.owner.exposure.readers import read
+from falsetrail.owner.results import Evidence, Reading, VerifiedDocument, VerifyResult
 from falsetrail.owner.threads import for_each
 from falsetrail.owner.verification import leaks
 from falsetrail.owner.verification.opener import Opener
 from falsetrail.owner.verification.pairs import Pair, Pairing
 from falsetrail.owner.verification.proofs import Proof, prove
 from falsetrail.owner.verification.seen import Seen
+from falsetrail.reading import View
 from falsetrail.reading.check import SOURCE, Check
 
 #: A page that has failed already is opened only to show how. This many show enough.
@@ -150,6 +152,8 @@ class Run:
                 cached=seen.cached,
                 opened=seen.name,
             )
+            if not is_own and self.opener.evidence and (text := self._as_scraped(entry)):
+                document = replace(document, after=replace(after, evidence=text))
             found += self._from_opening(entry, seen)
         elif by:
             found.append(catalogue.UNCHECKED.found(entry.name))
@@ -160,6 +164,13 @@ class Run:
         if any(each.is_failure and each.name == "unprotected" and each.line for each in found):
             found = [each for each in found if each.name != "twin test"]
         return _with_findings(document, found)
+
+    def _as_scraped(self, proof: Proof) -> Evidence | None:
+        """A report shows what is left of each page with passages, opened or not."""
+        if not (pair := self._pair_again(proof)).passages:
+            return None
+        views = read(pair.protected, self.opener.browser, ["text"])
+        return Evidence({n: view.text for n, view in views.items() if isinstance(view, View)}, None)
 
     def _pair_again(self, proof: Proof) -> Pair:
         pair = self._strays.get(proof.name) or self.pairing.pair(proof.name)
@@ -174,6 +185,8 @@ class Run:
         yield from (from_readers := list(leaks.from_readers(name, seen, limit)))
         if seen.name == name:
             yield from findings_of_caught(name, seen.caught, self.pairing.protector.known)
+        if seen.shows_passage:
+            yield catalogue.PASSAGE_READ.found(name)
         concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]
         if not concluded and name not in self._strays:
             yield catalogue.UNCHECKED.found(name)

@@ -32,6 +32,8 @@ class Seen:
     cached: bool = False
     #: What the net catches in scrapers' texts, and not in the file.
     caught: tuple[str, ...] = ()
+    #: Whether a scraper that runs the page gets a hidden passage.
+    shows_passage: bool = False
 
     @property
     def unread(self) -> list[Exposure]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from falsetrail.details import (
     CONTACT_CATEGORIES,
@@ -72,6 +73,21 @@ class Value:
     def shown(self) -> list[File]:
         """The files that give it away, or else all that hold it."""
         return [file for file in self.files if self.text in file.leaking] or self.files
+
+
+class HidingPage(NamedTuple):
+    path: str
+    passages: list[Finding]
+    #: What a scraper now reads of it.
+    text: str
+
+
+def hiding_pages(result: VerifyResult, passages: Sequence[Finding]) -> list[HidingPage]:
+    by_file: dict[str, list[Finding]] = {}
+    for each in passages:
+        by_file.setdefault(each.file, []).append(each)
+    read = {d.path: d.after.evidence.received for d in result.documents if d.after.evidence}
+    return [HidingPage(f, own, read.get(f, {}).get("text", "")) for f, own in by_file.items()]
 
 
 def of_audit(result: AuditResult, findings: Sequence[Finding]) -> list[File]:

@@ -76,6 +76,7 @@ def _audit(result: AuditResult, unfixed: Sequence[Finding]) -> dict[str, Any]:
         "points": story.points(each for each in findings if each.weight != "note"),
         "notes": story.notes(findings),
         "leaks": [each for each in result.documents if each.leaking],
+        "hiding": [],
         "facts": story.who_now(result),
         "files": files,
         "values": overview.values_in(files),
@@ -90,10 +91,12 @@ def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
         overview.of_copy(verified, result.all_findings),
         story.protected_values(result),
     )
+    passages = story.hidden_passages(result.all_findings)
     every = [value for each in values.values() for value in each]
     listed = "; ".join(every[:10]) + f"; and {len(every) - 10:,} more" * (len(every) > 10)
     facts = {
         "Protected": listed and f"{listed} (in {wording.count(holding, 'file')})",
+        "Hidden": story.about_hidden(passages) if passages else "",
         "Files": story.account(result),
         **story.who_after(result),
         "For people": story.for_people(verified),
@@ -105,6 +108,7 @@ def _verified(result: ProtectResult | VerifyResult) -> dict[str, Any]:
         "points": story.points(each for each in result.all_findings if each.weight != "note"),
         "notes": story.notes(result.all_findings),
         "leaks": [],
+        "hiding": overview.hiding_pages(verified, passages),
         "facts": {label: text for label, text in facts.items() if text},
         "files": files,
         "values": overview.values_in(files),

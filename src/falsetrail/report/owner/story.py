@@ -27,6 +27,8 @@ _WHO: Mapping[Tier, str] = {
     "human-like": "scrapers that type, print or read pixels as people do",
     "informed": "scrapers written against falsetrail",
 }
+#: The notes that have no remedy, and that an owner is told all the same.
+_TOLD = (catalogue.NOTICE.name, catalogue.ALL_HIDDEN.name)
 
 
 class Step(NamedTuple):
@@ -112,7 +114,7 @@ def points(findings: Iterable[Finding]) -> list[Point]:
 
 def notes(findings: Iterable[Finding]) -> list[Point]:
     """Those that an owner can act on. JSON and --verbose have the others too."""
-    return points(f for f in findings if f.weight == "note" and (f.remedy or f.name == "notice"))
+    return points(f for f in findings if f.weight == "note" and (f.remedy or f.name in _TOLD))
 
 
 def about(finding: Finding) -> str:
@@ -151,6 +153,15 @@ def protected_values(result: ProtectResult | VerifyResult) -> tuple[Details, int
         for each in result.documents
     ]
     return merge(*held), sum(map(bool, held))
+
+
+def hidden_passages(findings: Iterable[Finding]) -> list[Finding]:
+    return [each for each in findings if each.text == catalogue.HIDDEN.text]
+
+
+def about_hidden(passages: Sequence[Finding]) -> str:
+    files = count(len({each.file for each in passages}), "file")
+    return f"{count(len(passages), 'passage')} in {files}. Search engines lose that text too."
 
 
 def who_after(result: ProtectResult | VerifyResult) -> dict[str, str]:

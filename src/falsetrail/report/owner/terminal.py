@@ -96,6 +96,10 @@ class Screen:
         values, files = story.protected_values(result)
         if values:
             self.fact("Protected", f"{self._values(values)} (in {wording.count(files, 'file')})")
+        if passages := story.hidden_passages(found):
+            self.fact("Hidden", story.about_hidden(passages))
+            listed = [f"{story.place(each)}: {each.detail}" for each in passages]
+            self._some([] if self._hides else listed, _MOST_PROTECTED, lead=" " * _LABEL_WIDTH)
         if counted := story.account(result):
             self.fact("Files", counted)
         for label, text in story.who_after(result).items():

@@ -46,6 +46,8 @@ def audit_verdict(result: AuditResult) -> tuple[Verdict, str]:
         files |= {each.file for each in result.account.findings if each.is_failure and each.value}
         files_ = count(max(len(files), len(leaking)), "file")
         return "exposed", f"Scrapers get contact details ({named}) from {files_}."
+    if any(each.is_failure and each.name == "passage" for each in result.findings):
+        return "exposed", "Scrapers get passages that you want hidden."
     if result.leaks_elsewhere:
         return "exposed", "A contact detail is still published."
     if result.errors or any(document.scraped("unknown") for document in documents):

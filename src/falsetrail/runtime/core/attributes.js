@@ -1,16 +1,14 @@
 // Stand-ins in attributes.
 
-import { CONTROL, create } from "./nodes.js";
-import { enter, find, hasMark, remember, resolve, visitor } from "./record.js";
+import { enter, hasMark, remember, resolve, visitor } from "./record.js";
 import { setOf } from "./sets.js";
 
 /** Ours, for the stylesheets and the reveal control. They go when the values come back. */
 const FLAG = /^data-ft-(kind|show|role)$/;
 /** An empty label lets the content be spoken, so its stand-in is kept under another name. */
 const ASIDE = "data-ft-aria-label";
-
-/** @type {WeakMap<Element, () => void>} */
-const loans = new WeakMap();
+/** It stands for the content of the page's title. */
+const TITLE = "data-ft-title";
 
 /**
  * The URL of the fallback page, with a mark.
@@ -42,31 +40,6 @@ const stamp = (element, number) => {
 };
 
 /**
- * What was spoken from an attribute is lent by an element that keeps it out of the DOM.
- * @type {(element: Element, name: string, value: string) => void}
- */
-const lend = (element, name, value) => {
-  // Beside a label or text of its own, a title or `alt` only describes it.
-  const isNamed =
-    element.ariaLabel ||
-    (name == "title" && (!element.matches(CONTROL) || element.textContent.trim()));
-  const describes = name == "aria-description" || (name != "aria-label" && isNamed);
-  const relation = describes ? "ariaDescribedByElements" : "ariaLabelledByElements";
-  if (element[relation] !== null || find(value).some(({ entry }) => entry.waits)) return;
-  const lender = document.documentElement.appendChild(create("ft-v")),
-    endOther = loans.get(element);
-  lender.hidden = true;
-  lender.ariaHidden = "true";
-  lender.attachInternals().ariaLabel = resolve(value, true);
-  element[relation] = [lender];
-  loans.set(element, () => {
-    element[relation] = null;
-    lender.remove();
-    endOther?.();
-  });
-};
-
-/**
  * Put back what is open in an element's attributes, or with `force` all. False while the values of
  * the place that it names are not there.
  * @type {(element: Element, force?: boolean) => boolean}
@@ -74,8 +47,6 @@ const lend = (element, name, value) => {
 export const seeAttributes = (element, force) => {
   const number = element.getAttribute("data-ft-held");
   if (number && !stamp(element, number)) return false;
-  loans.get(element)?.();
-  loans.delete(element);
   const names = element.getAttributeNames();
   const waits = names.includes("data-ft-show") || names.includes("data-ft-role");
   for (const name of names) {
@@ -86,13 +57,14 @@ export const seeAttributes = (element, force) => {
       if (name == "data-ft-role" && !element.hasAttribute(name)) element.removeAttribute("role");
     } else if (hasMark(before)) {
       const value = resolve(before, force);
-      if (value == before) {
-        remember(element);
-        if (/^(alt|title|aria-(label|description))$/.test(name) && element.isConnected)
-          lend(element, name, value);
-      } else if (name == ASIDE) {
+      if (value == before) remember(element);
+      else if (name == ASIDE) {
         element.removeAttribute(name);
         element.ariaLabel = value;
+      } else if (name == TITLE) {
+        element.removeAttribute(name);
+        // Unless a script has given the page another.
+        if (before.endsWith(element.textContent)) element.textContent = value;
       } else element.setAttribute(name, value);
     }
   }

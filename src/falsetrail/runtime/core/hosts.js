@@ -58,7 +58,7 @@ export const drawHosts = () => {
   if (!undrawn.size) return;
   // No box of their own, so that the site's layout and its universal rules do not see them.
   boxless ||= sheetOf(
-    ":host,span,span::after,::slotted(ft-s){all:unset!important;display:contents!important;pointer-events:none!important}" +
+    ":host,span,span::after,::slotted(ft-s){all:unset!important;display:contents!important}span::after{pointer-events:none!important}" +
       ":host::after,::slotted(:not(ft-s)){display:none!important}:host::after{content:none!important}",
   );
   const rules = [...undrawn.values()]

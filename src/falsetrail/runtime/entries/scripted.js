@@ -1,4 +1,4 @@
-// For pages that have scripts of their own, or reveal controls.
+// For pages that have scripts of their own, reveal controls, or held attributes that people get.
 
 import { addOn } from "../add_on.js";
 import { drawAttributes } from "../scripted/attribute_styles.js";
@@ -9,12 +9,14 @@ import { keepOffline } from "../scripted/offline.js";
 import { noticeModels } from "../scripted/page_models.js";
 import { followParser } from "../scripted/parser.js";
 import { offerControls } from "../scripted/reveal.js";
+import { speakAttributes } from "../scripted/spoken_attributes.js";
 
 addOn("scripted", (runtime) => {
   followParser(runtime);
   drawCopies(runtime);
   keepSchemes(runtime);
   drawAttributes(runtime);
+  speakAttributes(runtime);
   noticeModels(runtime);
   awaitRoots(runtime);
   offerControls(runtime);

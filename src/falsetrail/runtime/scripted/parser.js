@@ -21,6 +21,8 @@ export const followParser = ({ hooks, look, waiting }) => {
   hooks.host = (host) => {
     if (host.className && document.readyState != "loading") look([]);
   };
+  // How a title is spoken depends on the element's content, which came later.
+  addEventListener("DOMContentLoaded", () => look(document.querySelectorAll("[title*='\u2063']")));
   // A framework must find its server's markup. The live shield, where there is one, knows better.
   if (roots) hooks.isEarly ||= (element) => element.closest(roots);
 };

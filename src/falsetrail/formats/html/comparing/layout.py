@@ -14,6 +14,7 @@ from falsetrail.details import Details
 from falsetrail.document import Document
 from falsetrail.editing.plan import Rules
 from falsetrail.formats.html.live.includes import INCLUDE, RUNTIME, without_includes
+from falsetrail.formats.html.passage_review import has_passages
 from falsetrail.formats.html.references import base_of, local_assets, resolve
 from falsetrail.formats.html.twin import protect_again
 from falsetrail.formats.html.v2.fallback import is_fallback, shared_by
@@ -108,7 +109,7 @@ def _hooks(page: Page) -> list[str]:
 def _not_as_written(
     original: Document, protected: Document, details: Details, rules: Rules
 ) -> Iterator[object]:
-    if not details:
+    if not details and not has_passages(original, rules):
         page = protected.page
         yield from (page.tokens[token] for token in _ours(page))
         return

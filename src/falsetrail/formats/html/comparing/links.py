@@ -1,11 +1,13 @@
 """Whether every link still leads a person where it did."""
 
 import re
+from collections.abc import Collection
 from urllib.parse import unquote, urlsplit
 
 from falsetrail.browser.tab import Tab
 from falsetrail.details import Details, contains, locate_all
 from falsetrail.document import Document
+from falsetrail.formats.html.link_targets import readable
 from falsetrail.formats.html.references import resolve
 from falsetrail.formats.html.versions import plain
 
@@ -24,7 +26,11 @@ async def links(tab: Tab, site_url: str) -> list[str]:
 
 
 def link_difference(
-    before: list[str], after: list[str], page: Document | None, details: Details
+    before: list[str],
+    after: list[str],
+    page: Document | None,
+    details: Details,
+    passages: Collection[str] = (),
 ) -> str:
     """With `page`, a link may lead to a file of its site that shows the value in its place."""
     if len(before) != len(after):
@@ -38,10 +44,18 @@ def link_difference(
             return change
         if (file := new.partition("#")[0]) not in shown:
             shown[file] = _text_at(file, page)
+        if any(_is_target(old, line) for line in shown[file].splitlines() if passages):
+            continue
         values = locate_all(unquote(old), details)
         if not values or not all(contains(shown[file], kind, value) for kind, value, _ in values):
             return f"{change}, which does not show that value"
     return ""
+
+
+def _is_target(url: str, written: str) -> bool:
+    """Whether a browser makes this URL of a target as a page writes it."""
+    end = written.strip().lower().lstrip("./").rstrip("/")
+    return bool(written.strip()) and readable(url).lower().rstrip("/").endswith(end)
 
 
 def _text_at(url: str, page: Document) -> str:

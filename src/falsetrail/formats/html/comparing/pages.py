@@ -16,6 +16,7 @@ from falsetrail.formats.html.comparing.links import link_difference, links
 from falsetrail.formats.html.comparing.observing import LOOKS, PRINT
 from falsetrail.formats.html.comparing.pictures import picture_difference
 from falsetrail.formats.html.comparing.source import cleared_attributes
+from falsetrail.formats.html.passage_review import HeldPassages
 from falsetrail.formats.html.protecting.site_scripts import loads_html
 from falsetrail.formats.html.references import base_of, link_urls, resolve
 from falsetrail.formats.html.versions import WITHOUT_TRACE, level_of, version_of
@@ -62,6 +63,7 @@ class _Pair:
     details: Details
     decoys: Details
     browser: Browser
+    passages: HeldPassages
     #: The original as most people get it, once that has been seen.
     usual: list[_Visit] = field(default_factory=list)
 
@@ -75,7 +77,8 @@ class _Pair:
         text = self.original.page.text
         spellings = (text[slice(*match.span)] for match in locate_all(text, self.details))
         lines = (" ".join(line.split()) for each in spellings for line in each.split("\n"))
-        return list(dict.fromkeys(filter(None, lines)))[:_MOST_PHRASES]
+        hidden = sorted(self.passages.texts, key=len)[len(self.passages.texts) // 2 :][:2]
+        return list(dict.fromkeys(filter(None, lines)))[:_MOST_PHRASES] + hidden
 
     @cached_property
     def restores(self) -> bool:
@@ -158,12 +161,20 @@ class _Pair:
 
 
 def compare_pages(
-    original: Document, defended: Document, details: Details, decoys: Details, browser: Browser
+    original: Document,
+    defended: Document,
+    details: Details,
+    decoys: Details,
+    browser: Browser,
+    passages: HeldPassages | None = None,
 ) -> list[Check]:
     """Behind a reveal button, the page is compared as it is once the button has been pressed."""
     from playwright.async_api import Error
 
-    pair, checks = _Pair(original, defended, details, decoys, browser), []
+    pair, checks = (
+        _Pair(original, defended, details, decoys, browser, passages or HeldPassages()),
+        [],
+    )
     for condition in CONDITIONS:
         try:
             checks += _under(pair, condition)
@@ -243,16 +254,21 @@ def _compare(
     is_drawn = pair.restores and not conditions.scripts
     copied = [texts.without_values(v.copied, details) if is_drawn else v.copied for v in (old, new)]
     stops = [([node.role for node in v.tree if node.focusable], v.first_stop) for v in (old, new)]
+    # A title is the page's name. Without scripts, no held attribute is spoken.
+    held = pair.passages.attributes
+    unspoken = held if is_drawn else [node.text for node in old.tree[:1] if node.text in held]
     is_restored = pair.restores and conditions.scripts
     faults = {
-        "speech": texts.speech_difference(old.tree, new.tree, details, decoys),
+        "speech": texts.speech_difference(old.tree, new.tree, details, decoys, unspoken),
         "copy": texts.text_difference(copied[0], copied[1], decoys, exact=not is_drawn),
         "find": texts.find_difference(old.found, new.found, pair.false_values),
         "tab order": "" if stops[0] == stops[1] else "other elements take the focus",
         "links": link_difference(
-            old.links, new.links, None if is_restored else pair.defended, details
+            old.links, new.links, None if is_restored else pair.defended, details, held
         ),
     }
+    if is_drawn and any(pair.passages):
+        faults["copy"] = texts.added_text(copied[0], copied[1])
     if new.reader_view is not None:
         faults["reader view"] = texts.decoy_in(new.reader_view, pair.original.page.text, decoys)
     if conditions == NORMAL:

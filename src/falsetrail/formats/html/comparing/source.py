@@ -8,6 +8,8 @@ from falsetrail.document import Document
 from falsetrail.editing.plan import Rules
 from falsetrail.editing.spans import find_in_source
 from falsetrail.formats.html.live.includes import without_includes
+from falsetrail.formats.html.passages import may_hide
+from falsetrail.formats.html.protecting.steps import passage_changes
 from falsetrail.formats.html.twin import protect_again
 from falsetrail.formats.html.versions import plain, version_of
 from falsetrail.formats.scripts.hashes import without_hashes
@@ -28,8 +30,10 @@ def undoes_to_original(
     if version_of(protected) == 1:
         return None
     expected = plain(protect_again(protected, original, details, rules))
+    passages = passage_changes(original, rules).twin if may_hide(original, rules) else []
     for old, new in _changes(original.page, expected.page):
-        if not find_in_source(original.text[slice(*old)], details):
+        is_passage = any(old.start <= each.start < old.end for each in passages)
+        if not is_passage and not find_in_source(original.text[slice(*old)], details):
             return _failed(original.page, old, expected.text[slice(*new)])
     changes = list(_changes(expected.page, undone.page))
     if not changes:

@@ -22,6 +22,16 @@ class Occurrence(NamedTuple):
     control: int | None
 
 
+class Passage(NamedTuple):
+    """Hidden text with no plain text in between."""
+
+    pieces: list[Piece]
+    #: The piece in whose place scrapers read a neutral phrase.
+    phrase: int
+    #: Whether that is outside all links and buttons, and so can link to the text.
+    is_linked: bool
+
+
 class HeldAttribute(NamedTuple):
     attribute: Attribute
     #: Its value until the touch; None for a link's target, which is the fallback page until then.
@@ -47,6 +57,18 @@ class Changes:
     holders: set[int] = field(default_factory=set)
     #: The names of the held attributes that the site's styles draw with `attr()`.
     drawn: set[str] = field(default_factory=set)
+    passages: list[Passage] = field(default_factory=list)
+    #: The start tags whose held attributes have no contact, and so wait for no reveal control.
+    at_touch: set[int] = field(default_factory=set)
+    #: What would put other text in each place from which a passage is taken.
+    twin: list[Edit] = field(default_factory=list)
+    #: Each kind of place in which a passage stays plain, with the first position.
+    plain_text: dict[str, int] = field(default_factory=dict)
+    #: The page's title less its passages, where it had some.
+    title: str = ""
+
+    def leave_text(self, place: str, position: int) -> None:
+        self.plain_text.setdefault(place, position)
 
     def hold(self, token: int, held: HeldAttribute) -> None:
         """Of an attribute that is repeated, browsers read the first: a later one is dropped."""

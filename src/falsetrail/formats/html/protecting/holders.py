@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from falsetrail.editing.plan import Level
 from falsetrail.formats.html.link_targets import SCHEMES, readable, scheme_of
+from falsetrail.formats.html.passages import text_of
 from falsetrail.formats.html.protecting.captions import Captions
-from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute, Occurrence
+from falsetrail.formats.html.protecting.changes import Changes, HeldAttribute, Occurrence, Passage
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import Spot
 from falsetrail.formats.html.v2.store import Stored
-from falsetrail.formats.html.v2.values import Held, Value
+from falsetrail.formats.html.v2.values import PASSAGE, Held, Value
 from falsetrail.formats.html.v2.words import Words
 from falsetrail.markup.decoding import Edit
 from falsetrail.markup.page import Page
@@ -20,14 +22,19 @@ _LINE_END = re.compile(r"\r\n?")
 
 
 def held_values(changes: Changes) -> list[Held]:
-    """The text first, and then the attributes: `Writer` takes the spots in this order."""
+    """The contacts' text, the passages, and the attributes: `Writer` takes this order."""
     page = changes.document.page
     held = [
         *(_held_text(page, each) for each in changes.texts),
+        *(held for each in changes.passages for held in _held_passage(page, each)),
         *(_held_attributes(page, *each, changes.drawn) for each in changes.attributes.items()),
     ]
-    captions = Captions(page, (piece for each in changes.texts for piece in each.pieces))
-    return [h._replace(whose=captions.of(h.position)) if h.is_linked else h for h in held]
+    pieces = [each.pieces for each in changes.texts] + [each.pieces for each in changes.passages]
+    captions = Captions(page, chain(*pieces))
+    return [
+        h._replace(whose=captions.of(h.position)) if h.is_linked and not h.whole else h
+        for h in held
+    ]
 
 
 def _held_text(page: Page, occurrence: Occurrence) -> Held:
@@ -39,6 +46,15 @@ def _held_text(page: Page, occurrence: Occurrence) -> Held:
     if len(values) > 1:
         values.append(page.text[slice(*whole)])
     return Held(category, values, sources, pieces[0].token, control is None)
+
+
+def _held_passage(page: Page, passage: Passage) -> Iterator[Held]:
+    """A place for each piece, so that a server can share them out among its URLs."""
+    for index, (token, text, span) in enumerate(passage.pieces):
+        held = Held("", [_as_parsed(text)], [page.source[slice(*span)]], token, is_linked=False)
+        if index == passage.phrase and passage.is_linked:
+            held = held._replace(label=PASSAGE, is_linked=True, whole=text_of(page, passage.pieces))
+        yield held
 
 
 def _held_attributes(page: Page, token: int, held: list[HeldAttribute], styled: set[str]) -> Held:
@@ -83,6 +99,8 @@ class Writer:
         spots = iter(self.stored.spots)
         for occurrence, spot in zip(self.changes.texts, spots, strict=False):
             yield from self._text(occurrence, spot)
+        for passage in self.changes.passages:
+            yield from self._passage(passage, spots)
         for (token, held), spot in zip(self.changes.attributes.items(), spots, strict=True):
             yield from self._attributes(token, held, spot)
 
@@ -93,6 +111,14 @@ class Writer:
                 words, show = self._words(occurrence, spot)
             content = words + self._includes(piece.token)
             yield Edit(*piece.span, markup.text_holder(spot, offset, content, show))
+
+    def _passage(self, passage: Passage, spots: Iterator[Spot]) -> Iterator[Edit]:
+        for index, (piece, spot) in enumerate(zip(passage.pieces, spots, strict=False)):
+            content = self._includes(piece.token)
+            if index == passage.phrase:
+                way, words = spot.way if passage.is_linked else None, self.words
+                content = markup.neutral_words(words.neutral(PASSAGE), way, words.switch) + content
+            yield Edit(*piece.span, markup.text_holder(spot, 0, content))
 
     def _words(self, occurrence: Occurrence, spot: Spot) -> tuple[str, str | None]:
         """What stands for the value, and the holder's `data-ft-show`."""
@@ -113,15 +139,17 @@ class Writer:
             spot,
             is_link=target is not None,
             scheme=scheme_of(target or ""),
-            waits=self.level == "reveal",
+            waits=self.level == "reveal" and token not in self.changes.at_touch,
             drawn=" ".join(a.name for a, *_ in held if a.name in self.changes.drawn),
         )
         for attribute, neutral, _ in held:
             value = spot.way if neutral is None else neutral
-            yield Edit(*attribute.span, markup.written({attribute.name: value})[1:] + marks)
+            # An attribute of our own is new, and needs the space before it.
+            written = markup.written({attribute.name: value})[attribute.name != markup.TITLE :]
+            yield Edit(*attribute.span, written + marks)
             marks = ""
         # Only a holder of text tells our script of a shadow root, and can load our files.
-        if includes := self._includes(token):
+        if self._page.names[token] != "title" and (includes := self._includes(token)):
             position = self._page.starts[token + 1]
             yield Edit(position, position, markup.text_holder(spot, None, includes))
 

@@ -26,7 +26,7 @@ _NEEDED_ATTRIBUTE = re.compile(
     r"pattern|itemid|cite|ping"
 )
 #: People are shown or told these, so a word stands in for the value.
-_SPOKEN = ("alt", "title", "aria-label", "aria-description", "placeholder", "label")
+SPOKEN = ("alt", "title", "aria-label", "aria-description", "placeholder", "label")
 #: These are for machines, so what is cleared from them does not come back at the touch.
 _HEAD_ELEMENTS = ("meta", "link")
 _CONTACT_URL = re.compile(r"\s*(?:mailto|tel|sms):", re.IGNORECASE)
@@ -100,12 +100,12 @@ class _Clearing:
         elif _NEEDED_ATTRIBUTE.fullmatch(name) and (name, element) != ("value", "data"):
             self._leave(value, f"the {name} attribute of <{element}>", attribute.span.start)
         else:
-            clear = remove_values if name in _SPOKEN else cleared_field
+            clear = remove_values if name in SPOKEN else cleared_field
             cleared = clear(value, self._hide, self._words)
             self._leave(cleared, f"the {name} attribute of <{element}>", attribute.span.start)
             if cleared == value:
                 return
-            if element in _HEAD_ELEMENTS or not (name in _SPOKEN or name.startswith("data-")):
+            if element in _HEAD_ELEMENTS or not (name in SPOKEN or name.startswith("data-")):
                 changes.edits.append(Edit(*attribute.span, f'{name}="{html.escape(cleared)}"'))
             else:
                 changes.hold(token, HeldAttribute(attribute, cleared))

@@ -36,7 +36,7 @@ def recorded(plan: Plan) -> dict[str, Any]:
         "traps": {c: plan.decoys[c][0] for c in plan.trapped if c in plan.decoys and plan.prompt},
         "site_url": plan.site_url,
         "words": dict(plan.words),
-    }
+    } | ({"hide": True} if plan.rules._hiding.categories else {})
 
 
 def replayed(

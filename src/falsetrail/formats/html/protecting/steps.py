@@ -6,22 +6,27 @@ from urllib.parse import urlsplit
 
 from falsetrail import catalogue
 from falsetrail.details import CONTACT_CATEGORIES, Category, Details
+from falsetrail.details.surroundings import Regions
 from falsetrail.document import Document
-from falsetrail.editing.plan import Plan
+from falsetrail.editing.plan import Plan, Rules
 from falsetrail.editing.prompt import full_prompt
 from falsetrail.editing.result import Defended
 from falsetrail.editing.spans import find_in_source, remove_values
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.formats.html import placement, policy, versions
+from falsetrail.formats.html.analysis import once_per_page
+from falsetrail.formats.html.passages import Hidden, hidden_in, may_hide
 from falsetrail.formats.html.places import Places
 from falsetrail.formats.html.protecting import site_scripts
 from falsetrail.formats.html.protecting.changes import Changes
 from falsetrail.formats.html.protecting.holders import Writer, held_values
 from falsetrail.formats.html.protecting.hydration import Hydration, hydration_of
 from falsetrail.formats.html.protecting.inline_data import escape_payload
-from falsetrail.formats.html.protecting.metadata import clear_markup
+from falsetrail.formats.html.protecting.metadata import SPOKEN, clear_markup
 from falsetrail.formats.html.protecting.options import recorded
+from falsetrail.formats.html.protecting.passage_markup import clear_passage_markup
+from falsetrail.formats.html.protecting.passage_text import choose_passages
 from falsetrail.formats.html.protecting.stylesheets import keep_styles
 from falsetrail.formats.html.protecting.text import choose_text
 from falsetrail.formats.html.references import (
@@ -49,22 +54,38 @@ REVEAL_NOTICE = (
 )
 
 
-def choose(document: Document, plan: Plan) -> Changes:
+def choose(
+    document: Document, plan: Plan, *, with_passages: bool = True, is_served: bool = False
+) -> Changes:
     """Decide what is held, what is cleared and what is left, in a page without our markup."""
     changes = Changes(document, plan.may_edit_scripts)
     places = Places(document.page, plan.rules)
-    choose_text(changes, plan, places)
+    with_passages = with_passages and may_hide(document, plan.rules)
+    hidden = hidden_in(document, plan.rules) if with_passages else Hidden([], [])
+    # At `reveal` a contact keeps its button, also inside a passage.
+    around = hidden.pieces if plan.level == "invisible" else ()
+    choose_text(changes, plan, places, Regions(piece.span for piece in around))
     clear_markup(changes, plan.hide, places)
     escape_payload(changes, plan.hide)
+    if with_passages:
+        choose_passages(changes, hidden, in_chunks=is_served)
+        clear_passage_markup(changes, plan, places)
     return changes
+
+
+@once_per_page
+def passage_changes(document: Document, rules: Rules) -> Changes:
+    """Return what protecting the page does to its passages alone."""
+    return choose(document, Plan({}, {}, "", "invisible", 0, rules=rules))
 
 
 def protect_page(document: Document, plan: Plan, store: Store | None = None) -> Defended:
     """An earlier protection is replaced, so there is never a second layer."""
     document = _unprotected(document)
-    page, changes = document.page, choose(document, plan)
-    allowed = policy.page_permission(document, plan.site_url)
-    if obstacle := policy.obstacle(document, allowed):
+    page, allowed = document.page, policy.page_permission(document, plan.site_url)
+    obstacle = policy.obstacle(document, allowed)
+    changes = choose(document, plan, with_passages=not obstacle, is_served=bool(store))
+    if obstacle:
         _leave_all(changes, plan.hide, *obstacle)
     if store:
         _leave_too_long(changes, plan.hide, store)
@@ -72,7 +93,7 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
     decoys = _stated(changes, plan) if plan.prompt and not obstacle and not is_fragment else {}
     edits = [*changes.edits, *changes.escapes]
     notices, warnings, key = list[str](), tuple[Finding, ...](), ""
-    if changes.texts or changes.attributes or decoys:
+    if changes.texts or changes.passages or changes.attributes or decoys:
         hydration = hydration_of(document)
         # A server cannot run the page, and a framework is given its markup in any case.
         if not (store or hydration or is_fragment) and site_scripts.has_scripts(document):
@@ -126,9 +147,13 @@ def _hold(
     if changes.attributes:
         edits += keep_styles(changes)
     values = ValueSet(held_values(changes), recorded(plan))
-    stored = store.put(values, _title(document, plan) or words.table["back"], words)
+    stored = store.put(
+        values, changes.title or _title(document, plan) or words.table["back"], words
+    )
     has_scripts = bool(hydration) or site_scripts.has_scripts(document)
-    is_plain = not (has_scripts or is_fragment or changes.drawn or plan.level == "reveal")
+    names = {each.attribute.name for held in changes.attributes.values() for each in held}
+    is_told = changes.drawn or not names.isdisjoint(SPOKEN)
+    is_plain = not (has_scripts or is_fragment or is_told or plan.level == "reveal")
     runtime = store.runtime(PLAIN if is_plain else SCRIPTED)
     # The values first: the runtime then finds them, and does not ask for them again.
     stored = stored._replace(scripts=stored.scripts + runtime.scripts)
@@ -182,6 +207,9 @@ def _leave_tag(changes: Changes, token: int, hide: Details, place: str, *remedy:
 
 def _stated(changes: Changes, plan: Plan) -> Details:
     """The prompt contradicts a kind of contact only if the page protects one."""
+    if changes.twin:
+        # With all text hidden, the prompt would tell which kinds of contact are in it.
+        return {} if plan.rules._hiding.everything else plan.decoys
     held: set[Category] = {each.category for each in changes.texts}
     if not held.issuperset(plan.hide) and changes.attributes:
         values = (each.attribute.value for all_ in changes.attributes.values() for each in all_)

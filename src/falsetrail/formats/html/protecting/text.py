@@ -1,19 +1,20 @@
 """Choose the values in a page's text that are to be drawn."""
 
 from falsetrail.details import Match, Span
-from falsetrail.details.surroundings import COMMAND, SIGNED, enclosure, signed_regions
+from falsetrail.details.surroundings import COMMAND, SIGNED, Regions, enclosure, signed_regions
 from falsetrail.editing.plan import Plan
 from falsetrail.formats.html.occurrences import in_text
 from falsetrail.formats.html.placement import UNCLOAKABLE
-from falsetrail.formats.html.places import PROTECT, PUBLIC, Places
+from falsetrail.formats.html.places import PUBLIC, Places
 from falsetrail.formats.html.protecting.changes import Changes, Occurrence
 from falsetrail.markup.page import Page, Piece
 
 #: A link inside one of these would be invalid, or would take its clicks.
-_CONTROLS = {"a", "button", "summary"}
+CONTROLS = {"a", "button", "summary"}
 
 
-def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
+def choose_text(changes: Changes, plan: Plan, places: Places, passages: Regions) -> None:
+    """A value inside one of the `passages`, which are spans of the source, is drawn with it."""
     page = changes.document.page
     signed = signed_regions(page.text)
     for match in in_text(changes.document, plan.hide):
@@ -22,20 +23,22 @@ def choose_text(changes: Changes, plan: Plan, places: Places) -> None:
         for piece in page.pieces(span):
             if (decision := places.decision(piece.token, category, value)) == PUBLIC:
                 continue
+            if (whole := passages.around(piece.span.start)) and piece.span.end <= whole.end:
+                continue
             ancestors = list(page.ancestors(piece.token))
             around = list(map(page.names.__getitem__, ancestors))
             place = next(filter(None, map(UNCLOAKABLE.get, around)), "")
             if (region := signed.around(span.start)) and _is_one_block(page, region):
                 place = SIGNED
             elif not place and not (
-                decision == PROTECT or "a" in around or plan.rules.is_given(category, value)
+                decision or "a" in around or plan.rules.is_given(category, value)
             ):
                 place = _command_around(page, match)
             if place:
                 changes.leave(category, value, place, piece.span.start)
             else:
-                if not pieces and not _CONTROLS.isdisjoint(around):
-                    control = next(each for each in ancestors if page.names[each] in _CONTROLS)
+                if not pieces and not CONTROLS.isdisjoint(around):
+                    control = next(each for each in ancestors if page.names[each] in CONTROLS)
                 pieces.append(piece)
                 changes.holders.update(ancestors)
         if pieces:

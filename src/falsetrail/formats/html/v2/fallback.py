@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from falsetrail.formats.html.v2 import markup
 from falsetrail.formats.html.v2.markup import Spot, tag
-from falsetrail.formats.html.v2.values import Held, ValueSet
+from falsetrail.formats.html.v2.values import PASSAGE, Held, ValueSet
 from falsetrail.formats.html.v2.words import Words
 
 _HEAD = (
@@ -68,6 +68,6 @@ def _way(spot: Spot, held: Held, words: Words) -> str:
         marks = markup.attribute_marks(spot, is_link=False, scheme="", waits=False)
         content = f"<a{marks}>{content}</a>"
     name = anchor(spot.first, held)
-    way = tag("p", {"id": name, "data-ft-way": ""}, content)
+    way = tag("p", {"id": name, "data-ft-way": PASSAGE * (held.label == PASSAGE)}, content)
     whose = tag("p", {"data-ft-whose": name}, tag("q", {}, html.escape(held.whose, quote=False)))
     return f"{way}\n{whose}" if held.whose else way

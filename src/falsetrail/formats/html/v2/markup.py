@@ -26,6 +26,8 @@ FORMAT = 3
 FOLDER = "falsetrail"
 #: Between the stem and the suffix of a site's stylesheet, in the name of our widened copy.
 COPY_MARK = ".ft-"
+#: On a <title>, the held attribute that stands for its content.
+TITLE = "data-ft-title"
 
 _OUR_FILE = re.compile(
     rf"(?:^|/){FOLDER}/(?:v[23](?:-[a-z]+)?\.js|[a-p]{{16}}(?:\.js|\.css|-[a-p]{{8}}\.html))$"
@@ -41,7 +43,7 @@ _INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*>(?:</scri
 _NOTE_TEXT = r"<ft-note\b[^<]*(?:<(?!/ft-note)[^<]*)*</ft-note>"
 _NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
 _DECOY = re.compile(r"""<ft-x class=["']?(\w+)["']?>([^<]*)\.<""")
-_OUR_ATTRIBUTES = tuple(f"data-ft-{name}" for name in "held src at kind show drawn".split())
+_OUR_ATTRIBUTES = tuple(f"data-ft-{name}" for name in "held src at kind show drawn title".split())
 # When Chromium lays out a node again, it overlooks boxless generated text that follows, and puts
 # the node after it. An invisible character of real text keeps the order.
 _GUARD = '<ft-s aria-hidden="true">&#8291;</ft-s>'
@@ -231,6 +233,10 @@ def _tag_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
     if sources is None or isinstance(sources, str):
         return
     pending = dict(sources)
+    if TITLE in pending:
+        held = opened.values[int(page.attribute(token, "data-ft-held") or 0)]
+        title = "" if isinstance(held, str) else str(held.get(TITLE, ""))
+        yield Edit(*page.content(token), html.escape(title, quote=False))
     for name, _, span in page.attributes(token):
         if name in _OUR_ATTRIBUTES:
             yield Edit(span.start - 1, span.end, "")

@@ -49,17 +49,19 @@ class Files(Store):
         name, folder = values.name, f"{self.body_root}{FOLDER}/"
         kinds = [(held.label, len(held.values)) for held in values.held]
         way = f"{name}-{digest(f'{words.language} {kinds}', 8)}.html"
-        files = {
-            f"{name}.js": values.script(name),
-            f"{name}.css": values.stylesheet(name),
-        }
+        drawn = values.for_fallback()
+        sets = {name: values, drawn.name: drawn}
+        files = {f"{n}.js": each.script(n) for n, each in sets.items()}
+        files |= {f"{n}.css": each.stylesheet(n) for n, each in sets.items()}
         if any(held.label for held in values.held):
             back = posixpath.join("..", quote(self.page, errors="surrogateescape"))
-            includes = "".join([*_includes("", name, {}), markup.script_tag(PLAIN)])
-            files[way] = fallback_page(values, f"{name}.js", includes, Origin(title, back, words))
+            includes = "".join([*_includes("", drawn.name, {}), markup.script_tag(PLAIN)])
+            origin = Origin(title, back, words)
+            files[way] = fallback_page(drawn, f"{drawn.name}.js", includes, origin)
+        anchors = (anchor(*e) for e in zip(drawn.firsts, drawn.held, strict=True) if e[1].label)
         return Stored(
             [
-                Spot(f"{folder}{name}.js", first, f"{folder}{way}#{anchor(first, held)}")
+                Spot(f"{folder}{name}.js", first, held.label and f"{folder}{way}#{next(anchors)}")
                 for first, held in zip(values.firsts, values.held, strict=True)
             ],
             *_includes(f"{self.head_root}{FOLDER}/", name, self.nonces),

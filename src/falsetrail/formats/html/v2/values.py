@@ -17,6 +17,9 @@ from typing import Any, NamedTuple
 #: A piece of text, or the attributes of one element by their names.
 Value = str | Mapping[str, str]
 
+#: The label of a passage.
+PASSAGE = "passage"
+
 _TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 _FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
 _CODES = re.compile(rb"""\]=["']([a-p]+)["'](?:.*?/\*!([a-p]+)\*/)?""", re.DOTALL)
@@ -39,6 +42,8 @@ class Held(NamedTuple):
     whose: str = ""
     #: Those of its attributes that the site's styles draw.
     drawn: Mapping[str, str] = MappingProxyType({})
+    #: Of the place that stands for a passage: all its text, which the fallback page draws.
+    whole: str = ""
 
 
 class Opened(NamedTuple):
@@ -72,6 +77,13 @@ class ValueSet:
     def name(self) -> str:
         """A changed value is a new name, and so is never shown from a stale cache."""
         return digest("".join(self._codes), 16)
+
+    def for_fallback(self) -> "ValueSet":
+        """Return what the fallback page draws. A page must not load its passages twice."""
+        if not any(each.whole for each in self.held):
+            return self
+        ways = (each for each in self.held if each.label)
+        return ValueSet([h._replace(values=[h.whole], sources=()) if h.whole else h for h in ways])
 
     def script(self, name: str) -> bytes:
         values, record = self._codes

@@ -1,0 +1,69 @@
+// What was spoken from a held attribute is lent by an element that keeps it out of the DOM.
+
+import { CONTROL, create } from "../core/nodes.js";
+
+/** A screen reader says nothing for it, where an empty text would let the title through. */
+const SILENCE = "\u2063";
+
+/** These take no name from their content. */
+const NAMED_BY_TITLE = "abbr,iframe,li,ul,ol,table,nav,section,form,img:not([alt])";
+
+/** @type {(element: Element) => boolean} */
+const isIcon = (element) =>
+  !!element.getAttribute("alt") || /^"[^"]/.test(getComputedStyle(element, "::before").content);
+
+/** @type {(element: Element, content: string) => boolean} */
+const isNamedByTitle = (element, content) =>
+  element.matches(CONTROL)
+    ? !content && ![element, ...element.children].some(isIcon)
+    : // A label inside a link would change the link's own name.
+      element.matches(NAMED_BY_TITLE) && !element.closest(CONTROL);
+
+/** @type {(runtime: import("../add_on.js").Runtime) => void} */
+export const speakAttributes = ({ find, hooks, resolve }) => {
+  /** @type {WeakMap<Element, () => void>} */
+  const loans = new WeakMap();
+
+  /** @type {(element: Element, describes: unknown, text: string) => void} */
+  const lend = (element, describes, text) => {
+    const relation = describes ? "ariaDescribedByElements" : "ariaLabelledByElements";
+    if (element[relation] !== null) return;
+    const lender = document.documentElement.appendChild(create("ft-v")),
+      endOther = loans.get(element);
+    lender.hidden = true;
+    lender.ariaHidden = "true";
+    lender.attachInternals().ariaLabel = text;
+    element[relation] = [lender];
+    loans.set(element, () => {
+      element[relation] = null;
+      lender.remove();
+      endOther?.();
+    });
+  };
+
+  /** @type {(element: Element, name: string, text: string) => void} */
+  const speak = (element, name, text) => {
+    const content = resolve(element.textContent, true).trim();
+    // Beside a label or text of its own, a title or `alt` only describes it.
+    const isNamed = element.ariaLabel || (name == "title" && !isNamedByTitle(element, content));
+    const describes = name == "aria-description" || (name != "aria-label" && isNamed);
+    // A browser leaves out a description that only repeats the name.
+    const names = [content, element.ariaLabel, name == "title" && element.getAttribute("alt")];
+    const repeats = describes && names.some((each) => each && resolve(each, true) == text);
+    lend(element, describes, repeats ? SILENCE : text);
+    // A title that is no longer the name would be spoken as the description.
+    if (name == "title" && !describes) lend(element, true, SILENCE);
+  };
+
+  hooks.element.push((element) => {
+    loans.get(element)?.();
+    loans.delete(element);
+    if (!element.isConnected) return;
+    for (const name of ["aria-label", "aria-description", "alt", "title"]) {
+      const value = element.getAttribute(name),
+        found = value ? find(value) : [];
+      if (value && found.length && !found.some(({ entry }) => entry.waits))
+        speak(element, name, resolve(value, true));
+    }
+  });
+};
