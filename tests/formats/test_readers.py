@@ -20,12 +20,12 @@ def test_ocr_reads_a_protected_word_file_as_people_do():
     assert read("docx-ocr", protected) == EMAIL
 
 
-def test_ocr_reads_the_pictures_of_later_pages_and_says_when_there_are_too_many(monkeypatch):
+def test_ocr_reads_the_pictures_of_a_long_file_and_says_when_there_are_too_many(monkeypatch):
     monkeypatch.setattr(sheets, "OCR_PAGES", 1)
     pictured = protect_pdf(pdf_file("", LINES), plan("reveal")).document
     view = pdf.OCR.read(pictured, None)
     assert (found(view.text), view.complete) == ({"email", "phone"}, True)
-    monkeypatch.setattr(sheets, "OCR_LATER_PAGES", 0)
+    monkeypatch.setattr(sheets, "OCR_PICTURED_PAGES", 0)
     view = pdf.OCR.read(pictured, None)
     assert (found(view.text), view.complete) == (set(), False)
 

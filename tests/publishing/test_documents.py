@@ -43,7 +43,7 @@ def protect_in_a_process(path):
 def without_ocr(monkeypatch):
     """It takes seconds a page. The readers' own tests run it, and here it counts as unknown."""
     monkeypatch.setattr(sheets, "OCR_PAGES", 0)
-    monkeypatch.setattr(sheets, "OCR_LATER_PAGES", 0)
+    monkeypatch.setattr(sheets, "OCR_PICTURED_PAGES", 0)
 
 
 @pytest.mark.parametrize("name", CASES)

@@ -9,20 +9,21 @@ from falsetrail.limits import MAX_RENDER_SECONDS
 from falsetrail.reading.ocr import recognise
 from falsetrail.reading.protocol import View
 
-#: OCR takes seconds a page, and a CV has its contacts on the first.
-OCR_PAGES = 3
-#: Of the later pages, only the pictures need it. Those of this many pages are read.
-OCR_LATER_PAGES = 12
+#: OCR takes seconds a page. A file of up to this many, such as a CV, is read whole.
+OCR_PAGES = 4
+#: Of a longer one, the text is taken as it is, and the pictures of this many pages are read.
+OCR_PICTURED_PAGES = 12
 
 
 def read_by_eye(printed: Document) -> View:
     from falsetrail.formats.pdf import pages as pdf
 
-    texts = [recognise(picture) for picture in pdf.pictures(printed, OCR_PAGES)]
-    later = pdf.visible_texts(printed.data)[OCR_PAGES:]
-    drawn = filter(None, (pdf.graphics(printed.data, OCR_PAGES + at) for at in range(len(later))))
-    texts += [*later, *map(recognise, islice(drawn, OCR_LATER_PAGES))]
-    return View("\n".join(texts), complete=next(drawn, None) is None)
+    if pdf.page_count(printed.data) <= OCR_PAGES:
+        return View("\n".join(map(recognise, pdf.pictures(printed))))
+    texts = pdf.visible_texts(printed.data)
+    drawn = filter(None, (pdf.graphics(printed.data, index) for index in range(len(texts))))
+    seen = list(map(recognise, islice(drawn, OCR_PICTURED_PAGES)))
+    return View("\n".join([*texts, *seen]), complete=next(drawn, None) is None)
 
 
 def read_in_time(pages: Iterable[str], count: int) -> View:

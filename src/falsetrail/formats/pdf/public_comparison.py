@@ -33,10 +33,11 @@ def lost_text(original: Document, copy: Document, hide: Details) -> str:
 
 def change_beside_words(before: bytes, after: bytes, index: int, _: Details) -> str:
     """A page may differ only where it has other letters."""
+    # Most pages are as they were, which a small picture shows as well.
+    if pages.render(before, index, 1) == pages.render(after, index, 1):
+        return ""
     old, new = (pages.render(data, index) for data in (before, after))
     changed = ImageChops.difference(old, new).convert("L")
-    if not changed.getbbox():
-        return ""
     was, now = (
         {(char.text, *map(round, char.origin)): char.box for char in pages.characters(data, index)}
         for data in (before, after)

@@ -60,7 +60,7 @@ class Opener:
         stopped = [n for n, r in readers.items() if pair.is_guarded or kind.stops(n, r.tier, level)]
         views, before, after = dict[str, View | str](), Reading(), Reading()
         if details or pair.passages:
-            _, before = self._read(original, details, [])
+            _, before = self._read(original, details, [], is_brief=pair.is_guarded)
             views, after = self._read(protected, details, stopped, pair.has_trace)
         is_stray = original is protected
         contacts = contacts_of(details)
@@ -88,8 +88,14 @@ class Opener:
         )
 
     def _read(
-        self, document: Document, details: Details, stopped: list[str], has_trace: bool = False
+        self,
+        document: Document,
+        details: Details,
+        stopped: list[str],
+        has_trace: bool = False,
+        is_brief: bool = False,
     ) -> tuple[dict[str, View | str], Reading]:
+        """`is_brief`: no verdict rests on this reading, so the main readers are enough."""
         kind, readers = format_of(document), readers_for(document.format)
         skipped = {
             name
@@ -97,6 +103,8 @@ class Opener:
             if getattr(each, "is_slow", False) or getattr(each, "acts", False)
             if not (self.thorough or name in stopped or each.tier in SCRAPER_TIERS)
         }
+        if is_brief and kind.main_readers and not self.thorough:
+            skipped = readers.keys() - kind.main_readers
         got = read(document, self.browser, readers.keys() - skipped)
         views = {name: got.get(name, _SKIPPED) for name in readers}
         if self.model:
