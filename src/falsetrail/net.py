@@ -39,6 +39,8 @@ _LETTER = r"[^\W_²³¹\u2070-\u209f\u2e80-\ud7af]"
 #: Written backwards, since it is matched from the "@" leftwards.
 _NAME = re.compile(rf"(?:{_LETTER}|[_.+'-]){{1,64}}")
 _DOMAIN = re.compile(rf"(?:{_LETTER}|[.-]){{4,100}}")
+#: Stylesheets are full of "@media".
+_MAY_BE_A_DOMAIN = re.compile(r"[^\s.<&%{(]{0,100}[.<&%]")
 _ENDING = re.compile(r"[^\W\d_]{2,}")
 _FILE_ENDING = re.compile(
     r"(?i)(?:\.(?:png|jpe?g|gif|svg|webp|avif|ico|min|m?js|css|map|html?|pdf|json|xml|txt|tgz|"
@@ -131,6 +133,8 @@ def _unescaped(text: str) -> str:
 def _emails(text: str) -> Iterator[tuple[int, Catch]]:
     sign = -1
     while (sign := text.find("@", sign + 1)) >= 0:
+        if not _MAY_BE_A_DOMAIN.match(text, sign + 1):
+            continue
         before, after = text[max(sign - _REACH, 0) : sign], text[sign + 1 : sign + _REACH]
         if "\\" in before:
             before = _BREAK_IN_A_STRING.sub(" ", before)

@@ -52,6 +52,8 @@ def test_of_2000_planted_contacts_none_is_plain_and_unnamed(corpus, tmp_path):
     (tmp_path / "site").mkdir()
     for index in range(100):
         source, name = decode(pages[index % len(pages)].read_bytes()).text, f"{index}.html"
+        # A page with scripts is also run in a browser, which is slow and no part of this.
+        source = re.sub(r"(?is)<script\b.*?</script>|\son[a-z]+=", " ", source)
         ends = [match.end() for match in re.finditer(r"(?i)</(?:p|li|h\d|div)>", source)]
         for position in sorted(chance.choices(ends, k=20), reverse=True):
             markup, value, core = planted(chance, next(numbers))

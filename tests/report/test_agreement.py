@@ -89,3 +89,13 @@ def test_an_audit_marks_only_what_leaks_and_its_gate_honours_accept(cli, tmp_pat
     (tmp_path / "falsetrail.toml").write_text(accept)
     passed = cli(*gate)
     assert (passed.status, [f["accepted"] for f in passed.json["findings"]]) == (0, ["a role"])
+
+
+def test_an_archive_that_was_swapped_in_the_copy_is_told_once(cli, site, tmp_path):
+    write_site(
+        tmp_path / "small", {"feed.xml": f"<a>Tel. {PACKED}</a>", "data.zip": b"PK\5\6" + bytes(18)}
+    )
+    cli("protect", "small", "-o", "out", "--no-verify")
+    (tmp_path / "out/data.zip").write_bytes((site / "data.zip").read_bytes())
+    (finding,) = cli("verify", "small", "out", "--model", "none", "--json").json["findings"]
+    assert (finding["value"], finding["remedy"][:26]) == (PACKED, "Protect the original again")

@@ -117,6 +117,7 @@ _STREET_WORD = re.compile(
     rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|avenida|rua|via|jalan|jl|ulica|ul|utca|sokak|"
     rf"caddesi|marg|đường)\b|\w(?:{_GERMANIC_ENDINGS})\b"
 )
+_LABEL_ALONE = re.compile(_ADDRESS_WORD, re.IGNORECASE)
 _UNDER_LABEL = re.compile(
     rf"(?i)\n[^\S\n]{{0,80}}{_ADDRESS_WORD}[^\S\n]{{0,80}}\n\s{{0,200}}([^\s@][^\n@]{{7,119}})(?=\n|\Z)"
 )
@@ -156,7 +157,9 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
             yield Sighting("address", one_line(rest[1]), Span(*rest.span(1)), doubt)
         elif may_be_street(rest[1]):
             yield Sighting("address", one_line(rest[1]), Span(*rest.span(1)), UNKNOWN_FORM)
-    for under in _UNDER_LABEL.finditer(text):
+    short_lines = {line for line in map(str.strip, text.split("\n")) if len(line) < 15}
+    has_label = any(map(_LABEL_ALONE.fullmatch, short_lines))
+    for under in _UNDER_LABEL.finditer(text) if has_label else ():
         if may_be_street(under[1]) and not any(_streets(under[1])):
             yield Sighting("address", one_line(under[1]), Span(*under.span(1)), UNKNOWN_FORM)
 

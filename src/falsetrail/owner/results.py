@@ -44,6 +44,18 @@ def _causes(findings: list[Finding]) -> list[Finding]:
     ]
 
 
+def _one_for_each_archive(findings: list[Finding], checked: set[str]) -> list[Finding]:
+    """A value in a file that was swapped after protecting goes when the original is put back."""
+    swapped = {f.file: f for f in findings if f.is_failure and f.name == "unchanged"}
+    both = {f.file for f in findings if f.is_failure and f.name == "left" and f.file in swapped}
+    both -= checked
+    return [
+        replace(each, remedy=swapped[each.file].remedy) if each.file in both else each
+        for each in findings
+        if not (each.file in both and each is swapped[each.file])
+    ]
+
+
 _NO_DETAILS = catalogue.NO_DETAILS.found()
 _UNVERIFIED = catalogue.UNVERIFIED.found()
 
@@ -263,6 +275,7 @@ class VerifyResult:
         found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
         found = _causes(_without_repeats(found, self.account.findings))
         has_details = any(each.details or each.checks for each in self.documents)
+        found = _one_for_each_archive(found, {each.path for each in self.documents if each.checks})
         return found if has_details or any(f.is_failure for f in found) else [*found, _NO_DETAILS]
 
     @property
