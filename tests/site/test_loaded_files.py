@@ -41,3 +41,12 @@ def test_a_page_leads_to_its_own_file_among_namesakes(tmp_path):
     files = {f"{who}/index.html": html('<script>fetch("card.json")</script>') for who in "ab"}
     site = open_site(write_site(tmp_path, files | {f"{who}/card.json": "{}" for who in "ab"}))
     assert site.loading.by_page["b/index.html"] == {"b/card.json"}
+
+
+def test_a_source_file_that_only_a_search_index_lists_is_not_loaded(tmp_path):
+    files = {
+        "search.html": html('<script src="searchindex.js"></script>'),
+        "searchindex.js": 'Search.setIndex({"filenames": ["visit.md"]})',
+        "_sources/visit.md": "# Visit",
+    }
+    assert not open_site(write_site(tmp_path, files)).open("_sources/visit.md").is_loaded

@@ -53,6 +53,7 @@ _COMPUTED = re.compile(rf"""(?:\}}|[+,]\s*["'`])[\w/-]*\.({_DATA})[?"'`]""".enco
 _FOLDER = re.compile(rb"""["'`](?:\.{0,2}/)?((?:[\w-]+/)+)(?:\$\{|["'`]\s*\+)""")
 _PAYLOAD = re.compile(r"(?:^|/)(?:_payload|page-data|__data)\.json$|(?:^|/)_next/data/|\.data$")
 _INDEX_NAME = re.compile(r"(?:search|index|lunr|fuse)[^/]*\.(?:json|xml)$", re.IGNORECASE)
+_INDEX_SCRIPT = re.compile(r"(?:^|/)searchindex\.js$")
 _INDEX_FIELDS = (
     re.compile(rb'"(?:url|location|(?:rel)?permalink|href|uri|link)"\s*:|<url>', re.IGNORECASE),
     re.compile(rb'"(?:text|contents?|body|excerpt|summary|plain)"\s*:|<content', re.IGNORECASE),
@@ -174,7 +175,8 @@ class _Finder:
         return frozenset(found)
 
     def _named_by_script(self, name: str) -> frozenset[str]:
-        is_script = name.endswith(SCRIPT_SUFFIXES)
+        # Sphinx's index is a script that lists each page's source file, and loads none.
+        is_script = name.endswith(SCRIPT_SUFFIXES) and not _INDEX_SCRIPT.search(name)
         return frozenset(self.named_in(self.read(name), name) if is_script else ())
 
     def _looks_like_a_search_index(self, name: str) -> bool:
