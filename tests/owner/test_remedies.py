@@ -93,6 +93,10 @@ def with_a_trace(page):
     )
 
 
+HIDE = {"hide": "career"}
+CAREER = "<h2>Experience</h2><ul><li>Analyst at Fennel Analytics, 2019 to 2022</ul>"
+CV = pdf_bytes("BT /F 11 Tf 30 160 Td (Analyst at Fennel Analytics) Tj ET")
+SECRET = '<p data-falsetrail="hide">I keep bees on the roof.</p>'
 BAKERY = f'{{"@type": "Bakery", "email": "{EMAIL}"}}'
 AGAIN = State()
 CASES = {
@@ -348,6 +352,34 @@ CASES = {
         ),
         State(options={"remote_assets": True}),
     ),
+    "CAREER_PLAIN": (State(home(CAREER + MAIL), {"fields": "all"}), State(options=HIDE)),
+    "CAREER_NOT_FOUND": (
+        State(home("<p>Mudlarks Inc"), {"hide": "work"}),
+        State(options={"also": {"work": "Mudlarks Inc"}}),
+    ),
+    "SELECTOR_UNMATCHED": (
+        State({**HOME, **settings('hide_elements = [".cv"]')}),
+        State(settings('hide_elements = ["p"]')),
+    ),
+    "REMAINDER": (
+        State({**home(CAREER), "fennel-analytics.txt": "a"}, HIDE),
+        State({"fennel-analytics.txt": None, "notes.txt": "a"}),
+    ),
+    "TEXT_LEFT": (
+        State(home("<p>Hello<select><option>One</select>"), {"hide": "all"}),
+        accept("index.html", "text left"),
+    ),
+    "CAREER_IN_DOCUMENT": (State({**home(CAREER), "cv.pdf": CV}, HIDE), State({"cv.pdf": None})),
+    "FRAMEWORK_TEXT": (
+        State(home(f'<div id="__nuxt">{SECRET}</div><script src="a.js"></script>')),
+        State(
+            {
+                **home('<div id="__nuxt">Hello</div><script src="a.js"></script>'),
+                "cv.html": html(SECRET),
+            }
+        ),
+    ),
+    "PASSAGE_PLAIN": (State(home(SECRET), damage=home(SECRET)), AGAIN),
     "picture": only_in_the_copy("document.body.style.background = 'red'"),
     "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
     "copy": only_in_the_copy("b.style.userSelect = 'none'", "<p id=b>Words</p>"),
@@ -449,7 +481,7 @@ UNTRIED = {
     *("GUARDED", "SINGLE_PAGE"),
     *("ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "NO_ANSWER"),
     *("NEEDS_SCRIPTS_FIRST", "FEW_RENDERED", "LEAK", "NOT_IN_SOURCE", "READER_NOT_RUN"),
-    *("CHECK_FAILED", "UNCHECKED", "navigation"),
+    *("PASSAGE_READ", "CHECK_FAILED", "UNCHECKED", "navigation"),
 }
 
 
