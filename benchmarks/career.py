@@ -2,7 +2,8 @@
 
 A label is cut into its parts (a job, an employer, a degree). It is gone only if no reader gets any
 part that the page spells. Other words are those of the sentences that hold no such part, and are in
-no section about the career. For the corpus those sections are model-labelled, below.
+no section about the career. For the corpus those sections are model-labelled, below. Contacts
+are hidden with or without the option, so their words are not counted.
 """
 
 import argparse
@@ -84,8 +85,8 @@ def _other_sentences(case: str, lines: list[str], parts: list[str]) -> Iterator[
                 yield sentence
 
 
-def _protected(profile: Profile, browser: falsetrail.Browser) -> tuple[list[str], list[str]]:
-    """Each page's new source, and all that the scrapers get. The labels are not given."""
+def _protected(profile: Profile, browser: falsetrail.Browser) -> tuple[Counter, Counter, list[str]]:
+    """The words left without the option and with it, and what scrapers get. It has no labels."""
     readers = [plugins.load("reader", name) for name in plugins.names("reader")]
     readers = [each for each in readers if "html" in each.formats and each.tier in SCRAPER_TIERS]
     with TemporaryDirectory() as name:
@@ -93,10 +94,13 @@ def _protected(profile: Profile, browser: falsetrail.Browser) -> tuple[list[str]
         for page in profile.pages:
             (site / page.name).parent.mkdir(parents=True, exist_ok=True)
             (site / page.name).write_bytes(page.data)
-        falsetrail.protect(site, output, hide="career", prompt=False, verify=False)
-        pages = [open_document(output / page.name, output) for page in profile.pages]
+        left = []
+        for hide in (None, "career"):
+            falsetrail.protect(site, output, hide=hide, prompt=False, verify=False)
+            pages = [open_document(output / page.name, output) for page in profile.pages]
+            left.append(Counter(_words(" ".join(line for p in pages for line in _lines(p.text)))))
         got = [reader.read(page, browser).text for page in pages for reader in readers]
-        return [page.text for page in pages], got
+        return *left, got
 
 
 def measure(name: str, limit: int | None, verbose: bool) -> str:
@@ -112,7 +116,7 @@ def measure(name: str, limit: int | None, verbose: bool) -> str:
                 for category in CAREER_CATEGORIES
                 if category in profile.labels and category not in profile.unscored
             }
-            sources, got = _protected(profile, browser)
+            usual, plain, got = _protected(profile, browser)
             read = _spaced(" ; ".join(got))
             left = {c: [part for part in each if part in read] for c, each in parts.items() if each}
             contacts = (profile.labels.get(c, "") for c in ("email", "phone", "address"))
@@ -120,8 +124,8 @@ def measure(name: str, limit: int | None, verbose: bool) -> str:
                 *(p for each in parts.values() for p in each),
                 *map(_spaced, filter(None, contacts)),
             ]
-            wanted = Counter(_words(" ".join(_other_sentences(profile.id, lines, known))))
-            kept = wanted & Counter(_words(" ".join(line for s in sources for line in _lines(s))))
+            wanted = usual & Counter(_words(" ".join(_other_sentences(profile.id, lines, known))))
+            kept = wanted & plain
             gone, labels = gone + sum(not each for each in left.values()), labels + len(left)
             stayed, others, pages = stayed + kept.total(), others + wanted.total(), pages + 1
             if verbose and (any(left.values()) or kept.total() < 0.9 * wanted.total()):

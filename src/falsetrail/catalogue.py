@@ -158,7 +158,6 @@ GUESSABLE = Kind(
 
 # Passages
 
-_MARK_IT = 'put data-falsetrail="hide" on the element around it'
 HIDDEN = Kind("note", "hidden", "These passages are hidden. Search engines lose them too.")
 ALL_HIDDEN = Kind(
     "note",
@@ -207,7 +206,8 @@ CAREER_NOT_FOUND = Kind(
     "warning",
     "not found",
     "No {label} was found, so none is hidden.",
-    f"If a page states one, {_MARK_IT}, or give it with --also {{category}}=VALUE",
+    'Leave it out of --hide, and mark any element that states it with data-falsetrail="hide". '
+    "Or give it with --also {category}=VALUE",
 )
 SELECTOR_UNMATCHED = Kind(
     "warning", "unmatched", "A selector under hide_elements matches nothing.", UNMATCHED.remedy

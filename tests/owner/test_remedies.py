@@ -97,6 +97,7 @@ HIDE = {"hide": "career"}
 CAREER = "<h2>Experience</h2><ul><li>Analyst at Fennel Analytics, 2019 to 2022</ul>"
 CV = pdf_bytes("BT /F 11 Tf 30 160 Td (Analyst at Fennel Analytics) Tj ET")
 SECRET = '<p data-falsetrail="hide">I keep bees on the roof.</p>'
+DECODED = 'atob("SSBrZWVwIGJlZXMgb24gdGhlIHJvb2Yu")'
 BAKERY = f'{{"@type": "Bakery", "email": "{EMAIL}"}}'
 AGAIN = State()
 CASES = {
@@ -379,6 +380,10 @@ CASES = {
             }
         ),
     ),
+    "PASSAGE_READ": (
+        State(home(f"{SECRET}<script>document.body.append({DECODED})</script>"), command="protect"),
+        State(home(SECRET)),
+    ),
     "PASSAGE_PLAIN": (State(home(SECRET), damage=home(SECRET)), AGAIN),
     "picture": only_in_the_copy("document.body.style.background = 'red'"),
     "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
@@ -481,7 +486,7 @@ UNTRIED = {
     *("GUARDED", "SINGLE_PAGE"),
     *("ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "NO_ANSWER"),
     *("NEEDS_SCRIPTS_FIRST", "FEW_RENDERED", "LEAK", "NOT_IN_SOURCE", "READER_NOT_RUN"),
-    *("PASSAGE_READ", "CHECK_FAILED", "UNCHECKED", "navigation"),
+    *("CHECK_FAILED", "UNCHECKED", "navigation"),
 }
 
 

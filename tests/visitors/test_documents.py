@@ -37,6 +37,7 @@ PAGES = {
     "page": '<a href="files/my%20cv.pdf?v=2#page=2">CV</a>',
     "download": '<a href="files/my cv.pdf" download>CV</a>',
     "absolute": '<a href="https://www.quillon.example/mira/files/my%20cv.pdf">CV</a>',
+    "hidden": '<p data-falsetrail="hide" style="margin: 0"><a href="files/my%20cv.pdf">CV</a></p>',
     "drawn": f"<script>{_DRAW}</script>",
     "redrawn": "<a onpointerdown='this.href = `files/my cv.pdf`'>CV</a>",
     "saved": f'<a onclick="{_SAVE}">CV</a>',
