@@ -67,7 +67,7 @@ class Visit(NamedTuple):
         return self.browser.evaluate(
             "[...document.querySelectorAll('a,iframe,embed,object')]"
             ".map((each) => each.href || each.src || each.data || '')"
-            ".map((url) => url.replace(/.*html#/, ''))"
+            ".map((url) => url.replace(/.*html[#?]/, ''))"
         )
 
     def gets(self, name, data):
