@@ -1,6 +1,7 @@
 """The checks pass on our protection, and each can fail. All in a real browser."""
 
 import re
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -145,3 +146,14 @@ def test_a_counter_is_compared_once_it_has_stopped(browser, under):
     )
     original = page(html(f"{CONTACTS}<b id=n>0</b><script>{count}</script>"))
     assert failures(browser, original, shield(original)) == {}
+
+
+@pytest.mark.slow
+def test_a_search_may_stop_quoting_another_pages_contact(browser, under):
+    under("desktop")
+    search = "oninput = async () => { hits.innerText = await (await fetch('index.txt')).text() }"
+    body = f'<input><p>{PHONE} <a href="mailto:{EMAIL}">Write</a><p id=hits></p>'
+    original = page(html(f"{body}<script>{search}</script>"), **{"index.txt": EMAIL})
+    defended = shield(original)
+    copy = defended.document.with_data(defended.document.data, {"index.txt": b"[email address]"})
+    assert failures(browser, original, replace(defended, document=copy)) == {}

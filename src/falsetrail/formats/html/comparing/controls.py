@@ -3,6 +3,7 @@
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Tab
 from falsetrail.details import Details, locate_all
+from falsetrail.details.locating import values_of
 from falsetrail.formats.html.comparing.observing import come_to_rest
 
 _MOST_FIELDS, _MOST_BUTTONS = 2, 4
@@ -52,17 +53,24 @@ Outcomes = dict[str, str]
 
 
 async def work_controls(
-    tab: Tab, browser: Browser, details: Details, phrases: list[str], patient: bool = False
+    tab: Tab,
+    browser: Browser,
+    details: Details,
+    text: str,
+    phrases: list[str],
+    patient: bool = False,
 ) -> Outcomes:
-    """A `patient` person waits for a search that answers late, as one in a worker does."""
+    """`text` is the original's own. A `patient` person waits for a search that answers late."""
 
-    async def values_shown() -> str:
+    async def values_shown(sought: Details = details) -> str:
         if patient:
             await come_to_rest(tab)
         # Not all the text: a site's search finds less once the value is out of its index.
-        found = locate_all(await tab.page.evaluate(_SHOWN), details)
+        found = locate_all(await tab.page.evaluate(_SHOWN), sought)
         return f"shows {', '.join(sorted({value for _, value, _ in found})) or 'no contact'}"
 
+    # A site's search quotes other pages, from an index that has lost their values.
+    own = values_of(locate_all(text, details))
     outcomes = {}
     buttons, fields = await tab.page.evaluate(_CHOOSE, [phrases, _MOST_FIELDS, _MOST_BUTTONS])
     for index, name in enumerate(buttons):
@@ -79,7 +87,8 @@ async def work_controls(
         await tab.page.keyboard.insert_text(phrases[0][:-1])
         await tab.page.keyboard.type(phrases[0][-1])
         await tab.settle()
-        outcomes[f"typing {phrases[0]} into field {index + 1} (“{name}”)"] = await values_shown()
+        action = f"typing {phrases[0]} into field {index + 1} (“{name}”)"
+        outcomes[action] = await values_shown(own)
         await tab.page.evaluate(_FOCUS, index)
         await tab.page.keyboard.press("Backspace")
     return outcomes

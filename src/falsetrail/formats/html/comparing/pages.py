@@ -146,7 +146,12 @@ class _Pair:
         if is_full and adapts:
             await observing.let_go(tab)
             seen.outcomes = await controls.work_controls(
-                tab, self.browser, self.details, self.phrases, patient and motion != "endless"
+                tab,
+                self.browser,
+                self.details,
+                self.original.page.text,
+                self.phrases,
+                patient and motion != "endless",
             )
             if self.next_page:
                 seen.next_page = await controls.follow_in_place(tab, self.next_page)
