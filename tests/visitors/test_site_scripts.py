@@ -118,6 +118,21 @@ def test_a_script_that_needs_the_characters_runs_first(tab, tmp_path, case):
         assert after_go(tab, named) == original
 
 
+@pytest.mark.parametrize(
+    "read",
+    ['new URLSearchParams(location.search).get("who")', "location.search.match(/q=([^&]*)/)?.[1]"],
+)
+def test_a_filter_that_only_the_url_sets_runs_first(tab, tmp_path, read):
+    script = f"""const text = {read};
+      if (text) for (const row of list.children)
+        row.hidden = !row.innerHTML.includes(unescape(text))"""
+    site = {"index.html": html(f"{LIST}<script>{script}</script>")}
+    assert protected(tmp_path, site) == {("scripts first", "index.html")}
+    with hosting(files(tmp_path / "out")) as url:
+        tab.goto(f"{url}/?who=lind&q=lind")
+        assert [row.is_visible() for row in tab.locator("li").all()] == [False, True, False]
+
+
 def test_once_the_scripts_have_run_the_values_are_hidden_again(tmp_path, one_condition):
     protected(tmp_path, {"index.html": html(GO + LINK + EXAMINING["an index"])})
     result = falsetrail.verify(tmp_path / "site", tmp_path / "out")
@@ -137,6 +152,14 @@ def test_one_page_of_each_kind_is_run(tmp_path, monkeypatch, browser):
     site |= {"site.js": f"if (self.list) {{{_INDEX}}}"}
     assert protected(tmp_path, site) == {("scripts first", "staff.html")}
     assert visited == {"a.html", "staff.html"}
+
+
+def test_a_second_run_starts_no_browser(tmp_path, monkeypatch):
+    joined = "<script>out.textContent = 'desk' + '@' + 'quillby.test'</script>"
+    site = {"index.html": html(GO + EXAMINING["an index"] + joined)}
+    first, written = protected(tmp_path, site), read_site(tmp_path / "out")
+    monkeypatch.setattr("falsetrail.browser.Browser.visit", None)
+    assert (protected(tmp_path, site), read_site(tmp_path / "out")) == (first, written)
 
 
 def test_without_a_browser_people_come_first(tmp_path, monkeypatch):

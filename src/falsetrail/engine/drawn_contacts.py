@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from falsetrail import catalogue
@@ -21,6 +22,7 @@ from falsetrail.editing.page_scripts import Drawing, Habits, PageScripts
 from falsetrail.editing.plan import Level
 from falsetrail.editing.spans import find_in_source
 from falsetrail.engine.contacts import KnownDetails
+from falsetrail.engine.memory import Memory, Step
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.formats.registry import format_of
@@ -61,10 +63,28 @@ class Drawn:
         yield from assets.items()
 
 
-def find_drawn(site: Site, known: KnownDetails, settings: Settings) -> Drawn:
+@dataclass(frozen=True)
+class _Rendered:
+    #: The page once its scripts have run.
+    markup: bytes
+    error: str = ""
+
+
+class _RenderStep(Step[_Rendered]):
+    def for_storing(self, result: _Rendered) -> _Rendered | None:
+        return None if result.error else result
+
+
+def find_drawn(
+    site: Site, known: KnownDetails, settings: Settings, memory: Memory | None = None
+) -> Drawn:
     """Also tells `known` the contacts that each page draws, which its own source may not hold."""
     pages = known.scripts
-    return _Search(site, known, settings, pages).run() if pages or settings.values else Drawn()
+    return (
+        _Search(site, known, settings, pages, memory or Memory()).run()
+        if pages or settings.values
+        else Drawn()
+    )
 
 
 @dataclass
@@ -73,6 +93,7 @@ class _Search:
     known: KnownDetails
     settings: Settings
     pages: Mapping[str, PageScripts]
+    memory: Memory
 
     def __post_init__(self) -> None:
         self._findings: list[Finding] = []
@@ -165,22 +186,31 @@ class _Search:
             is_drawn = page.is_shell and (habits.fetches or habits.is_large)
             if is_drawn or page.has_router or habits.assembles:
                 alike.setdefault((files, page.assembly), []).append(name)
+        kinds = list(alike.values())[:MOST_RENDERED]
         with Browser(site_url=self.settings.site_url) as browser:
-            for names in list(alike.values())[:MOST_RENDERED]:
-                if document := self.site.open_if_good(names[0]):
-                    found = self._shown_by(document, browser)
-                    same = names[:1] if self.pages[names[0]].has_router else names
-                    yield from ((name, found) for name in same)
+            work, url = partial(self._render, browser), self.settings.site_url
+            step = _RenderStep("render", work, _Rendered, [self.site.assets], lambda _: url)
+            results = list(self.memory.run(step, [names[0] for names in kinds]))
+        for names, result in zip(kinds, results, strict=True):
+            if document := self.site.open_if_good(names[0]):
+                found = self._shown_by(document, result)
+                same = names[:1] if self.pages[names[0]].has_router else names
+                yield from ((name, found) for name in same)
         if len(alike) > MOST_RENDERED:
             self._findings.append(catalogue.FEW_RENDERED.found(count=MOST_RENDERED))
 
-    def _shown_by(self, page: Document, browser: Browser) -> Details:
-        kind = format_of(page)
+    def _render(self, browser: Browser, name: str) -> _Rendered:
         try:
-            drawn = runner_of(page).as_drawn(page, browser)
+            page = self.site.open(name)
+            return _Rendered(runner_of(page).as_drawn(page, browser).data if page else b"")
         except FalsetrailError as error:
-            self._findings.append(catalogue.NOT_RENDERED.found(page.name, detail=str(error)))
+            return _Rendered(b"", str(error))
+
+    def _shown_by(self, page: Document, result: _Rendered) -> Details:
+        if result.error:
+            self._findings.append(catalogue.NOT_RENDERED.found(page.name, detail=result.error))
             return {}
+        kind, drawn = format_of(page), page.with_data(result.markup)
         after = contacts_of(self.known.of(drawn))
         self.known.add(after)
         counts = [

@@ -45,7 +45,7 @@ def write_copy(
     `with_limits` adds a finding for each file that keeps a value as escapes, as `verify` would.
     """
     known, settings = protector.known, protector.settings
-    drawn = find_drawn(site, known, settings)
+    drawn = find_drawn(site, known, settings, memory)
     total = Outcome(errors=list(site.errors), notices=_site_notices(site))
     total.ledger.meet(drawn.drawing.values)
     total.ledger.findings += (*drawn.findings, *(drawn.limits if with_limits else ()))

@@ -4,6 +4,7 @@ On such a page the runtime puts the original back as it is parsed, and hides the
 the scripts have run. The HTML is the same but for the tag that loads the runtime.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from functools import partial
@@ -17,6 +18,7 @@ from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.finding import Finding
 from falsetrail.formats.html import versions
+from falsetrail.formats.html.protecting.site_scripts import reads_its_url
 from falsetrail.formats.html.references import is_remote
 from falsetrail.formats.html.v2.markup import FOLDER
 from falsetrail.formats.html.v2.runtime_files import FIRST, SCRIPTED, runtime_file
@@ -89,9 +91,18 @@ def _need(original: Document, protected: Document, details: Details, browser: Br
     values = [value for each in details.values() for value in each]
     cleared = cleared_attributes(original, protected)
 
-    def run(page: Document, typed: str | None = next(iter(values), "")) -> _Run:
+    first = next(iter(values), "")
+
+    def run(page: Document, typed: str | None = first, setup: str = "") -> _Run:
         action = partial(_go_through, cleared, typed)
-        return browser.visit(page, action, Conditions(probe=bundle("probe")))
+        return browser.visit(page, action, Conditions(probe=bundle("probe") + setup))
+
+    def run_copy(page: Document) -> _Run:
+        if (result := run(page)).use or not reads_its_url(original):
+            return result
+        return result._replace(
+            use=run(page, None, f"falsetrailNeeds.search({json.dumps(first)})").use
+        )
 
     def is_right(copy: _Run) -> bool:
         if copy.use or copy.errors - before.errors:
@@ -101,7 +112,7 @@ def _need(original: Document, protected: Document, details: Details, browser: Br
             before.nodes, copy.nodes, run(original, None).nodes
         )
 
-    before, plain = run(original, None), run(protected)
+    before, plain = run(original, None), run_copy(protected)
     urls = (original.page.attribute(token, "src") or "" for token in original.page.find("script"))
     own = browser.site_url if is_remote(browser.site_url) else "\0"
     is_guess = not browser.remote_assets and any(
@@ -112,7 +123,7 @@ def _need(original: Document, protected: Document, details: Details, browser: Br
         is_stopped = is_guess and bool(before.errors) and len(values) >= _DIRECTORY
         return Need(0 if is_stopped else None, is_guess)
     for delay in (0, LATE):
-        if is_right(run(with_scripts_first(protected, delay))):
+        if is_right(run_copy(with_scripts_first(protected, delay))):
             return Need(delay)
     # Nothing helps in full. Where the page only differs, `verify` says how.
     return Need(0 if plain.use else None)
@@ -126,5 +137,5 @@ async def _go_through(cleared: list[str], typed: str | None, tab: Tab) -> _Run:
     await tab.settle()
     await tab.page.evaluate("falsetrailNeeds.touch()")
     shown, errors = await nodes(tab, cleared), frozenset(tab.thrown)
-    use = "" if typed is None else await tab.page.evaluate("(v) => falsetrailNeeds.use(v)", typed)
+    use = await tab.page.evaluate("(value) => falsetrailNeeds.use(value)", typed)
     return _Run(shown, errors, use)

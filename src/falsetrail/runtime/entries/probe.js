@@ -8,6 +8,7 @@ import { watchStrings } from "../probe/strings.js";
 const LONGEST_TIMER_MS = 1500;
 const MOST_OF_A_KIND = 4,
   MOST_CONTROLS = 40;
+const SEARCH_KEYS = ["q", "s", "query", "search", "filter"];
 const FIELDS = "textarea,input:is(:not([type]),[type=text],[type=search],[type=email],[type=tel])";
 const CONTROLS =
   "button,th,summary,select,[onclick],[role=button],[tabindex],[data-sort],a[href^='#'],a[href^='mailto:'],a[href^='tel:'],a:not([href]),input[type=button],input[type=checkbox]";
@@ -43,6 +44,24 @@ const work = (element) => {
 
 const probe = {
   /**
+   * Before the page's scripts: have its URL hold a search for this value.
+   * @type {(value: string) => void}
+   */
+  search(value) {
+    if (self != top) return;
+    history.replaceState(
+      null,
+      "",
+      `?${new URLSearchParams(SEARCH_KEYS.map((key) => [key, value]))}`,
+    );
+    const { get } = URLSearchParams.prototype;
+    URLSearchParams.prototype.get = function (/** @type {string} */ key) {
+      return get.call(this, key) ?? value;
+    };
+    URLSearchParams.prototype.has = () => true;
+  },
+
+  /**
    * Wait for the timers that are set now.
    * @type {(more?: number) => Promise<void>}
    */
@@ -57,10 +76,11 @@ const probe = {
   },
 
   /**
-   * Type a value into each field, and work the controls. Returns what needed a value, or "".
-   * @type {(value: string) => Promise<string>}
+   * Given a value, type it into each field, and work the controls. Returns what needed a value, or "".
+   * @type {(value: string | null) => Promise<string>}
    */
   async use(value) {
+    if (value === null) return need;
     addEventListener("click", (event) => event.preventDefault());
     for (const field of [...document.querySelectorAll(FIELDS)].slice(0, MOST_OF_A_KIND))
       for (const text of [value, ""]) {

@@ -32,6 +32,7 @@ _READS = re.compile(
 _NAMES = re.compile(r"""["'`\s(][.#]?([A-Za-z][\w-]*)(?=["'`\s.,>:[])""")
 #: An inline script that holds only the page's title, date or number is still the same script.
 _OF_ONE_PAGE = re.compile(r""""[^"\n]*[ /][^"\n]*"|'[^'\n]*[ /][^'\n]*'|\d+""")
+_QUERY = re.compile(r"location\.search|[sS]earchParams")
 _WORKER = re.compile(r"serviceWorker\s*\??\.\s*register|\bWorkbox\(")
 _HANDLER = re.compile(r"<[a-z][^<>]* on[a-z]{4,}=")
 
@@ -59,6 +60,11 @@ def has_service_worker(document: Document) -> bool:
 @lru_cache(maxsize=64)
 def _registers_worker(script: str) -> bool:
     return "orker" in script and bool(_WORKER.search(script))
+
+
+def reads_its_url(document: Document) -> bool:
+    """Whether a script may restore a filter from the query of the page's URL."""
+    return any(map(_QUERY.search, _scripts(document)))
 
 
 def script_key(changes: Changes) -> str:
