@@ -78,6 +78,21 @@ def test_the_name_stays_where_only_a_hidden_sentence_has_it(tmp_path):
     assert "<p>Ines Varro <ft-v" in protect(tmp_path, files, hide="career")[1]["index.html"]
 
 
+def test_what_is_hidden_does_not_depend_on_a_contacts_words(tmp_path):
+    streets = (
+        "7 Marram Road, Quillby, CA 00912",
+        "7 Old Marram Hill Road, Apt 4, Upper Quillby, CA 00912",
+    )
+    pages = (
+        {"a.html": html(f"<p>Ines Varro (Software Engineer) / {each}</p>")} for each in streets
+    )
+    first, second = (
+        without_names(protect(tmp_path / str(i), each, hide="career")[1]["a.html"])
+        for i, each in enumerate(pages)
+    )
+    assert first == second and "Engineer" not in first
+
+
 def test_also_adds_a_name_that_was_not_found(tmp_path):
     files = {"index.html": html("<p>Tuesdays are spent with Velmor.</p>")}
     result, files = protect(tmp_path, files, hide="affiliation", also={"affiliation": "Velmor"})

@@ -9,12 +9,14 @@ from typing import NamedTuple
 from falsetrail.career.mentions import Mentions
 from falsetrail.career.names import employers_in, jobs_in, organisations_in
 from falsetrail.career.sentences import Categories, career_in, heading_of, is_other_heading
-from falsetrail.details import CAREER_CATEGORIES, Category, Span
+from falsetrail.details import CAREER_CATEGORIES, CONTACT_CATEGORIES, Category, Span, locate_all
+from falsetrail.details.locating import values_of
 from falsetrail.document import Document
 from falsetrail.formats.html.analysis import once_per_page
 from falsetrail.formats.html.candidates import in_page
 from falsetrail.formats.html.flow import end_of
 from falsetrail.formats.html.structured import structured_details
+from falsetrail.markup.decoding import Edit, splice
 from falsetrail.markup.page import BLOCK_ELEMENTS, Page
 
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
@@ -99,7 +101,9 @@ def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
     starts = [line.span.start for line in lines]
     for (start, end), categories, is_entry in passages_in(document):
         touched = lines[max(bisect_right(starts, start) - 1, 0) : bisect_left(starts, end)]
-        parts = (document.page.text[max(a, start) : min(b, end)] for _, (a, b), _ in touched)
+        parts = (
+            _without_contacts(document)[max(a, start) : min(b, end)] for _, (a, b), _ in touched
+        )
         texts = [" ".join(part.split()) for part in parts if part.strip()]
         if is_entry and all(len(text.split()) < _LONGEST_ENTRY_LINE for text in texts[:1]):
             # A stylesheet parts what stands in elements of its own.
@@ -123,14 +127,23 @@ def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
 
 @once_per_page
 def _lines(document: Document) -> list[_Line]:
-    return list(_cut_into_lines(document.page))
+    return list(_cut_into_lines(document.page, _without_contacts(document)))
 
 
-def _cut_into_lines(page: Page) -> Iterator[_Line]:
+@once_per_page
+def _without_contacts(document: Document) -> str:
+    """Return `Page.text` with blanks for them, or what is hidden would depend on their words."""
+    found = in_page(document, CONTACT_CATEGORIES)
+    text, contacts = document.page.text, values_of(each for each in found if not each.doubt)
+    spans = (match.span for match in locate_all(text, contacts))
+    return splice(text, (Edit(a, b, re.sub(r"[^\n]", " ", text[a:b])) for a, b in spans))
+
+
+def _cut_into_lines(page: Page, shown: str) -> Iterator[_Line]:
     breaks = page.find(*BLOCK_ELEMENTS, *(f"/{name}" for name in BLOCK_ELEMENTS))
     for before, after in zip([-1, *breaks], [*breaks, len(page.tokens)], strict=True):
         start, end = page.shown_span(before + 1, after)
-        whole = page.text[start:end]
+        whole = shown[start:end]
         if not whole.strip():
             continue
         token = next(each for each in range(before + 1, after, 2) if page.tokens[each].strip())
