@@ -51,6 +51,7 @@ def test_the_gate_fails_on_a_pdfs_text_and_passes_at_reveal(tmp_path, level, sta
     site, output = "-built $(touch ran)", "out; touch ran"
     (tmp_path / site).mkdir()
     (tmp_path / site / "cv.pdf").write_bytes(pdf_bytes())
+    (tmp_path / site / "falsetrail.toml").write_text('documents = "in-place"')
     details = f"email={EMAIL}\r\n\nname=`touch ran`\n"
     inputs = {"path": site, "output": output, "also": details, "level": level}
 

@@ -99,3 +99,9 @@ def test_an_archive_that_was_swapped_in_the_copy_is_told_once(cli, site, tmp_pat
     (tmp_path / "out/data.zip").write_bytes((site / "data.zip").read_bytes())
     (finding,) = cli("verify", "small", "out", "--model", "none", "--json").json["findings"]
     assert (finding["value"], finding["remedy"][:26]) == (PACKED, "Protect the original again")
+
+
+def test_the_next_step_repeats_no_given_value_in_a_public_log(cli, site):
+    given = ("--also", "address=Rose Cottage")
+    out = cli("protect", "site", "-o", "out", "--no-verify", "--hide-values", *given).out
+    assert "Next:" in out and "Rose" not in out

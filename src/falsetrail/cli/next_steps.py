@@ -54,6 +54,9 @@ def options_of_copy(result: VerifyResult, folder: Path) -> Options:
 
 def again() -> Step:
     """For a result that the owner must act on first."""
+    if "--hide-values" in sys.argv:
+        # The command may give values that have no form to be masked by.
+        return Step("do as it says above, then run this command again.")
     return Step("do as it says above, then run", shlex.join(["falsetrail", *sys.argv[1:]]))
 
 
