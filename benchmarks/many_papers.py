@@ -74,18 +74,14 @@ def measure() -> list[dict]:
         command = ["-m", "falsetrail", "protect", site, "-o", folder / "out"]
         baseline = cost_of("-c", _PDFTOTEXT, site, on_clock=False)
         first, second = (cost_of(*command, "--no-verify", on_clock=False) for _ in range(2))
+        os.environ["FALSETRAIL_CACHE"] = str(folder / "other cache")
         verified, again = (cost_of(*command, on_clock=False) for _ in range(2))
     allowed = Cost(3 * baseline.seconds + WITH_A_VALUE, baseline.peak_mb)
     work = f"{PAPERS} papers of {PAGES} pages, {WITH_A_VALUE} with a value"
+    limit = "3 x pdftotext, and 1 s for each of those"
     return [
-        slower(
-            f"`protect --no-verify`, {work}",
-            "3 x pdftotext + 1 s for each of those",
-            first,
-            allowed,
-            1,
-        ),
-        slower("the same again", "pdftotext", second, baseline, None),
-        slower("verifying that copy", "pdftotext", verified, baseline, None),
-        slower("verifying it again", "pdftotext", again, baseline, None),
+        slower(f"`protect --no-verify`, {work}", limit, first, allowed, 1),
+        slower("the same again, unchanged", "pdftotext", second, baseline, None),
+        slower(f"`protect`, which verifies, {work}", limit, verified, allowed, 1),
+        slower("the same again, unchanged", "pdftotext", again, baseline, None),
     ]

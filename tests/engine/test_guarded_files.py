@@ -88,10 +88,10 @@ def test_each_kind_is_published_twice_and_nothing_names_the_second_address(tmp_p
 def test_the_second_address_stays_while_the_file_does_and_a_second_run_reads_no_pdf(
     tmp_path, monkeypatch
 ):
-    protect(tmp_path, {"index.html": HOME, "cv.pdf": CV})
+    protect(tmp_path, {"index.html": HOME, "cv.pdf": CV, "talk.pdf": pdf_bytes("")})
     first = files_in(tmp_path / "out")
     with monkeypatch.context() as patch:
-        patch.setattr(contents, "_read", None)
+        patch.setattr("falsetrail.formats.pdf.pages.check_pdf", None)
         protect(tmp_path, {})
     assert files_in(tmp_path / "out") == first
     protect(tmp_path, {"news.html": page("<p>odile@wexcombe.example</p>")})

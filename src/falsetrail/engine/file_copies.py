@@ -19,7 +19,7 @@ from falsetrail.engine.ledger import EXCLUDED, REFUSED, Ledger
 from falsetrail.engine.memory import Step
 from falsetrail.engine.protector import Protector
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.formats.guards import public_copy
+from falsetrail.formats.guards import can_guard, public_copy
 from falsetrail.formats.html.v2.fallback import is_fallback, shared_by
 from falsetrail.formats.registry import format_named_by, format_of, is_our_file
 from falsetrail.settings import matches_path
@@ -97,7 +97,7 @@ class Job:
         if not any(map(is_our_file, total.assets)):
             return
         known = self.protector.known
-        for name in (each.path for each in total.documents if not each.details):
+        for name in (d.path for d in total.documents if not d.details and not can_guard(d.path)):
             if (document := self.site.open(name)) and not known.has_passages(document):
                 document = without_way(format_of(document).as_published(document))
                 with suppress(FalsetrailError):

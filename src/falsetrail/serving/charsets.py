@@ -28,7 +28,7 @@ class Source(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """Return an edited `text` as this reply stores it."""
-        parts = _PRIVATE.split(text) if max(text, default="") >= chr(_FIRST) else [text]
+        parts = [text] if text.isascii() else _PRIVATE.split(text)
         return self.byte_order_mark + b"".join(
             bytes(ord(char) & 0xFF for char in part)
             if at % 2
