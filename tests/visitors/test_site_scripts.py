@@ -275,6 +275,18 @@ def test_one_press_shows_a_fetched_fragment_under_trusted_types(tab, tmp_path, l
         assert EMAIL in tab.inner_text("#out") and PHONE in tab.inner_text("body")
 
 
+def test_a_link_that_is_copied_on_a_page_in_another_encoding_gets_its_target(tab, tmp_path):
+    script = "<script>onload = () => setTimeout(() => self.kept = mail.href, 50)</script>"
+    page = html(f"{GO}{LINK}{script}").replace("utf-8", "windows-1252")
+    protected(tmp_path, {"index.html": page})
+    with hosting(files(tmp_path / "out")) as url:
+        tab.goto(f"{url}/")
+        tab.wait_for_function("self.kept")
+        tab.click("#go")
+        tab.evaluate("out.textContent = kept")
+        assert tab.inner_text("#out") == f"mailto:{EMAIL}"
+
+
 def test_a_fragment_has_its_values_in_the_line_after_it_is_inserted(tab, tmp_path):
     script = """fetch("card.html").then((r) => r.text()).then((text) => go.onclick = () => {
       out.innerHTML = text; go.title = out.querySelector("a").href + out.textContent.length })"""

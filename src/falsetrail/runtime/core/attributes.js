@@ -17,7 +17,8 @@ const TITLE = "data-ft-title";
 const linkStandIn = (url, target, waits) => {
   const scheme = /^\s*(mailto|tel|sms):/i.exec(target)?.[0] ?? "";
   const mark = enter({ text: target.slice(scheme.length), words: "", waits, scheme });
-  return url.replace(/#|$/, `${url.includes("?") ? "&" : "?"}${mark}$&`);
+  // Or the browser would encode it as the page is encoded.
+  return url.replace(/#|$/, `${url.includes("?") ? "&" : "?"}${encodeURI(mark)}$&`);
 };
 
 /**

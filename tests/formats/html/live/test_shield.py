@@ -256,6 +256,19 @@ def test_a_framework_that_we_cannot_follow_finds_its_markup_and_keeps_it(visit):
     assert visit(with_live_shield(protected, Drawing(DETAILS)), act) == [CARD, CARD, 2]
 
 
+def test_the_values_go_again_once_a_framework_has_hydrated(visit):
+    start = """<script>__sveltekit_app = {}; self.found = app.innerHTML;
+      self.finish = () => app.insertAdjacentHTML("afterend", "<p id=svelte-announcer>")</script>"""
+    protected = shield(page(html(f"<div id=app>{CARD}</div>{start}"))).document
+
+    async def act(tab):
+        await tab.page.evaluate("finish()")
+        await tab.page.wait_for_selector("#app ft-v", state="attached", timeout=20_000)
+        return await tab.page.evaluate("found"), await scraped(tab), await touch(tab)
+
+    assert visit(with_live_shield(protected, Drawing(DETAILS)), act) == (CARD, set(), CARD)
+
+
 NAMED = {"work": EMAIL, "desk": PHONE, "unused": "bo@quillby.test"}
 ELEMENTS = (
     '<a id="mail" data-ft-contact="work"><i>✉</i> [email address]</a> '
