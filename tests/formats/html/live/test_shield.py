@@ -263,7 +263,7 @@ def test_the_values_go_again_once_a_framework_has_hydrated(visit):
 
     async def act(tab):
         await tab.page.evaluate("finish()")
-        await tab.page.wait_for_selector("#app ft-v", state="attached", timeout=20_000)
+        await tab.page.wait_for_function("!!app.querySelector('ft-v')", timeout=20_000)
         return await tab.page.evaluate("found"), await scraped(tab), await touch(tab)
 
     assert visit(with_live_shield(protected, Drawing(DETAILS)), act) == (CARD, set(), CARD)
