@@ -1,7 +1,8 @@
 """What published scrapers get from the corpus's pages under `--hide all`, in all eight categories.
 
 A label counts if a scraper's text has any part of it, such as one employer. It is "named" if the
-page's verdict has a finding about that value, or about text that cannot be hidden.
+page's verdict has a finding about that value, or if it is only in addresses, of which every verdict
+says that they stay.
 """
 
 import argparse
@@ -19,6 +20,8 @@ import falsetrail
 from falsetrail.details import CONTACT_CATEGORIES
 from falsetrail.settings import cache_folder
 
+_ADDRESS = re.compile(r"(?:https?:|(?<=[\s(\"=]))[./]*[/#][^\s\"]+")
+
 
 def _spaced(text: str) -> str:
     return " " + " ".join(re.findall(r"[^\W_]+", text.casefold())) + " "
@@ -34,7 +37,7 @@ def _parts_in(text: str, category: str, label: str) -> list[str]:
 def _is_named(part: str, findings: list[falsetrail.Finding]) -> bool:
     told = [each for each in findings if each.weight != "note"]
     values = (_spaced(each.value) for each in told if each.value)
-    return any(v in part or part in v for v in values) or any(f.name == "text left" for f in told)
+    return any(value in part or part in value for value in values)
 
 
 def _publish(folder: Path, verify: bool) -> dict[Path, list[falsetrail.Finding]]:
@@ -58,8 +61,8 @@ def _cell(texts: dict[str, str], folder: str, findings: dict[Path, list]) -> str
     for case, found in findings.items():
         unread += (text := texts.get(f"{folder}/{case.name}/index.html")) is None
         for category, label in scored_labels(case).items():
-            parts = _parts_in(text or "", category, label)
-            got += bool(parts)
+            got += bool(_parts_in(text or "", category, label))
+            parts = _parts_in(_ADDRESS.sub(" ; ", text or ""), category, label)
             if folder.endswith("all") and (new := [p for p in parts if not _is_named(p, found)]):
                 unnamed += 1
                 print(f"{case.name}, {category}: {new}", file=sys.stderr)

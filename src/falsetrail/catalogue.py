@@ -162,8 +162,8 @@ HIDDEN = Kind("note", "hidden", "These passages are hidden. Search engines lose 
 ALL_HIDDEN = Kind(
     "note",
     "remainder",
-    "The pages' addresses, the files' names, the pictures, and the number and order of elements "
-    "stay as they are.",
+    "These stay as they are: the addresses of your pages and the links between them, the files' "
+    "names, pictures, scripts, and the number and order of elements.",
 )
 PASSAGE_PLAIN = Kind(
     "failure",
