@@ -1,5 +1,7 @@
 """A page is shown as a static host would show it, and stays until it is acted on."""
 
+import time
+
 import pytest
 from pages import html, page
 
@@ -76,3 +78,13 @@ def test_the_sites_own_address_is_answered_from_its_files():
         text, (error,) = browser.visit(site, seen)
     assert text == "/blog/"
     assert error.endswith("404 (Not Found) (/b.js)")
+
+
+def test_each_load_starts_at_the_same_time_of_day(browser):
+    def start_of_a_load():
+        started = "[+new Date(), Date.now()].map((now) => now - performance.now())"
+        return browser.visit(page(), lambda tab: tab.page.evaluate(started))
+
+    first = start_of_a_load()
+    time.sleep(1)
+    assert start_of_a_load() == pytest.approx(first, abs=500)

@@ -10,6 +10,7 @@ import os
 import re
 import secrets
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
@@ -56,6 +57,15 @@ _REPEATABLE = """{
   Math.random = () => (state = (state * 48271) % 2147483647) / 2147483647;
   Object.defineProperty(performance, "timeOrigin", { value: 1.7e12 });
   try { localStorage.clear(); sessionStorage.clear(); } catch {}
+}"""
+# Each load starts at the same time of day, so that "53 minutes ago" reads the same on both.
+_SAME_START = """{
+  const Real = Date, now = () => Math.floor(START + performance.now());
+  self.Date = Real.prototype.constructor = new Proxy(Real, {
+    construct: (_, given, kind) => Reflect.construct(Real, given.length ? given : [now()], kind),
+    apply: () => String(new Real(now())),
+  });
+  Real.now = now;
 }"""
 # A script that leaves while the page is parsed would cut it short. The tab holds later ones.
 _STAY_WHILE_LOADING = """self.navigation?.addEventListener("navigate", (event) => {
@@ -194,7 +204,8 @@ class Browser:
             accept_downloads=False,
         )
         context.set_default_timeout(0)
-        await context.add_init_script(_REPEATABLE + _STAY_WHILE_LOADING)
+        clock = _SAME_START.replace("START", str(int(time.time()) * 1000))
+        await context.add_init_script(_REPEATABLE + clock + _STAY_WHILE_LOADING)
         if self.remote_assets:
             self._fetcher = await playwright.request.new_context()
             await context.route(lambda url: not _OUR_HOST.match(url), self._fetch_asset)
