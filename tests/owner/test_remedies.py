@@ -87,6 +87,16 @@ def broken(*_, **__):
     raise falsetrail.UnavailableError("it is broken")
 
 
+class Silent:
+    name, revision, context_length, sees_images = "silent", "", 4000, False
+
+    def count_tokens(self, text):
+        return len(text) // 4
+
+    def complete(self, prompts):
+        return [falsetrail.Completion("", "error", "it is down") for _ in prompts]
+
+
 def with_a_trace(page):
     return page.replace(
         b"</body>", b'<i data-m="%b"></i></body>' % base64.b64encode(EMAIL.encode())
@@ -98,6 +108,17 @@ CAREER = "<h2>Experience</h2><ul><li>Analyst at Fennel Analytics, 2019 to 2022</
 CV = pdf_bytes("BT /F 11 Tf 30 160 Td (Analyst at Fennel Analytics) Tj ET")
 SECRET = '<p data-falsetrail="hide">I keep bees on the roof.</p>'
 DECODED = 'atob("SSBrZWVwIGJlZXMgb24gdGhlIHJvb2Yu")'
+DRAWS_THE_EMAIL = (
+    f"<script>document.body.append(atob('{base64.b64encode(EMAIL.encode()).decode()}'))</script>"
+)
+FORMAT_1 = Path(__file__).parents[1] / "fixtures/format-1/protected"
+NOTHING_DRAWN = {RUN_PAGE: lambda _, document, __: document}
+SPEECH_READER = "falsetrail.formats.html.readers.human_like.accessibility_tree"
+COMPARE = "falsetrail.formats.html.format.Html.compare"
+NAVIGATES = """<a id=n href="b.html">Next</a><script>n.onclick = () => {
+  fetch(n.href).then((reply) => reply.text()).then((text) => {
+    document.body.innerHTML = text + (text.includes("ft-v") ? "More" : "") });
+  return false }</script>"""
 BAKERY = f'{{"@type": "Bakery", "email": "{EMAIL}"}}'
 AGAIN = State()
 CASES = {
@@ -385,6 +406,22 @@ CASES = {
         State(home(SECRET)),
     ),
     "PASSAGE_PLAIN": (State(home(SECRET), damage=home(SECRET)), AGAIN),
+    "LEAK": (
+        State(home(MAIL + DRAWS_THE_EMAIL), command="protect", faults=NOTHING_DRAWN),
+        State(HOME),
+    ),
+    "READER_NOT_RUN": (
+        State(HOME, {"level": "reveal"}, command="protect", faults={SPEECH_READER: broken}),
+        AGAIN,
+    ),
+    "NO_ANSWER": (
+        State(HOME, {"model": Silent()}, command="protect"),
+        State(options={"model": "none"}),
+    ),
+    "navigation": (
+        State({**home(MAIL + NAVIGATES), "b.html": html(MAIL)}, command="protect"),
+        accept("index.html", "navigation"),
+    ),
     "picture": only_in_the_copy("document.body.style.background = 'red'"),
     "speech": only_in_the_copy("b.ariaLabel = 'Other'", "<button id=b>Go</button>"),
     "copy": only_in_the_copy("b.style.userSelect = 'none'", "<p id=b>Words</p>"),
@@ -480,19 +517,81 @@ def test_the_remedy_makes_the_finding_go(case, tmp_path, under):
     assert [each for each in found if each.is_failure or is_of(each, case)] == []
 
 
-#: Kinds whose remedy is not tried here. Most take a deployed site, a model or a broken browser.
-UNTRIED = {
-    # These two notes stay, whatever the owner does.
-    *("GUARDED", "SINGLE_PAGE"),
-    *("ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN", "NO_ANSWER"),
-    *("NEEDS_SCRIPTS_FIRST", "FEW_RENDERED", "LEAK", "NOT_IN_SOURCE", "READER_NOT_RUN"),
-    *("CHECK_FAILED", "UNCHECKED", "navigation"),
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("case", "outcome", "name"),
+    [("CHECK_FAILED", "failed", "margins"), ("UNCHECKED", "unknown", "unchecked")],
+)
+def test_accepting_a_check_settles_it(tmp_path, one_browser, case, outcome, name):
+    faults = {COMPARE: lambda *_: [falsetrail.Check("margins", "desktop", outcome, "too wide")]}
+    state = State(HOME, command="protect", faults=faults)
+    assert any(is_of(each, case) for each in findings(tmp_path, state))
+    state.files = HOME | accept("index.html", name).files
+    assert not any(each.is_failure for each in findings(tmp_path, state))
+
+
+def names(result):
+    return {(each.name, each.weight) for each in result.findings if each.weight != "note"}
+
+
+@pytest.mark.slow
+def test_protecting_ends_an_accepted_leak(tmp_path):
+    site = write_site(tmp_path / "site", HOME | accept("index.html", EMAIL).files)
+    assert [each.text for each in falsetrail.audit(site).findings] == [catalogue.ACCEPTED_LEAK.text]
+    falsetrail.protect(site, tmp_path / "out", verify=False)
+    assert not names(falsetrail.audit(tmp_path / "out", config=site / "falsetrail.toml"))
+
+
+@pytest.mark.slow
+def test_protecting_again_ends_a_trace(tmp_path):
+    assert ("trace", "failure") in names(falsetrail.audit(FORMAT_1))
+    falsetrail.protect(FORMAT_1, tmp_path / "out", verify=False)
+    assert ("trace", "failure") not in names(falsetrail.audit(tmp_path / "out"))
+
+
+@pytest.mark.slow
+def test_verify_says_why_a_trace_is_unknown(tmp_path, one_condition):
+    site, page = write_site(tmp_path / "site", HOME), tmp_path / "out/index.html"
+    falsetrail.protect(site, page.parent, verify=False)
+    page.write_text(page.read_text().replace('aria-hidden="true"', "aria-hidden=true"))
+    assert ("trace", "unknown") in names(falsetrail.audit(page.parent))
+    told = falsetrail.verify(site, page.parent).all_findings
+    assert any("protect the site last" in each.detail for each in told)
+    assert not any(each.name == "trace" for each in told)
+
+
+@pytest.mark.slow
+def test_scripts_first_ends_a_served_pages_need(tmp_path):
+    site = write_site(tmp_path / "site", reads_the_page(COUNT))
+    with static_host(tmp_path) as (url, _):
+        assert ("needs scripts first", "warning") in names(falsetrail.audit(f"{url}/site/"))
+        write_site(site, settings('scripts_first = ["index.html"]'))
+        falsetrail.protect(site, tmp_path / "out", verify=False)
+        assert ("needs scripts first", "warning") not in names(falsetrail.audit(f"{url}/out/"))
+
+
+@pytest.mark.slow
+def test_a_contact_in_the_pages_text_is_within_reach(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(RUN_PAGE, NOTHING_DRAWN[RUN_PAGE])
+    for body, is_told in ((DRAWS_THE_EMAIL, True), (MAIL, False)):
+        write_site(tmp_path / "site", home(body))
+        out = " ".join(cli("audit", "site", "--model", "none").out.split())
+        assert (catalogue.NOT_IN_SOURCE.text in out) == is_told
+
+
+#: Each has a test of its own, above.
+TRIED_APART = {
+    *("CHECK_FAILED", "UNCHECKED", "ACCEPTED_LEAK", "TRACE", "TRACE_UNKNOWN"),
+    *("NEEDS_SCRIPTS_FIRST", "NOT_IN_SOURCE"),
 }
+#: These notes give a caution, change no verdict, and stay whatever the owner does.
+STAYING = {"GUARDED", "SINGLE_PAGE", "FEW_RENDERED"}
 
 
-def test_each_kind_with_a_remedy_is_tried_or_known_not_to_be():
-    tried = {case.partition(": ")[0] for case in CASES}
-    assert {name for name, kind in KINDS.items() if kind.remedy} - tried == UNTRIED
+def test_each_kind_with_a_remedy_is_tried():
+    tried = {case.partition(": ")[0] for case in CASES} | TRIED_APART
+    assert {name for name, kind in KINDS.items() if kind.remedy} - tried == STAYING
+    assert {KINDS[name].weight for name in STAYING} == {"note"}
 
 
 def test_each_failure_has_a_remedy():
