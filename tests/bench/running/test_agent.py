@@ -1,4 +1,4 @@
-"""A scripted model in a real browser. benchmarks/paper.py runs a real one."""
+"""A scripted model in a real browser. `bench run --preset agent` runs a real one."""
 
 import re
 
