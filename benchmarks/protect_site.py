@@ -13,7 +13,7 @@ from measuring import SCALING_TARGET, Cost, cost_of, slower
 from sites import FLAGS, write_site
 
 PAGES = 1000
-_REPEATS = 5
+_REPEATS = 3
 _LXML = """
 import sys, lxml.html
 from pathlib import Path

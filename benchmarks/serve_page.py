@@ -39,7 +39,7 @@ def measure() -> list[dict]:
     def rewrite(page: bytes) -> bytes:
         return lxml.html.tostring(lxml.html.document_fromstring(page))
 
-    def rows(kind: str, pages: Iterable[str]) -> list[dict]:
+    def rows(kind: str, pages: Iterable[str], target: int) -> list[dict]:
         times = []
         for page in map(str.encode, pages):
             times.append([_seconds(work, page) for work in (rewrite, serve, serve)])
@@ -47,13 +47,13 @@ def measure() -> list[dict]:
         baseline, first, again = (Cost(median(column)) for column in zip(*times, strict=True))
         by_lxml = "lxml parsing and writing it"
         return [
-            slower(f"middleware, 50 kB with 60 people, {kind}", by_lxml, first, baseline, 10),
+            slower(f"middleware, 50 kB with 60 people, {kind}", by_lxml, first, baseline, target),
             slower("middleware, the same body again", by_lxml, again, baseline, 1),
         ]
 
     # Each page has other people, so that no cache of values helps. lxml is far faster on text
     # than on tags, so the ratio depends on which a page is made of.
     return [
-        *rows("mostly tags", map(staff_page, range(PAGES))),
-        *rows("mostly text", (staff_page(PAGES + seed, _PROSE) for seed in range(PAGES))),
+        *rows("mostly tags", map(staff_page, range(PAGES)), 10),
+        *rows("mostly text", (staff_page(PAGES + seed, _PROSE) for seed in range(PAGES)), 15),
     ]

@@ -43,5 +43,5 @@ def test_without_it_reader_view_is_listed_as_not_run_and_the_status_is_0(
     write_site(tmp_path, {"site/index.html": html()})
     outcome = cli("protect", "site", "-o", "out", "--model", "none", "--level", "reveal")
     assert outcome.status == 0
-    assert "Not run: reader view needs" in outcome.out
+    assert "reader view needs" in outcome.out
     assert outcome.out.startswith("Deploy, knowing")

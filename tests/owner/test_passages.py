@@ -71,6 +71,7 @@ def test_a_copy_that_is_not_protected_or_was_given_a_passage_back_fails(tmp_path
     assert {each.file for each in result.all_findings if each.is_failure} == {"post.html"}
 
 
+@pytest.mark.slow
 def test_a_passage_that_a_script_draws_too_is_not_safe(tmp_path, one_condition):
     script = "<script>document.body.append('sevas dna sehsram rof serac ehS'.split('')"
     body = f'<p data-falsetrail="hide">She cares for marshes and saves</p>{script}'

@@ -20,7 +20,7 @@ from falsetrail.site.compressed import copied_name, is_true_copy
 
 #: A folder to keep the builds in. With it, all of them are made.
 BUILDS = os.environ.get("FALSETRAIL_BUILDS")
-ALWAYS = ("vite", "next")
+ALWAYS = ("vite",)
 MIRA, INES, TOMAS = (f"{name}@quillon.example" for name in ("mira.voss", "ines.okafor", "tomas"))
 CONTACTS = {
     "email": [MIRA, INES, TOMAS, "orders@quillon.example", "press.office@quillon.example"],

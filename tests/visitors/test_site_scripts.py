@@ -97,7 +97,12 @@ def heard(tab):
     return " ".join(each["name"]["value"] for each in tree if "name" in each)
 
 
-@pytest.mark.parametrize("case", COPYING)
+def first_in_ci(cases, count):
+    """Each takes several page loads, so scripts/test-slow runs the rest."""
+    return [pytest.param(c, marks=[pytest.mark.slow] * (i >= count)) for i, c in enumerate(cases)]
+
+
+@pytest.mark.parametrize("case", first_in_ci(COPYING, 2))
 def test_a_script_that_copies_needs_nothing_more(tab, tmp_path, case):
     assert protected(tmp_path, {"index.html": html(GO + COPYING[case])}) == set()
     original = after_go(tab, files(tmp_path / "site"))
@@ -105,7 +110,7 @@ def test_a_script_that_copies_needs_nothing_more(tab, tmp_path, case):
     assert after_go(tab, behind_middleware(tmp_path / "site")) == original
 
 
-@pytest.mark.parametrize("case", EXAMINING)
+@pytest.mark.parametrize("case", first_in_ci(EXAMINING, 1))
 def test_a_script_that_needs_the_characters_runs_first(tab, tmp_path, case):
     site = {"index.html": html(GO + EXAMINING[case]), "other.html": html(EMAIL)}
     wait = 400 * ("late" in case)
@@ -122,6 +127,7 @@ def test_a_script_that_needs_the_characters_runs_first(tab, tmp_path, case):
     "read",
     ['new URLSearchParams(location.search).get("who")', "location.search.match(/q=([^&]*)/)?.[1]"],
 )
+@pytest.mark.slow
 def test_a_filter_that_only_the_url_sets_runs_first(tab, tmp_path, read):
     script = f"""const text = {read};
       if (text) for (const row of list.children)
@@ -133,6 +139,7 @@ def test_a_filter_that_only_the_url_sets_runs_first(tab, tmp_path, read):
         assert [row.is_visible() for row in tab.locator("li").all()] == [False, True, False]
 
 
+@pytest.mark.slow
 def test_once_the_scripts_have_run_the_values_are_hidden_again(tmp_path, one_condition):
     protected(tmp_path, {"index.html": html(GO + LINK + EXAMINING["an index"])})
     result = falsetrail.verify(tmp_path / "site", tmp_path / "out")
@@ -142,6 +149,7 @@ def test_once_the_scripts_have_run_the_values_are_hidden_again(tmp_path, one_con
     ]
 
 
+@pytest.mark.slow
 def test_one_page_of_each_kind_is_run(tmp_path, monkeypatch, browser):
     visited, visit = set(), browser.visit
     monkeypatch.setattr(browser, "visit", lambda d, *a: visited.add(d.name) or visit(d, *a))
@@ -154,6 +162,7 @@ def test_one_page_of_each_kind_is_run(tmp_path, monkeypatch, browser):
     assert visited == {"a.html", "staff.html"}
 
 
+@pytest.mark.slow
 def test_a_second_run_starts_no_browser(tmp_path, monkeypatch):
     joined = "<script>out.textContent = 'desk' + '@' + 'quillby.test'</script>"
     site = {"index.html": html(GO + EXAMINING["an index"] + joined)}
@@ -170,6 +179,7 @@ def test_without_a_browser_people_come_first(tmp_path, monkeypatch):
     assert found >= {("scripts first", "index.html"), ("scripts not run", "index.html")}
 
 
+@pytest.mark.slow
 def test_a_directory_whose_library_is_on_another_host_runs_first(tmp_path):
     scripts = '<script src="https://cdn.test/table.js"></script><script>new Table("#list")</script>'
     site = {"staff.html": html(LIST + PHONE + scripts), "index.html": html(EMAIL + scripts)}
@@ -185,6 +195,7 @@ def test_a_directory_whose_library_is_on_another_host_runs_first(tmp_path):
     ],
     ids=["needed", "named", "not needed"],
 )
+@pytest.mark.slow
 def test_an_audit_says_when_a_live_page_needs_scripts_first(tmp_path, case, settings, is_told):
     site = write_site(tmp_path / "site", {"index.html": html(GO + case)})
     with hosting(behind_middleware(site, settings)) as url:
@@ -209,6 +220,7 @@ def test_an_app_shows_the_value_on_a_deep_route(tab, tmp_path, site):
         assert EMAIL in heard(tab)
 
 
+@pytest.mark.slow
 def test_a_page_that_its_worker_keeps_shows_the_value_offline(tab, tmp_path):
     worker = """oninstall = (e) => e.waitUntil(caches.open("v1").then((cache) => cache.add("/")));
       onfetch = (e) => e.respondWith(caches.match(e.request).then((r) => r ?? fetch(e.request)))"""
@@ -249,6 +261,7 @@ def test_an_attribute_that_a_stylesheet_draws_is_shown(tab, tmp_path, policy):
         ("hours.json", "<script>fetch('hours.json').then((r) => r.text()).then(show)</script>"),
     ],
 )
+@pytest.mark.slow
 def test_a_file_that_a_page_shows_as_it_is_keeps_its_value_and_is_named(tmp_path, name, shows):
     text = json.dumps({"email": EMAIL})
     write_site(tmp_path / "site", {"index.html": html(EMAIL + shows), name: text})
@@ -262,6 +275,7 @@ _FETCH = """trustedTypes.createPolicy("default", { createHTML: (markup) => marku
 
 
 @pytest.mark.parametrize("level", ["invisible", "reveal"])
+@pytest.mark.slow
 def test_one_press_shows_a_fetched_fragment_under_trusted_types(tab, tmp_path, level):
     script = f"{_FETCH}; self.office = {{ phone: '{PHONE}' }}; go.after(office.phone)"
     site = {"index.html": html(f'{GO}<script src="app.js"></script>'), "app.js": script}
@@ -287,6 +301,7 @@ def test_a_link_that_is_copied_on_a_page_in_another_encoding_gets_its_target(tab
         assert tab.inner_text("#out") == f"mailto:{EMAIL}"
 
 
+@pytest.mark.slow
 def test_a_fragment_has_its_values_in_the_line_after_it_is_inserted(tab, tmp_path):
     script = """fetch("card.html").then((r) => r.text()).then((text) => go.onclick = () => {
       out.innerHTML = text; go.title = out.querySelector("a").href + out.textContent.length })"""

@@ -43,7 +43,7 @@ class Store:
         with self._errors():
             folder.mkdir(parents=True, exist_ok=True)
             self._db = sqlite3.connect(
-                self.path, _SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
+                self.path, timeout=_SECONDS_TO_WAIT, isolation_level=None, check_same_thread=False
             )
         try:
             self._prepare(create)

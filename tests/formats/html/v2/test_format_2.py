@@ -37,6 +37,7 @@ def test_a_stored_copy_that_spells_a_value_still_fails(one_condition, tmp_path):
     assert "twin test" in {each.name for each in result.all_findings if each.is_failure}
 
 
+@pytest.mark.slow
 def test_a_stored_copy_can_be_audited_and_protected_anew(tmp_path):
     (page,) = falsetrail.audit(STORED / "invisible" / "index.html").documents
     assert page.details["email"] == [EMAIL]
