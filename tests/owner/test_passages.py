@@ -18,7 +18,7 @@ h3 { text-transform: uppercase } .row { display: flex; justify-content: space-be
 <h1 title="Ines Varro">Ines Varro</h1><h2>One line<br>
 and another</h2><h3>Loud</h3><div class="row">Left <b>middle</b> right</div>
 <a href="https://qi.example/a" title="The institute"><span>Work</span></a>
-<img src="https://qi.example/me.png" alt="Ines"><table><tr><th>Year<td>2014</table>
+<img src="https://qi.example/me.png" alt="Ines" title="Ines"><table><tr><th>Year<td>2014</table>
 <button title="Switch"></button><a href="#" title="Up"><i class="up"></i></a>
 <script>let unused = 1</script>"""
 

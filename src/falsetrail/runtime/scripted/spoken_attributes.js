@@ -47,10 +47,8 @@ export const speakAttributes = ({ find, hooks, resolve }) => {
     // Beside a label or text of its own, a title or `alt` only describes it.
     const isNamed = element.ariaLabel || (name == "title" && !isNamedByTitle(element, content));
     const describes = name == "aria-description" || (name != "aria-label" && isNamed);
-    // A browser leaves out a description that only repeats the name.
-    const names = [content, element.ariaLabel, name == "title" && element.getAttribute("alt")];
-    const repeats = describes && names.some((each) => each && resolve(each, true) == text);
-    lend(element, describes, repeats ? SILENCE : text);
+    // A browser leaves out a description that only repeats the content.
+    lend(element, describes, describes && text == content ? SILENCE : text);
     // A title that is no longer the name would be spoken as the description.
     if (name == "title" && !describes) lend(element, true, SILENCE);
   };
