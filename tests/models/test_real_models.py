@@ -47,6 +47,12 @@ def test_an_encoder_decoder_reads_a_page_longer_than_its_context():
 
 
 @pytest.mark.slow
+def test_an_encoder_decoder_is_not_given_an_open_mark_to_echo():
+    model = load_model("hf:google/flan-t5-small")
+    assert model.render(Prompt("Who?", begun='The name is **"')) == "Who?\n\nThe name is"
+
+
+@pytest.mark.slow
 def test_a_vision_model_reads_each_picture_for_itself():
     model = load_model("hf:HuggingFaceTB/SmolVLM-256M-Instruct")
     views = [View(images=(picture(f"Phone: 415 555 {end}"),)) for end in ("0133", "0178")]

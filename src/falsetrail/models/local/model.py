@@ -65,7 +65,10 @@ class LocalModel:
         # A page that spells out a control token, as HTML does with </s>, must stay text.
         text = self._control_tokens.sub(lambda match: f"{match[0][0]} {match[0][1:]}", prompt.text)
         if not self._tokenizer.chat_template:
-            return f"{text}\n\n{prompt.begun}" if prompt.begun else text
+            # An encoder-decoder starts its answer afresh, and would only echo an open mark.
+            is_hint = self._config.is_encoder_decoder and not prompt.schema
+            begun = prompt.begun.rstrip(' *"') if is_hint else prompt.begun
+            return f"{text}\n\n{begun}" if begun else text
         images = [{"type": "image"} for _ in prompt.images]
         content = [*images, {"type": "text", "text": text}] if self.sees_images else text
         messages: list[dict[str, Any]] = [{"role": "user", "content": content}]
