@@ -1,4 +1,4 @@
-"""The tables of docs/results.md, from a run of the `headline` preset.
+"""The first table of docs/bounds.md, from a run with no defence, injection and the cloak.
 
 Run: python benchmarks/headline.py RUN_FOLDER
 """
