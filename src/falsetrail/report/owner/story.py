@@ -24,7 +24,7 @@ _WHO: Mapping[Tier, str] = {
     "static": "scrapers that read a file's source",
     "rendered": "scrapers that run a page in a browser",
     "document": "tools that extract a document's text",
-    "human-like": "scrapers that type, print or read pixels as people do",
+    "human-like": "scrapers that type, print, read pixels or act as a screen reader",
     "informed": "scrapers written against falsetrail",
 }
 #: The notes that have no remedy, and that an owner is told all the same.
