@@ -54,6 +54,20 @@ def test_a_line_break_keeps_its_place_when_the_window_changes(tmp_path, browser,
     assert picture_difference(before, after) == ""
 
 
+def test_styles_are_not_computed_afresh_for_each_titled_link(tmp_path, browser):
+    async def style_passes(tab):
+        tab.spoil()
+        await tab.send("Performance.enable")
+        await tab.page.reload()
+        metrics = (await tab.send("Performance.getMetrics"))["metrics"]
+        return next(each["value"] for each in metrics if each["name"] == "RecalcStyleCount")
+
+    links = "".join(f'<a href="#{n}" title="Part {n}">Section {n}</a> ' for n in range(200))
+    site = write_site(tmp_path / "site", {"index.html": html(f"{links}<script>let a</script>")})
+    falsetrail.protect(site, tmp_path / "out", hide="all", verify=False)
+    assert browser.visit(open_document(tmp_path / "out/index.html"), style_passes) < 50
+
+
 def test_reader_view_gets_the_phrase_and_a_way_to_the_text(tmp_path, browser):
     site = write_site(tmp_path / "site", {"index.html": html(f"<nav>Menu</nav>{HOME}")})
     falsetrail.protect(site, tmp_path / "out", hide="all", verify=False)

@@ -28,6 +28,11 @@ export const hooks = {
    */
   element: [],
   /**
+   * After each round of those calls.
+   * @type {(() => void)[]}
+   */
+  done: [],
+  /**
    * At the first touch, and again at the press of a reveal control.
    * @type {(() => void)[]}
    */
@@ -176,6 +181,7 @@ const unobserved = (work) => {
   isLooking = true;
   try {
     work();
+    hooks.done.forEach((hook) => hook());
   } finally {
     isLooking = false;
     roots.forEach((root) => observer.observe(root, EVERYTHING));

@@ -5,6 +5,10 @@ import { CONTROL, create } from "../core/nodes.js";
 /** A screen reader says nothing for it, where an empty text would let the title through. */
 const SILENCE = "\u2063";
 
+const SPOKEN = ["aria-label", "aria-description", "alt", "title"];
+
+/** @typedef {[element: Element, describes: unknown, text: string]} Loan */
+
 /** These take no name from their content. */
 const NAMED_BY_TITLE = "abbr,iframe,li,ul,ol,table,nav,section,form,img:not([alt])";
 
@@ -24,7 +28,7 @@ export const speakAttributes = ({ find, hooks, resolve }) => {
   /** @type {WeakMap<Element, () => void>} */
   const loans = new WeakMap();
 
-  /** @type {(element: Element, describes: unknown, text: string) => void} */
+  /** @type {(...loan: Loan) => void} */
   const lend = (element, describes, text) => {
     const relation = describes ? "ariaDescribedByElements" : "ariaLabelledByElements";
     if (element[relation] !== null) return;
@@ -41,27 +45,42 @@ export const speakAttributes = ({ find, hooks, resolve }) => {
     });
   };
 
-  /** @type {(element: Element, name: string, text: string) => void} */
-  const speak = (element, name, text) => {
-    const content = resolve(element.textContent, true).trim();
+  /** @type {(element: Element, name: string) => Loan[]} */
+  const loansFor = (element, name) => {
+    const value = element.getAttribute(name),
+      found = value && element.isConnected ? find(value) : [];
+    if (!value || !found.length || found.some(({ entry }) => entry.waits)) return [];
+    // It depends on the content: parser.js brings the element back when that has come.
+    if (name == "title" && hooks.isUnfinished(element)) return [];
+    const text = resolve(value, true),
+      content = resolve(element.textContent, true).trim();
     // Beside a label or text of its own, a title or `alt` only describes it.
     const isNamed = element.ariaLabel || (name == "title" && !isNamedByTitle(element, content));
     const describes = name == "aria-description" || (name != "aria-label" && isNamed);
     // A browser leaves out a description that only repeats the content.
-    lend(element, describes, describes && text == content ? SILENCE : text);
+    /** @type {Loan[]} */
+    const due = [[element, describes, describes && text == content ? SILENCE : text]];
     // A title that is no longer the name would be spoken as the description.
-    if (name == "title" && !describes) lend(element, true, SILENCE);
+    if (name == "title" && !describes) due.push([element, true, SILENCE]);
+    return due;
   };
+
+  /** @type {Set<Element>} */
+  const waiting = new Set();
 
   hooks.element.push((element) => {
     loans.get(element)?.();
     loans.delete(element);
-    if (!element.isConnected) return;
-    for (const name of ["aria-label", "aria-description", "alt", "title"]) {
-      const value = element.getAttribute(name),
-        found = value ? find(value) : [];
-      if (value && found.length && !found.some(({ entry }) => entry.waits))
-        speak(element, name, resolve(value, true));
-    }
+    if (SPOKEN.some((name) => element.hasAttribute(name))) waiting.add(element);
+  });
+
+  // By now the text inside each is known. Styles are read before any lender is added, since the
+  // browser would compute them afresh after each.
+  hooks.done.push(() => {
+    const due = [...waiting].flatMap((element) =>
+      SPOKEN.flatMap((name) => loansFor(element, name)),
+    );
+    waiting.clear();
+    for (const loan of due) lend(...loan);
   });
 };
