@@ -20,6 +20,7 @@ and another</h2><h3>Loud</h3><div class="row">Left <b>middle</b> right</div>
 <a href="https://qi.example/a" title="The institute"><span>Work</span></a>
 <img src="https://qi.example/me.png" alt="Ines" title="Ines"><table><tr><th>Year<td>2014</table>
 <button title="Switch"></button><a href="#" title="Up"><i class="up"></i></a>
+<a href="#" title="The list"><abbr title="View it">v</abbr></a>
 <script>let unused = 1</script>"""
 
 

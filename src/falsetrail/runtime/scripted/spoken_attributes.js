@@ -7,7 +7,7 @@ const SILENCE = "\u2063";
 
 const SPOKEN = ["aria-label", "aria-description", "alt", "title"];
 
-/** @typedef {[element: Element, describes: unknown, text: string]} Loan */
+/** @typedef {[element: Element, describes: unknown, text: string, endsWith?: Element]} Loan */
 
 /** These take no name from their content. */
 const NAMED_BY_TITLE = "abbr,iframe,li,ul,ol,table,nav,section,form,img:not([alt])";
@@ -20,8 +20,7 @@ const isIcon = (element) =>
 const isNamedByTitle = (element, content) =>
   element.matches(CONTROL)
     ? !content && ![element, ...element.children].some(isIcon)
-    : // A label inside a link would change the link's own name.
-      element.matches(NAMED_BY_TITLE) && !element.closest(CONTROL);
+    : element.matches(NAMED_BY_TITLE);
 
 /** @type {(runtime: import("../add_on.js").Runtime) => void} */
 export const speakAttributes = ({ find, hooks, resolve }) => {
@@ -29,16 +28,16 @@ export const speakAttributes = ({ find, hooks, resolve }) => {
   const loans = new WeakMap();
 
   /** @type {(...loan: Loan) => void} */
-  const lend = (element, describes, text) => {
+  const lend = (element, describes, text, endsWith = element) => {
     const relation = describes ? "ariaDescribedByElements" : "ariaLabelledByElements";
     if (element[relation] !== null) return;
     const lender = document.documentElement.appendChild(create("ft-v")),
-      endOther = loans.get(element);
+      endOther = loans.get(endsWith);
     lender.hidden = true;
     lender.ariaHidden = "true";
     lender.attachInternals().ariaLabel = text;
     element[relation] = [lender];
-    loans.set(element, () => {
+    loans.set(endsWith, () => {
       element[relation] = null;
       lender.remove();
       endOther?.();
@@ -60,8 +59,12 @@ export const speakAttributes = ({ find, hooks, resolve }) => {
     // A browser leaves out a description that only repeats the content.
     /** @type {Loan[]} */
     const due = [[element, describes, describes && text == content ? SILENCE : text]];
+    if (name != "title" || describes) return due;
     // A title that is no longer the name would be spoken as the description.
-    if (name == "title" && !describes) due.push([element, true, SILENCE]);
+    due.push([element, true, SILENCE]);
+    // The link around it would take that label in place of its own text.
+    const link = content && element.parentElement?.closest(CONTROL);
+    if (link && !link.ariaLabel) due.push([link, false, resolve(link.textContent, true), element]);
     return due;
   };
 
