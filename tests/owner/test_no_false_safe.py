@@ -119,6 +119,12 @@ def test_a_room_or_an_hour_is_no_street(tmp_path, line):
     assert protected(tmp_path, {"index.html": f"<p>{line}"}).account.possible == ()
 
 
+@pytest.mark.parametrize("words", ["[street address]", "Your Street Address", "Street-address"])
+def test_the_words_for_a_street_are_no_street(tmp_path, words):
+    result = protected(tmp_path, {"index.html": f"<address>{words}</address>"})
+    assert result.account.possible == ()
+
+
 def test_a_short_number_is_not_cut_out_of_other_numbers(tmp_path):
     others = {"a.svg": '<svg><path d="M9 5.550 1.42 8z"/></svg>', "b.txt": "laps 5 55 01 42 3\n"}
     files = {"index.html": "<p>Tel: 555 0142", "c.txt": "ring 555-0142 or 55 50 142", **others}

@@ -113,6 +113,7 @@ _INDOORS = re.compile(
     r"(?i)\b(?:room|rm|office|floor|level|raum|zimmer|salle|building|bldg|hall|desk)\b[.# ]*\S*"
     r"|\b\d\d?(?:[:.]\d\d| ?[ap]m\b)"
 )
+_PLACEHOLDER = re.compile(rf"(?i)\bstreet[ -]{_ADDRESS_WORD}")
 _STREET_WORD = re.compile(
     rf"(?i)\b(?:{_PLAINLY_STREETS}|rue|calle|avenida|rua|via|jalan|jl|ulica|ul|utca|sokak|"
     rf"caddesi|marg|đường)\b|\w(?:{_GERMANIC_ENDINGS})\b"
@@ -166,7 +167,7 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
 
 def may_be_street(text: str) -> bool:
     """For text where an address is expected: has it a street's word, or a number and a town?"""
-    outdoors = _INDOORS.sub("", text)
+    outdoors = _PLACEHOLDER.sub("", _INDOORS.sub("", text))
     if is_technical(text) or sum(map(str.isalpha, outdoors)) < 6:
         return False
     has_town = re.search(r"\w.*, ?\w|\b\d{4,6}\b|[^\0-\u0dff]", outdoors)
