@@ -70,7 +70,10 @@ def finding(words: str, estimate: Estimate, claim: str) -> str:
 def text() -> str:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(
-        loader=loader, undefined=jinja2.StrictUndefined, trim_blocks=True, keep_trailing_newline=True
+        loader=loader,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        keep_trailing_newline=True,
     )
     functions = (
         *(head, percent, cell, ours, figure, theirs, finding, under, fmean),
