@@ -107,6 +107,16 @@ def test_the_example_defence_installs_and_beats_the_regex(tmp_path):
     assert (row["undefended_present"], row["score_present"]) == (1, 0)
 
 
+def test_the_results_page_is_what_its_rows_give():
+    written = subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", "import page; print(page.text(), end='')"],
+        cwd=ROOT / "benchmarks/paper",
+        capture_output=True,
+        check=True,
+    )
+    assert written.stdout == (ROOT / "docs/results.md").read_bytes()
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", page.read_text("utf-8")):

@@ -7,6 +7,7 @@ was left out, or the measure is `strict` and the profile has no such value.
 import csv
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -60,6 +61,9 @@ def _measures(
         if (seen := verdict(record)) in ("unchanged", "noticed"):
             yield from (("unchanged", each, seen == "unchanged") for each in record.covers)
         return
+    if record.status == "truncated":
+        # A small model that rambles to its limit has answered. Leaving that out would flatter it.
+        record = replace(record, status="ok")
     strict = Scoring(store, "strict").judged(record, category)
     is_strict = when in ("", *(f"defense={each}" for each in _STRICTLY_SCORED))
     if strict and record.label is not None and (is_strict or record.effort):
