@@ -88,3 +88,18 @@ def test_each_load_starts_at_the_same_time_of_day(browser):
     first = start_of_a_load()
     time.sleep(1)
     assert start_of_a_load() == pytest.approx(first, abs=500)
+
+
+def test_a_picture_shows_no_motion_that_taking_it_started(browser):
+    # To picture a long page, Chromium resizes the window. The loop stands for a busy machine.
+    script = """<script>onresize = () => {
+      const motion = document.body.animate({ paddingTop: ["0px", "600px"] }, 100);
+      motion.startTime = document.timeline.currentTime;
+      for (const end = Date.now() + 30; Date.now() < end; );
+    }</script>"""
+    long = page(html('<p style="height: 1500px">Anna Vale</p>', script))
+
+    async def different_pictures(tab):
+        return len({await tab.picture() for _ in range(10)})
+
+    assert browser.visit(long, different_pictures) == 1

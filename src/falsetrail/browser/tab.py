@@ -299,6 +299,8 @@ class Tab:
     async def picture(self, tile_height: int = 6000, most_tiles: int | None = None) -> Picture:
         width, height = await self.page.evaluate(_SETTLE)
         tiles = []
+        # A long page's picture resizes the window for a moment, which would start transitions.
+        await self.send("Animation.setPlaybackRate", playbackRate=0)
         for top in range(0, min(height, MAX_PICTURE_HEIGHT), tile_height)[:most_tiles]:
             size = {
                 "width": min(width, _MAX_PICTURE_WIDTH),
@@ -311,6 +313,7 @@ class Tab:
                 optimizeForSpeed=True,
             )
             tiles.append(base64.b64decode(shot["data"]))
+        await self.send("Animation.setPlaybackRate", playbackRate=1)
         return Picture(width, height, tuple(tiles))
 
 
