@@ -191,7 +191,6 @@ document.querySelector("button").onclick = () => navigator.clipboard.writeText(t
 XHTML = f'<html xmlns="http://www.w3.org/1999/xhtml"><head><title/></head><body>{CONTACTS}</body></html>'
 
 
-@pytest.mark.slow
 def test_sites_with_scripts_a_redirect_and_xhtml_pass(tmp_path, under):
     under("desktop")
     files = {

@@ -69,9 +69,9 @@ def site(upstream, small_install, other, log):
 
 @pytest.mark.slow
 def test_the_small_install_is_small(small_install):
-    """pip adds itself and bytecode, which together about double this."""
+    """It has the libraries that guard documents. pip adds itself and bytecode to this."""
     files = (path for path in small_install.rglob("*") if "__pycache__" not in path.parts)
-    assert sum(path.lstat().st_size for path in files) < 72_000_000
+    assert sum(path.lstat().st_size for path in files) < 150_000_000
 
 
 def test_the_middleware_loads_no_browser_ocr_or_model_library():

@@ -4,7 +4,8 @@ import { runtime } from "../core/runtime.js";
 import { listen } from "../core/touch.js";
 import { hooks, look, waiting, watch } from "../core/watch.js";
 
-if (!customElements.get("ft-v")) {
+const begin = () => {
+  if (customElements.get("ft-v")) return;
   hooks.root.push(listen);
   watch(document);
   customElements.define("ft-v", runtime.Host);
@@ -22,4 +23,9 @@ if (!customElements.get("ft-v")) {
 
   addEventListener("falsetrail", () => look(waiting.splice(0)));
   look([document]);
-}
+};
+
+// In XHTML, Chromium runs a deferred script at once, before the hosts have their content.
+if (document.readyState == "loading" && document.currentScript?.hasAttribute("defer"))
+  document.addEventListener("readystatechange", begin, { once: true });
+else begin();
