@@ -171,6 +171,20 @@ def test_a_long_page_is_read_in_parts_until_one_supports_its_answer():
     assert len(model.prompts) == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "tokens", "status"),
+    [("a long life " * 20, 999, "ok"), ("", 999, "truncated"), ("none", 1, "truncated")],
+    ids=["rambled to its limit", "never began its answer", "the server cut the page"],
+)
+def test_a_part_with_only_a_wrong_answer_casts_no_doubt_on_a_later_one(text, tokens, status):
+    def script(prompt):
+        cut = Completion(text, "length", answer_tokens=tokens)
+        return cut if "Line 100 " in prompt.text else copy_email(prompt)
+
+    answer = email(Scripted(script, 500), View(FILLER + PAGE))
+    assert (answer.text, answer.status) == (EMAIL, status)
+
+
 def test_one_failed_part_makes_the_answer_unknown():
     def script(prompt):
         return Completion("", "error", "lost") if "Line 100 " in prompt.text else "none"

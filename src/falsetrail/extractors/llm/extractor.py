@@ -46,6 +46,8 @@ class _Reading:
     in_parts: bool = False
     answers: dict[Category, list[Answer]] = field(default_factory=dict)
     settled: dict[Category, Answer] = field(default_factory=dict)
+    #: Those that ran on to their limit with nothing that their part supports.
+    rambling: list[Answer] = field(default_factory=list)
 
 
 _Question = tuple[_Reading, Category, View, Prompt]
@@ -212,6 +214,8 @@ class LlmExtractor:
             reading.answers.setdefault(category, []).append(answer)
             if is_supported(part.text, category, text):
                 reading.settled[category] = answer
+            elif text and done.stop_reason == "length" and done.answer_tokens >= prompt.max_tokens:
+                reading.rambling.append(answer)
         return going
 
     def _ask_again(
@@ -244,6 +248,8 @@ class LlmExtractor:
                 answer = replace(answer, text="; ".join(filter(None, (a.text for a in answers))))
             elif self._checked:
                 answer = replace(answer, text="")
+        else:
+            answers = [other for other in answers if other not in reading.rambling]
         failures = (other for other in (answer, *answers) if other.status != "ok")
         doubt = reading.doubt or next(failures, answer)
         prompt = answer.prompt or doubt.prompt
