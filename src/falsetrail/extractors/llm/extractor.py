@@ -214,7 +214,7 @@ class LlmExtractor:
             reading.answers.setdefault(category, []).append(answer)
             if is_supported(part.text, category, text):
                 reading.settled[category] = answer
-            elif text and done.stop_reason == "length" and done.answer_tokens >= prompt.max_tokens:
+            elif text and _ran_to_limit(done, prompt):
                 reading.rambling.append(answer)
         return going
 
@@ -254,6 +254,11 @@ class LlmExtractor:
         doubt = reading.doubt or next(failures, answer)
         prompt = answer.prompt or doubt.prompt
         return Answer(answer.text, doubt.status, prompt, doubt.detail, reading.in_parts)
+
+
+def _ran_to_limit(done: Completion, prompt: Prompt) -> bool:
+    """A server that cuts the page stops for "length" too."""
+    return done.stop_reason == "length" and (done.answer_tokens or 0) >= prompt.max_tokens
 
 
 def _declines(text: str, category: Category, page: str) -> bool:
