@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -20,6 +20,7 @@ from typing import NamedTuple
 import pytest
 from cv_files import EMAIL, found, pdf_bytes, read, zipped
 from pages import write_site
+from playwright.sync_api import TimeoutError as Unconfirmed
 from visitors import browsers
 
 import falsetrail
@@ -195,7 +196,9 @@ def test_it_is_saved_under_its_own_name(visit, page):
 def test_a_press_in_the_frame_itself_gets_the_original(visit, page):
     visit.open("iframe")
     page.wait_for_timeout(1500)
-    page.mouse.click(150, 170)
+    # The press replaces the frame, which may then never confirm it: `mouse.click` would hang.
+    with suppress(Unconfirmed):
+        page.locator("iframe").click(position={"x": 140, "y": 100}, force=True, timeout=5000)
     assert visit.gets("my cv.pdf", CV)
 
 
