@@ -32,6 +32,8 @@ def test_other_headings_announce_no_career(heading):
         "She holds a PhD in geology.",
         "Ines Varro works for Marramworks.",
         "Varro is a surveyor.",
+        "Ines Varro (born 4 May 1971) is a Portuguese sculptor, known for iron gates.",
+        "Tom Ferrick FRSE (1902–1988)[2] was a chemist whose dyes are still made in the north.",
         "Worked as a nurse on the night ward for six long years before the move north.",
         "Soy ingeniera en una planta de agua.",
         "Before that he worked for Marram Ltd.",

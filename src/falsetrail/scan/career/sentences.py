@@ -64,12 +64,14 @@ _PERSON = re.compile(
 #: "Mira has worked at", or with no subject as in a summary: "Worked at".
 _SOMEONE_DOES = re.compile(
     r"(?:\A|\b(?!(?:Th(?:e|is|at|ese|ere|ey)|It|Which|What|You|We|Each|One)\b)[A-Z][^\W\d_A-Z]+ )"
+    # Letters after the name, or the dates with which a biography opens.
+    r"(?:(?:[A-Z]{3,5} ){0,3}\([^()]{0,120}\d{4}[^()]{0,60}\)(?:\[\w{1,3}\])* )?"
     r"(?i:(?:(?:ha[sd]|is|was|been|later|then|also|now|currently|previously|formerly) ){0,3}"
     r"(?:worked|served|studied|graduated|joined|founded|taught|trained|interned|practi[sc]ed|spent|"
     r"appointed|hired|educated|employed|enrolled|arbeite\w+|studier\w+|travaill\w+|"
     r"trabaj\w+|trabalh\w+|lavor\w+|werkte?|"
     r"(?:work|stud|teach|serv)\w* (?:\w+ ){0,3}?(?:(?:at|for) (?:the )?(?-i:[A-Z][a-z])|as an? )|"
-    r"(?<=\w )(?:(?:is|was|became|works as) (?:an?|the)|ist|war|est|es) ))"
+    r"(?<=\S )(?:(?:is|was|became|works as) (?:an?|the)|ist|war|est|es) ))"
 )
 #: A title under a name has no article, no verb's object and no code.
 _NO_TITLE = re.compile(
