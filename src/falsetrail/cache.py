@@ -12,10 +12,13 @@ from pathlib import Path
 from typing import TypeVar
 
 import msgspec
-
-from falsetrail.settings import cache_folder
+from platformdirs import user_cache_path
 
 T = TypeVar("T")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FALSETRAIL_CACHE") or user_cache_path("falsetrail"))
 
 
 def recall(kind: str, key: str, result: type[T]) -> T | None:

@@ -7,10 +7,12 @@ import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, wraps
+from io import FileIO
 from pathlib import Path
-from typing import Any, BinaryIO, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
 from bs4.dammit import UnicodeDammit
 from w3lib.encoding import html_body_declared_encoding
@@ -49,10 +51,8 @@ class Assets:
         self.asked.add(name)
         if name in self._kept:
             return self._kept[name]
-        data = None
-        if file := self._open(name):
-            with file:
-                data = file.read()
+        with self._open(name) as file:
+            data = file.read() if file else None
         if self._room > 0 and (data is None or name.endswith(_KEPT_SUFFIXES)):
             self._kept[name] = data
             self._room -= len(name) + len(data or b"")
@@ -61,21 +61,16 @@ class Assets:
     def digest(self, name: str) -> bytes:
         """Return a digest of what `read` would; b"" for None."""
         if name not in self._digests:
-            digest = hashlib.sha256()
-            if file := self._open(name):
-                with file:
-                    while chunk := file.read(MB):
-                        digest.update(chunk)
-            self._digests[name] = digest.digest() if file else b""
+            with self._open(name) as file:
+                self._digests[name] = hashlib.file_digest(file, "sha256").digest() if file else b""
         return self._digests[name]
 
-    def _open(self, name: str) -> BinaryIO | None:
-        try:
+    def _open(self, name: str) -> AbstractContextManager[FileIO | None]:
+        with suppress(OSError, ValueError):
             path = Path(os.path.realpath(self._real_root / name))
-            inside = path.parts[: len(self._real_root.parts)] == self._real_root.parts
-            return path.open("rb", buffering=0) if inside and path.is_file() else None
-        except (OSError, ValueError):
-            return None
+            if path.parts[: len(self._real_root.parts)] == self._real_root.parts and path.is_file():
+                return path.open("rb", buffering=0)
+        return nullcontext()
 
 
 class Decoded(NamedTuple):

@@ -2,8 +2,12 @@
 
 import importlib
 import json
+from collections.abc import Collection
 from importlib.metadata import distribution
 from types import ModuleType
+from typing import TypeVar, cast
+
+T = TypeVar("T", bound=str)
 
 
 class FalsetrailError(Exception):
@@ -25,6 +29,13 @@ class UnavailableError(FalsetrailError):
         >>> issubclass(falsetrail.UnavailableError, falsetrail.FalsetrailError)
         True
     """
+
+
+def one_of(choices: Collection[T], what: str, name: str) -> T:
+    """Return the name if it is among the choices, or fail with them."""
+    if name not in choices:
+        raise FalsetrailError(f"unknown {what} {name!r}; choose from {', '.join(choices)}")
+    return cast(T, name)
 
 
 def require(module: str, extra: str = "") -> ModuleType:

@@ -11,12 +11,13 @@ import re
 import stat
 from collections.abc import Iterable, Iterator
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from posixpath import splitext
 
 from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.document import Assets, Document, Format, once_per_document
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, one_of
 from falsetrail.limits import MAX_FILE_BYTES, MB
 from falsetrail.plan import Defended, NotApplicable, Plan
 from falsetrail.reading.protocol import Check
@@ -105,17 +106,12 @@ def all_formats() -> dict[Format, FileFormat]:
 
 
 def format_of(document: Document) -> FileFormat:
-    if document.format not in all_formats():
-        raise FalsetrailError(
-            f"{document.name}: unknown format {document.format!r}; "
-            f"choose from {', '.join(all_formats())}"
-        )
-    return all_formats()[document.format]
+    return all_formats()[one_of(all_formats(), "format", document.format)]
 
 
 def format_named_by(name: str) -> Format | None:
     """Return the format that a file's suffix stands for."""
-    suffix = PurePosixPath(name).suffix.lower()
+    suffix = splitext(name)[1].lower()
     return next((kind for kind, each in all_formats().items() if suffix in each.suffixes), None)
 
 
@@ -206,8 +202,7 @@ def _kind_of(name: str, data: bytes) -> Format:
 def _checked(document: Document) -> Document:
     kind = format_of(document)
     if len(document.data) > kind.max_bytes:
-        raise FalsetrailError(
-            f"{document.name}: larger than {kind.max_bytes // MB} MB, which is the limit"
-        )
+        most = kind.max_bytes // MB
+        raise FalsetrailError(f"{document.name}: larger than {most} MB, which is the limit")
     kind.check(document)
     return document

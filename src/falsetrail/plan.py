@@ -7,7 +7,7 @@ from typing import Literal, get_args
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import one_of
 from falsetrail.scan import LABELS, Category, Details, Span
 from falsetrail.scan.career.mentions import Mentions
 from falsetrail.scan.career.sentences import career_in
@@ -20,6 +20,7 @@ TWIN = "(the twin of a hidden text)"
 _NO_MENTIONS = Mentions()
 
 Level = Literal["invisible", "reveal"]
+_LEVELS: tuple[Level, ...] = get_args(Level)
 #: Why a contact stays. "left": taking it out would break something. "possible": it may be none, and
 #: people would lose it there. "left out": the owner gave other values. "public": by their choice.
 Cause = Literal["left", "possible", "left out", "public", "escaped"]
@@ -114,11 +115,7 @@ class Plan:
 
 
 def parse_level(name: str) -> Level:
-    levels: tuple[Level, ...] = get_args(Level)
-    for level in levels:
-        if level == name:
-            return level
-    raise FalsetrailError(f"unknown level {name!r}; choose {' or '.join(levels)}")
+    return one_of(_LEVELS, "level", name)
 
 
 @dataclass(frozen=True)
@@ -188,14 +185,8 @@ class NotApplicable:
 
 def left_by(document: Document, hits: Iterable[Hit]) -> tuple[Leftover, ...]:
     """Return the certain values that the decisions leave, though the owner did not ask for that."""
-    return tuple(
-        {
-            leftover(document, hit): None
-            for hit in hits
-            if hit.action == "leave" and hit.certainty != "doubtful"
-            if hit.spot.place.kind != "public"
-        }
-    )
+    left = (hit for hit in hits if hit.action == "leave" and hit.certainty != "doubtful")
+    return tuple(dict.fromkeys(leftover(document, hit) for hit in left if not hit.is_public))
 
 
 def leftover(document: Document, hit: Hit) -> Leftover:

@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from types import SimpleNamespace
 from typing import Any, Literal
 
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import one_of
 
 Kind = Literal["format", "defense", "reader", "extractor", "model", "scorer"]
 
@@ -24,9 +24,7 @@ def names(kind: Kind) -> list[str]:
 
 def load(kind: Kind, name: str) -> Any:
     """The object registered under `name`; its module is imported only now."""
-    if name not in _entries(kind):
-        raise FalsetrailError(f"unknown {kind} {name!r}; choose from {', '.join(names(kind))}")
-    return as_part(kind, _entries(kind)[name].load())
+    return as_part(kind, _entries(kind)[one_of(names(kind), kind, name)].load())
 
 
 def as_part(kind: Kind, given: Any) -> Any:

@@ -1,6 +1,5 @@
-"""The owner's settings: falsetrail.toml, and where falsetrail keeps its cache."""
+"""The owner's settings: falsetrail.toml, and the options that override it."""
 
-import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -12,9 +11,10 @@ from typing import Any, Literal, get_args
 from urllib.parse import quote, unquote
 
 import msgspec
+import soupsieve
 
 from falsetrail.catalogue import Finding
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, one_of
 from falsetrail.scan import (
     CAREER_CATEGORIES,
     Category,
@@ -101,9 +101,8 @@ class Settings:
     hide_elements: tuple[str, ...] = ()
 
     def with_documents(self, mode: Any) -> "Settings":
-        if mode is not None and mode not in (modes := get_args(DocumentsMode)):
-            raise FalsetrailError(f"unknown documents {mode!r}; choose {' or '.join(modes)}")
-        return replace(self, documents=mode or self.documents)
+        mode = self.documents if mode is None else mode
+        return replace(self, documents=one_of(get_args(DocumentsMode), "documents", mode))
 
     def with_hide(self, hide: str | Iterable[str] | None) -> "Settings":
         return self if hide is None else replace(self, hide=_hide(hide))
@@ -246,8 +245,6 @@ def _site_url(url: object) -> str:
 
 
 def _check_selector(selector: str) -> None:
-    import soupsieve
-
     try:
         soupsieve.compile(selector)
     except (soupsieve.SelectorSyntaxError, NotImplementedError) as error:
@@ -280,9 +277,3 @@ def _strings(key: str, value: object) -> tuple[str, ...]:
     if not all(each.strip() for each in texts):
         raise FalsetrailError(f"{key} is blank. Fill it in, or leave it out")
     return tuple(" ".join(each.split()) for each in texts)
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("FALSETRAIL_CACHE") or user_cache_path("falsetrail"))

@@ -7,8 +7,9 @@ from pages import EMAIL, PHONE, html, static_host, write_site
 from sites import findings, protect
 
 import falsetrail
+from falsetrail.cache import cache_folder
 from falsetrail.report.owner.story import protected_values
-from falsetrail.settings import Settings, cache_folder
+from falsetrail.settings import Settings
 from falsetrail.site.files import open_site
 from falsetrail.site.own_url import with_own_url
 

@@ -225,3 +225,9 @@ def test_a_second_run_follows_a_name_that_another_page_learnt(tmp_path):
 def test_a_bad_choice_names_the_good_ones(tmp_path):
     with pytest.raises(falsetrail.FalsetrailError, match="cannot hide 'email'; choose career, all"):
         protect(tmp_path, hide="email")
+
+
+def test_a_menu_link_after_the_last_section_is_no_part_of_it(tmp_path):
+    body = '<h2>Education</h2><p>PhD, Ulvermoor University</p><a href="post.html">Blog</a>'
+    copy = protect(tmp_path, {"index.html": html(body)}, hide="career")[1]["index.html"]
+    assert "Ulvermoor" not in copy and '<a href="post.html">Blog</a>' in copy

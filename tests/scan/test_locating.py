@@ -170,3 +170,9 @@ def test_a_value_is_found_in_the_middle_of_long_prose(category, value, written):
     prose = "Nothing to see in these words. " * 20
     (found,) = locate_all(f"{prose}{written} {prose}", {category: [value]})
     assert found.span == (len(prose), len(prose) + len(written))
+
+
+@pytest.mark.parametrize("extension", [" ext. 12", ";ext=12", " x12", " int. 12", " (poste 12)"])
+def test_a_number_that_is_given_with_its_extension_is_found_without(extension):
+    given = f"+44 20 7946 0123{extension}"
+    assert found("Ring 020 7946 0123.", "phone", given) == ["020 7946 0123"]

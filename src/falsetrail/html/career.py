@@ -8,15 +8,10 @@ from typing import NamedTuple
 
 from falsetrail.document import Document, once_per_document
 from falsetrail.formats import scan_of
-from falsetrail.html.page import BLOCK_ELEMENTS, Page
+from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page
 from falsetrail.html.statements import structured_details
 from falsetrail.html.text_segment import TextSpot
-from falsetrail.scan import (
-    CAREER_CATEGORIES,
-    Category,
-    Span,
-    contacts_of,
-)
+from falsetrail.scan import CAREER_CATEGORIES, Category, Span, contacts_of
 from falsetrail.scan.career.mentions import Mentions
 from falsetrail.scan.career.names import employers_in, jobs_in, organisations_in, short_forms
 from falsetrail.scan.career.sentences import (
@@ -29,9 +24,8 @@ from falsetrail.scan.career.sentences import (
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.known import values_of
 
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: The rank of a line that is only set like a heading.
-_LOWEST = len(_HEADINGS)
+_LOWEST = len(HEADINGS)
 _LONGEST_ENTRY_LINE = 16
 _LABELS = ("th", "td", "dt")
 _LOOKS_LIKE_A_HEADING = re.compile(r"<(?:b|strong|legend|summary|caption|u)\b|title|head", re.I)
@@ -121,13 +115,11 @@ def doubtful_in(document: Document) -> set[str]:
 
 
 def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
-    lines = _lines(document)
+    lines, shown = _lines(document), _without_contacts(document)
     starts = [line.span.start for line in lines]
     for (start, end), categories, is_entry in passages_in(document):
         touched = lines[max(bisect_right(starts, start) - 1, 0) : bisect_left(starts, end)]
-        parts = (
-            _without_contacts(document)[max(a, start) : min(b, end)] for _, (a, b), _ in touched
-        )
+        parts = (shown[max(a, start) : min(b, end)] for _, (a, b), _ in touched)
         texts = [" ".join(part.split()) for part in parts if part.strip()]
         if is_entry and all(len(text.split()) < _LONGEST_ENTRY_LINE for text in texts[:1]):
             # A stylesheet parts what stands in elements of its own.
@@ -136,22 +128,14 @@ def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
         if is_entry and "work" in categories:
             names += employers_in(texts)
         elif is_entry and categories == {"affiliation"}:
-            names += (
-                text
-                for text in texts
-                if len(text.split()) < 8 and text[0].isupper() and text[-1] != ":"
-            )
+            short = (text for text in texts if len(text.split()) < 8)
+            names += (text for text in short if text[0].isupper() and text[-1] != ":")
         for category in sorted(categories & {"education", "affiliation"}):
             yield from ((category, name) for name in names)
         # The prose under a heading speaks of other people's jobs too.
         titles = (text for text in texts if not is_entry or len(text.split()) < _LONGEST_ENTRY_LINE)
         if "occupation" in categories:
             yield from (("occupation", job) for text in titles for job in jobs_in(text))
-
-
-@once_per_document
-def _lines(document: Document) -> list[_Line]:
-    return list(_cut_into_lines(document.page, _without_contacts(document)))
 
 
 @once_per_document
@@ -163,19 +147,21 @@ def _without_contacts(document: Document) -> str:
     return splice(text, (Edit(a, b, re.sub(r"[^\n]", " ", text[a:b])) for a, b in spans))
 
 
-def _cut_into_lines(page: Page, shown: str) -> Iterator[_Line]:
+@once_per_document
+def _lines(document: Document) -> list[_Line]:
+    page, shown, lines = document.page, _without_contacts(document), []
     breaks = page.find(*BLOCK_ELEMENTS, *(f"/{name}" for name in BLOCK_ELEMENTS))
     for before, after in zip([-1, *breaks], [*breaks, len(page.tokens)], strict=True):
         start, end = page.shown_span(before + 1, after)
-        whole = shown[start:end]
-        if not whole.strip():
+        if not (whole := shown[start:end]).strip():
             continue
         token = next(each for each in range(before + 1, after, 2) if page.tokens[each].strip())
-        around = {page.names[each] for each in page.ancestors(token)}
+        around = page.names_around(token)
         for part in re.finditer(r"\S.*" if "pre" in around else r"(?s)\S.*", whole):
             if around.isdisjoint(_NO_CONTENT):
                 text = part[0].rstrip()
-                yield _Line(token, Span(at := start + part.start(), at + len(text)), text)
+                lines.append(_Line(token, Span(at := start + part.start(), at + len(text)), text))
+    return lines
 
 
 def _marked(page: Page) -> Iterator[Passage]:
@@ -197,24 +183,18 @@ class _Sections:
             categories = len(line.text) <= 60 and heading_of(line.text, is_label=self._has_labels)
             if not categories:
                 continue
-            if (label := self._around(line, _LABELS)) is not None and self._rank(line) == _LOWEST:
-                spans = self._labelled(label)
+            block = self._page.closest(line.token, BLOCK_ELEMENTS)
+            if block >= 0 and self._page.names[block] in _LABELS and self._rank(line) == _LOWEST:
+                spans = self._labelled(block)
             elif self._is_heading(line):
                 spans = self._section(index)
             else:
                 continue
             yield from (Passage(span, categories, is_entry=True) for span in spans)
 
-    def _around(self, line: _Line, names: tuple[str, ...]) -> int | None:
-        """The innermost block around the line, if it is one of these."""
-        page = self._page
-        blocks = (each for each in page.ancestors(line.token) if page.names[each] in BLOCK_ELEMENTS)
-        block = next(blocks, None)
-        return block if block is not None and page.names[block] in names else None
-
     def _rank(self, line: _Line) -> int:
-        names = (self._page.names[each] for each in self._page.ancestors(line.token))
-        return next((_HEADINGS.index(name) for name in names if name in _HEADINGS), _LOWEST)
+        heading = self._page.closest(line.token, HEADINGS)
+        return _LOWEST if heading < 0 else HEADINGS.index(self._page.names[heading])
 
     def _is_heading(self, line: _Line) -> bool:
         if self._rank(line) < _LOWEST or line.text.endswith(":"):
@@ -223,9 +203,8 @@ class _Sections:
         return not self._is_link(line) and any(map(_LOOKS_LIKE_A_HEADING.search, tags))
 
     def _is_link(self, line: _Line) -> bool:
-        page = self._page
-        links = (each for each in page.ancestors(line.token) if page.names[each] == "a")
-        return any(page.attribute(each, "href") for each in links)
+        link = self._page.closest(line.token, ("a",))
+        return link >= 0 and bool(self._page.attribute(link, "href"))
 
     def _shape(self, line: _Line) -> list[str]:
         """The headings of one page's sections stand in the same elements."""
@@ -248,7 +227,9 @@ class _Sections:
         for line in after:
             if line.token >= limit or self._ends(line, rank, shape, box):
                 break
-            end = line.span.end
+            # A last link such as "About" is the page's menu.
+            if not (is_other_heading(line.text) and self._is_link(line)):
+                end = line.span.end
         return [Span(after[0].span.start, end)] if end > after[0].span.start else []
 
     def _ends(self, line: _Line, rank: int, shape: list[str], box: int | None) -> bool:

@@ -39,6 +39,7 @@ BLOCK_ELEMENTS = _names(
     "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 head header hr legend li main menu "
     "nav ol option p pre section select summary svg table tbody td text tfoot th thead tr ul"
 )
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: What a tag is in the text that people read.
 BREAKS = {f"{slash}{name}": "\n" for name in BLOCK_ELEMENTS for slash in ("", "/")}
 _BLOCK_ENDS = frozenset(f"/{name}" for name in BLOCK_ELEMENTS | {"template", "object", "html"})
@@ -112,7 +113,12 @@ class Page:
             self._read(tokenizer.split(source, MAX_TAGS + 1), name)
         if self._is_xml or self._has_foreign_raw_text():
             self._read(tokenizer.split_with_foreign(source, MAX_TAGS + 1, self._is_xml), name)
-        self._decode_texts()
+        if "&" in source:
+            self.shown[::2] = [unescape(t) if "&" in t else t for t in self.tokens[::2]]
+        decoys = set(self.find(*DECOY_ELEMENTS))
+        for token in range(0, len(self.tokens), 2) if decoys else ():
+            self.shown[token] *= self.parents[token] not in decoys
+        self._entity_positions: dict[int, list[int]] = {}
         #: What people read: no markup and no decoys, with a line break between blocks.
         self.text = "".join(self.shown)
 
@@ -198,14 +204,6 @@ class Page:
         is_foreign = self.is_foreign(token) or self.is_foreign(self.parents[token - 1])
         return is_foreign and (tag[-3] in "\"'" or tokenizer.closes_itself(tag))
 
-    def _decode_texts(self) -> None:
-        if "&" in self.source:
-            self.shown[::2] = [unescape(t) if "&" in t else t for t in self.tokens[::2]]
-        if decoys := set(self.find(*DECOY_ELEMENTS)):
-            for token in range(0, len(self.tokens), 2):
-                if self.parents[token] in decoys:
-                    self.shown[token] = ""
-
     def find(self, *names: str) -> list[int]:
         found: list[int] = []
         for name in names:
@@ -221,6 +219,13 @@ class Page:
     def ancestors(self, token: int) -> Iterator[int]:
         while (token := self.parents[token]) >= 0:
             yield token
+
+    def names_around(self, token: int) -> set[str]:
+        return {self.names[each] for each in self.ancestors(token)}
+
+    def closest(self, token: int, names: Container[str]) -> int:
+        """Return the innermost element around a token that has one of these names, or -1."""
+        return next((each for each in self.ancestors(token) if self.names[each] in names), -1)
 
     def token_at(self, position: int) -> int:
         return bisect_right(self.starts, position) - 1
@@ -272,6 +277,10 @@ class Page:
         is_closed = end >= 0 and source[end + 2 :].lower().startswith(self.names[token])
         return Span(offset + start, offset + (end if is_closed else len(source)))
 
+    def raw_text(self, token: int) -> str:
+        """Return the source of the token's `content`."""
+        return self.source[slice(*self.content(token))]
+
     def text_inside(self, token: int, most_tokens: int = 200) -> str:
         """The shown text of a short element."""
         limit = min(token + most_tokens, len(self.tokens))
@@ -310,10 +319,6 @@ class Page:
             self._entity_positions[token] = _decoded_positions(self.tokens[token])
         positions = self._entity_positions[token][start : start + length + 1]
         return Span(offset + positions[0], offset + positions[-1])
-
-    @cached_property
-    def _entity_positions(self) -> dict[int, list[int]]:
-        return {}
 
     @cached_property
     def _shown_starts(self) -> list[int]:

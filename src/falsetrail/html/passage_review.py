@@ -41,12 +41,6 @@ class Stated(NamedTuple):
     acronyms: tuple[tuple[str, str], ...] = ()
 
 
-class PlainPart(NamedTuple):
-    place: str
-    line: int | None
-    text: str
-
-
 class HeldPassages(NamedTuple):
     """What waits for the touch as a passage."""
 
@@ -60,7 +54,7 @@ def stated_in(document: Document, rules: Rules, given: Mentions) -> Stated | Non
         return None
     document, hiding = versions.plain(document), rules._hiding
     page = document.page
-    named = [(c, name) for c, name in career.names_in(document)] if hiding.categories else []
+    named = career.names_in(document) if hiding.categories else []
     names = [(name, c) for c, name in named if c in hiding.categories - {"occupation"}]
     if hiding.everything:
         names += career.own_name(document).names.items()
@@ -80,9 +74,7 @@ def stated_in(document: Document, rules: Rules, given: Mentions) -> Stated | Non
 
 
 def has_passages(document: Document, rules: Rules) -> bool:
-    if not may_hide(document, rules):
-        return False
-    return bool(passage_changes(versions.plain(document), rules).twin)
+    return may_hide(document, rules) and bool(passage_changes(versions.plain(document), rules).twin)
 
 
 def held_passages(document: Document, rules: Rules) -> HeldPassages:
@@ -117,17 +109,15 @@ def findings(original: Document, published: Document, rules: Rules) -> Iterator[
 
 def read_in(text: str, original: Document, published: Document, rules: Rules) -> bool:
     """Return whether a reader's text has a hidden passage that the published HTML has not."""
-    if not may_hide(original, rules):
+    if not (pieces := set(held_passages(original, rules).texts)):
         return False
-    passages = passage_changes(versions.plain(original), rules).passages
-    pieces = {" ".join(piece.text.split()) for each in passages for piece in each.pieces}
     got, source = (" ".join(each.split()) for each in (text, undo_escapes(published.text)))
     long = (each for each in pieces if each.count(" ") + 1 >= _FEWEST_WORDS)
     return any(each in got and each not in source for each in long)
 
 
-def plain_parts(published: Document, rules: Rules) -> Iterator[PlainPart]:
-    """Yield each part of a page that the owner did not make public, with its place and line."""
+def plain_parts(published: Document, rules: Rules) -> Iterator[tuple[str, str, int]]:
+    """Yield the place, text and line of each part of a page that the owner did not make public."""
     page = published.page
     places = Places(page, rules)
     for token, source in enumerate(page.tokens):
@@ -137,22 +127,16 @@ def plain_parts(published: Document, rules: Rules) -> Iterator[PlainPart]:
         if places.of_passages(token) == PUBLIC:
             continue
         if not name:
-            yield PlainPart("a comment" if token % 2 else TEXT, line, unescape(source))
+            yield "a comment" if token % 2 else TEXT, unescape(source), line
         for key, value, _ in page.attributes(token):
             is_address = key in _ADDRESS_ATTRIBUTES or value.startswith(("http", "/"))
-            yield PlainPart(
-                ADDRESS if is_address else f"the {key} attribute of <{name}>", line, value
-            )
+            yield ADDRESS if is_address else f"the {key} attribute of <{name}>", value, line
         if name in RAW_TEXT:
-            yield PlainPart(
-                f"a <{name}> element",
-                line,
-                undo_escapes(page.source[slice(*page.content(token))]),
-            )
+            yield f"a <{name}> element", undo_escapes(page.raw_text(token)), line
 
 
 def _is_ours(page: Page, token: int) -> bool:
-    return any(page.names[each] in _OURS for each in page.ancestors(token))
+    return page.closest(token, _OURS) >= 0
 
 
 def _plain_text(page: Page) -> str:
@@ -162,8 +146,5 @@ def _plain_text(page: Page) -> str:
 
 def _is_drawn_by_scripts(page: Page) -> bool:
     """Whether the page is the empty shell of an application."""
-    return bool(page.find("script")) and not any(
-        page.tokens[each].strip()
-        and "noscript" not in map(page.names.__getitem__, page.ancestors(each))
-        for each in range(0, len(page.tokens), 2)
-    )
+    texts = (each for each in range(0, len(page.tokens), 2) if page.tokens[each].strip())
+    return bool(page.find("script")) and all("noscript" in page.names_around(t) for t in texts)

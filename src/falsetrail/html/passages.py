@@ -38,16 +38,10 @@ def hidden_in(document: Document, rules: Rules) -> Hidden:
         for token in range(0, len(page.tokens), 2)
         if hiding.everything or places.of_passages(token) == HIDE
     )
-    place_of: dict[int, str] = {}
     for span in joined([*whole, *_found(document, hiding)], page.text):
-        for piece in page.pieces(span):
-            if places.of_passages(piece.token) == PUBLIC:
-                continue
-            if (parent := page.parents[piece.token]) not in place_of:
-                around = (UNCLOAKABLE.get(page.names[t]) for t in page.ancestors(piece.token))
-                place_of[parent] = next(filter(None, around), "")
-            if place_of[parent]:
-                hidden.undrawable.append((piece, place_of[parent]))
+        for piece in (p for p in page.pieces(span) if places.of_passages(p.token) != PUBLIC):
+            if (around := page.closest(piece.token, UNCLOAKABLE)) >= 0:
+                hidden.undrawable.append((piece, UNCLOAKABLE[page.names[around]]))
             else:
                 hidden.pieces.append(piece)
     return hidden

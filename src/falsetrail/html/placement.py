@@ -1,7 +1,6 @@
 """Where our additions can go without changing how the page parses or which of its rules match."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable
 
 from falsetrail.html import css
@@ -64,12 +63,12 @@ def _is_cut_off(page: Page, token: int) -> bool:
 
 def note_position(page: Page, stylesheets: Iterable[bytes]) -> tuple[int, bool]:
     """After everything that the prompt speaks of; and whether it can be a paragraph there."""
-    position, own_paragraph = end_position(page), True
     if _last_place_is_styled(page, stylesheets) and (block_end := _last_block_end(page)):
-        position, own_paragraph = page.starts[block_end], False
-    elif _would_split_a_paragraph(page, position):
-        own_paragraph = False
-    return position, own_paragraph
+        return page.starts[block_end], False
+    token = page.token_at(position := end_position(page))
+    # An element that the file leaves open may follow, inside a paragraph.
+    is_element = token < len(page.tokens) and page.names[token][:1].isalpha()
+    return position, not (is_element and "p" in page.names_around(token))
 
 
 def _last_block_end(page: Page) -> int | None:
@@ -83,32 +82,18 @@ def _last_block_end(page: Page) -> int | None:
     return max(ends)[1] if ends else None
 
 
-def _would_split_a_paragraph(page: Page, position: int) -> bool:
-    """Whether an element that the file leaves open follows, inside a paragraph."""
-    token = bisect_right(page.starts, position) - 1
-    is_element = token < len(page.tokens) and page.names[token][:1].isalpha()
-    return is_element and any(page.names[each] == "p" for each in page.ancestors(token))
-
-
 def _last_place_is_styled(page: Page, stylesheets: Iterable[bytes]) -> bool:
     """Whether a rule like `section:last-child` may stop matching once something follows."""
-    inline = (page.source[slice(*page.content(token))] for token in page.find("style"))
-    sources = (*map(text_of_asset, stylesheets), *inline)
+    sources = (*map(text_of_asset, stylesheets), *map(page.raw_text, page.find("style")))
     if not (rules := [rule for source in sources for rule in css.rules_about_last(source)]):
         return False
     container = (page.find("body") or [-1])[0]
-    children = (
-        token
-        for token in range(len(page.tokens) - 2, 0, -2)
-        if page.parents[token] == container and page.names[token][:1].isalpha()
-    )
-    last = next(children, None)
+    children = (t for t in range(len(page.tokens) - 2, 0, -2) if page.parents[t] == container)
+    last = next((token for token in children if page.names[token][:1].isalpha()), None)
     if last is None or page.names[last] == "script":
         return False
-    around = _hooks(page, container) | {"html", "body"}
-    return any(
-        subject <= _hooks(page, last) and ancestors <= around for ancestors, subject in rules
-    )
+    own, around = _hooks(page, last), _hooks(page, container) | {"html", "body"}
+    return any(subject <= own and ancestors <= around for ancestors, subject in rules)
 
 
 def _hooks(page: Page, token: int) -> set[str]:

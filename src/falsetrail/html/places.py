@@ -2,22 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+from bs4 import BeautifulSoup, Tag
 
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.html.page import Page
+from falsetrail.html.page import HEADINGS, Page
 from falsetrail.plan import Rules
 from falsetrail.scan import Category
 from falsetrail.scan.hits import sight
 from falsetrail.settings import names_value
 
-if TYPE_CHECKING:
-    from bs4 import Tag
-
 MARK = "data-falsetrail"
 PUBLIC, PROTECT, HIDE = "public", "protect", "hide"
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 #: What the settings may say in place of a selector.
 _SHORTHANDS = {"json-ld": 'script[type*="ld+json" i]', "marked": f'[{MARK}="{PROTECT}" i]'}
 
@@ -34,9 +31,6 @@ class Places:
 
     def __bool__(self) -> bool:
         return bool(self._marks or self._rules)
-
-    def is_public(self, token: int, category: Category, value: str) -> bool:
-        return self.decision(token, category, value) == PUBLIC
 
     def decision(self, token: int, category: Category, value: str) -> str:
         """A mark, or "" where the owner said nothing of this place."""
@@ -89,7 +83,7 @@ def marks_in(page: Page) -> dict[int, str]:
 
 def _meant(page: Page, token: int, mark: str) -> str:
     """A whole section without a contact can only be protected by hiding its text."""
-    if mark != PROTECT or _HEADINGS.isdisjoint(page.names[token : page.end_of(token)]):
+    if mark != PROTECT or set(HEADINGS).isdisjoint(page.names[token : page.end_of(token)]):
         return mark
     return mark if any(sight(page.text_inside(token, len(page.tokens)))) else HIDE
 
@@ -127,8 +121,6 @@ class _Tree:
     """The page's elements without their text, which is what Soup Sieve matches selectors on."""
 
     def __init__(self, page: Page) -> None:
-        from bs4 import BeautifulSoup
-
         self._root = BeautifulSoup("", "html.parser")
         tags: dict[int, Tag] = {-1: self._root}
         for token in range(1, len(page.tokens), 2):

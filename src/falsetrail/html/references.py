@@ -15,6 +15,7 @@ _ASSET_ATTRIBUTES = ("src", "href", "xlink:href", "poster", "data", "data-src", 
 _IN_SCRIPTS = re.compile(
     r"""["'`]([\w./@~-]{1,200}\.(?:m?js|css|json|svg|png|jpe?g|webp|wasm))["'`]"""
 )
+_SCRIPTS = (".js", ".mjs")
 _LONGEST_REMEMBERED = 300
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 #: In the `_redirects` of Netlify and Cloudflare Pages.
@@ -79,10 +80,7 @@ def base_of(document: Document) -> str:
         if is_remote(href) or href.startswith("/"):
             return f"{_folder_at(document, href)}index.html"
         if href:
-            return (
-                resolve(href + "index.html" if href.endswith(("/", ".")) else href, document.name)
-                or ""
-            )
+            return resolve(href + "index.html" * href.endswith(("/", ".")), document.name) or ""
     return document.name
 
 
@@ -114,8 +112,7 @@ def asset_urls(document: Document) -> Iterator[str]:
             yield from (attributes[name] for name in _ASSET_ATTRIBUTES if name in attributes)
         candidates = attributes.get("srcset", "").split(",")
         yield from (candidate.split()[0] for candidate in candidates if candidate.strip())
-    for token in page.find("style"):
-        yield from css.urls(page.source[slice(*page.content(token))])
+    yield from (url for token in page.find("style") for url in css.urls(page.raw_text(token)))
     for token in range(1, len(page.tokens), 2):
         if "url(" in page.tokens[token]:
             yield from css.urls(page.attribute(token, "style") or "")
@@ -124,9 +121,8 @@ def asset_urls(document: Document) -> Iterator[str]:
 
 
 def link_urls(document: Document) -> list[str]:
-    return [
-        document.page.attribute(token, "href") or "" for token in document.page.find("a", "area")
-    ]
+    page = document.page
+    return [page.attribute(token, "href") or "" for token in page.find("a", "area")]
 
 
 def files_shown_with(document: Document) -> dict[str, bytes]:
@@ -150,11 +146,9 @@ def text_of_asset(data: bytes) -> str:
 @lru_cache(maxsize=32)
 def urls_in_asset(name: str, data: bytes) -> list[str]:
     """The URLs that a stylesheet or a script may load in turn."""
-    if name.lower().endswith(".css"):
-        return css.urls(text_of_asset(data))
-    return (
-        _IN_SCRIPTS.findall(text_of_asset(data)) if name.lower().endswith((".js", ".mjs")) else []
-    )
+    if name.lower().endswith(_SCRIPTS):
+        return _IN_SCRIPTS.findall(text_of_asset(data))
+    return css.urls(text_of_asset(data)) if name.lower().endswith(".css") else []
 
 
 def local_assets(document: Document, urls: list[str] | None = None) -> dict[str, bytes]:
@@ -180,7 +174,7 @@ def local_scripts(document: Document) -> dict[str, bytes]:
     urls = [page.attribute(token, "src") or "" for token in page.find("script")]
     urls += ["/" + url.split("/", 2)[2] for url in urls if re.match(r"/[^/]+/", url)]
     found = local_assets(document, urls) if any(urls) else {}
-    return {name: data for name, data in found.items() if name.endswith((".js", ".mjs"))}
+    return {name: data for name, data in found.items() if name.endswith(_SCRIPTS)}
 
 
 @once_per_document
@@ -199,10 +193,6 @@ def local_stylesheets(document: Document) -> dict[str, bytes]:
 
 def stylesheet_urls(document: Document) -> list[str]:
     page = document.page
-    links = (
-        {name: value for name, value, _ in page.attributes(token)} for token in page.find("link")
-    )
-    urls = [link.get("href", "") for link in links if "stylesheet" in link.get("rel", "").lower()]
-    for token in page.find("style"):
-        urls += (url for _, url in css.imports(page.source[slice(*page.content(token))]))
-    return urls
+    links = (t for t in page.find("link") if "stylesheet" in str(page.attribute(t, "rel")).lower())
+    imported = (url for t in page.find("style") for _, url in css.imports(page.raw_text(t)))
+    return [*(page.attribute(token, "href") or "" for token in links), *imported]

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from falsetrail.document import Document
@@ -108,11 +108,9 @@ def _as_marked(page: Page, places: Places, hit: Hit) -> Hit:
     tokens = (page.token_at(part.start) for part in hit.spot.parts)
     marks = {places.decision(token, hit.category, hit.value) for token in tokens}
     if marks == {PUBLIC}:
-        return hit._replace(spot=replace(hit.spot, place=Place("public")))
+        return hit.placed(Place("public"))
     is_marked = isinstance(hit.spot, TextSpot) and marks - {"", PUBLIC}
-    if is_marked and hit.spot.place.kind != "needed":
-        return hit._replace(spot=replace(hit.spot, place=TEXT))
-    return hit
+    return hit.placed(TEXT) if is_marked and hit.spot.place.kind != "needed" else hit
 
 
 class _Tags(Segment):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from html import unescape
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ from falsetrail.scan import Category
 from falsetrail.scan.addresses import is_address_heading, may_be_street, one_line, streets
 from falsetrail.scan.hits import sight
 from falsetrail.scan.phones import is_phone_heading
+from falsetrail.scan.spelling import visible
 
 #: Whose a detail is, as far as structured data says.
 Owner = Literal["person", "organisation", ""]
@@ -89,11 +91,9 @@ def structured_details(document: Document) -> list[Statement]:
 def _structured(page: Page) -> Iterator[Statement]:
     for token in page.find("script"):
         if "ld+json" in (page.attribute(token, "type") or "").lower():
-            start, end = page.content(token)
-            try:
-                yield from list(_json_ld(json.loads(page.source[start:end], strict=False), ""))
-            except (ValueError, RecursionError):
-                continue  # Its contacts are still found by their form.
+            # The contacts of bad JSON are still found by their form.
+            with suppress(ValueError, RecursionError):
+                yield from list(_json_ld(json.loads(page.raw_text(token), strict=False), ""))
     if any(word in page.source for word in ("itemprop", "itemProp", "ITEMPROP")):
         yield from _microdata(page)
     if "h-card" in page.source or "vcard" in page.source:
@@ -108,15 +108,15 @@ def labelled_details(page: Page) -> Iterator[tuple[Category, str]]:
     """Yield what a column's header, an icon, an element or the owner's mark labels for people."""
     yield from _labelled_cells(page)
     yield from _after_icons(page)
-    for text in map(page.text_inside, page.find("address")):
-        if not any(each.category == "address" and not each.doubt for each in sight(text)):
-            lines = (line for line in text.splitlines() if not _has_email_or_phone(line))
+    for text in (visible(page.text_inside(token)) for token in page.find("address")):
+        found = sight(text)
+        if not any(each.category == "address" and not each.doubt for each in found):
+            others = {text.count("\n", 0, e.span.start) for e in found if e.category != "address"}
+            lines = (line for index, line in enumerate(text.split("\n")) if index not in others)
             yield "address", one_line("\n".join(lines))
     for text in marked_texts(page):
-        found = [(each.category, each.value) for each in sight(text)]
-        yield from found or [
-            ("address" if any(map(str.isalpha, text)) else "phone", one_line(text))
-        ]
+        category: Category = "address" if any(map(str.isalpha, text)) else "phone"
+        yield from [each[:2] for each in sight(text)] or [(category, one_line(text))]
     for token in page.find("h1")[:1]:
         yield from as_name(page.text_inside(token).strip().partition(",")[0])
 
@@ -184,9 +184,7 @@ def _microdata(page: Page) -> Iterator[Statement]:
 def _h_card(page: Page) -> Iterator[Statement]:
     for token in _tags_with(page, "class"):
         for name in _H_CARD.keys() & (page.attribute(token, "class") or "").split():
-            classes = (
-                page.attribute(each, "class") or "" for each in (token, *page.ancestors(token))
-            )
+            classes = (page.attribute(t, "class") or "" for t in (token, *page.ancestors(token)))
             if any({"h-card", "vcard"} & {*each.split()} for each in classes):
                 yield Statement(_H_CARD[name], _text(page, token, _H_CARD[name]))
 
@@ -199,10 +197,6 @@ def _tags_with(page: Page, word: str) -> list[int]:
 def _text(page: Page, token: int, category: Category) -> str:
     text = page.text_inside(token)
     return one_line(text) if category == "address" else " ".join(text.split())
-
-
-def _has_email_or_phone(line: str) -> bool:
-    return any(each.category != "address" for each in sight(line))
 
 
 def _after_icons(page: Page) -> Iterator[tuple[Category, str]]:
@@ -237,11 +231,9 @@ def _labelled_cells(page: Page) -> Iterator[tuple[Category, str]]:
 
 
 def _label(header: str) -> Category | None:
-    if len(header := " ".join(header.split())) > 40:
-        return None
-    return (
-        "phone" if is_phone_heading(header) else "address" if is_address_heading(header) else None
-    )
+    if is_phone_heading(header := " ".join(header.split())):
+        return "phone"
+    return "address" if is_address_heading(header) else None
 
 
 def _columns(page: Page, cells: list[int], filled: dict[int, int]) -> list[tuple[int, int]]:

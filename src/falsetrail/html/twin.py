@@ -54,10 +54,8 @@ def same_but_for_names(first: Document, second: Document) -> bool:
     (page, *ways), (other, *other_ways) = map(_html_of, (first, second))
     # A fallback page that several pages share has only the lines that they all give it.
     lines = {line for way in other_ways for line in way.split("\n")}
-    has_same_ways = len(ways) == len(other_ways) and all(
-        lines.issuperset(way.split("\n")) for way in ways
-    )
-    return page == other and has_same_ways
+    has_same_lines = all(lines.issuperset(way.split("\n")) for way in ways)
+    return page == other and len(ways) == len(other_ways) and has_same_lines
 
 
 @once_per_document
@@ -66,9 +64,8 @@ def protect_again(
 ) -> Document:
     """What `protect` writes for the original, with the options that the copy records."""
     original = versions.plain(original)
-    return protect_page(
-        original, replayed(versions.options_of(protected), original, details, rules)
-    ).document
+    plan = replayed(versions.options_of(protected), original, details, rules)
+    return protect_page(original, plan).document
 
 
 def twin_test(original: Document, protected: Document, details: Details, rules: Rules) -> Check:
@@ -82,17 +79,15 @@ def twin_test(original: Document, protected: Document, details: Details, rules: 
     plan = replayed(options, original, details, rules)
     twin, others = _twin(original, plan)
     twin_rules = Rules(public=rules.public, _hiding=rules._hiding.twin())
-    expected = protect_page(
-        twin, replayed(options, twin, {**details, **others}, twin_rules)
-    ).document
+    twin_plan = replayed(options, twin, {**details, **others}, twin_rules)
+    expected = protect_page(twin, twin_plan).document
     if same_but_for_names(protected, expected):
         has_escapes = any(escaped_in(protected, plan.hide).values())
         return Check.of(NAME_BESIDE_ESCAPES if has_escapes else NAME, CONDITION, "")
     ours = protect_again(protected, original, details, rules)
     if same_but_for_names(protected, ours) or _spells_a_value(protected, expected, plan.hide):
-        return Check.of(
-            NAME, CONDITION, f"the page depends on a true value{_where(protected, expected)}"
-        )
+        where = _where(protected, expected)
+        return Check.of(NAME, CONDITION, f"the page depends on a true value{where}")
     reason = "the copy is not as falsetrail wrote it: protect the site last, after any minifier"
     return Check(NAME, CONDITION, "unknown", reason)
 
@@ -142,16 +137,14 @@ def _split_like(page: Page, occurrence: Occurrence) -> tuple[list[str], str]:
 
 
 def _html_of(document: Document) -> list[str]:
-    return list(map(_comparable, (document, *versions.fallback_pages(document))))
-
-
-def _comparable(page: Document) -> str:
-    """A twin keeps the values in its scripts, so these are compared without our escapes."""
-    return markup.without_names(without_hashes(spell_out(live.without_includes(page.text))))
+    """Return the page and its fallback pages, without the escapes of values that scripts keep."""
+    pages = (document, *versions.fallback_pages(document))
+    spelt = (spell_out(live.without_includes(page.text)) for page in pages)
+    return [markup.without_names(without_hashes(each)) for each in spelt]
 
 
 def _where(protected: Document, expected: Document) -> str:
-    mine, other = map(_comparable, (protected, expected))
+    mine, other = _html_of(protected)[0], _html_of(expected)[0]
     lines = enumerate(zip_longest(mine.split("\n"), other.split("\n")), start=1)
     return next((f", on line {n}" for n, (a, b) in lines if a != b), ", in its fallback page")
 

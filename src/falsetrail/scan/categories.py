@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, get_args
 
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, one_of
 
 Category = Literal[
     "name", "email", "phone", "address", "work", "education", "affiliation", "occupation"
@@ -29,10 +29,7 @@ LABELS: Mapping[Category, str] = {
 
 
 def parse_category(text: str) -> Category:
-    for category in CATEGORIES:
-        if category == text.strip().lower():
-            return category
-    raise FalsetrailError(f"unknown category {text!r}; choose from {', '.join(CATEGORIES)}")
+    return one_of(CATEGORIES, "category", text.strip().lower())
 
 
 def category_of(contact: str) -> Category:

@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from phonenumbers import SUPPORTED_REGIONS
+
 from falsetrail.scan.categories import Category
 from falsetrail.scan.layers import Layer
 from falsetrail.scan.spelling import Match, Sighting, Span
@@ -111,7 +113,7 @@ _NARROW = 45
 _COMMON_ENDINGS = frozenset(
     "com org net edu gov mil int info biz name pro dev app xyz online site tech email blog cloud "
     "design studio art shop page law eus cat gal scot wales berlin london nyc swiss coop museum "
-    "aero social systems digital agency academy science institute example test".split()
+    "aero social systems digital agency academy science institute example test uk eu su".split()
 )
 
 
@@ -194,14 +196,10 @@ def stands_alone(text: str, span: Span) -> bool:
     )
 
 
+@lru_cache(maxsize=256)
 def is_example(email: str) -> bool:
     name, _, domain = email.rpartition("@")
-    return bool(_NAME.fullmatch(name)) or _is_example_domain(domain)
-
-
-@lru_cache(maxsize=256)
-def _is_example_domain(domain: str) -> bool:
-    return bool(_DOMAIN.search(domain))
+    return bool(_NAME.fullmatch(name) or _DOMAIN.search(domain))
 
 
 def is_labelled(text: str, start: int) -> bool:
@@ -215,20 +213,9 @@ def is_offered(text: str, email: str, span: Span) -> bool:
     return is_labelled(text, span.start) or (bool(is_invited) and is_somebodys)
 
 
-def is_introduced_as_one(text: str, span: Span) -> bool:
-    return bool(_INTRODUCTION.search(text, max(span.start - 160, 0), span.start))
-
-
 def has_usual_ending(domain: str) -> bool:
     ending = domain.rpartition(".")[2].lower()
-    return ending in _COMMON_ENDINGS or not ending.isascii() or _is_country(ending)
-
-
-@lru_cache(maxsize=1024)
-def _is_country(ending: str) -> bool:
-    import phonenumbers
-
-    return ending in ("uk", "eu", "su") or ending.upper() in phonenumbers.SUPPORTED_REGIONS
+    return ending in _COMMON_ENDINGS or not ending.isascii() or ending.upper() in SUPPORTED_REGIONS
 
 
 def is_code(text: str, found: Match, monospace: Regions, samples: Regions) -> bool:
@@ -248,11 +235,12 @@ def is_code(text: str, found: Match, monospace: Regions, samples: Regions) -> bo
 
 def is_reserved_for_a_manual(text: str, found: Sighting, is_manual: bool, is_doubted: bool) -> bool:
     """Return whether an address at .example or .test is one that the text makes up."""
-    if not found.value.endswith((".example", ".test")):
+    _, value, span, _ = found
+    if not value.endswith((".example", ".test")):
         return False
-    is_alone = not is_doubted and stands_alone(text, found.span)
-    is_vouched_for = is_alone or is_offered(text, found.value, found.span)
-    return not is_vouched_for and (is_manual or is_introduced_as_one(text, found.span))
+    if (not is_doubted and stands_alone(text, span)) or is_offered(text, value, span):
+        return False
+    return is_manual or bool(_INTRODUCTION.search(text, max(span.start - 160, 0), span.start))
 
 
 def wraps(text: str) -> Iterator[tuple[Span, str]]:

@@ -6,8 +6,9 @@ segments -> sightings (by form) + matches (known values) -> hits -> decisions
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Literal, NamedTuple
 
 from falsetrail.scan import context
@@ -15,11 +16,13 @@ from falsetrail.scan.addresses import sight_addresses, stated_address
 from falsetrail.scan.categories import Category, Details
 from falsetrail.scan.emails import sight_emails
 from falsetrail.scan.known import Key, Sought, indexed, is_whole, key_of, values_of
+from falsetrail.scan.layers import Layer
 from falsetrail.scan.phones import UNLABELLED, sight_phones
 from falsetrail.scan.segments import (
     GAP,
     METADATA,
     Field,
+    Place,
     PlaceKind,
     Segment,
     Spot,
@@ -67,6 +70,13 @@ class Hit(NamedTuple):
     def action(self) -> Action:
         return _DECISIONS[self.spot.place.kind][self.certainty]
 
+    @property
+    def is_public(self) -> bool:
+        return self.spot.place.kind == "public"
+
+    def placed(self, place: Place) -> "Hit":
+        return self._replace(spot=replace(self.spot, place=place))
+
 
 class Sighted(NamedTuple):
     """What has the form of a contact, with the index of its segment."""
@@ -97,7 +107,7 @@ class Scan:
     def sighted(self) -> list[Sighted]:
         """What has a contact's form or is called a detail, whether or not anyone told us of it."""
         ordered = sorted(self._by_form(), key=lambda each: (each[0], each[1].span))
-        found = [self._in_its_place(*each) for each in ordered]
+        found = [(index, self._in_its_place(index, each)) for index, each in ordered]
         made_up = {each.value for _, each in found if each.doubt in context.MADE_UP}
         return [Sighted(index, self._among(index, each, made_up)) for index, each in found]
 
@@ -152,19 +162,21 @@ class Scan:
                     texts.append(text)
         text = GAP.join(texts)
         starts = list(accumulate((len(each) + len(GAP) for each in texts), initial=0))
-        for sight in (sight_emails, sight_phones, sight_addresses):
-            for each in sight(text):
-                number = bisect_right(starts, each.span.start) - 1
-                index, field = fields[number]
-                is_inside = each.span.end <= starts[number + 1] - len(GAP)
-                if is_inside and field.only in (None, each.category):
-                    yield index, _within(field, each, starts[number])
+        phones = list(sight_phones(text))
+        # A sure phone number holds no house number and no postcode, and ends an address.
+        rest = _blanked(text, [each.span for each in phones if not each.doubt], "|")
+        for each in chain(sight_emails(text), phones, sight_addresses(rest)):
+            number = bisect_right(starts, each.span.start) - 1
+            index, field = fields[number]
+            is_inside = each.span.end <= starts[number + 1] - len(GAP)
+            if is_inside and field.only in (None, each.category):
+                yield index, _within(field, each, starts[number])
 
-    def _in_its_place(self, index: int, found: Sighting) -> tuple[int, Sighting]:
+    def _in_its_place(self, index: int, found: Sighting) -> Sighting:
         spots = self._spots_of(index, Match(*found[:3]))
         doubt = min((spot.place.doubt for spot in spots), key=len, default="")
         is_by_form = found.doubt and found.category != "email"
-        return index, found._replace(doubt=doubt) if doubt and not is_by_form else found
+        return found._replace(doubt=doubt) if doubt and not is_by_form else found
 
     def _among(self, index: int, found: Sighting, made_up: set[str]) -> Sighting:
         """What a file makes up elsewhere casts doubt on a value that nothing else vouches for."""
@@ -209,7 +221,8 @@ class Scan:
         for index, segment in enumerate(self.segments):
             if isinstance(segment, Statements):
                 continue
-            text = _blanked(segment.text, located.get(index, []))
+            # What is located already is not read twice.
+            text = _blanked(segment.text, located.get(index, []), ";")
             for match in sought.matches(text):
                 whole = is_whole(segment.text, match, segment.edges)
                 yield _Found(index, match.span, key_of(match.category, match.value), whole)
@@ -261,14 +274,8 @@ def _within(field: Field, found: Sighting, start: int) -> Sighting:
     return Sighting(found.category, found.value, span, field.doubt or found.doubt)
 
 
-def _blanked(text: str, spans: list[Span]) -> str:
-    """Return the text without what is located already, so that a long list is not read twice."""
-    parts, done = list[str](), 0
-    for start, end in sorted(spans):
-        if start >= done:
-            parts += (text[done:start], ";" * (end - start))
-            done = end
-    return "".join(parts) + text[done:]
+def _blanked(text: str, spans: list[Span], filler: str) -> str:
+    return Layer.without(text, ((span, filler * (span.end - span.start)) for span in spans)).text
 
 
 def _merged(rated: list[tuple[_Found, Certainty]]) -> list[tuple[_Found, Certainty]]:

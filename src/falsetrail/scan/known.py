@@ -94,18 +94,16 @@ class Sought(dict[Category, Sequence[str]]):
         """
         ellipses = (each.start() for each in _ELLIPSIS.finditer(text))
         for end in (*ends, *ellipses) if "…" in text or "..." in text else ends:
-            tail = text[max(end - _LONGEST_CUT, 0) : end].rstrip(" .[")
-            offset = max(end - _LONGEST_CUT, 0)
-            for word in (
-                _WORD_START.finditer(tail) if _MAY_BE_CUT.search(tail, len(tail) - 40) else ()
-            ):
-                kept = skeleton(tail[word.start() :])
+            low = max(end - _LONGEST_CUT, 0)
+            high = low + len(text[low:end].rstrip(" .["))
+            if not _MAY_BE_CUT.search(text, max(high - 40, low), high):
+                continue
+            for start in (word.start() for word in _WORD_START.finditer(text, low, high)):
+                kept = skeleton(text[start:high])
                 for whole, category, value in self._by_start.get(kept[:_SHORTEST_CUT], ())[:50]:
-                    has_sign = category != "email" or "@" in tail[word.start() :]
+                    has_sign = category != "email" or "@" in text[start:high]
                     if has_sign and whole.startswith(kept) and len(whole) <= 2 * len(kept) + 2:
-                        yield Match(
-                            category, value, Span(offset + word.start(), offset + len(tail))
-                        )
+                        yield Match(category, value, Span(start, high))
 
     @cached_property
     def _by_start(self) -> dict[str, list[tuple[str, Category, str]]]:
@@ -124,13 +122,6 @@ class Sought(dict[Category, Sequence[str]]):
 
     @cached_property
     def _keyed_indexes(self) -> list[tuple[_Index, list[str]]]:
-        return [
-            (index, list(map(skeleton, index.keys)) if len(index.keys) <= _FEW_KEYS else [])
-            for index in self._indexes
-        ]
-
-    @cached_property
-    def _indexes(self) -> list[_Index]:
         kinds: dict[str, list[str]] = {category: [] for category in _INDEXES}
         phrases = []
         for category, values in self.items():
@@ -141,10 +132,9 @@ class Sought(dict[Category, Sequence[str]]):
                     kinds[category].append(value)
                 else:
                     phrases.append((category, value))
-        return [
-            *(_INDEXES[c](values) for c, values in kinds.items() if values),
-            *([PhraseIndex(phrases)] if phrases else []),
-        ]
+        indexes = [_INDEXES[category](values) for category, values in kinds.items() if values]
+        indexes += [PhraseIndex(phrases)] if phrases else []
+        return [(i, [*map(skeleton, i.keys)] if len(i.keys) <= _FEW_KEYS else []) for i in indexes]
 
 
 def key_of(category: Category, value: str) -> Key:

@@ -10,8 +10,11 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import islice, pairwise, takewhile
 
+import phonenumbers
+
 from falsetrail.scan.spelling import (
     DASHES,
+    EXTENSION,
     MAYBE_DIGIT,
     SHORTEST_PHONE,
     Sighting,
@@ -59,12 +62,6 @@ _WEAK_WORD = (
 _TAIL = r"(?: ?\([^\d()]{1,16}\))?(?:\W+(?:number|no|nr|me|us|at|on|is|au|office|home|work)\b)*"
 _LABEL = re.compile(rf"(?:{_PHONE_WORD}|(?P<weak>{_WEAK_WORD})){_TAIL}[^\w+]*\Z", re.IGNORECASE)
 _COLUMN = re.compile(rf"(?i)\A\W*(?:\w+\W+)?(?:{_PHONE_WORD}|durchwahl)(?:\W+\w+)?\W*\Z")
-_EXTENSION = re.compile(
-    r"(?i)[, ]{0,2}(?P<open>\()?(?:x|ext(?:ension|n)?|int(?:erno?)?|ramal|poste|anexo|durchwahl|dw|"
-    r"app|wewn?|dahili|доб|вн|εσωτ|内線|내선|分机|分機|转|轉|ต่อ|שלוחה|"
-    r"داخلي)"
-    r"\.?:? ?\d{1,6}(?(open)\))(?![\w.,]?\d)"
-)
 _NEXT_IN_LIST = re.compile(r"\s*(?:[,;/]|,? ?(?:or|and|oder|und|ou|o))\s*")
 _NORTH_AMERICAN = re.compile(
     rf"(?:1{_SEPARATOR})?(?:\(\d{{3}}\){_SEPARATOR}?\d{{3}}{_SEPARATOR}?|"
@@ -207,7 +204,7 @@ class _Reading:
         doubt = (self._international if is_international else self._national)(span, number, digits)
         if doubt == "":
             self._last = span.end
-        if extension := _EXTENSION.match(self._text, span.end):
+        if extension := EXTENSION.match(self._text, span.end):
             span = Span(span.start, extension.end())
         return None if doubt is None else Sighting("phone", " ".join(number.split()), span, doubt)
 
@@ -316,8 +313,6 @@ def _misfit(start: str, digits: int) -> int:
 
 @cache
 def _lengths(code: str) -> tuple[int, ...]:
-    import phonenumbers
-
     if code[:1] in ("", "0") or int(code) not in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
         return ()
     region = phonenumbers.region_code_for_country_code(int(code))

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
 from falsetrail.scan.categories import CATEGORIES, Category, Details
 
 
@@ -64,6 +66,12 @@ RAISED = "²³¹\u2070-\u209f"
 #: A pattern that starts with these ranges is sought far faster than one that starts with \d.
 MAYBE_DIGIT = "0-9\u0660-\U0001ffff"
 SHORTEST_PHONE = 7
+#: What follows a number, as a text or a "tel:" link writes it.
+EXTENSION = re.compile(
+    r"(?i)(?<=\d)[,; ]{0,2}(?P<open>\()?(?:x|ext(?:ension|n)?|int(?:erno?)?|ramal|poste|anexo|dw|"
+    r"durchwahl|app|wewn?|dahili|доб|вн|εσωτ|内線|내선|分机|分機|转|轉|ต่อ|שלוחה|داخلي|#)"
+    r"\.?[:=]? ?\d{1,6}(?(open)\))(?![\w.,]?\d)"
+)
 
 _NOT_DIGITS = bytes(code for code in range(128) if not chr(code).isdecimal())
 _NOT_ALPHANUMERIC = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -71,7 +79,6 @@ _ASCII, _LOWER_CASE = bytes(range(128)), bytes(range(256)).lower()
 #: Up to this many, replacing each letter in turn is quicker than looking up every character.
 _FEW_LETTERS = 40
 _UMLAUT = re.compile("(?<=[aou])e")
-_EXTENSION = re.compile(r"(?i)(?<=\d)[\s,;]*(?:ext|x|#)")
 _ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
@@ -182,15 +189,13 @@ def digits_of(text: str) -> str:
 @lru_cache(maxsize=4096)
 def split_phone(value: str) -> tuple[str, str]:
     """The country code ("" where none is written) and the digits that every spelling shares."""
-    import phonenumbers
-
-    number = _EXTENSION.split(value, 1)[0]
+    number = EXTENSION.split(value, 1)[0]
     digits = digits_of(number)
     if re.match(r"\D*[+＋](?!\D)|\W*00[1-9]", number):
         international = digits.removeprefix("00")
         for length in (1, 2, 3):
             code = international[:length]
-            if code and int(code) in phonenumbers.COUNTRY_CODE_TO_REGION_CODE:
+            if code and int(code) in COUNTRY_CODE_TO_REGION_CODE:
                 return code, international[length:].removeprefix("0")
     if len(digits) == 11 and re.match(r"\W*1\D+\d{3}\D", number):
         return "1", digits[1:]

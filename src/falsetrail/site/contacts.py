@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from hashlib import sha256
 from typing import NamedTuple
@@ -35,8 +34,6 @@ from falsetrail.site.detection import Detection, survey
 from falsetrail.site.files import Site, as_published
 from falsetrail.site.hidden_text import HiddenText, has_passages
 from falsetrail.site.memory import Memory, Step
-
-_PUBLIC = Place("public")
 
 
 class _Surveyed(NamedTuple):
@@ -160,7 +157,7 @@ class KnownDetails:
         `extra` are those that a model or a script gave. A guarded file loses every doubtful one.
         """
         hits = self.hits(document, *extra)
-        private = [hit for hit in hits if hit.spot.place.kind != "public"]
+        private = [hit for hit in hits if not hit.is_public]
         taken = values_of(
             hit
             for hit in private
@@ -185,14 +182,14 @@ class KnownDetails:
         stay = _scan(document).inside_others(contacts_of(details))
         for hit in self.hits(document):
             is_doubted = hit.certainty == "doubtful" and hit.action == "leave"
-            if is_doubted or hit.spot.place.kind == "public":
+            if is_doubted or hit.is_public:
                 stay.update((hit.value, *(each.value for each in locate_all(hit.value, details))))
         return _filtered(details, lambda _, value: value not in stay)
 
     def marked_public(self, document: Document, details: Details) -> set[str]:
         """Return those of these values that the document keeps public in any of its places."""
         hits = _hits(document, self, self.sought, details) if details else []
-        return {hit.value for hit in hits if hit.spot.place.kind == "public"}
+        return {hit.value for hit in hits if hit.is_public}
 
     def stated_in(self, document: Document) -> Stated | None:
         """Return what a page's own passages teach, whatever was learnt from other pages."""
@@ -228,17 +225,13 @@ class KnownDetails:
         keys = Sought(doubted).by_key if extra else {}
         others = _filtered(merge(*extra), lambda c, v: self._is_wanted(key_of(c, v), keys))
         detected = (found.sure, doubted) if with_doubts else (found.sure,)
-        return merge(
-            *map(self._undetermined_of, detected), self._drawn.get(document.name, {}), others
-        )
+        drawn = self._drawn.get(document.name, {})
+        return merge(*map(self._undetermined_of, detected), drawn, others)
 
     def _elements(self, name: str) -> tuple[Public, ...]:
         """Return the entries of the settings that keep some elements of this file public."""
-        return tuple(
-            each
-            for each in self.settings.public
-            if each.elements and (not each.pages or matches_path(name, each.pages))
-        )
+        entries = (each for each in self.settings.public if each.elements)
+        return tuple(each for each in entries if not each.pages or matches_path(name, each.pages))
 
     def _undetermined_of(self, details: Details) -> Details:
         return {c: values for c, values in details.items() if c in self.undetermined}
@@ -283,12 +276,9 @@ def _hits(document: Document, known: KnownDetails, sought: Sought, own: Details)
     else:
         hits = scan_of(document).hits(sought, own, certainty=rules._certainty)
     business = known.business_of(document)
-    return [
-        hit._replace(spot=replace(hit.spot, place=_PUBLIC))
-        if known.is_public(document.name, *hit[:2]) or is_among(business, *hit[:2])
-        else hit
-        for hit in hits
-    ]
+    values = {hit[:2] for hit in hits}
+    public = {v for v in values if known.is_public(document.name, *v) or is_among(business, *v)}
+    return [hit.placed(Place("public")) if hit[:2] in public else hit for hit in hits]
 
 
 def _scan(document: Document) -> Scan:

@@ -16,13 +16,7 @@ from typing import IO, NamedTuple
 from falsetrail import catalogue
 from falsetrail.document import decode
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import (
-    format_named_by,
-    format_of,
-    load_document,
-    recognised,
-    text_of,
-)
+from falsetrail.formats import format_named_by, format_of, load_document, recognised, text_of
 from falsetrail.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 #: An attachment of a PDF in a .tar.gz is at the fourth.
@@ -62,7 +56,12 @@ _NOT_ASCII = rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}"
 _STRINGS = re.compile(rb"(?:[ -~]|%b){7}[ -~]*(?:(?:%b)[ -~]*)*" % (_NOT_ASCII, _NOT_ASCII))
 _WIDE_STRINGS = re.compile(rb"(?:[ -~\xa0-\xff]\0){6,}[ -~]?")
 _OFFICE = ".odt .ods .odp .odg .pptx .ppsx .xlsx .epub .doc .ppt .xls .pages .key".split()
-_IF_LINKED = "If pages only link to the picture, list it under guard."
+_IF_ATTACHED = "Take it out of the file that is attached or inlined there, or drop that file."
+_IF_INDEXED = "Take Pagefind out of the build, and run it on the protected folder afterwards."
+_IF_IN_A_PICTURE = (
+    "Strip the metadata, as exiftool -all= FILE does. "
+    "If pages only link to the picture, list it under guard."
+)
 #: Tags stand at either end of a sound or a video.
 ENDS = 100_000
 
@@ -153,31 +152,18 @@ def described(name: str, part: Part, place: str) -> tuple[str, str]:
     """Return where a value in this part is left, and what to do about it."""
     suffix = PurePosixPath(name.lower()).suffix
     if place:
-        return (
-            place,
-            "Take it out of the file that is attached or inlined there, or drop that file.",
-        )
+        return place, _IF_ATTACHED
     if suffix.startswith(".pf_"):
-        return (
-            "a Pagefind index",
-            "Take Pagefind out of the build, and run it after falsetrail, on the protected folder.",
-        )
+        return "a Pagefind index", _IF_INDEXED
     if part.unread == PICTURES:
-        return (
-            "a picture's metadata",
-            f"Strip the metadata, as exiftool -all= FILE does. {_IF_LINKED}",
-        )
+        return "a picture's metadata", _IF_IN_A_PICTURE
+    where, other = "a kind of file that falsetrail does not edit", "take the contact out of it"
     if suffix in _OFFICE:
-        return (
-            "an office file or an e-book that falsetrail does not edit",
-            f"{catalogue.GUARD_IT} Or publish a PDF in its place.",
-        )
-    if part.path:
-        return "an archive", f"{catalogue.GUARD_IT} Or pack it from protected files."
-    return (
-        "a kind of file that falsetrail does not edit",
-        f"{catalogue.GUARD_IT} Or take the contact out of it.",
-    )
+        where = "an office file or an e-book that falsetrail does not edit"
+        other = "publish a PDF in its place"
+    elif part.path:
+        where, other = "an archive", "pack it from protected files"
+    return where, f"{catalogue.GUARD_IT} Or {other}."
 
 
 def _zipped(data: bytes) -> Iterator[tuple[str, bytes]]:

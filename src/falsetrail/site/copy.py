@@ -72,7 +72,7 @@ class Outcome:
     review: Review = field(default_factory=Review)
     #: The files that are no documents. They are looked into once the copy is complete.
     others: list[str] = field(default_factory=list)
-    #: Of one file's outcome: the digest of its copy and of each of its assets, by name.
+    #: Of one file's outcome: the digest of each of its assets, and last of its copy, by name.
     digests: dict[str, bytes] = field(default_factory=dict)
     #: Fallback pages, which hold only what all the pages that share them say.
     shared: dict[str, bytes] = field(default_factory=dict)
@@ -102,13 +102,15 @@ class Job:
     def _reviewer(self) -> Reviewer:
         return Reviewer(self.protector.known)
 
+    def facts(self, name: str) -> str:
+        return self.protector.facts(self.site, name) + self.guarded.facts(name)
+
     def run(self, name: str) -> Outcome:
         """Write one file's copy into the stage."""
         outcome = Outcome()
         # An earlier run's files may hold old values. Only an excluded page still needs them.
-        if is_our_file(name) and not self.protector.settings.exclude:
-            return outcome
-        if name in self.guarded.table.moved:
+        is_outdated = is_our_file(name) and not self.protector.settings.exclude
+        if is_outdated or name in self.guarded.table.moved:
             return outcome
         try:
             data = self._protect(name, outcome)
@@ -155,22 +157,21 @@ class Job:
             outcome.review.findings.append(catalogue.SERVER_CODE.found(name))
         document = without_way(as_published(document))
         is_redacted = self.protector.settings.documents == "redacted" and is_document(name)
-        details = self.protector.find(
-            document, is_guarded=is_redacted or name in self.guarded.offers
-        )
+        is_offered = name in self.guarded.offers
+        details = self.protector.find(document, is_guarded=is_redacted or is_offered)
         result = Defended(document)
-        if name in self.guarded.offers:
+        if is_offered:
             result = Defended(self._guard(document, details, outcome))
         elif is_redacted:
             result = self._redact(document, details, outcome)
         elif name in self.guarded.unlinked:
-            result = Defended(
-                document, left=tuple(left_unlinked(self.protector, document, details))
-            )
+            result = replace(result, left=tuple(left_unlinked(self.protector, document, details)))
         elif details or self.protector.known.has_passages(document):
             result = self._defend(document, details, outcome)
         if result.document is not document or details or not format_of(document).is_supporting:
-            outcome.documents.append(ProtectedDocument(name, _listed(details), result.decoys))
+            # The memory stores plain types alone.
+            listed = {category: list(values) for category, values in details.items()}
+            outcome.documents.append(ProtectedDocument(name, listed, result.decoys))
         copy, decoys = result.document, chain(*result.decoys.values())
         outcome.review.add(self._reviewer.document(document, copy, details, result.left, decoys))
         return self._leading(document, copy).data
@@ -180,11 +181,8 @@ class Job:
 
     def _guard(self, document: Document, details: Details, outcome: Outcome) -> Document:
         name, hide = document.name, to_cut_out(self.protector, document, details)
-        offer, is_named = (
-            self.guarded.offers[name],
-            matches_path(name, self.protector.settings.guard),
-        )
-        cause = "the settings list it under guard" * is_named
+        offer, patterns = self.guarded.offers[name], self.protector.settings.guard
+        cause = "the settings list it under guard" * matches_path(name, patterns)
         cause = cause or self.protector.known.passages.cause(document)
         data, cause = public_copy(document, self.protector.cutter(name, hide), offer, cause)
         told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
@@ -236,34 +234,25 @@ class Job:
                 raise FalsetrailError(f"{settings.source}: the decoy {trap} is a true value")
 
 
-@dataclass(frozen=True)
-class CopyStep(Step[Outcome]):
-    """The memory keeps digests alone. The bytes are taken from the earlier output."""
+def _without_bytes(outcome: Outcome) -> Outcome | None:
+    """The memory keeps digests alone."""
+    return replace(outcome, assets={}) if outcome.digests else None
 
-    earlier: Assets
-    stage: Path
 
-    def for_storing(self, result: Outcome) -> Outcome | None:
-        return replace(result, assets={}) if result.digests else None
-
-    def from_storing(self, name: str, stored: Outcome) -> Outcome | None:
-        files = {each: self.earlier.read(each) for each in stored.digests}
-        same = {n: data for n, data in files.items() if data and _digest(data) == stored.digests[n]}
-        if len(same) < len(files):
-            return None
-        write_file(self.stage / name, same.pop(name))
-        return replace(stored, assets=same)
+def _with_bytes(earlier: Assets, stage: Path, stored: Outcome) -> Outcome | None:
+    """Take a file's copy and its assets from the earlier output, if they are unchanged there."""
+    files = {name: earlier.read(name) or b"" for name in stored.digests}
+    if any(_digest(data) != stored.digests[name] for name, data in files.items()):
+        return None
+    name, data = files.popitem()
+    write_file(stage / name, data)
+    return replace(stored, assets=files)
 
 
 @lru_cache(maxsize=16)
 def _digest(data: bytes) -> bytes:
     """Most pages bring the same script."""
     return sha256(data).digest()
-
-
-def _listed(details: Details) -> Details:
-    """As the memory can store them."""
-    return {category: list(values) for category, values in details.items()}
 
 
 def write_file(path: Path, data: bytes) -> None:
@@ -297,15 +286,15 @@ def write_copy(
     """
     known, settings = protector.known, protector.settings
     drawn = find_drawn(site, known, settings, memory)
-    total = Outcome(errors=list(site.errors), notices=_site_notices(site))
+    total = Outcome(errors=list(site.errors))
+    if private := ", ".join(name for name in site.private if Path(name).name != MANIFEST):
+        total.notices.append(f"Left out, as they hold the true details: {private}.")
     total.review.hide(drawn.drawing.values)
-    total.review.findings += drawn.findings
     guarded = find_guarded(protector, site, memory)
-    total.review.findings += guarded.findings
+    total.review.findings += (*drawn.findings, *guarded.findings)
 
-    facts = partial(_facts, protector, site, guarded)
-    job = Job(site, stage, protector, guarded)
-    step = CopyStep("copy", job.run, Outcome, [site.assets], facts, Assets(earlier), stage)
+    job, recall = Job(site, stage, protector, guarded), partial(_with_bytes, Assets(earlier), stage)
+    step = Step("copy", job.run, Outcome, [site.assets], job.facts, _without_bytes, recall)
     for done, outcome in enumerate(memory.run(step, site.names, processes), start=1):
         total.add(outcome)
         if done % _TOLD_EVERY == 0 or done == len(site.names):
@@ -317,25 +306,14 @@ def write_copy(
         write_file(stage / name, data)
     if drawn.drawing.values:
         keep_derived_files_true(site, stage)
-    found = put_scripts_first(
-        protector, site, stage, total.script_keys, memory, remote_assets=remote_assets
-    )
-    total.review.findings += found
+    keys = total.script_keys
+    total.review.findings += put_scripts_first(protector, site, stage, keys, memory, remote_assets)
     if guarded.table:
         add_noindex(stage)
     compress_again(site, stage)
     account = _close_account(site, stage, known, total)
     keep_modes(site, stage)
     return total, account
-
-
-def _facts(protector: Protector, site: Site, guarded: GuardedFiles, name: str) -> str:
-    return protector.facts(site, name) + guarded.facts(name)
-
-
-def _site_notices(site: Site) -> list[str]:
-    private = [name for name in site.private if Path(name).name != MANIFEST]
-    return [f"Left out, as they hold the true details: {', '.join(private)}."] if private else []
 
 
 def _close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome) -> Account:

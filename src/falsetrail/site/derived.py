@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import brotli
+
 from falsetrail.document import Document
 from falsetrail.errors import require
 from falsetrail.html.references import resolve
@@ -123,8 +125,6 @@ def is_true_copy(root: Path, name: str) -> bool:
 
 def _compress(name: str, data: bytes) -> bytes:
     if name.endswith(".br"):
-        import brotli
-
         # The last two of its eleven levels take thirty times as long.
         return bytes(brotli.compress(data, quality=9))
     if name.endswith(".zst"):
@@ -133,8 +133,6 @@ def _compress(name: str, data: bytes) -> bytes:
 
 
 def _unpack(name: str, data: bytes, most: int) -> bytes | None:
-    import brotli
-
     # The install with no browser lacks this large library, so only its own files import it.
     library = require("zstandard") if name.endswith(".zst") else gzip
     try:

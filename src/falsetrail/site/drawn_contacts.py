@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from falsetrail import catalogue
 from falsetrail.browser import Browser
@@ -18,14 +19,7 @@ from falsetrail.html.live.reading import Drawing, Habits, PageScripts, as_drawn,
 from falsetrail.html.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.html.scripts.of_page import held_in_scripts
 from falsetrail.plan import Level
-from falsetrail.scan import (
-    Category,
-    Details,
-    category_of,
-    contacts_of,
-    locate_all,
-    merge,
-)
+from falsetrail.scan import Category, Details, category_of, contacts_of, locate_all, merge
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.settings import Settings, matches_path
@@ -60,28 +54,19 @@ class Drawn:
         yield from assets.items()
 
 
-@dataclass(frozen=True)
-class _Rendered:
+class _Rendered(NamedTuple):
     #: The page once its scripts have run.
     markup: bytes
     error: str = ""
-
-
-class _RenderStep(Step[_Rendered]):
-    def for_storing(self, result: _Rendered) -> _Rendered | None:
-        return None if result.error else result
 
 
 def find_drawn(
     site: Site, known: KnownDetails, settings: Settings, memory: Memory | None = None
 ) -> Drawn:
     """Also tells `known` the contacts that each page draws, which its own source may not hold."""
-    pages = known.scripts
-    return (
-        _Search(site, known, settings, pages, memory or Memory()).run()
-        if pages or settings.values
-        else Drawn()
-    )
+    if not (known.scripts or settings.values):
+        return Drawn()
+    return _Search(site, known, settings, known.scripts, memory or Memory()).run()
 
 
 @dataclass
@@ -181,9 +166,15 @@ class _Search:
             if is_drawn or page.has_router or habits.assembles:
                 alike.setdefault((files, page.assembly), []).append(name)
         kinds = list(alike.values())[:MOST_RENDERED]
-        with Browser(site_url=self.settings.site_url) as browser:
-            work, url = partial(self._render, browser), self.settings.site_url
-            step = _RenderStep("render", work, _Rendered, [self.site.assets], lambda _: url)
+        with Browser(site_url=(url := self.settings.site_url)) as browser:
+            step = Step(
+                "render",
+                partial(self._render, browser),
+                _Rendered,
+                [self.site.assets],
+                lambda _: url,
+                lambda result: None if result.error else result,
+            )
             results = list(self.memory.run(step, [names[0] for names in kinds]))
         for names, result in zip(kinds, results, strict=True):
             if document := self.site.open_if_good(names[0]):

@@ -9,12 +9,7 @@ from pathlib import Path
 
 from falsetrail.document import Assets, Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import (
-    format_named_by,
-    open_document,
-    open_in,
-    recognised,
-)
+from falsetrail.formats import format_named_by, open_document, open_in, recognised
 from falsetrail.html.references import files_shown_with
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.site.loaded_files import Loading, loading_of
@@ -22,6 +17,7 @@ from falsetrail.site.loaded_files import Loading, loading_of
 #: Our own reports say this near their start. They hold the true details.
 REPORT_MARK = '<meta name="generator" content="falsetrail report">'
 _SERVER_SUFFIXES = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".erb")
+_NO_TEXT = re.compile(rb"\A%PDF|[\0-\x08\x0e-\x1a\x1c-\x1f]")
 # A repository holds every old version of every page.
 _NEVER_PUBLISHED = (".git", ".hg", ".svn", "falsetrail.toml", ".falsetrail.json")
 
@@ -57,12 +53,9 @@ class Site:
 
     def open(self, name: str) -> Document | None:
         """The file as a document; None for a picture, a font or another binary file."""
-        document = self._open(name)
-        return (
-            replace(document, is_loaded=True, _is_shown=name in self.loading.shown)
-            if document and name in self.loading.files
-            else document
-        )
+        if (document := self._open(name)) and name in self.loading.files:
+            return replace(document, is_loaded=True, _is_shown=name in self.loading.shown)
+        return document
 
     def _open(self, name: str) -> Document | None:
         path = self.root / name
@@ -76,16 +69,10 @@ class Site:
             kind = "html"
         if kind:
             return open_in(self.assets, name, kind)
-        if (
-            path.stat().st_size > MAX_MARKUP_BYTES
-            or start.startswith(b"%PDF")
-            or not _is_text(start)
-        ):
-            return None
-        try:
-            return open_in(self.assets, name, "text")
-        except FalsetrailError:
-            return None
+        if path.stat().st_size <= MAX_MARKUP_BYTES and not _NO_TEXT.search(start):
+            with suppress(FalsetrailError):
+                return open_in(self.assets, name, "text")
+        return None
 
 
 def as_published(document: Document) -> Document:
@@ -135,10 +122,6 @@ def _walk(
             yield from _walk(entry, root, above, errors, folders)
         else:
             errors.append(f"{entry}: not an ordinary file, or a link to a folder that it is in")
-
-
-def _is_text(start: bytes) -> bool:
-    return not re.search(rb"[\0-\x08\x0e-\x1a\x1c-\x1f]", start)
 
 
 def _start_of(path: Path, size: int = 256) -> bytes:

@@ -1,7 +1,7 @@
 """Decide which of a site's files are guarded, and which page offers each one's original."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -44,9 +44,7 @@ class GuardedFiles:
 
     def facts(self, name: str) -> str:
         """Return all of this that bears on one file's copy, as text for a cache's key."""
-        way = (
-            f"{self.table.script_name}{self.is_drawn}" if self.table and may_be_a_page(name) else ""
-        )
+        way = (self.table.script_name, self.is_drawn) if self.table and may_be_a_page(name) else ""
         return ascii((way, name in self.table.moved, self.offers.get(name), name in self.unlinked))
 
     def leading(self, original: Document, protected: Document, site_url: str) -> Document:
@@ -84,17 +82,10 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     names = readable_names(site, settings)[0 if site.is_folder else 1 :]
     named = [n for n in names if matches_path(n, settings.guard)] if settings.guard else []
     named = [n for n in named if not _is_page(site, n) and not n.endswith((".css", ".js", ".mjs"))]
-    others = (n for n in names if is_document(n) or site.is_folder)
-    documents = [
-        n for n in others if settings.documents == "guarded" and format_named_by(n) != "html"
-    ]
-    step = Step(
-        "guard",
-        partial(_holds, protector, site),
-        bool,
-        [site.assets],
-        partial(protector.facts, site),
-    )
+    others = (n for n in names if format_named_by(n) != "html" and settings.documents == "guarded")
+    documents = [name for name in others if is_document(name) or site.is_folder]
+    work, facts = partial(_holds, protector, site), partial(protector.facts, site)
+    step = Step("guard", work, bool, [site.assets], facts)
     holding = [n for n, holds in zip(documents, memory.run(step, documents), strict=True) if holds]
     finder = _Finder(site, settings)
     downloads = finder.downloads([n for n in holding if not is_document(n) and n not in named])
@@ -104,9 +95,8 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     copied = [n for n in dict.fromkeys([*holding, *named]) if n not in moved and n not in shown]
     offers = finder.offers([name for name in copied if name not in downloads]) | downloads
     if home := finder.home():
-        offers |= {
-            n: links.offer_of(home, n, settings) for n in named if n in copied and n not in offers
-        }
+        unoffered = (name for name in named if name in copied and name not in offers)
+        offers |= {name: links.offer_of(home, name, settings) for name in unoffered}
     unlinked = frozenset(copied) - offers.keys()
     earlier = table_in(site)
     # A folder that was protected before keeps its originals, unless a new file has come.
@@ -132,16 +122,15 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
             if site.is_folder and not any(matches_path(n, [pattern]) for n in [*named, *kept])
         ),
     ]
-    is_drawn = bool(named) or (bool(table) and finder.is_drawn(table.digests.keys()))
+    is_drawn = bool(named) or (bool(table) and any(finder.named_in_loaded({*table.digests})))
     return GuardedFiles(table, offers, unlinked, is_drawn, findings)
 
 
 def unlinked_in(site: Site, settings: Settings, table: Table) -> set[str]:
     """Return the documents that no page links to, less those that a copy's `table` guards."""
-    names = (
-        readable_names(site, settings) if site.is_folder and settings.documents == "guarded" else []
-    )
-    documents = [name for name in names if is_document(name) and name not in table.digests]
+    if not site.is_folder or settings.documents != "guarded":
+        return set()
+    documents = sorted(set(filter(is_document, readable_names(site, settings))) - {*table.digests})
     return set(documents) - _Finder(site, settings).offers(documents).keys()
 
 
@@ -160,17 +149,14 @@ def left_unlinked(protector: Protector, document: Document, details: Details) ->
 def to_cut_out(protector: Protector, document: Document, details: Details) -> Details:
     """Return the values that a public copy must lack: also those in the files inside it."""
     inside = [e for e in Reviewer(protector.known).attachments(document).left if e.cause == "left"]
-    return protector.hidden(
-        merge(details, values_of((each.category, each.value) for each in inside))
-    )
+    return protector.hidden(merge(details, values_of((e.category, e.value) for e in inside)))
 
 
 def needs_public_copy(protector: Protector, document: Document) -> bool:
     """Return whether a document holds anything that is hidden, or pictures that nothing read."""
     contacts = to_cut_out(protector, document, protector.find(document, is_guarded=True))
-    is_unread = not protector.known.is_public(document.name, "email", "") and has_unread_pictures(
-        document
-    )
+    is_public = protector.known.is_public(document.name, "email", "")
+    is_unread = not is_public and has_unread_pictures(document)
     return bool(contacts or is_unread or protector.known.passages.are_in(document))
 
 
@@ -182,7 +168,7 @@ def _holds(protector: Protector, site: Site, name: str) -> bool:
         # Programs read a table at its own address too, so doubt alone does not guard one.
         if document and (document := as_published(document)).format == "text":
             hits = protector.known.hits(document) if is_download(document) else []
-            return any(h.certainty != "doubtful" and h.spot.place.kind != "public" for h in hits)
+            return any(h.certainty != "doubtful" and not h.is_public for h in hits)
     return False
 
 
@@ -241,9 +227,6 @@ class _Finder:
         shown = self.shown([name for name in found if name.lower().endswith(".svg")])
         return {name: offer for name, offer in found.items() if name not in shown}
 
-    def is_drawn(self, names: Iterable[str]) -> bool:
-        return any(self._named_in_loaded(set(names)))
-
     def shown(self, names: Sequence[str]) -> set[str]:
         """Those that a page or a stylesheet loads by itself. They must keep their address."""
         found = {name for page in self._mentioning(names) for name in links.shown_files(page)}
@@ -270,7 +253,8 @@ class _Finder:
             if (not is_plain or mention.search(data)) and (page := self._open(name)):
                 yield page
 
-    def _named_in_loaded(self, names: set[str]) -> Iterator[tuple[str, set[str]]]:
+    def named_in_loaded(self, names: set[str]) -> Iterator[tuple[str, set[str]]]:
+        """Yield each script or file of data that names some of these files, with those."""
         for file in sorted(self.site.loading.files) if names else ():
             code = b"" if file.endswith(".map") else self.site.assets.read(file) or b""
             if (named := links.named_in(code, names)) and not _WORKER.search(code):
@@ -280,7 +264,7 @@ class _Finder:
         """Each file that a script or its data names, with a page that loads that."""
         by_page = self.site.loading.by_page
         scripted = [name for name in self._pages if name in by_page] if names else []
-        for file, named in self._named_in_loaded(names):
+        for file, named in self.named_in_loaded(names):
             pages = map(self._open, sorted(scripted, key=lambda name: file not in by_page[name]))
             leading = (p for p in pages if p and links.can_lead(p, self.settings.site_url))
             if page := next(leading, None):

@@ -120,8 +120,7 @@ class HiddenText:
         if published.is_page:
             yield from passage_review.findings(original, published, rules)
             parts = passage_review.plain_parts(published, rules) if self._learnt.repeats else ()
-            for place, line, text in parts:
-                yield from self.remainders(original.name, place, text, line)
+            yield from (each for part in parts for each in self.remainders(original.name, *part))
         elif published.format == "text":
             text = text_of(published) if self._learnt.repeats else ""
             yield from self.remainders(original.name, "the file", text)
@@ -163,16 +162,12 @@ class HiddenText:
         elif self.categories:
             yield catalogue.MAY_BE_MISSED.found()
             found = {category for each in self._stated for category in each.categories}
-            found.update(self._learnt.names.names[name] for name in self._met)
+            found.update(self.given[name] for each in self._stated for name in each.given)
             for category in (c for c in CAREER_CATEGORIES if c in self.categories - found):
                 yield catalogue.CAREER_NOT_FOUND.found(label=LABELS[category], category=category)
         matched = {selector for each in self._stated for selector in each.selectors}
         for selector in (each for each in settings.hide_elements if each not in matched):
             yield catalogue.SELECTOR_UNMATCHED.found(detail=selector)
-
-    @property
-    def _met(self) -> set[str]:
-        return {name for each in self._stated for name in each.given}
 
     @cached_property
     def given(self) -> dict[str, Category]:

@@ -31,6 +31,10 @@ _BATCH = 100
 _Inputs = list[dict[str, bytes]]
 
 
+def _whole(result: T) -> T:
+    return result
+
+
 @dataclass(frozen=True)
 class Step(Generic[T]):
     """Work that is done for each file by itself."""
@@ -43,14 +47,10 @@ class Step(Generic[T]):
     folders: Sequence[Assets]
     #: Returns all else that bears on a file's result, as text.
     facts: Callable[[str], str]
-
-    def for_storing(self, result: T) -> T | None:
-        """Return what is to be remembered of a result; None for nothing."""
-        return result
-
-    def from_storing(self, name: str, stored: T) -> T | None:
-        """Return the result again; None if the work must be redone after all."""
-        return stored
+    #: Returns what is to be remembered of a result; None for nothing.
+    for_storing: Callable[[T], T | None] = _whole
+    #: Returns the result again; None if the work must be redone after all.
+    from_storing: Callable[[T], T | None] = _whole
 
 
 class _Entry(NamedTuple):
@@ -87,7 +87,7 @@ class Memory:
             facts[name] = _digest(b"".join(own) + step.facts(name).encode(errors="surrogatepass"))
             entry = earlier.get(name)
             if entry and entry.facts == facts[name] and _is_current(entry, step.folders):
-                result = step.from_storing(name, decode(entry.result))
+                result = step.from_storing(decode(entry.result))
                 if result is not None:
                     recalled[name], entries[name] = result, entry
         fresh = _in_turn(step, [name for name in names if name not in recalled], processes)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal
 
 import msgspec
+from filelock import FileLock, Timeout
 
 from falsetrail.errors import FalsetrailError
 from falsetrail.site.files import Site
@@ -86,8 +87,6 @@ def staged_folder(
     """
     if not is_build:
         check_target(target, inputs)
-    from filelock import FileLock
-
     final = target.resolve()
     work = final.with_name(f".{final.name}.{secrets.token_hex(4)}.partial")
     stage = work / "new"
@@ -141,10 +140,8 @@ def _cannot(error: OSError, target: Path, work: Path) -> str:
 
 def _clear_abandoned(final: Path) -> None:
     """What a killed run left. A run that is alive holds its lock."""
-    from filelock import FileLock, Timeout
-
     pattern = f".{glob.escape(final.name)}.{'[0-9a-f]' * 8}."
-    for work in (*final.parent.glob(f"{pattern}partial"), *final.parent.glob(f"{pattern}old")):
+    for work in final.parent.glob(f"{pattern}partial"):
         with suppress(Timeout, OSError):
             with FileLock(work / _LOCK, timeout=0):
                 pass

@@ -14,14 +14,7 @@ from itertools import product
 
 from PIL import ExifTags, Image
 
-from falsetrail.documents.pictures import (
-    JPEG,
-    PNG,
-    UNREADABLE,
-    jpeg_segments,
-    png_chunks,
-    png_of,
-)
+from falsetrail.documents.pictures import JPEG, PNG, UNREADABLE, jpeg_segments, png_chunks, png_of
 from falsetrail.limits import MB
 
 _XMP = re.compile(rb"<rdf:RDF.*?</rdf:RDF>", re.DOTALL)
@@ -46,16 +39,11 @@ def metadata(data: bytes) -> list[bytes]:
     if data.startswith(PNG):
         chunks = (chunk for chunk in png_chunks(data) if chunk[0] in _WORDY_CHUNKS)
         return [_unhexed(b"".join(_text_of(*chunk))) for chunk in chunks]
-    blocks = [
-        *_XMP.findall(data),
-        *(text for start in _exif_blocks(data) for text in _words(data, start)),
-    ]
+    blocks = _XMP.findall(data)
+    blocks += (text for start in _exif_blocks(data) for text in _words(data, start))
     if data.startswith(JPEG):
         notes = (segment for is_note, segment in jpeg_segments(data) if is_note)
-        return [
-            *blocks,
-            *(each[4:] for each in notes if each[1] != 0xE1 or b"Exif" not in each[:8]),
-        ]
+        return blocks + [each[4:] for each in notes if each[1] != 0xE1 or b"Exif" not in each[:8]]
     with suppress(*UNREADABLE):
         blocks.append(Image.open(io.BytesIO(data), formats=["GIF"]).info.get("comment", b""))
     return blocks
@@ -125,10 +113,8 @@ def _words(data: bytes, start: int) -> Iterator[bytes]:
 
 def _position(data: bytes, start: int) -> list[tuple[int, int]]:
     """Return where an EXIF block has its table of GPS tags, and their values, if it has a place."""
-    order, table = (
-        "<" if data[start] == ord("I") else ">",
-        _tags(data, start).get(ExifTags.IFD.GPSInfo),
-    )
+    order = "<" if data[start] == ord("I") else ">"
+    table = _tags(data, start).get(ExifTags.IFD.GPSInfo)
     with suppress(struct.error, TypeError):
         at = start + table  # type: ignore[operator]
         (count,) = struct.unpack_from(f"{order}H", data, at)
@@ -150,6 +136,4 @@ def _text_of(kind: bytes, body: bytes) -> tuple[bytes, bytes]:
 def _unhexed(text: bytes) -> bytes:
     if not text.startswith(_RAW_PROFILE):
         return text
-    return b"".join(
-        bytes.fromhex(row.decode()) for row in re.findall(rb"(?m)^(?:[\da-f]{2})+$", text)
-    )
+    return bytes.fromhex(b"".join(re.findall(rb"(?m)^(?:[\da-f]{2})+$", text)).decode())

@@ -17,7 +17,6 @@ from falsetrail.scan import (
     CONTACT_CATEGORIES,
     Category,
     Details,
-    Match,
     locate_all,
     merge,
     parse_fields,
@@ -85,26 +84,19 @@ class Protector:
         def is_public(category: Category, value: str) -> bool:
             return value in own_words or known.is_public(name, category, value)
 
-        doubted = [
-            c for c in CONTACT_CATEGORIES if c in known.undetermined and not self.settings.only
-        ]
+        detected = () if self.settings.only else known.undetermined
+        doubted = [category for category in CONTACT_CATEGORIES if category in detected]
         return Cutter(hide, doubted, is_public, known.passages.hiding(name))
 
     def picture(self, name: str, data: bytes) -> bytes:
         """Return a picture without its GPS position and the sure contacts in its metadata."""
         from falsetrail.site import pictures
 
-        cutter, text = (
-            self.cutter(name, self.known.sought),
-            containers.tags(containers.PICTURES, data),
-        )
-        found = locate_all(text, cutter.hide, whole=True)
-        found += (
-            Match(*e[:3]) for e in sight(text) if e.category in cutter.doubted and not e.doubt
-        )
-        spellings = [
-            text[slice(*span)] for c, value, span in found if not cutter.is_public(c, value)
-        ]
+        cutter = self.cutter(name, self.known.sought)
+        text = containers.tags(containers.PICTURES, data)
+        sure = (each[:3] for each in sight(text) if each[0] in cutter.doubted and not each.doubt)
+        found = (*locate_all(text, cutter.hide, whole=True), *sure)
+        spellings = [text[a:b] for c, value, (a, b) in found if not cutter.is_public(c, value)]
         return pictures.cleared(data, spellings, self.known.hides_places(name))
 
     def plan(self, document: Document, details: Details) -> Plan:
@@ -113,7 +105,7 @@ class Protector:
         hide = self.hidden(details)
         # A contact that is public, or absent, is not to be contradicted.
         hits = self.known.hits(document) if self.prompt else []
-        denied = hide.keys() - {hit.category for hit in hits if hit.spot.place.kind == "public"}
+        denied = hide.keys() - {hit.category for hit in hits if hit.is_public}
         stated = [c for c in self.fields if c in denied or c not in CONTACT_CATEGORIES]
         invent = page_decoys if document.is_page else _document_decoys
         decoys = invent(document, details, stated, settings.seed, settings.decoys)

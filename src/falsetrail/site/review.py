@@ -87,9 +87,8 @@ class Reviewer:
     def site(self, site: Site, copy: Path | None = None) -> Review:
         """Review a site that is only read. With `copy`, what is published is in that folder."""
         review, published = Review(), replace(site, root=copy) if copy else site
-        for name in (
-            n for n in site.names if copy and matches_path(n, self.known.settings.exclude)
-        ):
+        excluded = self.known.settings.exclude if copy else ()
+        for name in (name for name in site.names if matches_path(name, excluded)):
             review.add(self.excluded(site.root, name))
         for name in readable_names(site, self.known.settings):
             review.add(self.name(name))
@@ -125,7 +124,7 @@ class Reviewer:
         review, known = Review([*left]), self.known
         review.hide(details)
         review.left += self._plain(original, published, details)
-        if published.data != original.data:
+        if is_edited := published.data != original.data:
             doubted = review.hidden.keys() & known.rules(original)._doubtful
             review.findings += (
                 catalogue.ON_DOUBT.found(original.name, None, value, f"it is {why}")
@@ -136,10 +135,7 @@ class Reviewer:
         # The owner's own words may be a relay address.
         told = [*told, *(each.value for each in sight(" ; ".join(known.settings.words.values())))]
         told += (each.value for each in review.left if each.cause != "escaped")
-        if (
-            isinstance(kind := format_of(published), PagedFormat)
-            and published.data != original.data
-        ):
+        if is_edited and isinstance(kind := format_of(published), PagedFormat):
             # Without what OCR reads: in a file by itself, the values are pictures on purpose.
             text = kind.contents(published).searchable_text()
         else:
@@ -194,7 +190,7 @@ class Reviewer:
         doubts = {key_of(category, value): why for category, value, why in found.doubtful}
         doubted, is_edited = known.rules(original)._doubtful, published.data != original.data
         for hit in known.hits(original):
-            if hit.spot.place.kind == "public":
+            if hit.is_public:
                 yield replace(leftover(original, hit), cause="public")
             elif hit.action == "escape" and is_edited:
                 yield replace(leftover(original, hit), cause="escaped")

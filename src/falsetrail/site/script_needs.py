@@ -33,18 +33,12 @@ class _Tried:
     error: str = ""
 
 
-class _TryStep(Step[_Tried]):
-    def for_storing(self, result: _Tried) -> _Tried | None:
-        return None if result.error else result
-
-
 def put_scripts_first(
     protector: Protector,
     site: Site,
     stage: Path,
     keys: Mapping[str, str],
     memory: Memory,
-    *,
     remote_assets: bool,
 ) -> Iterator[Finding]:
     """Edit the staged pages that need it, and yield what the owner should know.
@@ -57,17 +51,22 @@ def put_scripts_first(
             alike.setdefault(keys[name], []).append(name)
     copy, kinds = Site(stage, tuple(keys), is_folder=True), list(alike.values())
     tried = _try(protector, site, copy, [each[0] for each in kinds], memory, remote_assets)
+    assets: dict[str, bytes] = {}
     for names, each in zip(kinds, tried, strict=True):
         if each.error:
             yield from (catalogue.SCRIPTS_NOT_RUN.found(name, detail=each.error) for name in names)
         elif each.need.is_guess:
             yield catalogue.REMOTE_SCRIPT.found()
         for name in names if each.need.delay is not None else ():
-            if page := copy.open_if_good(name):
-                page = scripts_first.with_scripts_first(page, each.need.delay or 0)
-                for file, data in {**page.assets, name: page.data}.items():
-                    (stage / file).write_bytes(data)
-                yield from scripts_first.limits(page, protector.find(site.open(name) or page))
+            # One tag changes, so the page need not be parsed again.
+            page = Document(name, "html", (stage / name).read_bytes())
+            page = scripts_first.with_scripts_first(page, each.need.delay or 0)
+            (stage / name).write_bytes(page.data)
+            assets |= page.assets
+            late = site.open(name) if each.need.delay else None
+            yield from scripts_first.limits(page, protector.find(late) if late else {})
+    for name, data in assets.items():
+        (stage / name).write_bytes(data)
 
 
 def need_when_served(
@@ -115,7 +114,8 @@ def _try(
     def facts(name: str) -> str:
         return f"{protector.facts(site, name)}{remote_assets}"
 
-    step = _TryStep("scripts first", work, _Tried, [site.assets, copy.assets], facts)
+    folders = site.assets, copy.assets
+    step = Step("scripts first", work, _Tried, folders, facts, lambda t: None if t.error else t)
     with Browser(remote_assets=remote_assets, site_url=protector.settings.site_url) as browser:
         tried = list(memory.run(step, names[:_MOST_RUNS]))
     return tried + [_Tried(Need(0), _TOO_MANY)] * len(names[_MOST_RUNS:])

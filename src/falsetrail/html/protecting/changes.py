@@ -28,8 +28,8 @@ class Occurrence(NamedTuple):
     spot: TextSpot
     #: Those of its pieces that no passage takes.
     pieces: list[Piece]
-    #: The link, button or summary that its first piece is in, if any.
-    control: int | None
+    #: The link, button or summary that its first piece is in, or -1.
+    control: int
 
 
 class Passage(NamedTuple):
@@ -117,15 +117,13 @@ def _attribute_of(hit: Hit) -> tuple[int, Attribute]:
 
 
 def _hold_text(changes: Changes, hit: Hit, spot: TextSpot, passages: Regions) -> None:
-    page = changes.document.page
     pieces = [
         piece
         for piece in spot.pieces
         if not ((whole := passages.around(piece.span.start)) and piece.span.end <= whole.end)
     ]
     if pieces:
-        around = spot.around if len(spot.pieces) == 1 else page.ancestors(pieces[0].token)
-        control = next((each for each in around if page.names[each] in CONTROLS), None)
+        control = changes.document.page.closest(pieces[0].token, CONTROLS)
         changes.texts.append(Occurrence(hit.category, spot, pieces, control))
         changes.holders.update(spot.around)
 

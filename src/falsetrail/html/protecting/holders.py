@@ -13,7 +13,7 @@ from falsetrail.html.output.markup import SCHEMES, Spot, readable, scheme_of
 from falsetrail.html.output.store import Stored
 from falsetrail.html.output.values import PASSAGE, Held, Value
 from falsetrail.html.output.words import Words
-from falsetrail.html.page import BLOCK_ELEMENTS, Page, Piece, unescape
+from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page, Piece, unescape
 from falsetrail.html.passages import text_of
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Occurrence, Passage
 from falsetrail.html.references import local_stylesheets, text_of_asset
@@ -21,7 +21,6 @@ from falsetrail.plan import Level
 from falsetrail.scan.edits import Edit
 
 _LONGEST = 60
-_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 #: What stands above one of these is not about what is in it.
 _APART = ("footer", "aside", "nav", "header")
 #: A list can be long, and a name is near its value.
@@ -43,7 +42,7 @@ class Captions:
     """The words that tell the reader of a fallback page whose contact it shows."""
 
     def __init__(self, page: Page, held: Iterable[Piece]) -> None:
-        self._page, self._headings, self._links = page, page.find(*_HEADINGS), page.find("a")
+        self._page, self._headings, self._links = page, page.find(*HEADINGS), page.find("a")
         self._texts, pieces = page.shown[:], sorted(held, key=attrgetter("span"))
         for token, inside in groupby(pieces, attrgetter("token")):
             cuts = [page.starts[token], *chain(*(p.span for p in inside)), page.starts[token + 1]]
@@ -105,13 +104,9 @@ def held_values(changes: Changes) -> list[Held]:
 
 def _held_text(page: Page, occurrence: Occurrence) -> Held:
     category, spot, pieces, control = occurrence
-    values, sources = [], []
-    for _, text, (start, end) in pieces:
-        values.append(_as_parsed(text))
-        sources.append(page.source[start:end])
-    if len(values) > 1:
-        values.append(spot.text)
-    return Held(category, values, sources, pieces[0].token, control is None)
+    values = [_as_parsed(each.text) for each in pieces] + [spot.text] * (len(pieces) > 1)
+    sources = [page.source[start:end] for _, _, (start, end) in pieces]
+    return Held(category, values, sources, pieces[0].token, control < 0)
 
 
 def _held_passage(page: Page, passage: Passage) -> Iterator[Held]:
@@ -140,10 +135,7 @@ def _as_parsed(text: str) -> str:
 
 
 def _target(held: list[HeldAttribute]) -> str | None:
-    for each in held:
-        if each.neutral is None:
-            return each.attribute.value.strip()
-    return None
+    return next((each.attribute.value.strip() for each in held if each.neutral is None), None)
 
 
 @dataclass
@@ -210,11 +202,11 @@ class Writer:
     def _words(self, occurrence: Occurrence, spot: Spot) -> tuple[str, str | None]:
         """What stands for the value, and the holder's `data-ft-show`."""
         label, control = occurrence.category, occurrence.control
-        way = spot.way if control is None else None
+        way = spot.way if control < 0 else None
         text, show = self.words.neutral(label), None
         if self.level == "reveal":
             # Without our script the site's own control would not show it, so it may not say so.
-            leads_to_it = control is None or _target(self.changes.attributes.get(control, []))
+            leads_to_it = control < 0 or _target(self.changes.attributes.get(control, []))
             text, show = (
                 (self.words.show(label), "") if leads_to_it else (text, self.words.show(label))
             )
@@ -241,10 +233,7 @@ class Writer:
 
     def _includes(self, token: int) -> str:
         """What the first holder in a fragment or a template carries: the head's do not reach it."""
-        page = self._page
-        scope = -1
-        if self._has_templates:
-            scope = next((t for t in page.ancestors(token) if page.names[t] == "template"), -1)
+        scope = self._page.closest(token, ("template",)) if self._has_templates else -1
         if scope in self._served or (scope < 0 and not self.is_fragment):
             return ""
         self._served.add(scope)

@@ -47,14 +47,11 @@ _ASIDE = {"nav", "header", "footer", "aside", "noscript", "template", "label", "
 _CHUNK = re.compile(r"\S.{0,300}\S{0,300}", re.DOTALL)
 
 
-def clear_passage_markup(changes: Changes, plan: Plan, places: Places) -> None:
-    """This follows the contacts' step, and overrules it where both edit the same place."""
-    _Clearing(changes, plan, places).run()
+class PassageMarkup:
+    """Takes passages out of the markup. Where a contact was taken too, this overrules that."""
 
-
-class _Clearing:
-    def __init__(self, changes: Changes, plan: Plan, places: Places) -> None:
-        self._changes, self._plan, self._places = changes, plan, places
+    def __init__(self, changes: Changes, plan: Plan) -> None:
+        self._changes, self._plan = changes, plan
         self._page, self._hiding = changes.document.page, plan.rules._hiding
         self._words = words_for(language_of(self._page), plan.words)
         self._phrase = self._words.neutral("passage")
@@ -62,10 +59,10 @@ class _Clearing:
         self._title = plan.words.get("title", urlsplit(plan.site_url).hostname or "")
         self._edits: list[Edit] = []
 
-    def run(self) -> None:
-        page = self._page
+    def clear(self) -> None:
+        page, places = self._page, Places(self._page, self._plan.rules)
         for token in range(1, len(page.tokens), 2):
-            if (decision := self._places.of_passages(token)) == PUBLIC:
+            if (decision := places.of_passages(token)) == PUBLIC:
                 continue
             is_marked = decision == HIDE or (not self._hiding.everything and self._is_within(token))
             is_whole = is_marked or self._hiding.everything
@@ -138,9 +135,7 @@ class _Clearing:
         elif name == "placeholder" or (name, element) == ("value", "input"):
             if is_whole and self._page.attribute(token, "type") not in ("hidden", "radio"):
                 self._changes.leave_text("a form", attribute.span.start)
-        elif _TEXT.fullmatch(name) and "stylesheet" not in (
-            self._page.attribute(token, "rel") or ""
-        ):
+        elif _TEXT.fullmatch(name) and "stylesheet" not in str(self._page.attribute(token, "rel")):
             neutral = self._phrase if is_whole else self._less_passages(value, self._phrase)
             if neutral != value:
                 self._text_attribute(token, attribute, neutral)
@@ -204,8 +199,7 @@ class _Clearing:
         page, name = self._page, self._page.names[token]
         if name not in ("title", "script", "textarea", "xmp"):
             return
-        span = page.content(token)
-        source = page.source[slice(*span)]
+        span, source = page.content(token), page.raw_text(token)
         if not source.strip():
             return
         if name == "title" and not page.is_foreign(page.parents[token]):
@@ -230,10 +224,8 @@ class _Clearing:
         self._put(span, text, TWIN if is_whole else f"{text} {TWIN}")
         self._changes.title = cleared
         truth = self._less_contacts(title) if self._plan.level == "reveal" else title
-        place = Span(span.start - 1, span.start - 1)
-        self._changes.attributes[token] = [
-            HeldAttribute(Attribute(markup.TITLE, truth, place), cleared)
-        ]
+        attribute = Attribute(markup.TITLE, truth, Span(span.start - 1, span.start - 1))
+        self._changes.attributes[token] = [HeldAttribute(attribute, cleared)]
         self._changes.at_touch.add(token)
 
     def _json(self, source: str) -> str:
@@ -265,8 +257,7 @@ def choose_passages(changes: Changes, hidden: Hidden, *, in_chunks: bool) -> Non
     pieces = [part for p in hidden.pieces for part in _around(page, p, contacts.get(p.token))]
     if in_chunks:
         pieces = [part for piece in pieces for part in _chunks(page, piece)]
-    for passage in passages_of(page, pieces):
-        changes.passages.append(_with_phrase(page, passage))
+    changes.passages += (_with_phrase(page, each) for each in passages_of(page, pieces))
     for parent in {page.parents[piece.token] for piece in pieces} - {-1}:
         changes.holders.update((parent, *page.ancestors(parent)))
     changes.twin += (Edit(*piece.span, TWIN) for piece in pieces)
@@ -298,14 +289,9 @@ def _part(page: Page, token: int, start: int, end: int) -> Iterator[Piece]:
 
 def _with_phrase(page: Page, pieces: list[Piece]) -> Passage:
     """The phrase stands where it can be a link, and where reader view is likely to keep it."""
-    free = None
-    for index, piece in enumerate(pieces):
-        around = list(page.ancestors(piece.token))
-        names = {page.names[each] for each in around}
-        if names.isdisjoint(CONTROLS):
-            if names.isdisjoint(_ASIDE) and all(
-                page.attribute(each, "hidden") is None for each in around
-            ):
-                return Passage(pieces, index, is_linked=True)
-            free = index if free is None else free
-    return Passage(pieces, free or 0, is_linked=free is not None)
+    free = [at for at, piece in enumerate(pieces) if page.closest(piece.token, CONTROLS) < 0]
+    for index in free:
+        marks = (page.attribute(each, "hidden") for each in page.ancestors(pieces[index].token))
+        if page.closest(pieces[index].token, _ASIDE) < 0 and all(each is None for each in marks):
+            return Passage(pieces, index, is_linked=True)
+    return Passage(pieces, min(free, default=0), is_linked=bool(free))

@@ -18,10 +18,9 @@ from falsetrail.html.output.values import ValueSet
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.page import unescape
 from falsetrail.html.passages import Hidden, hidden_in, may_hide
-from falsetrail.html.places import Places
 from falsetrail.html.protecting.changes import Changes, take_contacts
 from falsetrail.html.protecting.holders import Writer, held_values
-from falsetrail.html.protecting.passages import choose_passages, clear_passage_markup
+from falsetrail.html.protecting.passages import PassageMarkup, choose_passages
 from falsetrail.html.protecting.stylesheets import keep_styles
 from falsetrail.html.references import (
     base_of,
@@ -33,7 +32,6 @@ from falsetrail.html.references import (
 )
 from falsetrail.html.scripts import of_page
 from falsetrail.html.scripts.hydration import Hydration, hydration_of
-from falsetrail.html.scripts.of_page import payload_escapes
 from falsetrail.html.segments import SPOKEN, AttributeSpot, page_hits
 from falsetrail.plan import Defended, Plan, Rules, left_by
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
@@ -75,10 +73,10 @@ def choose(
     around = hidden.pieces if plan.level == "invisible" else ()
     take_contacts(changes, Regions(piece.span for piece in around))
     if plan.may_edit_scripts:
-        changes.escapes.update(payload_escapes(document.page, plan.hide))
+        changes.escapes.update(of_page.payload_escapes(document.page, plan.hide))
     if with_passages:
         choose_passages(changes, hidden, in_chunks=is_served)
-        clear_passage_markup(changes, plan, Places(document.page, plan.rules))
+        PassageMarkup(changes, plan).clear()
     return changes
 
 
@@ -209,8 +207,7 @@ def _unprotected(document: Document) -> Document:
 
 
 def _left_in(place: str, hits: list[Hit], is_left: Callable[[Hit], bool]) -> list[Hit]:
-    needed = Place("needed", place)
-    return [h._replace(spot=replace(h.spot, place=needed)) if is_left(h) else h for h in hits]
+    return [hit.placed(Place("needed", place)) if is_left(hit) else hit for hit in hits]
 
 
 def _leave_too_long(changes: Changes, store: Store) -> None:
@@ -253,9 +250,8 @@ def _files(
 
 
 def _title(document: Document, plan: Plan) -> str:
-    page = document.page
-    titles = (page.source[slice(*page.content(token))] for token in page.find("title")[:1])
-    return " ".join(unescape(remove_values(next(titles, ""), plan.hide, lambda _: "")).split())
+    title = "".join(map(document.page.raw_text, document.page.find("title")[:1]))
+    return " ".join(unescape(remove_values(title, plan.hide, lambda _: "")).split())
 
 
 def _site_name(document: Document, plan: Plan) -> str:
