@@ -8,7 +8,7 @@ export default [
   { ...js.configs.recommended, files: [`${RUNTIME}/**/*.js`, "scripts/*.js"] },
   {
     files: [`${RUNTIME}/**/*.js`],
-    languageOptions: { globals: { ...globals.browser, site: "readonly", guarded: "readonly" } },
+    languageOptions: { globals: { ...globals.browser, site: "readonly" } },
     rules: { "prefer-const": ["error", { destructuring: "all" }], "no-var": "error" },
   },
   { files: ["scripts/*.js"], languageOptions: { globals: globals.node } },

@@ -2,10 +2,8 @@ import os
 
 import pytest
 
-from falsetrail.html.live import adding
-from falsetrail.html.originals import table
-from falsetrail.html.output import store
-from falsetrail.runtime import bundle
+from falsetrail import runtime
+from falsetrail.html.output.store import RUNTIMES
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -13,8 +11,8 @@ def webkit_as_a_person():
     """WebKit's driver cannot hide its automation, so there our scripts are made not to ask."""
     with pytest.MonkeyPatch.context() as patch:
         if "webkit" in os.environ.get("TEST_BROWSERS", ""):
-            for module in (adding, table, store):
-                patch.setattr(
-                    module, "bundle", lambda name: bundle(name).replace("navigator.webdriver", "!1")
-                )
+            real, asking = runtime.bundle, "navigator.webdriver"
+            patch.setattr(runtime, "bundle", lambda name: real(name).replace(asking, "!1"))
+            for name, data in RUNTIMES.items():
+                patch.setitem(RUNTIMES, name, data.replace(asking.encode(), b"!1"))
         yield

@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
+from falsetrail.html.placement import is_fragment
 from falsetrail.html.references import text_of_asset
 
 _HEADER = re.compile(r"(?im)^[ \t]*content-security-policy[ \t]*:(.*)$")
@@ -54,47 +55,28 @@ def permission(
         for policy in policies
     ]
     for kind in ("script", "style"):
-        directives = [each for rules in every if (each := _directive(rules, kind))]
-        strict = [each for each in directives if not _allows(each, url)]
+        demands = [_demand(rules, kind, url) for rules in every]
+        strict = [(nonces, remedy) for nonces, remedy in demands if remedy]
         # A tag has room for one nonce, so it must suit all the policies that need one.
-        offered = (nonce for each in (*strict, *directives) for nonce in each.nonces)
-        nonce = max(offered, key=lambda n: sum(n in each.nonces for each in strict), default="")
-        if nonce:
+        offered = (nonce for nonces, _ in (*strict, *demands) for nonce in nonces)
+        if nonce := max(offered, key=lambda n: sum(n in each for each, _ in strict), default=""):
             allowed.nonces[kind] = nonce
-        allowed.remedies.extend(each.remedy for each in strict if nonce not in each.nonces)
+        allowed.remedies.extend(remedy for nonces, remedy in strict if nonce not in nonces)
         if kind in " ".join(_BLOCKED.findall(integrity)).split():
             allowed.remedies.append(f"take {kind} out of the Integrity-Policy")
     return allowed
 
 
-class _Directive(NamedTuple):
-    kind: str
-    name: str
-    sources: list[str]
-
-    @property
-    def nonces(self) -> list[str]:
-        return [match[1] for match in map(_NONCE.fullmatch, self.sources) if match]
-
-    @property
-    def is_strict_dynamic(self) -> bool:
-        """It turns off 'self' and every host."""
-        return self.kind == "script" and "'strict-dynamic'" in map(str.lower, self.sources)
-
-    @property
-    def remedy(self) -> str:
-        if self.is_strict_dynamic:
-            return f"replace 'strict-dynamic' in {self.name} by 'self'"
-        return f"allow 'self' in {self.name.replace('default', self.kind)}"
-
-
-def _directive(rules: Mapping[str, list[str]], kind: str) -> _Directive | None:
-    names = (f"{kind}-src-elem", f"{kind}-src", "default-src")
-    return next((_Directive(kind, name, rules[name]) for name in names if name in rules), None)
-
-
-def _allows(directive: _Directive, url: SplitResult) -> bool:
-    return not directive.is_strict_dynamic and any(_matches(s, url) for s in directive.sources)
+def _demand(rules: Mapping[str, list[str]], kind: str, url: SplitResult) -> tuple[list[str], str]:
+    """Return the nonces that one policy offers, and a remedy if it blocks our files without one."""
+    name = next((n for n in (f"{kind}-src-elem", f"{kind}-src", "default-src") if n in rules), "")
+    sources = rules.get(name, ["*"])
+    nonces = [match[1] for match in map(_NONCE.fullmatch, sources) if match]
+    # It turns off 'self' and every host.
+    if kind == "script" and "'strict-dynamic'" in map(str.lower, sources):
+        return nonces, f"replace 'strict-dynamic' in {name} by 'self'"
+    is_allowed = any(_matches(source, url) for source in sources)
+    return nonces, "" if is_allowed else f"allow 'self' in {name.replace('default', kind)}"
 
 
 def _matches(source: str, url: SplitResult) -> bool:
@@ -138,6 +120,12 @@ def obstacle(document: Document, allowed: Permission) -> Obstacle | None:
             f"In that <meta> tag, {' and '.join(allowed.remedies)}. Then run protect again.",
         )
     return None
+
+
+def can_run_scripts(document: Document, site_url: str) -> bool:
+    """Whether it is a whole page that may load a script of ours."""
+    allowed = page_permission(document, site_url)
+    return not is_fragment(document.page) and not obstacle(document, allowed)
 
 
 def header_warnings(document: Document, site_url: str) -> Iterator[Finding]:

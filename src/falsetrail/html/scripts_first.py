@@ -7,7 +7,6 @@ the scripts have run. The HTML is the same but for the tag that loads the runtim
 import json
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 from falsetrail import catalogue
@@ -18,7 +17,7 @@ from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.html import versions
 from falsetrail.html.output.markup import FOLDER
-from falsetrail.html.output.store import FIRST, SCRIPTED, runtime_file
+from falsetrail.html.output.store import FIRST, RUNTIMES, SCRIPTED
 from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.of_page import reads_its_url
 from falsetrail.runtime import bundle
@@ -58,7 +57,7 @@ def with_scripts_first(protected: Document, delay: int = 0) -> Document:
     source = _TAG.sub(rf'<script{mark} src="\1{FIRST}', protected.text, count=1)
     if source == protected.text or not (_VALUE.search(source) and _OWN_SCRIPT.search(source)):
         return protected
-    return protected.with_text(source, {f"{FOLDER}/{FIRST}": runtime_file(FIRST)})
+    return protected.with_text(source, {f"{FOLDER}/{FIRST}": RUNTIMES[FIRST]})
 
 
 def delay_of(protected: Document) -> int | None:
@@ -82,24 +81,28 @@ def need_of(original: Document, protected: Document, details: Details, browser: 
     """
     from playwright.async_api import Error
 
-    try:
-        return _need(versions.plain(original), protected, contacts_of(details), browser)
-    except Error as error:
-        raise FalsetrailError(f"{original.name}: {error.message.splitlines()[0]}") from error
-
-
-def _need(original: Document, protected: Document, details: Details, browser: Browser) -> Need:
-    from falsetrail.verification.comparing.observing import dom_difference
+    from falsetrail.verification.comparing.observing import dom_difference, nodes
     from falsetrail.verification.comparing.source import cleared_attributes
 
-    values = [value for each in details.values() for value in each]
-    cleared = cleared_attributes(original, protected)
-
-    first = next(iter(values), "")
+    original = versions.plain(original)
+    values = [value for each in contacts_of(details).values() for value in each]
+    first, cleared = next(iter(values), ""), cleared_attributes(original, protected)
 
     def run(page: Document, typed: str | None = first, setup: str = "") -> _Run:
-        action = partial(_go_through, cleared, typed)
-        return browser.visit(page, action, Conditions(probe=bundle("probe") + setup))
+        async def go_through(tab: Tab) -> _Run:
+            tab.spoil(stay=True)
+            await tab.page.evaluate("falsetrailNeeds.rest()")
+            await tab.settle()
+            await tab.page.evaluate("falsetrailNeeds.touch()")
+            shown, errors = await nodes(tab, cleared), frozenset(tab.thrown)
+            text = await tab.page.evaluate("document.body?.innerText.replace(/\\s/g, '')")
+            use = await tab.page.evaluate("(value) => falsetrailNeeds.use(value)", typed)
+            return _Run(shown, errors, use, text)
+
+        try:
+            return browser.visit(page, go_through, Conditions(probe=bundle("probe") + setup))
+        except Error as error:
+            raise FalsetrailError(f"{original.name}: {error.message.splitlines()[0]}") from error
 
     def run_copy(page: Document) -> _Run:
         if (result := run(page)).use or not reads_its_url(original):
@@ -121,9 +124,8 @@ def _need(original: Document, protected: Document, details: Details, browser: Br
     before, plain = run(original, None), run_copy(protected)
     urls = (original.page.attribute(token, "src") or "" for token in original.page.find("script"))
     own = browser.site_url if is_remote(browser.site_url) else "\0"
-    is_guess = not browser.remote_assets and any(
-        is_remote(u) and not u.startswith(own) for u in urls
-    )
+    is_remote_script = any(is_remote(url) and not url.startswith(own) for url in urls)
+    is_guess = is_remote_script and not browser.remote_assets
     if is_right(plain):
         # The page's own script has probably called a library that did not load.
         is_stopped = is_guess and bool(before.errors) and len(values) >= _DIRECTORY
@@ -133,16 +135,3 @@ def _need(original: Document, protected: Document, details: Details, browser: Br
             return Need(delay)
     # Nothing helps in full. Where the page only differs, `verify` says how.
     return Need(0 if plain.use else None)
-
-
-async def _go_through(cleared: list[str], typed: str | None, tab: Tab) -> _Run:
-    from falsetrail.verification.comparing.observing import nodes
-
-    tab.spoil(stay=True)
-    await tab.page.evaluate("falsetrailNeeds.rest()")
-    await tab.settle()
-    await tab.page.evaluate("falsetrailNeeds.touch()")
-    shown, errors = await nodes(tab, cleared), frozenset(tab.thrown)
-    text = await tab.page.evaluate("document.body?.innerText.replace(/\\s/g, '')")
-    use = await tab.page.evaluate("(value) => falsetrailNeeds.use(value)", typed)
-    return _Run(shown, errors, use, text)

@@ -11,7 +11,7 @@ from falsetrail.formats import scan_of
 from falsetrail.html.page import RAW_TEXT, Attribute, Page, unescape
 from falsetrail.html.places import PUBLIC, Places
 from falsetrail.html.scripts import segments as scripts
-from falsetrail.html.scripts.syntax import attribute_syntax, script_syntax
+from falsetrail.html.scripts.segments import attribute_syntax, script_syntax
 from falsetrail.html.statements import labelled_details, structured_details
 from falsetrail.html.text_segment import PageText, TextSpot
 from falsetrail.plan import Rules

@@ -13,12 +13,12 @@ from itertools import pairwise, zip_longest
 from falsetrail.document import Document, once_per_document
 from falsetrail.html import versions
 from falsetrail.html.escapes import spell_out
-from falsetrail.html.live import files as live
 from falsetrail.html.output import markup
 from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Occurrence
 from falsetrail.html.protecting.steps import choose, protect_page, replayed
-from falsetrail.html.scripts.derived import without_hashes
+from falsetrail.html.scripts.files import without_hashes
+from falsetrail.html.scripts.live_shield import without_includes
 from falsetrail.html.scripts.of_page import escaped_in
 from falsetrail.html.text_segment import TextSpot
 from falsetrail.plan import Plan, Rules
@@ -139,7 +139,7 @@ def _split_like(page: Page, occurrence: Occurrence) -> tuple[list[str], str]:
 def _html_of(document: Document) -> list[str]:
     """Return the page and its fallback pages, without the escapes of values that scripts keep."""
     pages = (document, *versions.fallback_pages(document))
-    spelt = (spell_out(live.without_includes(page.text)) for page in pages)
+    spelt = (spell_out(without_includes(page.text)) for page in pages)
     return [markup.without_names(without_hashes(each)) for each in spelt]
 
 

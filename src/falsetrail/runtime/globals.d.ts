@@ -1,4 +1,5 @@
-type AddOn = [name: string, start: (runtime: import("./add_on.js").Runtime) => void];
+type Runtime = import("./entries/core.js").Runtime;
+type AddOn = [name: string, start: (runtime: Runtime) => void];
 
 interface Window {
   /** Each set of values that has loaded, encoded, by its name. */
@@ -7,29 +8,16 @@ interface Window {
   falsetrailNamed?: Record<string, string>;
   falsetrailAddOns?: { push(addOn: AddOn): unknown };
   falsetrail?: { value(name: string): Promise<string> };
-  navigation?: {
-    addEventListener(
-      type: "navigate",
-      listener: (event: Event & { destination: { url: string } }) => void,
-    ): void;
-  };
+  navigation?: { addEventListener(type: "navigate", listener: (event: any) => void): void };
   Astro?: Record<string | symbol, any>;
 }
 
-/** What adding.py wraps the live shield's bundle in. */
+/** The settings that Python wraps an add-on in: those of live_shield.py, or of the documents. */
 declare const site: {
-  emails: string;
-  phones: string;
-  phrases: string;
-  shift: number;
-  reach: number;
+  waits: boolean;
+  digests: string;
   named: string;
   roots: string;
-  islands: boolean;
-  waits: boolean;
   words: Record<string, string>;
   show: Record<string, string>;
-};
-
-/** What table.py wraps the bundle for documents in: a static site's `files`, or a server's way. */
-declare const guarded: { waits: boolean; files?: string; via?: string; suffixes?: string };
+} & { files?: string; via?: string; suffixes?: string[] };

@@ -15,12 +15,12 @@ from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from falsetrail.documents import SUFFIXES
-from falsetrail.html.originals.links import script_tag
-from falsetrail.html.originals.table import script_for, way_page
+from falsetrail.html.originals.table import script_tag, way_page
 from falsetrail.html.output import markup, store
 from falsetrail.html.output.store import Origin, fallback_page
 from falsetrail.html.output.values import ValueSet, digest
 from falsetrail.html.output.words import words_for
+from falsetrail.runtime import script_file
 from falsetrail.serve.messages import Reply, Request, error_reply, whole_reply
 from falsetrail.serve.tokens import FOLDER, Sealer, opened_run, opened_way, runtime_version
 from falsetrail.site.protector import Protector
@@ -50,9 +50,9 @@ def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
     token = request.query.partition("&")[0].removesuffix("=")
     if request.method not in ("GET", "HEAD"):
         return error_reply(405, "This file can only be read.", allow="GET, HEAD")
-    if wanted in store.NAMES:
+    if wanted in store.RUNTIMES:
         cached = {"cache-control": "public, max-age=604800"}
-        reply = _reply("js", store.runtime_file(wanted), cached)
+        reply = _reply("js", store.RUNTIMES[wanted], cached)
     elif file := _SEALED_FILE.fullmatch(wanted):
         reply = _of_values(request, file, token, sealer, protector)
     elif wanted == _WAY or (wanted in (_SCRIPT, _REDIRECT) and _opens(sealer, wanted, token)):
@@ -117,9 +117,7 @@ def _of_documents(request: Request, wanted: str, sealer: Sealer, waits: bool) ->
     expires = int(time.time()) + 7 * _DAY
     if wanted == _SCRIPT:
         via = f"{_REDIRECT}?{sealer.seal(_REDIRECT, b'', 0, expires)}&to="
-        return _reply(
-            "js", script_for({"via": via, "suffixes": " ".join(SUFFIXES), "waits": waits})
-        )
+        return _reply("js", script_file("documents", via=via, suffixes=SUFFIXES, waits=waits))
     found = re.search(r"(?:^|&)to=([^&]*)", request.query)
     target = quote(unquote(found[1] if found else ""), safe="/?&=%+,;:@!$'()*~")
     # Two slashes would name another host.

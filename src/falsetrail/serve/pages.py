@@ -186,7 +186,7 @@ class _Page:
             done = Defended(protector.beside_served(document, self._site_url, store) or document)
         is_guarded = protector.settings.documents != "in-place" and not remedies
         if is_guarded and own_files.names_a_document(self.source):
-            if not links.can_lead(document, self._site_url):
+            if not policy.can_run_scripts(document, self._site_url):
                 return done
             urls = (
                 store.runtime_url(PLAIN),

@@ -28,7 +28,7 @@ from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.output import markup
 from falsetrail.html.output.markup import Spot, readable
-from falsetrail.html.output.store import FIRST, SCRIPTED, Stored, runtime_file
+from falsetrail.html.output.store import FIRST, RUNTIMES, SCRIPTED, Stored
 from falsetrail.html.output.values import PASSAGE, Held, Value, ValueSet, digest
 from falsetrail.html.output.words import Words
 from falsetrail.plan import Level
@@ -278,7 +278,7 @@ def opened_way(data: bytes, letters: str) -> tuple[str, Held] | None:
 @cache
 def runtime_version() -> str:
     """Return a digest of the largest of the runtime's files, which holds the others."""
-    return digest(runtime_file(FIRST), 8)
+    return digest(RUNTIMES[FIRST], 8)
 
 
 def _room_for(held: Held, following: Held | None) -> int:

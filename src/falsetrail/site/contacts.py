@@ -11,8 +11,8 @@ from falsetrail.document import Document, once_per_document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, scan_of
 from falsetrail.html import passage_review
-from falsetrail.html.live.reading import PageScripts, scripts_of
 from falsetrail.html.passage_review import Stated
+from falsetrail.html.scripts.of_page import PageScripts, scripts_of
 from falsetrail.html.segments import page_hits
 from falsetrail.html.versions import is_our_file, plain
 from falsetrail.plan import Rules

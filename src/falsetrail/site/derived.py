@@ -12,14 +12,7 @@ import brotli
 from falsetrail.document import Document
 from falsetrail.errors import require
 from falsetrail.html.references import resolve
-from falsetrail.html.scripts.derived import (
-    changed_hashes,
-    has_hashes,
-    map_url,
-    shift_map,
-    with_hashes,
-)
-from falsetrail.html.scripts.files import SCRIPT_SUFFIXES
+from falsetrail.html.scripts import files as scripts
 from falsetrail.html.scripts.of_page import inline_scripts
 from falsetrail.html.versions import is_our_file
 from falsetrail.site.files import Site
@@ -49,9 +42,9 @@ def keep_derived_files_true(site: Site, stage: Path) -> None:
     site = replace(site, names=tuple(name for name in site.names if not is_our_file(name)))
     copy = Site(stage, site.names, site.is_folder)
     for name in site.names:
-        if name.endswith(SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):
+        if name.endswith(scripts.SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):
             _shift_source_map(site, copy, name)
-    if pinning := {each.name: each.data for each in _texts(copy) if has_hashes(each.data)}:
+    if pinning := {each.name: each.data for each in _texts(copy) if scripts.has_hashes(each.data)}:
         _renew_hashes(site, copy, pinning)
 
 
@@ -60,11 +53,11 @@ def _shift_source_map(site: Site, copy: Site, name: str) -> None:
     if before is None or after is None:
         return
     # A "hidden" map is not named in the script, and lies beside it.
-    url = map_url(before.text)
+    url = scripts.map_url(before.text)
     names = (url and resolve(url[1], name), f"{name}.map")
     found = next((each for each in names if each and each in site.names), None)
     if found and (source_map := copy.open_if_good(found)):
-        shifted = shift_map(source_map.text, before.text, after.text)
+        shifted = scripts.shift_map(source_map.text, before.text, after.text)
         (copy.root / found).write_bytes(source_map.with_text(shifted).data)
 
 
@@ -75,10 +68,10 @@ def _renew_hashes(site: Site, copy: Site, pinning: dict[str, bytes]) -> None:
         for name in pending:
             if (before := site.open_if_good(name)) and (after := copy.open_if_good(name)):
                 for old, new in zip(_pinned(before), _pinned(after), strict=False):
-                    hashes |= changed_hashes(old, new)
+                    hashes |= scripts.changed_hashes(old, new)
         pending = []
         for name, data in pinning.items():
-            if (renewed := with_hashes(data, hashes)) != (copy.root / name).read_bytes():
+            if (renewed := scripts.with_hashes(data, hashes)) != (copy.root / name).read_bytes():
                 (copy.root / name).write_bytes(renewed)
                 pending.append(name)
         if not pending:

@@ -14,10 +14,9 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import text_of
-from falsetrail.html.live.adding import with_live_shield
-from falsetrail.html.live.reading import Drawing, Habits, PageScripts, as_drawn, habits_of
 from falsetrail.html.scripts.files import SCRIPT_SUFFIXES
-from falsetrail.html.scripts.of_page import held_in_scripts
+from falsetrail.html.scripts.live_shield import Drawing, as_drawn, with_live_shield
+from falsetrail.html.scripts.of_page import Habits, PageScripts, habits_of, held_in_scripts
 from falsetrail.plan import Level
 from falsetrail.scan import Category, Details, category_of, contacts_of, locate_all, merge
 from falsetrail.scan.hits import hits_in

@@ -14,9 +14,12 @@ from falsetrail.documents.cutting import Offer
 from falsetrail.documents.text.segments import is_download
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_named_by
-from falsetrail.html.originals import links, tags
+from falsetrail.html.originals import links
 from falsetrail.html.originals.links import may_be_a_page
-from falsetrail.html.originals.table import SCRIPT, Table, digest_of
+from falsetrail.html.originals.table import SCRIPT, Table, as_it_was, digest_of
+from falsetrail.html.placement import is_fragment
+from falsetrail.html.policy import can_run_scripts
+from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.plan import Leftover
 from falsetrail.scan import Details, merge
 from falsetrail.scan.known import key_of, values_of
@@ -49,7 +52,7 @@ class GuardedFiles:
 
     def leading(self, original: Document, protected: Document, site_url: str) -> Document:
         """Return the protected page, with a way to the originals if it needs one."""
-        if not links.is_page(original) or not self.table:
+        if not original.is_page or not self.table:
             return protected
         has_scripts = self.is_drawn and original.page.find("script")
         if has_scripts or links.may_lead(original, self.table):
@@ -62,7 +65,7 @@ class GuardedFiles:
             address = self.table.second_address(name)
             is_new = name in self.offers or (name in self.table.moved and name in site.names)
             yield address, site.assets.read(name if is_new else address) or b""
-        yield from links.files_of(self.table).items() if self.table else ()
+        yield from self.table.files().items() if self.table else ()
 
 
 def table_in(site: Site) -> Table:
@@ -72,7 +75,7 @@ def table_in(site: Site) -> Table:
 
 def without_way(document: Document) -> Document:
     """Return a page without what leads to the originals. Any other document is returned as is."""
-    text = tags.as_it_was(document.text) if links.is_page(document) else None
+    text = as_it_was(document.text) if document.is_page else None
     return document if text is None or text == document.text else document.with_text(text)
 
 
@@ -196,14 +199,14 @@ class _Finder:
 
     def home(self) -> Document | None:
         pages = map(self._open, self._pages if self.settings.guard else ())
-        return next((p for p in pages if p and links.can_lead(p, self.settings.site_url)), None)
+        return next((p for p in pages if p and can_run_scripts(p, self.settings.site_url)), None)
 
     def offers(self, names: Sequence[str]) -> dict[str, Offer]:
         """For each of these files that a page leads to, by a link or else by a script."""
         site_url, found = self.settings.site_url, dict[str, Offer]()
         drawn: dict[str, Document] = {}
         for page in self._mentioning(names):
-            if links.can_lead(page, site_url):
+            if can_run_scripts(page, site_url):
                 for link in links.links_to(page, set(names) - found.keys(), site_url):
                     found[link.name] = links.offer_of(page, link.name, self.settings)
                 drawn = dict.fromkeys(links.named_by_scripts(page, names), page) | drawn
@@ -219,7 +222,7 @@ class _Finder:
         """For each of these text files that a page links to, and that no page shows."""
         found: dict[str, Offer] = {}
         for page in self._mentioning(names, rb"<(?i:a|area)\s[^<>]*?"):
-            if links.can_lead(page, site_url := self.settings.site_url):
+            if can_run_scripts(page, site_url := self.settings.site_url):
                 for link in links.links_to(page, set(names) - found.keys(), site_url):
                     found[link.name] = links.offer_of(page, link.name, self.settings)
             if len(found) == len(names):
@@ -236,13 +239,13 @@ class _Finder:
 
     def _host(self, part: Document) -> Document | None:
         """A page that loads this part of a page."""
-        pages = self._mentioning([part.name]) if links.is_part(part) else ()
-        hosts = (page for page in pages if links.loads_parts(page, self.settings.site_url))
-        return next(hosts, None)
+        pages = self._mentioning([part.name]) if is_fragment(part.page) else ()
+        hosts = (page for page in pages if can_run_scripts(page, self.settings.site_url))
+        return next(filter(loads_html, hosts), None)
 
     def _open(self, name: str) -> Document | None:
         page = self.site.open_if_good(name)
-        return without_way(page) if page and links.is_page(page) else None
+        return without_way(page) if page and page.is_page else None
 
     def _mentioning(self, names: Sequence[str], lead: bytes = b"") -> Iterator[Document]:
         mention = re.compile(lead + links.mention_of(frozenset(names)).pattern)
@@ -266,6 +269,6 @@ class _Finder:
         scripted = [name for name in self._pages if name in by_page] if names else []
         for file, named in self.named_in_loaded(names):
             pages = map(self._open, sorted(scripted, key=lambda name: file not in by_page[name]))
-            leading = (p for p in pages if p and links.can_lead(p, self.settings.site_url))
+            leading = (p for p in pages if p and can_run_scripts(p, self.settings.site_url))
             if page := next(leading, None):
                 yield from ((name, page) for name in sorted(named))

@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
-from falsetrail.html.originals import links, tags
+from falsetrail.html.originals import links
 from falsetrail.html.originals.reach import NAME, reach_check
-from falsetrail.html.originals.table import Table
+from falsetrail.html.originals.table import TAG, Table
 from falsetrail.html.output.markup import FOLDER
+from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
 from falsetrail.reading.protocol import SOURCE, Check
 from falsetrail.settings import Settings
@@ -89,10 +90,10 @@ class Originals:
         site_url, table = self.settings.site_url, self.table
         with suppress(FalsetrailError):
             original, page = self.site.open(name), self.copy.open(name)
-            if not original or not page or not links.is_page(original):
+            if not original or not page or not original.is_page:
                 return _Page()
-            own = tags.tags_in(page.text)
-            if not (own or links.may_lead(original, table)) or not links.can_lead(
+            own = TAG.findall(page.text)
+            if not (own or links.may_lead(original, table)) or not can_run_scripts(
                 original, site_url
             ):
                 return _Page()

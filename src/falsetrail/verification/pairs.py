@@ -17,8 +17,8 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, lines_of, open_in
 from falsetrail.html import scripts_first
 from falsetrail.html.escapes import without_our_escapes
-from falsetrail.html.live.reading import hydration_limits
 from falsetrail.html.output.store import PLAIN, SCRIPTED
+from falsetrail.html.scripts.hydration import hydration_limits
 from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file
 from falsetrail.plan import Leftover, Rules

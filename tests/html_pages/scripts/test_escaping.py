@@ -12,8 +12,7 @@ from pages import DETAILS, EMAIL, PHONE, html, page, shield
 
 from falsetrail.document import Document
 from falsetrail.documents.text import TEXT
-from falsetrail.html.scripts.derived import shift_map
-from falsetrail.html.scripts.files import is_same_but_for_escapes
+from falsetrail.html.scripts.files import is_same_but_for_escapes, shift_map
 from falsetrail.plan import Plan
 from falsetrail.scan import locate_all
 from falsetrail.scan.layers import undo_escapes

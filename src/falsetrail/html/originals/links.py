@@ -1,6 +1,5 @@
 """Which guarded files a page leads to, and the page with the script that mends those links."""
 
-import html
 import mimetypes
 import posixpath
 import re
@@ -13,12 +12,11 @@ from falsetrail.document import Document
 from falsetrail.documents.cutting import Offer
 from falsetrail.formats import format_named_by
 from falsetrail.html import placement, policy
-from falsetrail.html.originals import tags
-from falsetrail.html.originals.table import Table
-from falsetrail.html.output import markup
-from falsetrail.html.output.store import PLAIN, SCRIPTED, runtime_file
+from falsetrail.html.originals.table import Table, as_it_was, script_tag
+from falsetrail.html.output.markup import FOLDER
+from falsetrail.html.output.store import PLAIN
 from falsetrail.html.output.words import language_of, words_for
-from falsetrail.html.references import asset_urls, base_of, is_remote, resolve, to_root
+from falsetrail.html.references import asset_urls, base_of, host_root, is_remote, resolve, to_root
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.settings import Settings
@@ -32,7 +30,8 @@ TARGETS = {
     "object": "data",
     "form": "action",
 }
-_RUNTIME = re.compile(rf"""<script [^<>]*?{markup.FOLDER}/v\d(?:-[a-z]+)?\.js[^<>]*></script>""")
+_RUNTIME = re.compile(rf"""<script [^<>]*?{FOLDER}/v\d(?:-[a-z]+)?\.js[^<>]*></script>""")
+_CODE_IN_ATTRIBUTES = re.compile(r"""\s(?:on\w+|data-[\w-]+|value|[:@][\w.-]+)=("[^"]*"|'[^']*')""")
 _BEFORE_VALUE = re.compile(r"""[^=]*=\s*["']?""")
 #: A site that was built for example.org/a/b/ has this many folders before its own.
 _DEEPEST_ROOT = 2
@@ -46,42 +45,24 @@ class Link(NamedTuple):
     root: str
 
 
-def is_page(document: Document) -> bool:
-    return document.format == "html"
-
-
 def may_be_a_page(name: str) -> bool:
-    kind = format_named_by(name)
-    return kind == "html" or (kind is None and not re.match("image|font|audio|video", _type(name)))
-
-
-def _type(name: str) -> str:
-    return mimetypes.guess_type(name)[0] or ""
+    kind, media_type = format_named_by(name), mimetypes.guess_type(name)[0] or ""
+    return kind == "html" or (kind is None and not re.match("image|font|audio|video", media_type))
 
 
 @lru_cache(maxsize=8)
 def mention_of(names: frozenset[str]) -> re.Pattern[bytes]:
     """A pattern for any of these files' own names, in the ways that markup and scripts spell it."""
-    own = {posixpath.basename(name) for name in names}
-    spellings = (
-        # Programs differ in which signs they escape, and in the case of the digits.
-        "".join(
-            char if char.isascii() and char.isalnum() else f"(?:{_spellings(char)})"
-            for char in each
-        )
-        for each in sorted(own)
-    )
+    spellings = ("".join(map(_spellings, posixpath.basename(name))) for name in sorted(names))
     return re.compile(f"(?:{'|'.join(spellings)})(?![\\w-])".encode(errors="surrogateescape"))
 
 
 def _spellings(char: str) -> str:
+    """Programs differ in which signs they escape, and in the case of the digits."""
+    if re.match(r"(?a)[\w.-]", char):
+        return re.escape(char)
     escaped = "".join(f"%{byte:02x}" for byte in char.encode(errors="surrogateescape"))
-    others = f"(?i:{escaped}|\\\\u{ord(char):04x})|&#?\\w+;"
-    return f"{re.escape(char)}|{others}" if char not in "._-" else re.escape(char)
-
-
-def source_of(page: Document) -> bytes:
-    return page.text.encode(errors="replace")
+    return f"(?:{re.escape(char)}|(?i:{escaped}|\\\\u{ord(char):04x})|&#?\\w+;)"
 
 
 def links_to(page: Document, names: Collection[str], site_url: str) -> Iterator[Link]:
@@ -99,10 +80,8 @@ def own_roots(page: Document, site_url: str) -> list[str]:
     """The site's addresses, as far as the settings, a CNAME file or the page itself say."""
     if urlsplit(site_url).netloc:
         return [site_url]
-    roots = [
-        f"https://{host}/"
-        for host in (page.asset("CNAME") or b"").decode(errors="replace").split()[:1]
-    ]
+    hosts = (page.asset("CNAME") or b"").decode(errors="replace").split()
+    roots = [f"https://{host}/" for host in hosts[:1]]
     for token in page.page.find("link", "meta", "base"):
         said = {name: value.strip() for name, value, _ in page.page.attributes(token)}
         is_own = said.get("rel", "").lower() == "canonical" or said.get("property") == "og:url"
@@ -136,13 +115,10 @@ def named_by_scripts(page: Document, names: Collection[str]) -> set[str]:
     """The files that its inline scripts, handlers and data attributes name."""
     source = page.page
     code = [source.source[slice(*source.content(token))] for token in source.find("script")]
-    code += re.findall(
-        r"""\s(?:on\w+|data-[\w-]+|value|[:@][\w.-]+)=("[^"]*"|'[^']*')""", page.text
-    )
+    code += _CODE_IN_ATTRIBUTES.findall(page.text)
     # Structured data names files for search engines, not for people.
-    return named_in(
-        "\n".join(c for c in code if '"@context"' not in c).encode(errors="replace"), names
-    )
+    for_people = "\n".join(each for each in code if '"@context"' not in each)
+    return named_in(for_people.encode(errors="replace"), names)
 
 
 def named_in(code: bytes, names: Collection[str]) -> set[str]:
@@ -150,9 +126,8 @@ def named_in(code: bytes, names: Collection[str]) -> set[str]:
     found = set()
     for name in names if mention_of(frozenset(names)).search(code) else ():
         for mention in mention_of(frozenset([name])).finditer(code):
-            before = re.split(
-                rb"""["'`(\s]""", code[max(mention.start() - 200, 0) : mention.start()]
-            )[-1]
+            lead = code[max(mention.start() - 200, 0) : mention.start()]
+            before = re.split(rb"""["'`(\s]""", lead)[-1]
             if before[-1:] in (b"", b"/") and b"//" not in before.replace(b"\\", b""):
                 found.add(name)
     return found
@@ -162,20 +137,6 @@ def shown_files(page: Document) -> set[str]:
     """The files that the page loads by itself, such as its pictures."""
     base = base_of(page)
     return {name for url in asset_urls(page) if (name := resolve(url, base))}
-
-
-def can_lead(page: Document, site_url: str) -> bool:
-    """Whether our script can run in it."""
-    allowed = policy.page_permission(page, site_url)
-    return not placement.is_fragment(page.page) and not policy.obstacle(page, allowed)
-
-
-def is_part(page: Document) -> bool:
-    return placement.is_fragment(page.page)
-
-
-def loads_parts(page: Document, site_url: str) -> bool:
-    return can_lead(page, site_url) and loads_html(page)
 
 
 def offer_of(page: Document, name: str, settings: Settings) -> Offer:
@@ -188,26 +149,24 @@ def offer_of(page: Document, name: str, settings: Settings) -> Offer:
 
 def may_lead(page: Document, table: Table) -> bool:
     """Whether it names a guarded file, or may come to show another page that does."""
-    return bool(mention_of(frozenset(table.digests)).search(source_of(page))) or loads_html(page)
+    source = page.text.encode(errors="replace")
+    return bool(mention_of(frozenset(table.digests)).search(source)) or loads_html(page)
 
 
 def with_way(original: Document, protected: Document, table: Table, site_url: str) -> Document:
     """`protected`, with the script. Its markup is not parsed again unless a link must be held."""
-    if (text := tags.as_it_was(protected.text)) != protected.text:
+    if (text := as_it_was(protected.text)) != protected.text:
         protected = protected.with_text(text)
     links = list(links_to(original, table.digests, site_url))
     if any(link.name in table.moved for link in links):
         protected = _with_held_links(protected, table, site_url)
-    if not can_lead(original, site_url):
+    if not policy.can_run_scripts(original, site_url):
         return protected
-    own = _RUNTIME.search(protected.text)
-    root = urlsplit(site_url).path or _root_of(own[0] if own else "", original)
-    roots = " ".join(
-        dict.fromkeys([*(k.root for k in links if k.root), *own_roots(original, site_url)])
-    )
+    roots = dict.fromkeys([*(k.root for k in links if k.root), *own_roots(original, site_url)])
     nonce = policy.page_permission(original, site_url).nonces.get("script")
-    runtime = f"{root}{markup.FOLDER}/{PLAIN}"
-    return with_script(protected, runtime, root + table.script_name, nonce, roots)
+    root = urlsplit(site_url).path or host_root(original) or to_root(original.name)
+    runtime = f"{root}{FOLDER}/{PLAIN}"
+    return with_script(protected, runtime, root + table.script_name, nonce, " ".join(roots))
 
 
 def with_script(
@@ -218,32 +177,6 @@ def with_script(
     at = own.end() if own else placement.head_position(page.page)
     both = added if own else script_tag(runtime, nonce) + added
     return page.with_text(splice(page.text, [Edit(at, at, both)]))
-
-
-def script_tag(url: str, nonce: str | None = None, roots: str = "") -> str:
-    marks = {"data-falsetrail": tags.MARK, "data-roots": roots or None, "nonce": nonce}
-    return markup.tag("script", {"src": url, **marks})
-
-
-def files_of(table: Table) -> dict[str, bytes]:
-    """All that the pages load, by their path from the root."""
-    files = {f"{markup.FOLDER}/{name}": runtime_file(name) for name in (PLAIN, SCRIPTED)}
-    includes = script_tag(PLAIN) + script_tag(f"../{table.script_name}")
-    for name in sorted(table.digests):
-        files |= table.way_files(name, includes)
-    return files | {table.script_name: table.script}
-
-
-def _root_of(runtime_tag: str, page: Document) -> str:
-    """As the runtime has it; or from the host's root if the page's scripts are."""
-    if found := re.search(rf'src="([^"]*?){markup.FOLDER}/v\d', runtime_tag):
-        return html.unescape(found[1])
-    for token in page.page.find("script"):
-        url = page.page.attribute(token, "src") or ""
-        for name, root in _meanings(url, "", [], "") if url.startswith("/") else ():
-            if page.asset(name) is not None:
-                return root
-    return to_root(page.name)
 
 
 def _with_held_links(page: Document, table: Table, site_url: str) -> Document:

@@ -28,9 +28,8 @@ _ANSWERS = "(url) => fetch(url, { method: 'HEAD' }).then((reply) => reply.ok, ()
 def reach_check(page: Document, table: Table, browser: Browser) -> Check:
     from playwright.async_api import Error
 
-    hosts = {
-        urlsplit(root).netloc.removeprefix("www.") for root in own_roots(page, browser.site_url)
-    }
+    roots = own_roots(page, browser.site_url)
+    hosts = {urlsplit(root).netloc.removeprefix("www.") for root in roots}
 
     async def fault(tab: Tab) -> str:
         def guarded(url: str) -> str:
@@ -42,9 +41,8 @@ def reach_check(page: Document, table: Table, browser: Browser) -> Check:
         if table.waits:
             await tab.page.evaluate(_FOCUS_A_WAY, [url for url in before if guarded(url)])
         await tab.page.keyboard.press("Enter" if table.waits else "Shift")
-        for old, new in dict.fromkeys(
-            zip(before, await tab.page.evaluate(_GATHER, TARGETS), strict=True)
-        ):
+        after = await tab.page.evaluate(_GATHER, TARGETS)
+        for old, new in dict.fromkeys(zip(before, after, strict=True)):
             if not (name := guarded(old)):
                 continue
             address = table.second_address(name)

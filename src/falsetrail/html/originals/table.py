@@ -1,10 +1,8 @@
-"""Where the originals are, and the files of ours that know it."""
+"""Where the originals are, and the files and tags of ours that know it."""
 
 import html
-import json
 import posixpath
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -12,36 +10,35 @@ from functools import cached_property
 from urllib.parse import quote
 
 from falsetrail.html.output.markup import FOLDER, tag
-from falsetrail.html.output.store import small_page
+from falsetrail.html.output.store import PLAIN, RUNTIMES, SCRIPTED, small_page
 from falsetrail.html.output.values import css_escaped, decode, digest, encode
-from falsetrail.runtime import bundle
+from falsetrail.runtime import script_file
 
 #: 128 bits, so that nobody finds an original by trying addresses.
 _DIGEST_LENGTH = 32
 _NAME_LENGTH = 12
 SCRIPT = re.compile(rf"{FOLDER}/documents-[a-p]{{{_NAME_LENGTH}}}\.js")
 WAY = re.compile(rf"{FOLDER}/documents-[a-p]{{{_NAME_LENGTH}}}\.html")
-_OUR_FILE = re.compile(
-    rf"(?:^|/){FOLDER}/(?:[a-p]{{{_DIGEST_LENGTH}}}/[^/]+"
-    rf"|documents-[a-p]{{{_NAME_LENGTH}}}\.(?:js|html|css))$"
-)
+#: The value of `data-falsetrail` on our tags. It is no format's number: they stand in any page.
+_MARK = "to-originals"
+#: No attribute of these has room for a value, so the twin test may leave them out.
+TAG = re.compile(rf"""<script [^<>@]*?data-falsetrail=["']?{_MARK}\b[^<>@]*></script>""")
+_HELD = re.compile(rf"""(?i:(href\s*=\s*["']?))[\w.:/~%-]*{WAY.pattern}#""")
 _FILES = re.compile(rb'"files": "([a-p]+)", "waits": (true)?')
-
-
-def is_our_file(name: str) -> bool:
-    return "/" in name and bool(_OUR_FILE.search(name))
 
 
 def digest_of(original: bytes) -> str:
     return digest(original, _DIGEST_LENGTH)
 
 
-def script_for(settings: Mapping[str, object]) -> bytes:
-    """The runtime's add-on, with what it needs to know of one site."""
-    # Without the mark it is read in the page's encoding, which may be UTF-16.
-    return (
-        BOM_UTF8 + f"((guarded) => {{{bundle('documents')}}})({json.dumps(settings)});\n".encode()
-    )
+def script_tag(url: str, nonce: str | None = None, roots: str = "") -> str:
+    marks = {"data-falsetrail": _MARK, "data-roots": roots or None, "nonce": nonce}
+    return tag("script", {"src": url, **marks})
+
+
+def as_it_was(source: str) -> str:
+    """Return a page without those tags, and with each link to a moved file as it was written."""
+    return _HELD.sub(r"\1", TAG.sub("", source)) if "/documents-" in source else source
 
 
 @dataclass(frozen=True)
@@ -74,7 +71,7 @@ class Table:
     @cached_property
     def script(self) -> bytes:
         files = encode([dict(sorted(self.digests.items())), sorted(self.moved)])
-        return script_for({"files": files, "waits": self.waits})
+        return script_file("documents", files=files, waits=self.waits)
 
     @cached_property
     def script_name(self) -> str:
@@ -85,10 +82,18 @@ class Table:
         """The page that offers a file. Its public copy leads there, or else the links to it do."""
         return f"{FOLDER}/documents-{digest(name, _NAME_LENGTH)}.html"
 
-    def way_files(self, name: str, includes: str) -> dict[str, bytes]:
+    def files(self) -> dict[str, bytes]:
+        """Return all that the pages load, by their path from the root."""
+        files = {f"{FOLDER}/{name}": RUNTIMES[name] for name in (PLAIN, SCRIPTED)}
+        for name in sorted(self.digests):
+            files |= self._way_files(name)
+        return files | {self.script_name: self.script}
+
+    def _way_files(self, name: str) -> dict[str, bytes]:
         """That page has a link for the script to mend. Without scripts, it draws the address."""
         sheet = f"{FOLDER}/documents-{digest(self.second_address(name), _NAME_LENGTH)}.css"
         address = quote(self.second_address(name).partition("/")[2], errors="surrogateescape")
+        includes = script_tag(PLAIN) + script_tag(f"../{self.script_name}")
         page = way_page(
             posixpath.basename(name),
             f"../{quote(name, errors='surrogateescape')}",

@@ -1,4 +1,4 @@
-"""The markup that we write, and how to read it back.
+"""The markup that we write. versions.py reads it back.
 
     <ft-v class="ft3" src=SET>GUARD<ft-w><a href=WAY>[address]</a></ft-w></ft-v>    a piece of text
     <a href=WAY data-ft-held="4" data-ft-kind="mailto">                            held attributes
@@ -13,14 +13,11 @@ Custom element names, because a theme's rule for `span` would show a hidden one.
 
 import html
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
-from falsetrail.html.output.values import Opened, Value
-from falsetrail.html.page import Page, unescape
-from falsetrail.scan import CATEGORIES, Category, Details
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Details
 
 FORMAT = 3
 FOLDER = "falsetrail"
@@ -32,24 +29,8 @@ TITLE = "data-ft-title"
 #: the letter. The other is for a page that styles `::first-line`.
 LEADS, LINE = ' data-ft-leads=""', ' data-ft-line=""'
 
-_OUR_FILE = re.compile(
-    rf"(?:^|/){FOLDER}/(?:v3(?:-[a-z]+)?\.js|[a-p]{{16}}(?:\.js|\.css|-[a-p]{{8}}\.html))$"
-    r"|\.ft-[a-p]{8}\.css$"
-)
 _NAME = re.compile(r"""(?<=[/"])[a-p]{16}(?=\.js|\.css|-[a-p]{8}\.html)""")
-_COPY_NAME = re.compile(r"\.ft-[a-p]{8}(?=\.css)")
-_SET_URL = re.compile(r"(.*?[a-p]{16})(?:-[a-p]+(?:\.html)?(?![\w./-])|\.js)")
-_NOT_HELD = ":where(:not([data-ft-kind]))"
-_WIDENED = re.compile(
-    rf":is\((\[[^][]*\])(?:{re.escape(_NOT_HELD)}|(?=,\[data-ft))(?:,\[data-ft-kind~?=\w+\])*\)"
-)
-_PREFERRED = re.compile(r"var\(--ft-[\w-]+,((?i:attr)\([^()]*\))\)")
-# Minifiers drop quotes, so reading back does not insist on them.
-_INCLUDE = re.compile(r"<(?:link|script) [^<>]*?data-falsetrail=[^<>]*>(?:</script>)?")
-_NOTE_TEXT = r"<ft-note\b[^<]*(?:<(?!/ft-note)[^<]*)*</ft-note>"
-_NOTE = re.compile(rf"<p [^<>]*?data-ft-note[^<>]*>{_NOTE_TEXT}(?:</p>)?|{_NOTE_TEXT}")
-_DECOY = re.compile(r"""<ft-x class=["']?(\w+)["']?>([^<]*)\.<""")
-_OUR_ATTRIBUTES = tuple(f"data-ft-{name}" for name in "held src at kind show drawn title".split())
+NOT_HELD = ":where(:not([data-ft-kind]))"
 # When Chromium lays out a node again, it overlooks boxless generated text that follows, and puts
 # the node after it. An invisible character of real text keeps the order.
 _GUARD = '<ft-s aria-hidden="true">&#8298;</ft-s>'
@@ -73,10 +54,6 @@ class Spot(NamedTuple):
     way: str
     #: The script's name with a query, where its name alone does not give it.
     at: str = ""
-
-
-def is_our_file(name: str) -> bool:
-    return bool(_OUR_FILE.search(name))
 
 
 def tag(name: str, attributes: dict[str, str | None], content: str | None = "") -> str:
@@ -155,7 +132,7 @@ def note(say: Callable[[Details], str], decoys: Details, *, own_paragraph: bool)
 def widened(selector: str, kinds: list[str]) -> str:
     """Return a test of `href` that held links pass if they are of these kinds, and only then."""
     # :is() keeps the rule's specificity, and its place in the cascade.
-    return f":is({selector}{_NOT_HELD}{''.join(f',[data-ft-kind~={kind}]' for kind in kinds)})"
+    return f":is({selector}{NOT_HELD}{''.join(f',[data-ft-kind~={kind}]' for kind in kinds)})"
 
 
 def preferring(call: str, attribute: str) -> str:
@@ -163,95 +140,9 @@ def preferring(call: str, attribute: str) -> str:
     return f"var(--ft-{attribute},{call})"
 
 
-def decoys_in(source: str) -> Details:
-    stated = dict(_DECOY.findall(source))
-    decoys: dict[Category, list[str]] = {
-        c: [unescape(stated[c])] for c in CATEGORIES if c in stated
-    }
-    return decoys
-
-
 def without_names(source: str) -> str:
     """The page less the names of our own files, which is all that may depend on its values."""
     return _NAME.sub("", source)
-
-
-def set_urls(page: Page) -> list[str]:
-    """The scripts that hold the page's values and record its options."""
-    scripts = (t for t in page.find("script") if "data-falsetrail" in page.tokens[t])
-    urls = (_set_url(page, token) for token in [*scripts, *_holders(page)])
-    return list(dict.fromkeys(filter(None, urls)))
-
-
-def fallback_urls(page: Page) -> list[str]:
-    urls = (page.attribute(token, "href") or "" for token in page.find("a", "area"))
-    return list(dict.fromkeys(match[0] for url in urls if (match := _SET_URL.match(url))))
-
-
-def unprotect(page: Page, sets: dict[str, Opened]) -> str:
-    """The page without our markup. What was cleared from its metadata does not come back.
-
-    `sets` are by URL. A place whose set is not among them stays as it is.
-    """
-    edits: list[Edit] = []
-    for token in _holders(page):
-        if opened := sets.get(_set_url(page, token)):
-            edits += (_text_edits if page.names[token] == "ft-v" else _tag_edits)(
-                page, token, opened
-            )
-    source = _NOTE.sub("", _INCLUDE.sub("", splice(page.source, edits)))
-    return _COPY_NAME.sub("", _PREFERRED.sub(r"\1", _WIDENED.sub(r"\1", source)))
-
-
-def has_holders(page: Page) -> bool:
-    return any(_set_url(page, token) for token in _holders(page))
-
-
-def _holders(page: Page) -> list[int]:
-    return [
-        token
-        for token in range(1, len(page.tokens), 2)
-        if page.names[token] == "ft-v"
-        or ("data-ft-held" in page.tokens[token] and page.attribute(token, "data-ft-held"))
-    ]
-
-
-def _set_url(page: Page, token: int) -> str:
-    attributes = {name: value for name, value, _ in page.attributes(token)}
-    url = attributes.get("data-ft-src") or attributes.get("src") or attributes.get("href", "")
-    return f"{match[1]}.js" if (match := _SET_URL.match(url)) else ""
-
-
-def _source(opened: Opened, number: str) -> Value | None:
-    known = number.isascii() and number.isdecimal() and int(number[:9]) < len(opened.values)
-    value = opened.values[int(number[:9])] if known else None
-    if isinstance(value, dict) and number not in opened.sources:  # A server's sets have none.
-        return {name: _attribute(name, str(text))[1:] for name, text in value.items()}
-    return opened.sources.get(number, value) if known else None
-
-
-def _text_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
-    number = (page.attribute(token, "class") or "").removeprefix("ft")
-    source = _source(opened, number) if number else ""
-    end = page.source.find("</ft-v>", page.starts[token])
-    if isinstance(source, str) and end >= 0:
-        yield Edit(page.starts[token], end + len("</ft-v>"), source)
-
-
-def _tag_edits(page: Page, token: int, opened: Opened) -> Iterator[Edit]:
-    sources = _source(opened, page.attribute(token, "data-ft-held") or "")
-    if sources is None or isinstance(sources, str):
-        return
-    pending = dict(sources)
-    if TITLE in pending:
-        held = opened.values[int(page.attribute(token, "data-ft-held") or 0)]
-        title = "" if isinstance(held, str) else str(held.get(TITLE, ""))
-        yield Edit(*page.content(token), html.escape(title, quote=False))
-    for name, _, span in page.attributes(token):
-        if name in _OUR_ATTRIBUTES:
-            yield Edit(span.start - 1, span.end, "")
-        elif name in pending:
-            yield Edit(*span, str(pending.pop(name)))
 
 
 def scheme_of(target: str) -> str:
@@ -271,7 +162,5 @@ def readable(target: str) -> str:
     if not scheme_of(target):
         return unquote(target)
     recipient, _, query = target.partition(":")[2].partition("?")
-    if not query:
-        return unquote(recipient)
     fields = (f"({key}: {text})" for key, text in parse_qsl(query.replace("+", "%2B")))
     return " ".join([unquote(recipient), *fields])

@@ -2,10 +2,10 @@
 
 import html
 import posixpath
-from codecs import BOM_UTF8
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple, Protocol
 from urllib.parse import quote
 
@@ -13,15 +13,14 @@ from falsetrail.html.output import markup
 from falsetrail.html.output.markup import FOLDER, Spot, tag
 from falsetrail.html.output.values import PASSAGE, Held, ValueSet, digest
 from falsetrail.html.output.words import Words
-from falsetrail.runtime import bundle
+from falsetrail.runtime import script_file
 
 PLAIN, SCRIPTED, FIRST = "v3.js", "v3-scripted.js", "v3-first.js"
-_BUNDLES = {
-    PLAIN: ("core",),
-    SCRIPTED: ("core", "scripted"),
-    FIRST: ("core", "scripted", "first"),
+RUNTIMES = {
+    PLAIN: script_file("core"),
+    SCRIPTED: script_file("core", "scripted"),
+    FIRST: script_file("core", "scripted", "first"),
 }
-NAMES = tuple(_BUNDLES)
 
 _HEAD = (
     '<meta charset="utf-8">\n'
@@ -29,12 +28,6 @@ _HEAD = (
     '<meta name="color-scheme" content="light dark">\n'
     '<meta name="robots" content="noindex">\n'
 )
-
-
-@cache
-def runtime_file(name: str) -> bytes:
-    # Without the mark it is read in the page's encoding, which may be UTF-16.
-    return BOM_UTF8 + "".join(map(bundle, _BUNDLES[name])).encode()
 
 
 class Stored(NamedTuple):
@@ -83,11 +76,11 @@ class Files(Store):
             includes = "".join([*_includes("", drawn.name, {}, words), markup.script_tag(PLAIN)])
             origin = Origin(self.site, "../", title, back, words)
             files[way] = fallback_page(drawn, f"{drawn.name}.js", includes, origin)
-        anchors = (anchor(*e) for e in zip(drawn.firsts, drawn.held, strict=True) if e[1].label)
+        anchors = (_anchor(first, held) for first, held in drawn.places if held.label)
         return Stored(
             [
                 Spot(f"{folder}{name}.js", first, held.label and f"{folder}{way}#{next(anchors)}")
-                for first, held in zip(values.firsts, values.held, strict=True)
+                for first, held in values.places
             ],
             *_includes(f"{self.head_root}{FOLDER}/", name, self.nonces, words),
             {f"{FOLDER}/{file}": data for file, data in files.items()},
@@ -96,7 +89,7 @@ class Files(Store):
     def runtime(self, name: str) -> Stored:
         script = markup.script_tag(f"{self.head_root}{FOLDER}/{name}", self.nonces.get("script"))
         # The fallback page loads the one, and a plain page may come to ask for the other.
-        return Stored([], "", script, {f"{FOLDER}/{n}": runtime_file(n) for n in (PLAIN, SCRIPTED)})
+        return Stored([], "", script, {f"{FOLDER}/{n}": RUNTIMES[n] for n in (PLAIN, SCRIPTED)})
 
 
 def _includes(folder: str, name: str, nonces: Mapping[str, str], words: Words) -> tuple[str, str]:
@@ -116,7 +109,7 @@ class Origin(NamedTuple):
     words: Words
 
 
-def anchor(first: int, held: Held) -> str:
+def _anchor(first: int, held: Held) -> str:
     return f"ft{first + len(held.values) - 1}"
 
 
@@ -131,12 +124,12 @@ def small_page(title: str, includes: str, body: str, language: str = 'lang="en"'
 def fallback_page(values: ValueSet, script: str, includes: str, origin: Origin) -> bytes:
     """What is true of one page alone has a line of its own, for `shared_by` to drop."""
     words, text = origin.words, partial(html.escape, quote=False)
-    places = zip(values.firsts, values.held, strict=True)
-    kinds = ", ".join(dict.fromkeys(words.table[h.label] for h in values.held if h.label))
+    places = [(first, held) for first, held in values.places if held.label]
+    kinds = ", ".join(dict.fromkeys(words.table[held.label] for _, held in places))
     heading = text(origin.site) or f"\n{text(origin.title and f'{origin.title}:')}\n{text(kinds)}\n"
     lines = [
         tag("h1", {}, heading),
-        *(_way(Spot(script, first, ""), held, words) for first, held in places if held.label),
+        *(_way(Spot(script, first, ""), held, words) for first, held in places),
         tag("p", {}, tag("small", {}, text(words.table["help"]))),
         # The stylesheet shows the second only where the first is dropped.
         *(
@@ -150,7 +143,7 @@ def fallback_page(values: ValueSet, script: str, includes: str, origin: Origin) 
 
 
 def is_fallback(name: str) -> bool:
-    return name.endswith(".html") and markup.is_our_file(name)
+    return bool(re.search(rf"(?:^|/){FOLDER}/[a-p]{{16}}-[a-p]{{8}}\.html$", name))
 
 
 def shared_by(one: bytes, other: bytes) -> bytes:
@@ -165,7 +158,7 @@ def _way(spot: Spot, held: Held, words: Words) -> str:
     if not isinstance(held.values[0], str):
         marks = markup.attribute_marks(spot)
         content = f"<a{marks}>{content}</a>"
-    name = anchor(spot.first, held)
+    name = _anchor(spot.first, held)
     way = tag("p", {"id": name, "data-ft-way": PASSAGE * (held.label == PASSAGE)}, content)
     whose = tag("p", {"data-ft-whose": name}, tag("q", {}, html.escape(held.whose, quote=False)))
     return f"{way}\n{whose}" if held.whose else way

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.resources import files
+from itertools import accumulate
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -54,6 +55,11 @@ class Opened(NamedTuple):
     sources: Mapping[str, Value]
     options: Mapping[str, Any]
 
+    def at(self, number: str) -> Value | None:
+        """Return the value that a page names so, if there is one."""
+        is_known = re.fullmatch("[0-9]{1,9}", number) and int(number) < len(self.values)
+        return self.values[int(number)] if is_known else None
+
 
 @dataclass(frozen=True)
 class ValueSet:
@@ -66,12 +72,10 @@ class ValueSet:
         return [value for each in self.held for value in each.values]
 
     @cached_property
-    def firsts(self) -> list[int]:
-        """The number of each place's first value."""
-        firsts = [0]
-        for each in self.held:
-            firsts.append(firsts[-1] + len(each.values))
-        return firsts[:-1]
+    def places(self) -> list[tuple[int, Held]]:
+        """Each place, after the number of its first value."""
+        firsts = accumulate((len(each.values) for each in self.held), initial=0)
+        return list(zip(firsts, self.held, strict=False))
 
     @cached_property
     def name(self) -> str:
@@ -87,14 +91,9 @@ class ValueSet:
 
     def script(self, name: str) -> bytes:
         values, record = self._codes
+        entry = f'(self.falsetrailSets||={{}})["{name}"]="{values}"'
         # Without the mark it is read in the page's encoding, which may be UTF-16.
-        return (
-            BOM_UTF8
-            + (
-                f'(self.falsetrailSets||={{}})["{name}"]="{values}";'
-                f'dispatchEvent(new Event("falsetrail"))/*!{record}*/\n'
-            ).encode()
-        )
+        return BOM_UTF8 + f'{entry};dispatchEvent(new Event("falsetrail"))/*!{record}*/\n'.encode()
 
     def stylesheet(self, name: str) -> bytes:
         """It hides the neutral words only where it draws in their place."""
@@ -114,7 +113,7 @@ class ValueSet:
         ours = f':is([data-ft-src$="{name}.js"],[href*="{name}-"]):not([data-ft-show])'
         # An element inside must not inherit it.
         yield from sorted({f"*{{--ft-{key}:initial}}\n" for h in self.held for key in h.drawn})
-        for first, each in zip(self.firsts, self.held, strict=True):
+        for first, each in self.places:
             for key, text in each.drawn.items():
                 yield f'[data-ft-held="{first}"]{ours}{{--ft-{key}:"{css_escaped(text)}"}}\n'
 
@@ -122,7 +121,7 @@ class ValueSet:
     def _codes(self) -> tuple[str, str]:
         sources = {
             first + offset: source
-            for first, each in zip(self.firsts, self.held, strict=True)
+            for first, each in self.places
             for offset, source in enumerate(each.sources)
             if source != each.values[offset]
         }
@@ -165,9 +164,4 @@ def decode(code: bytes) -> Any:
 
 
 def css_escaped(text: str) -> str:
-    return "".join(map(_css_escape, text))
-
-
-@cache
-def _css_escape(char: str) -> str:
-    return f"\\{ord(char):x}"
+    return "".join([f"\\{ord(char):x}" for char in text])

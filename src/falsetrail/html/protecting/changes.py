@@ -10,8 +10,7 @@ from typing import NamedTuple
 from falsetrail.document import Document
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.page import Attribute, Piece
-from falsetrail.html.scripts.segments import escapes_of
-from falsetrail.html.scripts.syntax import escapes_for
+from falsetrail.html.scripts.segments import escapes_for, escapes_of
 from falsetrail.html.segments import AttributeSpot, value_span
 from falsetrail.html.text_segment import CONTROLS, TextSpot
 from falsetrail.html.tokenizer import attribute_value

@@ -198,7 +198,7 @@ def _prompt(document: Document, decoys: Details) -> Iterator[Edit]:
 
 def _unprotected(document: Document) -> Document:
     plain = versions.plain(document)
-    if plain is not document and markup.has_holders(plain.page):
+    if plain is not document and versions.holders_in(plain.page):
         raise FalsetrailError(
             f"{document.name}: is already protected, and its values in the folder "
             f"{markup.FOLDER} are missing. Protect the original"

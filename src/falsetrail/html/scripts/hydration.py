@@ -5,20 +5,26 @@ puts the server's markup back as it is parsed, and the live shield takes over af
 """
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from falsetrail import catalogue
+from falsetrail.catalogue import Finding
 from falsetrail.document import Document, once_per_document
+from falsetrail.html import versions
 from falsetrail.html.page import Page
-from falsetrail.html.references import local_scripts
+from falsetrail.html.references import local_scripts, text_of_asset
+from falsetrail.scan import Details, contacts_of
 
 ISLANDS = "astro-island"
+ASTRO_ROUTER = 'name="astro-view-transitions-enabled"'
 
 
 class Hydration(NamedTuple):
     #: A CSS selector for the elements that are hydrated.
     roots: str
-    #: Whether live/assets/hydration.js can tell when it has ended.
+    #: Whether the runtime's hydration.js can tell when it has ended.
     is_followed: bool = True
 
 
@@ -36,11 +42,12 @@ _UNFOLLOWED = re.compile(rf"\s(?:{'|'.join(_UNFOLLOWED_MARKS)})")
 # React and Vue define these names whether or not they are used. Vue's message is in a bundle only
 # if it hydrates.
 _FOLLOWED_CALL = re.compile(
-    rb"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*(document\s*,)?"
-    rb"|Hydration completed but contains mismatches"
+    r"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*(document\s*,)?"
+    r"|Hydration completed but contains mismatches"
 )
-_OTHER_CALL = re.compile(rb"(?<!function )\bhydrate\)?\(")
-_LOOKED_UP = re.compile(rb"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]+)""")
+_MAY_HYDRATE = re.compile("ydrat|createSSRApp")
+_OTHER_CALL = re.compile(r"(?<!function )\bhydrate\)?\(")
+_LOOKED_UP = re.compile(r"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]+)""")
 
 
 @once_per_document
@@ -61,39 +68,41 @@ def hydration_of(document: Document) -> Hydration | None:
     tags = (tag for tag in page.tokens_by_tag if tag[:7] != "<script")
     if may_be_marked and any(_UNFOLLOWED.search(tag, 0, 500) for tag in tags):
         return Hydration("body", is_followed=False)
-    return _by_calls(page, ["".join(scripts).encode(), *local_scripts(document).values()])
+    return _by_calls(page, ["".join(scripts), *script_texts(document)])
 
 
-def _by_calls(page: Page, scripts: list[bytes]) -> Hydration | None:
-    habits = list(map(_habits, scripts))
-    if not any(each.hydrates for each in habits):
+def hydration_limits(original: Document, details: Details) -> Iterator[Finding]:
+    """Yield the contacts that stay in a page, since we cannot tell when its hydration ends."""
+    hydration = hydration_of(versions.plain(original))
+    for values in contacts_of(details).values() if hydration and not hydration.is_followed else ():
+        yield from (catalogue.HYDRATION.found(original.name, value=value) for value in values)
+
+
+def script_texts(document: Document) -> list[str]:
+    return list(map(text_of_asset, local_scripts(document).values()))
+
+
+@lru_cache(maxsize=512)
+def found_in(script: str, pattern: re.Pattern[str]) -> frozenset[str]:
+    """Return a pattern's matches. Remembered, since every page loads the same few scripts."""
+    return frozenset(pattern.findall(script))
+
+
+def _by_calls(page: Page, scripts: list[str]) -> Hydration | None:
+    likely = [each for each in scripts if found_in(each, _MAY_HYDRATE)]
+    calls = [argument for each in likely for argument in found_in(each, _FOLLOWED_CALL)]
+    if not calls and not any(found_in(each, _OTHER_CALL) for each in likely):
         return None
-    if any(each.whole_page for each in habits):
+    if any(calls):
         return Hydration(":root")
-    is_followed = any(each.is_followed for each in habits)
-    named = {name: t for name, t in _ids(page).items() if any(name in h.ids for h in habits)}
+    looked_up = {name for each in scripts for name in found_in(each, _LOOKED_UP)}
+    named = {name: t for name, t in _ids(page).items() if name in looked_up}
     if not named:
-        return Hydration("body") if is_followed else None
+        return Hydration("body") if calls else None
     # A root that the server left empty has nothing to compare.
     roots = [name for name, token in named.items() if not _is_empty(page, token)]
     selector = ",".join(f'[id="{name}"]' for name in roots)
-    return Hydration(selector, is_followed) if roots else None
-
-
-class _Habits(NamedTuple):
-    hydrates: bool
-    is_followed: bool
-    whole_page: bool
-    #: The ids by which it looks elements up.
-    ids: frozenset[str]
-
-
-@lru_cache(maxsize=64)
-def _habits(script: bytes) -> _Habits:
-    calls = _FOLLOWED_CALL.findall(script) if re.search(rb"ydrat|createSSRApp", script) else []
-    hydrates = bool(calls or (b"hydrate" in script and _OTHER_CALL.search(script)))
-    ids = frozenset(name.decode() for name in _LOOKED_UP.findall(script))
-    return _Habits(hydrates, bool(calls), any(calls), ids)
+    return Hydration(selector, is_followed=bool(calls)) if roots else None
 
 
 def _ids(page: Page) -> dict[str, int]:

@@ -1,30 +1,41 @@
-"""What a page's own scripts hold, and are likely to do with text that we hide."""
+"""What a page's own scripts hold and may draw, and what they are likely to do with our text."""
 
-import hashlib
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from falsetrail.document import Document, once_per_document
+from falsetrail.html import versions
 from falsetrail.html.escapes import spell_out
+from falsetrail.html.output.values import digest
 from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Changes
-from falsetrail.html.references import (
-    base_of,
-    is_remote,
-    local_assets,
-    local_scripts,
-    resolve,
-    text_of_asset,
-)
-from falsetrail.html.scripts.syntax import attribute_syntax, escapes_for, script_syntax
+from falsetrail.html.references import base_of, is_remote, local_assets, resolve, text_of_asset
+from falsetrail.html.scripts.hydration import ASTRO_ROUTER, found_in, hydration_of, script_texts
+from falsetrail.html.scripts.segments import attribute_syntax, escapes_for, script_syntax
 from falsetrail.scan import Details
 from falsetrail.scan.edits import Edit
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.known import values_of
 
+#: The attributes by which an element asks for a value of the settings.
+NAMING = ("data-ft-contact", "data-ft-href")
+_ASKED_FOR = re.compile(
+    r"""(?:data-ft-(?:contact|href)\\?["'`]?\s*[:=,]|\bfalsetrail\??\.value\()"""
+    r"""(?:\s*\\?["'`]([\w-]+)\\?["'`](?!\s*[+.]))?"""
+)
+_PIECES = re.compile(
+    r"""["'`](?:mailto|tel):["'`$]|["'`]@[\w.-]*["'`]|\w@["'`$]|\}@|&#0*64|\batob\("""
+    r"|fromCharCode|\.reverse\(\)\.join"
+)
+#: A library has all those signs, for ends of its own, and is larger than this.
+_OWN_SCRIPT_BYTES = 20_000
+#: A page with less text than this is likely to get the rest from its scripts.
+_SHELL_CHARACTERS = 200
+_LOADS_CODE = re.compile(r"""\bimport\s*\(|\.getJSON\(|Element\(["'`]script""")
 _FETCHES = re.compile(r"\bfetch\s*\(|XMLHttpRequest|\.(?:ajax|get|load)\(\s*[\"'`{]")
 _INSERTS = re.compile(
     r"(?:inn|out)erHTML|insertAdjacentHTML|DOMParser|ContextualFragment|setHTML|\.(?:html|load)\("
@@ -51,18 +62,84 @@ _TABLE_SCRIPT = re.compile(r"data-?tables?\b")
 _TABLE_MARKUP = re.compile(r"<table\b[^<>]*(?:data-?tables?|data-page-length)\b")
 _TABLE_WITH_VALUES = re.compile(r"(?s)<table\b(?:(?!</?table\b).)*?(?:<ft-v |data-ft-held)")
 _LIST_SCRIPT = re.compile(r"new list\(|/list(?:\.min)?\.js")
-_LIST_MARKUP = re.compile(r"<[a-z][^<>]*\sdata-sort=")
+_SORTER = re.compile(r"<[a-z][^<>]*\sdata-sort=")
 _LIST = re.compile(r"""<[a-z][^<>]*\sclass=["']?(?:[\w-]+\s){0,20}list[\s"'>]""")
+
+
+class Habits(NamedTuple):
+    """What a script is likely to do, as far as its text tells."""
+
+    fetches: bool = False
+    #: Whether it may put a contact together from pieces, which only running it shows.
+    assembles: bool = False
+    #: As a library or an application is, and a few lines of the owner's are not.
+    is_large: bool = False
+    #: The values of the settings that it asks for; "" stands for a name that it computes.
+    names: frozenset[str] = frozenset()
+
+    def joined(self, others: Iterable["Habits"]) -> "Habits":
+        fetches, assembles, is_large, names = zip(self, *others, strict=True)
+        return Habits(any(fetches), any(assembles), any(is_large), frozenset().union(*names))
+
+
+@dataclass(frozen=True)
+class PageScripts:
+    """What a page's source tells of its own scripts."""
+
+    habits: Habits
+    #: Whether a framework takes the page over, and may then show any other of the site.
+    has_router: bool
+    #: Whether it is nearly empty until its scripts have run.
+    is_shell: bool
+    #: The same for pages whose inline scripts would put the same contacts together.
+    assembly: str
+    #: The same for pages whose inline scripts and data are the same.
+    source: str
+
+
+def habits_of(script: str) -> Habits:
+    is_large = len(script) > _OWN_SCRIPT_BYTES
+    names = _ASKED_FOR.findall(script) if "data-ft-" in script or "falsetrail" in script else ()
+    return Habits(
+        bool(_FETCHES.search(script) or _LOADS_CODE.search(script)),
+        not is_large and bool(_PIECES.search(script)),
+        is_large,
+        frozenset(names),
+    )
+
+
+def scripts_of(document: Document) -> PageScripts | None:
+    document = versions.plain(document)
+    page = document.page
+    inline = [page.tokens[token] for token in page.find("script") if script_syntax(page, token)]
+    names = frozenset(names_in(page))
+    if not inline and not names:
+        return None
+    habits = list(map(habits_of, inline))
+    assembling = (script for script, each in zip(inline, habits, strict=True) if each.assembles)
+    has_router = bool(hydration_of(document)) or ASTRO_ROUTER in page.source
+    return PageScripts(
+        Habits(names=names).joined(habits),
+        has_router,
+        is_shell=bool(inline) and len("".join(page.text.split())) < _SHELL_CHARACTERS,
+        assembly="" if has_router else digest("".join(assembling), 32),
+        source=digest(_scripts_and_data(page), 32),
+    )
+
+
+def names_in(page: Page) -> list[str]:
+    """Return the values of the settings that its elements ask for."""
+    tags = range(1, len(page.tokens), 2) if "data-ft-" in page.source else ()
+    found = (each for t in tags if "data-ft-" in page.tokens[t] for each in page.attributes(t))
+    return list(dict.fromkeys(each.value for each in found if each.name in NAMING))
 
 
 def loads_html(document: Document) -> bool:
     """Whether the page may show another page's markup without a navigation."""
-    return any(map(_loads_html, _scripts(document)))
-
-
-@lru_cache(maxsize=64)
-def _loads_html(script: str) -> bool:
-    return bool(_NAVIGATORS.search(script) or (_FETCHES.search(script) and _INSERTS.search(script)))
+    return any(
+        found_in(each, _NAVIGATORS) or (found_in(each, _FETCHES) and found_in(each, _INSERTS))
+        for each in _scripts(document)
+    )
 
 
 def has_scripts(document: Document) -> bool:
@@ -72,12 +149,7 @@ def has_scripts(document: Document) -> bool:
 
 
 def has_service_worker(document: Document) -> bool:
-    return any(map(_registers_worker, _scripts(document)))
-
-
-@lru_cache(maxsize=64)
-def _registers_worker(script: str) -> bool:
-    return "orker" in script and bool(_WORKER.search(script))
+    return any(found_in(each, _WORKER) for each in _scripts(document))
 
 
 def reads_its_url(document: Document) -> bool:
@@ -94,10 +166,10 @@ def script_key(changes: Changes) -> str:
     tokens, base = _script_tokens(page), base_of(document)
     urls = [page.attribute(token, "src") or "" for token in tokens]
     inline = [page.tokens[token] for token, url in zip(tokens, urls, strict=True) if not url]
-    scripts = [*inline, *map(text_of_asset, local_scripts(document).values())]
-    if not any(map(is_remote, urls)) and not any(map(_reads, scripts)):
+    scripts = [*inline, *script_texts(document)]
+    if not any(map(is_remote, urls)) and not any(found_in(each, _READS) for each in scripts):
         return ""
-    known = list(map(_names, scripts))
+    known = [found_in(each, _NAMES) for each in scripts]
 
     def step(token: int) -> tuple[str, ...]:
         words = [name for name, *_ in page.attributes(token)]
@@ -113,17 +185,7 @@ def script_key(changes: Changes) -> str:
         bool(page.find("input", "select")),
         min(len(changes.texts) + len(changes.attributes), 12).bit_length(),
     )
-    return hashlib.sha256(ascii(facts).encode()).hexdigest()
-
-
-@lru_cache(maxsize=64)
-def _reads(script: str) -> bool:
-    return bool(_READS.search(script))
-
-
-@lru_cache(maxsize=64)
-def _names(script: str) -> frozenset[str]:
-    return frozenset(_NAMES.findall(script))
+    return digest(ascii(facts), 32)
 
 
 def _script_tokens(page: Page) -> list[int]:
@@ -154,10 +216,10 @@ def payload_escapes(page: Page, hide: Details) -> Iterator[Edit]:
 
 
 def held_in_scripts(document: Document, details: Details) -> Details:
-    return _found(_joined(scripts_and_data(document.page)), details) if details else {}
+    return _found(_scripts_and_data(document.page), details) if details else {}
 
 
-def scripts_and_data(page: Page) -> str:
+def _scripts_and_data(page: Page) -> str:
     scripts = (page.tokens[token] for token in page.find("script") if script_syntax(page, token))
     data = (
         attribute.value
@@ -172,7 +234,7 @@ def scripts_and_data(page: Page) -> str:
 def escaped_in(document: Document, details: Details) -> Details:
     """Those of the values that a protected page holds behind our escapes."""
     tags = [tag for tag in document.page.tokens[1::2] if "\\u" in tag and spell_out(tag) != tag]
-    return _found(_joined("".join(tags)), details) if tags else {}
+    return _found("".join(tags), details) if tags else {}
 
 
 def inline_scripts(document: Document) -> list[bytes]:
@@ -183,12 +245,9 @@ def inline_scripts(document: Document) -> list[bytes]:
     return [re.sub(r"\r\n?", "\n", text).encode() for text in texts]
 
 
-def _joined(source: str) -> str:
-    return f"{_PAYLOAD.sub('', source)}\n;\n{''.join(_PAYLOAD.findall(source))}"
-
-
 def _found(source: str, details: Details) -> Details:
-    return values_of(hits_in(source, details, whole=False))
+    joined = f"{_PAYLOAD.sub('', source)}\n;\n{''.join(_PAYLOAD.findall(source))}"
+    return values_of(hits_in(joined, details, whole=False))
 
 
 def has_scripted_table(protected: str) -> bool:
@@ -196,9 +255,6 @@ def has_scripted_table(protected: str) -> bool:
     source = protected.lower()
     scripts = " ".join(_SCRIPT.findall(source))
     is_table = _TABLE_SCRIPT.search(scripts) or _TABLE_MARKUP.search(source)
-    is_list = _LIST_SCRIPT.search(scripts) or (
-        "data-sort" in source and _LIST_MARKUP.search(source)
-    )
-    return bool(
-        (is_table and _TABLE_WITH_VALUES.search(source)) or (is_list and _LIST.search(source))
-    )
+    is_list = _LIST_SCRIPT.search(scripts) or ("data-sort" in source and _SORTER.search(source))
+    in_table = is_table and _TABLE_WITH_VALUES.search(source)
+    return bool(in_table or (is_list and _LIST.search(source)))

@@ -1,6 +1,6 @@
 // Stand-ins in attributes.
 
-import { isAutomated } from "./nodes.js";
+import { isAutomated } from "../common.js";
 import { enter, hasMark, remember, resolve, visitor } from "./record.js";
 import { setOf } from "./sets.js";
 

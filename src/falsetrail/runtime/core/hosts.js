@@ -3,15 +3,24 @@
 // The page names the place in `src` and `class`. Once that is entered in the record the mark alone
 // counts, so a script that patches one host's text over another's moves the value with it.
 
-import { CONTROL, create, cssString, isAutomated, isText, sheetOf, write } from "./nodes.js";
+import {
+  CONTROL,
+  create,
+  cssString,
+  guardOf,
+  isAutomated,
+  isText,
+  makeLink,
+  sheetOf,
+  wordsOf,
+  write,
+} from "../common.js";
 import { enter, isOpen, record, remember } from "./record.js";
 import { setOf } from "./sets.js";
 
-/** @import { Entry } from "./record.js" */
-
 /**
  * @typedef {object} State
- * @property {Entry} [entry] What it stands for.
+ * @property {import("./record.js").Entry} [entry] What it stands for.
  * @property {ShadowRoot} [root]
  * @property {string | null} [src] The place that it last named.
  * @property {string} [number]
@@ -29,7 +38,7 @@ let boxless;
  * @property {EventTarget} [hit] What a pointer is coming down on.
  * @property {Element} [pressed] The reveal control that was pressed.
  * @property {(host: Element, text: string) => boolean} [keep] Puts the truth in a host that must stay.
- * @property {boolean} [stay] Whether all must: see page_models.js.
+ * @property {boolean} [stay] Whether all must: see site_scripts.js.
  */
 
 /** @type {Hosts} */
@@ -41,15 +50,6 @@ const stateOf = (host) => {
   states.set(host, state);
   return state;
 };
-
-/** @type {(host: Element) => Element} */
-const guardOf = (host) =>
-  host.querySelector("ft-s") ??
-  host.insertBefore(Object.assign(create("ft-s"), { ariaHidden: "true" }), host.firstElementChild);
-
-/** @type {(host: Element) => Element} */
-const wordsOf = (host) =>
-  host.querySelector("ft-w a") ?? host.querySelector("ft-w") ?? host.appendChild(create("ft-w"));
 
 /**
  * Generated content in a closed root is seen and spoken, yet is in no node and no attribute. Its
@@ -122,8 +122,7 @@ const makeControl = (host) => {
     kind = /^\[([^;]*).*\]$/s.exec(words.textContent)?.[1],
     show = document.head?.querySelector("[data-ft-label]")?.getAttribute("data-ft-label");
   host.setAttribute("data-ft-show", kind ? (show ?? "Show {}").split("{}").join(kind) : "");
-  if (kind && !words.closest(CONTROL))
-    words.replaceChildren(Object.assign(create("a", words.textContent), { href: "" }));
+  if (kind && !words.closest(CONTROL)) makeLink(words);
 };
 
 /**

@@ -1,5 +1,7 @@
 // The files that hold the values of a page's places.
 
+import { decode } from "../common.js";
+
 // There is none if a core that runs already has imported this file.
 const own = document.currentScript;
 // Not own.src, which a later <base> bends.
@@ -8,16 +10,6 @@ const home = new URL(own?.getAttribute("src") ?? "", location.href);
 const codes = (self.falsetrailSets ||= {});
 /** @type {Map<string, any[] | null>} */
 const sets = new Map();
-
-/** @type {(code: string) => any} */
-export const decode = (code) =>
-  JSON.parse(
-    new TextDecoder().decode(
-      new Uint8Array(code.length / 2).map(
-        (_, at) => code.charCodeAt(2 * at) * 16 + code.charCodeAt(2 * at + 1) - 97 * 17,
-      ),
-    ),
-  );
 
 /**
  * Run a file of our own folder: markup that a visitor posted must not load any other script.

@@ -1,8 +1,8 @@
 // Looks at what changes in the page, and at nothing else.
 
+import { hostOr, isElement, isText, isUnfinished } from "../common.js";
 import { seeAttributes } from "./attributes.js";
 import { drawHosts, openDrawn, seeHost, unwrap } from "./hosts.js";
-import { hostOr, isElement, isText, isUnfinished } from "./nodes.js";
 import { hasMark, remember, remembered, resolve, visitor } from "./record.js";
 import { load } from "./sets.js";
 
@@ -13,50 +13,24 @@ import { load } from "./sets.js";
  * @property {(node: Text, force?: boolean) => void} open
  * @property {(node: Text) => void} add
  * @property {(isAtOnce?: boolean) => void} draw
+ *
+ * @typedef {object} Hooks What add-ons take part in. Each is called while our changes go unobserved.
+ * @property {((parts: Node[], elements: Set<Element>) => void)[]} change With the parts that were
+ *   added or rewritten, and the elements whose attributes were.
+ * @property {((element: Element) => void)[]} element With each element that appears or whose
+ *   attributes change, once the core has seen to it.
+ * @property {(() => void)[]} done After each round of those calls.
+ * @property {(() => void)[]} touch At the first touch, and again at the press of a reveal control.
+ * @property {((root: Document | ShadowRoot) => void)[]} root With the document and each shadow root.
+ * @property {(host: Element) => void} [host] With each host, in the call that puts it in the page.
+ * @property {(element: Element) => unknown} [isEarly] Whether the page's own markup is put back at
+ *   once, for scripts that must find it.
+ * @property {boolean} [isFirst] Whether all of it is, for now: see first.js.
+ * @property {Copies} [copies]
  */
 
-/** What add-ons can take part in. Each is called while our own changes go unobserved. */
-export const hooks = {
-  /**
-   * With the parts that were added or rewritten, and the elements whose attributes were.
-   * @type {((parts: Node[], elements: Set<Element>) => void)[]}
-   */
-  change: [],
-  /**
-   * With each element that appears or whose attributes change, once the core has seen to it.
-   * @type {((element: Element) => void)[]}
-   */
-  element: [],
-  /**
-   * After each round of those calls.
-   * @type {(() => void)[]}
-   */
-  done: [],
-  /**
-   * At the first touch, and again at the press of a reveal control.
-   * @type {(() => void)[]}
-   */
-  touch: [],
-  /**
-   * With the document, and with each shadow root that is met.
-   * @type {((root: Document | ShadowRoot) => void)[]}
-   */
-  root: [],
-  /**
-   * Whether the page's own markup is put back at once, for scripts that must find it.
-   * @type {((element: Element) => unknown) | undefined}
-   */
-  isEarly: undefined,
-  /**
-   * With each host, in the very call that puts it in the page.
-   * @type {((host: Element) => void) | undefined}
-   */
-  host: undefined,
-  /** Whether all of it is, for now: see first.js. */
-  isFirst: false,
-  /** @type {Copies | undefined} */
-  copies: undefined,
-};
+/** @type {Hooks} */
+export const hooks = { change: [], element: [], done: [], touch: [], root: [] };
 
 /** @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();

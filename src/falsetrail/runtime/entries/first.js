@@ -1,8 +1,7 @@
 // "Scripts first": the page's own markup is put back as it is parsed, the site's scripts read it,
 // and then the values are hidden again, wherever they are by then.
 
-import { addOn } from "../add_on.js";
-import { isAutomated } from "../core/nodes.js";
+import { addOn, isAutomated } from "../common.js";
 import { shield } from "../shield/shield.js";
 
 /** @import { Entry } from "../core/record.js" */

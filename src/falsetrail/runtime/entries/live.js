@@ -1,9 +1,8 @@
 // The live shield, for pages whose scripts draw contacts. It knows them by their digests.
 
-import { addOn } from "../add_on.js";
-import { isAutomated } from "../core/nodes.js";
+import { addOn, isAutomated } from "../common.js";
 import { findByDigest } from "../shield/digests.js";
-import { followIslands, isInRoot, isSettled, unfinished } from "../shield/hydration.js";
+import { followIslands, hasIslands, isInRoot, isSettled, unfinished } from "../shield/hydration.js";
 import { fillNamed } from "../shield/named.js";
 import { shield } from "../shield/shield.js";
 
@@ -69,6 +68,6 @@ addOn("live", (runtime) => {
     // The core puts the server's markup back unobserved, so it must be looked at once it is there.
     addEventListener("falsetrail", () => queueMicrotask(() => look(roots)));
   }
-  if (site.islands) followIslands(runtime, unfill);
+  if (hasIslands) followIslands(runtime, unfill);
   look(roots);
 });

@@ -1,12 +1,9 @@
 // For pages that have scripts of their own, reveal controls, or held attributes that people get.
 
-import { addOn } from "../add_on.js";
-import { drawAttributes } from "../scripted/attribute_styles.js";
+import { addOn } from "../common.js";
 import { drawCopies } from "../scripted/copies.js";
-import { keepLinkRules, keepSchemes } from "../scripted/links.js";
-import { keepOffline } from "../scripted/offline.js";
-import { noticeModels } from "../scripted/page_models.js";
-import { followParser } from "../scripted/parser.js";
+import { followParser, keepOffline, keepSchemes, noticeModels } from "../scripted/site_scripts.js";
+import { drawAttributes, keepLinkRules } from "../scripted/styles.js";
 import { speakAttributes } from "../scripted/spoken_attributes.js";
 
 addOn("scripted", (runtime) => {

@@ -3,11 +3,18 @@
 // The site's text node stays where it is, cut short, and ours follow it. So whatever a script does
 // to its node next still works.
 
-import { CONTROL, create, hostOr, isElement } from "../core/nodes.js";
-import { UNDRAWABLE } from "./undrawable.js";
+import {
+  CONTROL,
+  UNDRAWABLE,
+  create,
+  guardOf,
+  hostOr,
+  isElement,
+  makeLink,
+  write,
+} from "../common.js";
 
 /**
- * @import { Runtime } from "../add_on.js"
  * @import { Found } from "../core/record.js"
  *
  * @typedef {object} Run
@@ -40,13 +47,10 @@ const runs = new WeakMap();
 /** @type {(found: Found, parent: Element | null) => Element} */
 const makeHost = ({ entry, mark }, parent) => {
   const host = create("ft-v"),
-    guard = create("ft-s", mark),
-    words = create("ft-w", entry.words);
-  guard.ariaHidden = "true";
-  host.append(guard, words);
+    words = host.appendChild(create("ft-w", entry.words));
+  write(guardOf(host), mark);
   if (entry.waits) host.setAttribute("data-ft-show", "");
-  if (entry.waits && entry.words && !parent?.closest(CONTROL))
-    words.replaceChildren(Object.assign(create("a", entry.words), { href: "" }));
+  if (entry.waits && entry.words && !parent?.closest(CONTROL)) makeLink(words);
   return host;
 };
 

@@ -1,6 +1,6 @@
 // What was spoken from a held attribute is lent by an element that keeps it out of the DOM.
 
-import { CONTROL, create, isUnfinished } from "../core/nodes.js";
+import { CONTROL, create, isUnfinished } from "../common.js";
 
 /** A screen reader says nothing for it, where an empty text would let the title through. */
 const SILENCE = "\u206a";
@@ -22,7 +22,7 @@ const isNamedByTitle = (element, content) =>
     ? !content && ![element, ...element.children].some(isIcon)
     : element.matches(NAMED_BY_TITLE);
 
-/** @type {(runtime: import("../add_on.js").Runtime) => void} */
+/** @type {(runtime: Runtime) => void} */
 export const speakAttributes = ({ find, hooks, resolve }) => {
   /** @type {WeakMap<Element, () => void>} */
   const loans = new WeakMap();

@@ -1,21 +1,12 @@
 // Tells the site's values from other text by their digests, so the page is sent no value.
-// digests.py makes them, and must count the same characters.
+// live_shield.py makes them, and must count the same characters.
+
+import { decode } from "../common.js";
 
 /** @typedef {{start: number, end: number, kind: string}} Match */
 
-/** @type {(letters: string) => Set<number>} */
-const readDigests = (letters) => {
-  const digests = new Set();
-  for (let at = 0; at < letters.length;) {
-    let digest = 0;
-    for (const end = at + 8; at < end; at++) digest = (digest << 4) | (letters.charCodeAt(at) - 97);
-    digests.add(digest);
-  }
-  return digests;
-};
-const emails = readDigests(site.emails);
-const phones = readDigests(site.phones);
-const phrases = readDigests(site.phrases);
+const [ofEmails, ofPhones, ofPhrases, shift, reach] = decode(site.digests);
+const [emails, phones, phrases] = [ofEmails, ofPhones, ofPhrases].map((each) => new Set(each));
 const SEED = 0x811c9dc5;
 /** @type {(digest: number, code: number) => number} */
 const mix = (digest, code) => Math.imul(digest ^ code, 0x01000193);
@@ -60,9 +51,8 @@ const longest = (text, start, limit, isKnown) => {
 /** @type {(text: string) => number} */
 const shortDigest = (text) => {
   let digest = SEED;
-  for (let at = 0; at < text.length; at++)
-    digest = Math.imul(digest ^ text.charCodeAt(at), 0x01000193);
-  return digest >> site.shift;
+  for (let at = 0; at < text.length; at++) digest = mix(digest, text.charCodeAt(at));
+  return digest >> shift;
 };
 
 const AROUND_A_SIGN = /@(?<=([^\s:]{1,64})@)[^\s,]{1,128}/y;
@@ -88,7 +78,7 @@ const findEmails = (text, found) => {
     AROUND_A_SIGN.lastIndex = sign;
     const around = AROUND_A_SIGN.exec(text);
     /** @type {(digest: number, at: number) => boolean} */
-    const isKnown = (digest, at) => at > sign && emails.has(digest >> site.shift);
+    const isKnown = (digest, at) => at > sign && emails.has(digest >> shift);
     for (let start = around ? sign - around[1].length : sign; start < sign; start++) {
       const end = longest(text, start, AROUND_A_SIGN.lastIndex, isKnown);
       if (end && found.push({ start, end, kind: "email" })) break;
@@ -125,7 +115,7 @@ const startOfNumber = (text) => {
 const findPhrases = (text, found) => {
   const isKnown = (/** @type {number} */ digest) => phrases.has(digest);
   for (let start = 0; start < text.length; start++) {
-    const end = longest(text, start, Math.min(start + site.reach, text.length), isKnown);
+    const end = longest(text, start, Math.min(start + reach, text.length), isKnown);
     if (end) (found.push({ start, end, kind: "address" }), (start = end - 1));
   }
 };

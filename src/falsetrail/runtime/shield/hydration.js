@@ -1,8 +1,7 @@
 // A framework that hydrates compares the markup with its own. So inside its roots the server's
 // markup is put back, and nothing is changed until hydration has ended.
 
-/** @import { Runtime } from "../add_on.js" */
-
+export const hasIslands = site.roots == "astro-island";
 const hydrated = new WeakSet();
 const startedIslands = new WeakSet();
 /** Containers that were asked in this round. */
@@ -11,7 +10,7 @@ export const unfinished = new Set();
 /** @type {(element: Element) => boolean} */
 export const isInRoot = (element) => {
   const root = site.roots ? element.closest(site.roots) : null;
-  return !!root && (!site.islands || startedIslands.has(root));
+  return !!root && (!hasIslands || startedIslands.has(root));
 };
 
 /** @type {(fiber: any) => boolean} */

@@ -1,17 +1,12 @@
 // Fills in the elements that name a value of the owner's settings. Each value is a file of its own.
 
-import { isElement, isText } from "../core/nodes.js";
-
-/** @import { Runtime } from "../add_on.js" */
+import { decode, isElement, isText } from "../common.js";
 
 const NAMING = "[data-ft-contact],[data-ft-href]";
 
 /** @type {(root: Node) => Element[]} */
 const namingIn = (root) => {
-  const inside =
-    isElement(root) || root instanceof Document || root instanceof ShadowRoot
-      ? root.querySelectorAll(NAMING)
-      : [];
+  const inside = /** @type {Partial<ParentNode>} */ (root).querySelectorAll?.(NAMING) ?? [];
   return isElement(root) && root.matches(NAMING) ? [root, ...inside] : [...inside];
 };
 
@@ -19,7 +14,7 @@ const namingIn = (root) => {
  * Returns what gives a part of the page back as its source has it.
  * @type {(runtime: Runtime, mayFill: (element: Element) => boolean) => (root: Node) => void}
  */
-export const fillNamed = ({ decode, hooks, load, look, resolve }, mayFill) => {
+export const fillNamed = ({ hooks, load, look, resolve }, mayFill) => {
   const named = (self.falsetrailNamed ||= {});
   /** @type {WeakMap<Element, {shown: string, undo: () => void}>} */
   const filled = new WeakMap();

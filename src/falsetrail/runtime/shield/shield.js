@@ -1,11 +1,8 @@
 // Puts stand-ins where true values appear in the page. The core then draws them.
 
-import { isElement, isText } from "../core/nodes.js";
-import { UNDRAWABLE, UNDRAWABLE_NAMES } from "../scripted/undrawable.js";
+import { UNDRAWABLE, isElement, isText } from "../common.js";
 
 /**
- * @import { Runtime } from "../add_on.js"
- *
  * @typedef {object} Match
  * @property {number} start
  * @property {number} end
@@ -18,6 +15,7 @@ import { UNDRAWABLE, UNDRAWABLE_NAMES } from "../scripted/undrawable.js";
  * @property {(element: Element) => boolean} mayChange
  */
 
+const UNDRAWABLE_NAMES = UNDRAWABLE.split(",");
 const HELD_ATTRIBUTE = /^(href|content|alt|title|aria-(label|description)|data-(?!ft-).*)$/;
 
 /**

@@ -12,7 +12,6 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import UnavailableError
 from falsetrail.formats import format_of
-from falsetrail.html.live.adding import as_meant
 from falsetrail.html.passage_review import HeldPassages, held_passages
 from falsetrail.html.references import (
     base_of,
@@ -23,6 +22,7 @@ from falsetrail.html.references import (
     resolve,
     stylesheet_urls,
 )
+from falsetrail.html.scripts.live_shield import as_meant
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.html.versions import is_protected, level_of, plain
 from falsetrail.plan import Rules

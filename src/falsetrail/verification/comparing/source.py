@@ -8,14 +8,14 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from falsetrail.document import Document
-from falsetrail.html.live.files import INCLUDE, RUNTIME, without_includes
 from falsetrail.html.output.store import is_fallback, shared_by
 from falsetrail.html.page import RAW_TEXT, Page, unescape
 from falsetrail.html.passage_review import has_passages
 from falsetrail.html.passages import may_hide
 from falsetrail.html.protecting.steps import passage_changes
 from falsetrail.html.references import base_of, local_assets, resolve
-from falsetrail.html.scripts.derived import without_hashes
+from falsetrail.html.scripts.files import without_hashes
+from falsetrail.html.scripts.live_shield import INCLUDE, RUNTIME, without_includes
 from falsetrail.html.twin import protect_again
 from falsetrail.html.versions import plain
 from falsetrail.plan import Rules

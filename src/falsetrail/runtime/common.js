@@ -1,10 +1,21 @@
-// Small things that every module needs.
+// Small things that hold no state, so that each bundle may have its own copy.
+
+/**
+ * An add-on is a bundle that only some pages load. It shares the core's record, observer and touch.
+ * `start` is called once the core runs, and only once for each `name`.
+ * @type {(...addOn: AddOn) => void}
+ */
+export const addOn = (...addOn) =>
+  void (self.falsetrailAddOns ||= /** @type {AddOn[]} */ ([])).push(addOn);
 
 /** A browser under automation says so, as the WebDriver standard asks. It gets the level "reveal". */
 export const isAutomated = navigator.webdriver;
 
 /** A link inside one of these would be invalid, or would take its clicks. */
 export const CONTROL = "a,button,summary";
+/** Our elements would not be drawn in these, or would become part of what a person edits. */
+export const UNDRAWABLE =
+  "script,style,title,textarea,select,datalist,noscript,svg,math,[contenteditable]:not([contenteditable=false])";
 
 /** @type {(node: Node | null) => node is Element} */
 export const isElement = (node) => node?.nodeType == 1;
@@ -54,3 +65,29 @@ export const write = (element, text) => {
   if (isText(element.firstChild)) element.firstChild.data = text;
   else element.append(text);
 };
+
+/** @type {(host: Element) => Element} */
+export const guardOf = (host) =>
+  host.querySelector("ft-s") ??
+  host.insertBefore(Object.assign(create("ft-s"), { ariaHidden: "true" }), host.firstElementChild);
+
+/** @type {(host: Element) => Element} */
+export const wordsOf = (host) =>
+  host.querySelector("ft-w a") ?? host.querySelector("ft-w") ?? host.appendChild(create("ft-w"));
+
+/**
+ * Make a host's words a link, for the level "reveal".
+ * @type {(words: Element) => void}
+ */
+export const makeLink = (words) =>
+  words.replaceChildren(Object.assign(create("a", words.textContent), { href: "" }));
+
+/** @type {(code: string) => any} */
+export const decode = (code) =>
+  JSON.parse(
+    new TextDecoder().decode(
+      new Uint8Array(code.length / 2).map(
+        (_, at) => code.charCodeAt(2 * at) * 16 + code.charCodeAt(2 * at + 1) - 97 * 17,
+      ),
+    ),
+  );

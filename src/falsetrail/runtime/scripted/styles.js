@@ -1,8 +1,6 @@
-// Lets the site's styles and scripts take a held link for what it is.
+// Lets the site's styles take a held link or attribute for what it is.
 
-import { create } from "../core/nodes.js";
-
-/** @import { Runtime } from "../add_on.js" */
+import { create, cssString, isAutomated, sheetOf } from "../common.js";
 
 const KIND = "data-ft-kind";
 /** A test of a link's target, perhaps as markup.py has widened it already. */
@@ -74,32 +72,27 @@ export const keepLinkRules = ({ find, hooks, look, resolve, roots }) => {
 };
 
 /**
- * While the page loads, a held mail or phone link has its own scheme, so that no script takes it
- * for a link to a page of the site.
+ * Draws a held attribute that the site's stylesheet shows with `content: attr(...)`.
+ * stylesheets.py makes that rule prefer a custom property, which is set here.
  * @type {(runtime: Runtime) => void}
  */
-export const keepSchemes = ({ find, hooks }) => {
-  /**
-   * The URL of the fallback page, by what stands in for it.
-   * @type {Map<string, string>}
-   */
-  const ways = new Map();
-  let isLoading = document.readyState != "complete";
+export const drawAttributes = ({ find, hooks, resolve }) => {
+  /** @type {CSSStyleSheet | undefined} */
+  let sheet;
   hooks.element.push((element) => {
-    const way = isLoading && element.getAttribute("href");
-    const [found] = way ? find(way) : [];
-    if (!way || !found?.entry.scheme || found.start) return;
-    ways.set(found.entry.scheme + found.mark, way);
-    element.setAttribute("href", found.entry.scheme + found.mark);
+    const names = element.getAttribute("data-ft-drawn");
+    if (!names || element.hasAttribute("data-ft-held")) return;
+    element.removeAttribute("data-ft-drawn");
+    for (const name of names.split(" ")) {
+      const standIn = element.getAttribute(name) ?? "";
+      if (isAutomated || !find(standIn).length) continue;
+      if (!sheet)
+        document.adoptedStyleSheets = [...document.adoptedStyleSheets, (sheet = sheetOf(""))];
+      // It goes by the stand-in, so it follows each copy. The quotes draw nothing, but Playwright's
+      // snapshot for agents reads only content that is all strings.
+      sheet.insertRule(
+        `[${name}=${cssString(standIn)}]{--ft-${name}:${cssString(resolve(standIn, true))} no-open-quote no-close-quote}`,
+      );
+    }
   });
-  // Reader view has no touch, so there the link must lead to the value.
-  addEventListener("load", () =>
-    setTimeout(() => {
-      isLoading = false;
-      for (const link of document.links) {
-        const way = ways.get(link.getAttribute("href") ?? "");
-        if (way) link.href = way;
-      }
-    }),
-  );
 };
