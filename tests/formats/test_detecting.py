@@ -1,7 +1,9 @@
 import json
+import re
 
 import pytest
 from pages import EMAIL, PHONE, html, page, shield
+from sites import protect
 
 from falsetrail.formats import open_document
 from falsetrail.scan import CONTACT_CATEGORIES, contains
@@ -110,6 +112,43 @@ def test_no_scraper_gets_a_corpus_contact_after_protection(corpus, browser):
 )
 def test_a_sign_makes_a_contact_of_what_would_be_none(body, found):
     assert detect(page(body)) == found
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "ines.varro_at_quillby_dot_org",
+        "ines.varro|at|quillby.org",
+        'ines.varro "at" quillby "dot" org',
+        "ines.varro [[at]] quillby [[dot]] org",
+        "ines.varro (the usual sign) quillby.org",
+        "ines.varro ✉\ufe0f quillby.org",
+        "ines.varro • quillby.org",
+        "ines.varro at gmail",
+        'ines.varro<img src="at.gif">quillby<img src="dot.gif">org',
+        'ines.varro<i class="material-icons">alternate_email</i>quillby.org',
+        "One Marram Plaza, Quillby, NY 10001",
+        "Calle Dunas 12, Marram, CA 94305",
+        "7-3-1 Marram, Bunkyo-ku, Tokyo 113-0033",
+        "14 marram road, quillby, qb1 2zz",
+        "14 Marram Road | Quillby | QB1 2ZZ",
+        "<span>14 Marram Road</span><span>Quillby</span><span>QB1 2ZZ</span>",
+        '<a href="https://t.me/+447700900124"></a>',
+        '<a href="https://maps.example/place/14+Marram+Road,+Quillby+QB1+2ZZ"></a>',
+    ],
+)
+def test_no_word_of_a_contact_stays(tmp_path, written):
+    copy = protect(tmp_path, {"index.html": html(f"<p>Bees swarm.</p><p>{written}</p>")})[1]
+    assert not re.search(rb"(?i)varro|quillby|marram|dunas|2zz|[^#\d]\d{4}", copy["index.html"])
+
+
+def test_an_address_does_not_run_on_into_another_place_of_the_page():
+    found = survey(page('<p>9 Kiln Road</p><img alt="Quillby, CA 94305">'), ["address"])
+    assert [each.value for each in found.doubtful] == ["9 Kiln Road"]
+
+
+def test_a_numbered_thing_and_a_count_are_no_address():
+    assert not detect(page("<p>Issue 12, 5000 Readers"))
 
 
 @pytest.mark.parametrize(

@@ -193,6 +193,7 @@ def test_unclosed_tags_do_not_stop_a_page(tmp_path, item):
         (f"Ask {EMAIL[:-3]}", "Ask [email address]"),
         (f"Ring {PHONE[:-2]}…", "Ring [phone number]…"),
         ("At 7 Marram Road, Quil...", "At [address]..."),
+        ("At 7 Marram R…", "At [address]…"),
         ("Ask ines…", "Ask ines…"),
     ],
 )

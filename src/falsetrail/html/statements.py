@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import lru_cache
 from html import unescape
 from typing import Literal, NamedTuple
+from urllib.parse import unquote_plus
 
 from falsetrail.document import Document, once_per_document
 from falsetrail.html.page import Page
@@ -105,7 +106,7 @@ def _structured(page: Page) -> Iterator[Statement]:
 
 
 def labelled_details(page: Page) -> Iterator[tuple[Category, str]]:
-    """Yield what a column's header, an icon, an element or the owner's mark labels for people."""
+    """Yield what a column's header, an icon, an element, a map's link or a mark labels."""
     yield from _labelled_cells(page)
     yield from _after_icons(page)
     for text in (visible(page.text_inside(token)) for token in page.find("address")):
@@ -114,6 +115,9 @@ def labelled_details(page: Page) -> Iterator[tuple[Category, str]]:
             others = {text.count("\n", 0, e.span.start) for e in found if e.category != "address"}
             lines = (line for index, line in enumerate(text.split("\n")) if index not in others)
             yield "address", one_line("\n".join(lines))
+    for token in (t for t in page.find("a") if "map" in page.tokens[t]):
+        found = sight(unquote_plus(re.sub("[/?=&]", "\n", page.attribute(token, "href") or "")))
+        yield from (each[:2] for each in found if each.category == "address" and not each.doubt)
     for text in marked_texts(page):
         category: Category = "address" if any(map(str.isalpha, text)) else "phone"
         yield from [each[:2] for each in sight(text)] or [(category, one_line(text))]

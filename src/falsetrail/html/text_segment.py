@@ -28,6 +28,10 @@ _ENDS_WITH_EMAIL = re.compile(r"@(?<=\w@)((?:[\w-]{1,64}\.){1,8}[a-z]+)\Z")
 _STARTS_WITH_DOMAIN = re.compile(r" ?((?:[a-z\d-]{1,63}\.){1,8}[a-z]{2,24})(?![\w@/-]|\.\w)")
 _ENDS_WITH_NAME = re.compile(r"(?<![\w.@-])[\w.-]{2,64} ?\Z")
 _NAMES_AN_AT = re.compile(r"(?i)[\"'/\[(_-](?:@|at|arroba|arobase)[\"'\]). _-]|&#0*64;|&commat")
+_NAMES_A_DOT = re.compile(r"(?i)[\"'/\[(_-](?:dot|period|punkt|point)[\"'\]). _-]|alt=.\.[\"']")
+#: What an icon holds: nothing, or the word that an icon font draws as "@".
+_IN_AN_ICON = ("", "alternate_email")
+_GLUED = re.compile(r"\w(?:\w<[A-Z]\w|[^\W\d]<\d\w* ?\w)[^@]*\Z")
 #: It ends a word for what is found by its form. A known value is found across it.
 _SOFT_GAP = "\u200b"
 _SOLID = re.compile(rf"[^\s{ZERO_WIDTH}]")
@@ -132,21 +136,27 @@ class PageText(Segment):
                 parts[token] = _unwrapped(text)
             if "@" in text:
                 self._set_apart(token)
-        empty = (t for t in page.find("/i", "/span") if not page.tokens[t - 1] and t > 2)
+        # A style sheet parts <span>Dune Road</span><span>Quillby</span>.
+        for token in (t for t in page.find("span") if t > 2 and not page.tokens[t - 1]):
+            if _GLUED.match(f"{parts[token - 3][-2:]}<{parts[token + 1][:80]}"):
+                parts[token] = "\n"
+        empty = (t for t in page.find("/i", "/span") if page.tokens[t - 1] in _IN_AN_ICON and t > 2)
         icons = (t - 2 for t in empty if page.names[t - 2] == page.names[t][1:])
-        for token in (*page.find("img", "svg"), *icons):
+        for token in sorted((*page.find("img", "svg"), *icons), reverse=True):
             self._read_as_sign(token)
 
     def _read_as_sign(self, picture: int) -> None:
-        """A picture or an icon between a name and a domain stands for the "@"."""
+        """A picture or an icon between a name and a domain stands for the "@", or for a dot."""
         page, parts = self._page, self._parts
-        end = page.end_of(picture) if page.names[picture] == "svg" else picture + 1
-        if not (domain := _STARTS_WITH_DOMAIN.match("".join(t[:99] for t in parts[end : end + 5]))):
+        end = picture + 1 if page.names[picture] == "img" else page.end_of(picture)
+        in_word = parts[picture - 1][-1:].isalnum() and "".join(parts[end : end + 2])[:1].isalnum()
+        if in_word and _NAMES_A_DOT.search(page.tokens[picture], 0, 500):
+            parts[picture] = "."
             return
-        name = _ENDS_WITH_NAME.search(
-            "".join(t[-70:] for t in parts[max(picture - 3, 0) : picture])
-        )
-        if name and has_usual_ending(domain[1]):
+        if not (domain := _STARTS_WITH_DOMAIN.match("".join(t[:99] for t in parts[end : end + 9]))):
+            return
+        before = "".join(each[-70:] for each in parts[max(picture - 3, 0) : picture])
+        if _ENDS_WITH_NAME.search(before) and has_usual_ending(domain[1]):
             is_at = _NAMES_AN_AT.search(page.tokens[picture], 0, 500)
             parts[picture:end] = ["@" if is_at else "◎", *[""] * (end - picture - 1)]
 

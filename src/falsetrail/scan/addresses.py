@@ -35,6 +35,7 @@ _TYPES_AFTER = (
     "Close|Gardens|Row|Plaza|Trail|Walk|Parade|Pde|Grove|Rise|Quay|Esplanade|Circuit|Loop|Alley|"
     "Marg|Cross|Main|Nagar"
 )
+_HOUSES = "House|Court|Building|Towers?|Apartments|Mansions|Lodge|Cottage"
 _ENDINGS = (
     r"stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ufer|ring|straat|laan|gracht|plein|kade|"
     "singel|dreef|gatan|vägen|gränd|veien|vegen|gata|gate|vei|vej|gade|allé|katu|tie|kuja|polku"
@@ -72,14 +73,18 @@ _UNIT = (
 )
 _POSTCODE = (
     r"(?:(?:CEP|C\.? ?P\.?|PIN|邮编|郵遞區號|Τ\.?Κ\.?)[:：]? ?|[A-Z]{1,2}-)?(?:\d{5}(?:-\d{3,4})?|"
-    r"\d{4}-\d{3}|"
+    r"\d{4}-\d{3}|\d{3}-\d{4}|"
     r"\d\d-\d{3}|\d{3} \d{2,3}|\d{6,7}|\d{4}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]\w|"
     r"[A-Z]\d[\dW] [A-Z\d]{4}|[A-Z]\d{4}(?:[A-Z]{3})?)(?![\w/-]|[ .]\d)"
+)
+#: The postcodes that are unmistakable: of Britain, Ireland and the United States.
+_PLAIN_CODE = (
+    r"(?:[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}|[A-Z]\d\d [A-Z][A-Z\d]{3}|[A-Z]{2} \d{5}(?:-\d{4})?)\b"
 )
 _NO_TOWN = r"(?!(?i:tel|phone|fax|mob|e-?mail|mail|call|web|open|hours|тел)\w*\b)"
 #: A full stop after a town is the sentence's, unless the word is as short as "St." or "D.C.".
 _TOWN_WORD = (
-    rf"{_NO_TOWN}(?:St[aeo]?\.|[MF]t\.|(?:[A-Z]\. ?){{1,2}}[A-Z]\.|\d{{1,3}}(?:st|nd|rd|th)"
+    rf"{_NO_TOWN}(?:St[aeo]?\.|[MF]t\.|Col?\.|(?:[A-Z]\. ?){{1,2}}[A-Z]\.|\d{{1,3}}(?:st|nd|rd|th)"
     rf"|{_CAPITAL}(?:[\w'’\u0900-\u0e7f-]|\.(?=\w|,)){{0,60}}(?![\w'’-]|\.\w))"
 )
 _TOWN = (
@@ -88,14 +93,14 @@ _TOWN = (
 )
 _DISTRICT = r"(?: \d\d?\b(?![.:,]?\d))?(?: \([A-Z]{2}\))?"
 _BREAK = r"(?:\.?(?:\s{0,200}[,·،]\s{0,200}|\s{1,200}(?:[-–] )?))"
-_ENDS_A_PART = r"(?=[^\S\n]{0,9}(?:[,.;·|)\n]|[-–] |\Z))"
+_ENDS_A_PART = r"(?=[^\S\n]{0,9}(?:[,.;·|•)\n]|[-–] |\Z))"
 
 _NUMBER_FIRST = re.compile(
-    rf"(?<![\w.,/:–-])(?:[A-Z]-?)?\d{{1,5}}[A-Za-z]?(?:[-–/]\d{{1,4}}[A-Za-z]?){{0,2}}(?: bis|"
-    rf" ter)?"
-    rf",?{_GAP}(?:(?:{_NAME}{_GAP}){{1,4}}?(?i:{_TYPES_AFTER})(?<=[A-Za-z])\b"
+    rf"(?<![\w.,/:–-])(?:[A-Z]-?)?\d{{1,5}}[A-Za-z]?(?:[-–/]\d{{1,4}}[A-Za-z]?){{0,2}}"
+    rf"(?: bis| ter)?,?{_GAP}(?:(?:{_NAME}{_GAP}){{1,4}}?(?i:{_TYPES_AFTER})(?<=[A-Za-z])\b"
     rf"(?:\.?{_GAP}(?:[NS][EW]?|[EW]|North|South|East|West|\d\d?(?=,| #))\b)?"
     rf"|(?:{_TYPES_BEFORE}|place|cours) ?{_NAMES}(?: \d\d?(?:/\d\d?\w?)?(?=,))?"
+    rf"|(?:[a-z]+ ){{1,3}}(?i:{_TYPES_AFTER})\b[a-z ,.\n]{{1,60}}?\b(?i:{_PLAIN_CODE})"
     r"|(?:[A-Z][a-z]{2,12}(?:way|gate|side))\b(?=[^\S\n]{0,9}(?:[,·|\n]|\Z|[A-Z])))"
 )
 _NAME_FIRST = re.compile(
@@ -103,7 +108,8 @@ _NAME_FIRST = re.compile(
     rf"[A-ZÄÖÜÅØ][\w-]{{2,30}}?(?i:{_ENDINGS})"
     rf"|(?:Stra(?:ß|ss)e|Platz|Allee) de[rs] (?:\d\d?\. )?{_NAMES}"
     rf"|(?:{_TYPES_BEFORE}) ?(?:\d\d?[A-Z]? ?(?:de )?)?(?:{_NAMES})?"
-    rf"|P\.? ?O\.? Box|Postfach|Postbus|Private Bag|Apartado),?[^\S\n]{{1,3}}{_NUMBER_SIGN}?\Z"
+    rf"|(?:P\.? ?O\.?|(?:RR|HC) \d+,?) Box|Postfach|Postbus|Private Bag|Apartado)"
+    rf",?[^\S\n]{{1,3}}{_NUMBER_SIGN}?\Z"
 )
 _A_STREET_WORD = re.compile(
     rf"(?i:\b(?:{_PLAINLY_STREETS}|{_TYPES_BETWEEN})(?!\w)|\w(?:{_ENDINGS})(?!\w))"
@@ -121,17 +127,18 @@ _POSTCODE_FIRST = re.compile(rf"{_BREAK}(?!(?:1[89]|20)\d\d\b){_POSTCODE}{_GAP}{
 #: Years and figures follow a name and a number too, so these are the codes that cannot be those.
 _TOWN_AND_CODE = re.compile(
     rf"(?:[,\n]\s{{0,80}}{_TOWN}){{1,3}}?(?:,?\s{{1,80}}[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z]\w|"
-    rf",? [A-Z]{{2,3}},?{_GAP}\d{{4,5}}|(?: [-–])? \d{{3}} ?\d{{2,3}})\b(?![ .,]?\d)"
+    rf",? [A-Z]{{2,3}},?{_GAP}\d{{4,5}}|(?: [-–])? \d{{3}}(?: ?\d{{2,3}}|-\d{{4}}))\b(?![ .,]?\d)"
 )
-#: A house with a name has no number, but its postcode is unmistakable.
-_CODE_ALONE = re.compile(r"(?<![\w-])[A-Z]{1,2}\d[A-Z\d]? \d[A-Z]{2}\b")
+#: A house with a name has no number.
+_CODE_ALONE = re.compile(rf"(?<![\w-]){_PLAIN_CODE}")
 _NAMED_HOUSE = re.compile(
-    rf"(?<!\w)(?:{_NAME} ){{1,3}}(?:{_TYPES_AFTER}|House|Cottage|Farm|Lodge|Hall|Building)"
+    rf"(?<!\w)(?:{_NAME} ){{1,3}}(?:{_TYPES_AFTER}|{_HOUSES}|Farm|Hall|Rectory|Manor|Barn|Mill)"
     rf"(?:[,\n]\s{{0,80}}{_TOWN}){{1,3}},?\s{{1,80}}\Z"
 )
 #: Each step after a street. A town alone counts only if it ends its part of the line.
 _NEXT_PART = re.compile(
-    rf"{_BREAK}(?:(?P<unit>{_UNIT})|(?P<first>{_POSTCODE})(?:{_GAP}{_TOWN}{_DISTRICT})?"
+    rf"(?:{_GAP}[|•]{_GAP}|{_BREAK})"
+    rf"(?:(?P<unit>{_UNIT})|(?P<first>{_POSTCODE})(?:{_GAP}{_TOWN}{_DISTRICT})?"
     rf"|{_TOWN}(?:(?:{_GAP}|{_GAP}[-–] ?|-)(?P<last>{_POSTCODE})|{_DISTRICT}{_ENDS_A_PART}))"
 )
 #: A town with no postcode: in the same sentence, or on the next line with its region.
@@ -142,9 +149,8 @@ _LONE_TOWN = re.compile(
 _EARLIER_PART = re.compile(
     rf"(?<![\w.,/-])(?:(?:{_UNIT_WORD} ?\w{{1,4}}/|(?:{_UNIT}|Unit|Flat|Blk|Block|No\.|Số)"
     rf"(?:,?\s{{1,80}})"
-    rf"|(?:{_NAME} ){{1,3}}(?:House|Court|Building|Towers?|Apartments|Mansions|Lodge|Cottage|"
-    rf"Mah\.|Mahallesi)[,\s]\s{{0,80}})|(?P<place>(?!(?:1[89]|20)\d\d\b){_POSTCODE},? "
-    rf"(?:{_TOWN},? ){{1,3}}"
+    rf"|(?:{_NAME} ){{1,3}}(?:{_HOUSES}|Mah\.|Mahallesi)[,\s]\s{{0,80}})"
+    rf"|(?P<place>(?!(?:1[89]|20)\d\d\b){_POSTCODE},? (?:{_TOWN},? ){{1,3}}"
     rf"|[гм]\. ?{_TOWN}, ))\Z"
 )
 _CJK_STREET = re.compile(
@@ -169,7 +175,8 @@ _DIGITS = re.compile(
 _LETTERED = re.compile(r"[A-Z]-?\Z")
 _YEAR = re.compile(r"(?:1[5-9]|20)\d\d\b")
 _COUNTED = re.compile(
-    r"(?i)\b(?:lecture|chapter|part|section|week|day|lesson|step|episode|level|top) \Z"
+    r"(?i)\b(?:lecture|chapter|part|section|week|day|lesson|step|episode|level|top|page|issue|"
+    r"volume|version|round|season) \Z"
 )
 _ADDRESS_WORD = (
     r"(?:address|adresse|anschrift|direcci[oó]n|endereço|indirizzo|адрес|地址|住址|住所|所在地|"
@@ -205,11 +212,11 @@ _BEFORE_A_STREET = re.compile(r"[\n|·•:：]|,(?=[^,]*[^\W\d]{3})|\b(?:[a-z]{2
 _CODE_DIGITS = re.compile(r"[0-9](?<![0-9]{2})(?=\d{3}|\d\d? \d\d|\d-\d{3}|[A-Z\d]? \d[A-Z])")
 _A_HOUSE = re.compile(r"(?<![\w.:])(?!(?:1[5-9]|20)\d\d\b)\d{1,5}[^\W\d]?(?![\w:]|\.\d)")
 _PROSE = re.compile(r"\b(?:[a-z]{2,} ){3}[a-z]|\[")
-#: Code, prose, citations, labels and phone numbers.
+#: Code, prose, citations, labels, phone numbers, and the gap before another text.
 _NO_ADDRESS = re.compile(
     rf"[@=_<>{{}}$%^]|://|{_PROSE.pattern}|\d[–:]\d|\d\(|\b(?:pp?|[Vv]ol)\. ?\d"
     r"|\b(?:ISBN|RFC|ISO)\b|[ (](?:1[5-9]|20)\d\d[).;]"
-    r"|\||[^\W\d]{4}:|\d{3}[ .)-]{1,2}\d{3}|[a-z]{6}\. [A-Z]"
+    r"|\||\n;|[^\W\d]{4}:|\d{3}[ .)-]{1,2}\d{3}|[a-z]{6}\. [A-Z]"
 )
 _AFTER_LABEL = re.compile(
     r":\s{0,200}(?!\s)(?=[\d +()./-]{0,30}[^\W\d])([^\n|•@]{7,159}[^\s|•@.])(?=\.?[^\S\n]{0,9}(?:$|"
@@ -275,17 +282,18 @@ def _street_at(text: str, number: int) -> Span | None:
     lettered = _LETTERED.search(text, max(number - 2, 0), number)
     if first := _NUMBER_FIRST.match(text, lettered.start() if lettered else number):
         return Span(*first.span())
-    if (code := _CODE_ALONE.search(text, max(number - 5, 0), number + 7)) and (
-        named := _NAMED_HOUSE.search(text, max(code.start() - 300, 0), code.start())
+    if (code := _CODE_ALONE.search(text, max(number - 5, 0), number + 11)) and (
+        named := _NAMED_HOUSE.search(text, max(code.start() - 200, 0), code.start())
     ):
         return Span(named.start(), code.end())
-    if (first := _ANY_NUMBER_FIRST.match(text, number)) and _TOWN_AND_CODE.match(text, first.end()):
-        return Span(*first.span())
     if not (house := _HOUSE_NUMBER.match(text, number)):
         return None
     before = line_before(text, number)[-80:]
     name = _A_STREET_WORD.search(before, max(len(before) - 60, 0)) and _NAME_FIRST.search(before)
-    if not name and _POSTCODE_FIRST.match(text, house.end()):
+    first = None if name else _ANY_NUMBER_FIRST.match(text, number)
+    if first and _TOWN_AND_CODE.match(text, first.end()):
+        return Span(*first.span())
+    if not name and _POSTCODE_FIRST.match(text, house.end()) and not _COUNTED.search(before):
         name = _ANY_NAME_FIRST.search(before)
     return Span(number - len(name[0].lstrip()), house.end()) if name else None
 
@@ -299,11 +307,12 @@ def _sighting(text: str, street: Span, earliest: int) -> Sighting | None:
     start, has_place = _grown_backwards(text, street.start, earliest)
     is_labelled = bool(_LABEL.search(text, max(start - 60, 0), start))
     end, has_code, has_town = _grown_forwards(text, street.end, is_labelled)
+    has_code = has_code or bool(_CODE_ALONE.search(line.upper()))
     if not (has_code or has_place) and (further := _through_postcode(text, street.end)) > end:
         end, has_code = further, True
     elif not has_code and (town := _LONE_TOWN.match(text, end)):
         end = town.end()
-    is_sure = is_labelled or has_place or has_code or bool(_CODE_ALONE.search(line))
+    is_sure = is_labelled or has_place or has_code
     if not is_sure and line[0].isdigit():
         # As in "Lecture 2 Random Walk", "In 1859 Fleet Street was busy" and "2 Ways to walk".
         is_dated = _YEAR.match(line) and re.search(r"[a-z] \Z", before)

@@ -24,19 +24,22 @@ _UNUSUAL = "at a domain with an unusual ending"
 _CHAR = rf"[^\W{CJK}{RAISED}]"
 _DOT = rf"(?:[.．]|[^\S\n]*(?![.．。]){DOT_SIGN}[^\S\n]*|[^\S\n][.][^\S\n])"
 _LOCAL_WORD = rf"(?:{_CHAR}|[+'’%-])+(?!{_CHAR}|[+'’%-])"
-_LABEL = rf"(?:{_CHAR}|-)+(?!{_CHAR}|-)"
+_GOES_ON = rf"(?![_-](?i:dot)[_-])(?:{_CHAR}|-)"
+_LABEL = rf"(?:{_GOES_ON})+(?!{_GOES_ON})"
 _LETTER = rf"[^\W\d_{CJK}{RAISED}]"
 _ENDING = rf"(?:{_LETTER}{{24}}|{_LETTER}{{2,23}}(?!{_LETTER}))"
 _LOCAL = re.compile(rf"(?<!{_CHAR})((?:{_LOCAL_WORD}{_DOT})*{_LOCAL_WORD})[^\S\n]{{0,3}}\Z", re.I)
-_DOMAIN = re.compile(rf"[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+{_ENDING})(?![\d_]|-\w)", re.I)
+#: Everyone knows how these end, so people leave that off.
+_PROVIDER = r"(?:g|hot|proton)mail\b|icloud\b"
+_DOMAIN = re.compile(rf"(?i)[^\S\n]{{0,3}}((?:{_LABEL}{_DOT})+{_ENDING}|{_PROVIDER})(?![\d_]|-\w)")
 # A footnote's number, Markdown's underscores or a suffix ("-ra", in Hungarian) may follow.
 _BEFORE_A_MARK = re.compile(
     rf"((?:{_LABEL}\.)+{_ENDING})(?=(?:\d{{1,2}}|_+|-{_LETTER}{{1,8}})(?![\w@]|[.-]\w))"
 )
-#: A symbol, or a word in brackets, before what may be a domain. Punctuation is none.
+#: A symbol, or words in brackets, before what may be a domain. Punctuation is none.
 _OTHER_SIGN = re.compile(
-    r"[^\w\s.,;:/\\|·•)\]}>\"'`’‘“”«»=…?!，。、：；）】@＠–—\u200b-\u200f©®→-](?:(?<![\[({<（【])|"
-    r"(?<=[\[({<（【]) ?[^\s\])}>）】]{1,14}(?: [^\W\d]{1,8})? ?[\])}>）】])"
+    r"[^\w\s.,;:/\\|)\]}>\"'`’‘“”«»=…?!，。、：；）】@＠–—\u200b-\u200f\ufe0f-](?:(?<![\[({<（【])\ufe0f?|"
+    r"(?<=[\[({<（【]) ?[^\s\])}>）】]{1,14}(?: [^\W\d]{1,8}){0,3} ?[\])}>）】])"
     rf"(?=[^\S\n]{{0,3}}[a-z\d-]{{1,63}}(?:\.[a-z]|[^\S\n]?(?i:{DOT_SIGN})(?<!\.)))"
 )
 _SOURCE_FILES = (".py", ".sh", ".md", ".pl", ".rs", ".so")
@@ -101,6 +104,8 @@ def _with_other_sign(text: str, sign: re.Match[str]) -> Sighting | None:
     name, span = _ANY_DOT.sub(".", local[1]), Span(local.start(1), domain.end())
     is_spaced, is_cued = local.end(1) < sign.start(), is_labelled(text, span.start)
     is_prose = (is_spaced and not name.islower()) or name.lower() in _PROSE or len(name) < 2
+    # These also part the items of a footer, whose names have no dot, or are sites themselves.
+    is_prose = is_prose or (sign[0] in "·•©®→" and ("." not in name or has_usual_ending(name)))
     is_file = host.endswith(_SOURCE_FILES) or re.match(r"[/(]\w", text[span.end : span.end + 2])
     if not is_cued and (is_prose or is_file or host.startswith("www.") or not host.islower()):
         return None
@@ -176,7 +181,7 @@ def _spelling_doubt(
         sign[0] == "@" and (spaced_before or spaced_after)
     ):
         # "look-at-me.html" and "created_at_utc.date" are names in code.
-        is_joined = sign[0][0] in "-_*" and not spaced_before
+        is_joined = sign[0][0] in "-_*/\\=+#'\"" and not spaced_before
         return "joined like a name in code" if is_joined and sign[0].islower() else ""
     before, name = text[max(local.start() - 40, 0) : local.start()], local[1].lower()
     after = text[domain.end() : domain.end() + 40]

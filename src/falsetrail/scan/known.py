@@ -88,21 +88,22 @@ class Sought(dict[Category, Sequence[str]]):
             yield from index.find(text)
 
     def cut_short(self, text: str, ends: Iterable[int]) -> Iterator[Match]:
-        """Yield each value of which a summary kept the first half or more.
+        """Yield each value of which a summary kept the first half or more, or half the street.
 
         It is cut at an ellipsis, or at one of the `ends`.
         """
         ellipses = (each.start() for each in _ELLIPSIS.finditer(text))
         for end in (*ends, *ellipses) if "…" in text or "..." in text else ends:
             low = max(end - _LONGEST_CUT, 0)
-            high = low + len(text[low:end].rstrip(" .["))
+            high = low + len(text[low:end].rstrip(" .[…]"))
             if not _MAY_BE_CUT.search(text, max(high - 40, low), high):
                 continue
             for start in (word.start() for word in _WORD_START.finditer(text, low, high)):
                 kept = skeleton(text[start:high])
                 for whole, category, value in self._by_start.get(kept[:_SHORTEST_CUT], ())[:50]:
                     has_sign = category != "email" or "@" in text[start:high]
-                    if has_sign and whole.startswith(kept) and len(whole) <= 2 * len(kept) + 2:
+                    size = len(skeleton(value.partition(",")[0]))
+                    if has_sign and whole.startswith(kept) and size <= 2 * len(kept) + 2:
                         yield Match(category, value, Span(start, high))
 
     @cached_property

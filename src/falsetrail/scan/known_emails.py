@@ -51,7 +51,7 @@ def at_signs(text: str) -> Iterator[re.Match[str]]:
             middles += (each.span() for each in pattern.finditer(text))
     done = 0
     for start, end in sorted(middles):
-        sign = _AT.search(text, max(start - 2, done), end + 2)
+        sign = _AT.search(text, max(start - 3, done), end + 3)
         if sign and sign.start() <= start < sign.end():
             done = sign.end()
             yield sign

@@ -22,7 +22,8 @@ GAP = "\n;\n"
 # It starts with one character, which is sought fast.
 _LINK = re.compile(
     r":(?i:(?<=(mailto):)|(?<=\b(tel|sms|fax):)|(?<=(callto):)"
-    r"|//(?:wa\.me/|api\.whatsapp\.com/send/?\?phone=))"
+    r"|(?<=facetime:)|(?<=skype:)(?=\+)|//(?:wa\.me/|(?:t\.me|signal\.me/#p)/(?=\+)"
+    r"|(?:api\.whatsapp\.com/)?(?:send|chat|contact)/?\?(?:phone|number)=))"
     r"""/*([^?;"'`<>\\\n]{5,300})"""
 )
 _COPIED_TO = re.compile(r"""(?i)[?&](?:to|b?cc)=([^&"'`<>\n]{5,300})""")
@@ -234,7 +235,7 @@ def moved(parts: Iterable[Span], offset: int) -> list[Span]:
 
 
 def link_fields(text: str) -> Iterator[Field]:
-    """Yield the recipients of the mail, phone and WhatsApp links in a decoded text."""
+    """Yield the recipients of the mail, phone and chat links in a decoded text."""
     for link in _LINK.finditer(text):
         (start, end), scheme = link.span(4), link[1] or link[2] or link[3] or ""
         before = text[max(link.start() - len(scheme) - 1, 0) : link.start() - len(scheme)]

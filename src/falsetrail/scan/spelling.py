@@ -48,18 +48,22 @@ class Sighting(NamedTuple):
 
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
-_OPEN, _CLOSE = r"[\[({<（【_*-]", r"[\])}>）】_*-]"
 #: The word for "@" and for "." in languages whose speakers spell their addresses out.
 AT_WORDS = (
-    "ät arroba arobase chiocciola apenstaartje małpa zavináč kukac snabel-a собака παπάκι 골뱅이"
+    "atsign ät arroba arobase chiocciola apenstaartje małpa zavináč kukac snabel-a собака παπάκι "
+    "골뱅이"
 ).split()
 DOT_WORDS = "dot|punkt|punto|point|ponto|punt|piste|kropka|tečka|pont|nokta|titik|точка|ドット|点"
-_AT_WORD = "|".join(["at", *AT_WORDS])
-AT_SIGN = (
-    r"(?:[@＠]|%40|\\u0040|"
-    rf"{_OPEN}\s?(?:{_AT_WORD}|@)\s?{_CLOSE}|(?<=\w)\(a\)(?=\w)|(?<=\s)(?:{_AT_WORD})(?=\s))"
+_OPEN, _CLOSE = r"\[({<（【_*\-", r"\])}>）】_*\-"
+_MARKS = r"""|/\\~=+#"'“”‘’«»"""
+#: A word between spaces, or between any marks, which may be doubled; or the sign in brackets.
+_SET_OFF = (
+    rf"(?<=\s)(?:WORD)(?=\s)|[{_OPEN}{_MARKS}]{{1,2}}\s?(?:WORD)\s?[{_CLOSE}{_MARKS}]{{1,2}}"
+    rf"|[{_OPEN}]\s?SIGN\s?[{_CLOSE}]"
 )
-DOT_SIGN = rf"(?:[.．。]|{_OPEN}\s?(?:{DOT_WORDS}|\.)\s?{_CLOSE}|(?<=\s)(?:{DOT_WORDS})(?=\s))"
+_AT = _SET_OFF.replace("WORD", "|".join(["at", *AT_WORDS])).replace("SIGN", "@")
+AT_SIGN = rf"(?:@@|[@＠]|%40|\\u0040|(?<=\w)\(a\)(?=\w)|{_AT})"
+DOT_SIGN = f"(?:[.．。]|{_SET_OFF.replace('WORD', DOT_WORDS).replace('SIGN', '[.]')})"
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 #: Raised and lowered digits, which mark footnotes.
 RAISED = "²³¹\u2070-\u209f"
