@@ -20,7 +20,7 @@ from falsetrail.reading.protocol import holds
 from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.scan.addresses import is_street_address
 from falsetrail.site.detection import detect
-from falsetrail.verification.exposed import read, readers_for
+from falsetrail.verification.scrape import Scrape, readers_for
 
 LEVELS = ("invisible", "reveal")
 
@@ -46,13 +46,13 @@ def readers(pages: list[Path]) -> None:
             for level in ("none", *LEVELS):
                 shield = Shield(level, CONTACT_CATEGORIES) if level in LEVELS else None
                 copy = shield.apply(page, details, 0).document if shield else page
-                views = read(copy, browser, every)
+                views = Scrape(copy, browser).run(every).views
                 for name, view in views.items():
                     got[name, level] += sum(holds(view.text, c, [v]) for c, v in labels.items())
                 if not shield:
                     continue
                 twin = shield.apply(*twin_of(page, details), 0).document
-                for name, view in read(twin, browser, scrapers).items():
+                for name, view in Scrape(twin, browser).run(scrapers).views.items():
                     if without_names(view.text) != without_names(views[name].text):
                         traces[name] += 1
                         print(f"{path.parent.name}, {level}: {name} tells the twins apart")

@@ -11,6 +11,7 @@ from falsetrail.html import twin
 from falsetrail.plan import Rules
 from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.verification.comparing import pages
+from falsetrail.verification.scrape import Scrape
 
 EMAIL, PHONE, ADDRESS = "ines@quillby.test", "+1 415 555 0199", "7 Marram Road, Quillby, CA 00912"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}
@@ -73,3 +74,10 @@ def static_host(folder):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def read(document, browser, names=None):
+    """What these readers, or all, receive. None may fail."""
+    scrape = Scrape(document, browser)
+    assert scrape.run(scrape.readers if names is None else names).faults == {}
+    return scrape.views

@@ -469,6 +469,12 @@ REMOTE_THEME = Kind(
     "Pages were compared without their stylesheets from other hosts.",
     "--remote-assets lets them load.",
 )
+LOST_PICTURE = Kind(
+    "warning",
+    "lost picture",
+    "A picture is missing, so people read its description, with neutral words until they act.",
+    "Add the picture.",
+)
 ABSENT_THEME = Kind(
     "unknown",
     "theme",

@@ -6,7 +6,7 @@ import pytest
 from pages import html, page
 
 from falsetrail.browser import Browser
-from falsetrail.browser.server import Showing
+from falsetrail.browser.server import Host
 from falsetrail.browser.tab import Conditions
 
 
@@ -58,8 +58,9 @@ def test_xhtml_is_parsed_as_xml(browser):
     ],
 )
 def test_paths_mean_what_they_do_on_a_static_host(prefix, path, status):
-    site = page(**dict.fromkeys(["a.css", "about.html", "team/index.html"], ""))
-    assert Showing(site, prefix=prefix).reply(path).status == status
+    host = Host(prefix)
+    host.document = page(**dict.fromkeys(["a.css", "about.html", "team/index.html"], ""))
+    assert host.reply(path).status == status
 
 
 def test_the_sites_own_address_is_answered_from_its_files():

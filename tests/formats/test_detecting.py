@@ -2,14 +2,15 @@ import json
 import re
 
 import pytest
-from pages import EMAIL, PHONE, html, page, shield
+from pages import EMAIL, PHONE, html, page, read, shield
 from sites import protect
 
 from falsetrail.formats import open_document
+from falsetrail.reading.protocol import holds
 from falsetrail.scan import CONTACT_CATEGORIES, contains
 from falsetrail.scan.addresses import is_street_address
 from falsetrail.site.detection import detect, survey
-from falsetrail.verification.exposed import holds, read, readers_for
+from falsetrail.verification.scrape import readers_for
 
 PERSON = {
     "name": ["Ines Varro"],

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
-from pages import CONTACTS, DETAILS, EMAIL, PHONE, compare, html, page, shield
+from pages import CONTACTS, DETAILS, EMAIL, PHONE, compare, html, page, read, shield
 
 from falsetrail.bench.defenses.injection import INJECTION
-from falsetrail.verification.exposed import holds, read, readers_for
+from falsetrail.reading.protocol import holds
+from falsetrail.verification.scrape import readers_for
 
 AWKWARD_STYLES = """
 * { font-family: sans-serif; margin: 0 } .row { display: flex; gap: 40px; font-family: serif }

@@ -4,13 +4,14 @@ import re
 from html import unescape
 
 import pytest
-from pages import ADDRESS, CONTACTS, DETAILS, EMAIL, PHONE, html, page, shield, twin_test
+from pages import ADDRESS, CONTACTS, DETAILS, EMAIL, PHONE, html, page, read, shield, twin_test
 
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.output.values import open_set
 from falsetrail.html.versions import fallback_pages, plain
+from falsetrail.reading.protocol import holds
 from falsetrail.scan import contains, locate_all
-from falsetrail.verification.exposed import holds, read, readers_for
+from falsetrail.verification.scrape import readers_for
 
 STATIC = [name for name, reader in readers_for("html").items() if reader.tier == "static"]
 

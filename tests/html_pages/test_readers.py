@@ -1,10 +1,10 @@
 """Each reader gets a value from where its kind of scraper does, on pages that are not ours."""
 
 import pytest
-from pages import DETAILS, EMAIL, html, page, shield
+from pages import DETAILS, EMAIL, html, page, read, shield
 
 from falsetrail.reading.protocol import holds
-from falsetrail.verification.exposed import read, readers_for
+from falsetrail.verification.scrape import readers_for
 
 NAMES = ("text", "visible-markdown", "dom", "inner-text", "dom-snapshot", "flat-dom", "key-press")
 JOINED = "['ines', 'quillby.test'].join('@')"

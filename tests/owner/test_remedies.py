@@ -293,6 +293,10 @@ CASES = {
     "UNPROTECTED": (State(FEED, damage=FEED), AGAIN),
     "LEAK_IN_STRAY": (State(FEED, damage={"old.txt": EMAIL}), AGAIN),
     "CHANGED": (State({**FEED, "a.txt": "a"}, damage={"a.txt": "b"}), AGAIN),
+    "LOST_PICTURE": (
+        State(home(f'<img src="a.svg" alt="Mail {EMAIL}">'), command="protect"),
+        State({"a.svg": '<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'}),
+    ),
     "ABSENT_THEME": (
         State(home(MAIL, '<link rel=stylesheet href="a.css">'), command="protect"),
         State({"a.css": "p {}"}),

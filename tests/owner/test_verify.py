@@ -221,3 +221,36 @@ def test_the_report_opens_in_a_browser(cli, tmp_path, browser):
         "background": "rgb(20, 23, 27)",
         "requests": 0,
     }
+
+
+def test_the_shortest_page_of_a_layout_is_the_one_that_is_opened(tmp_path):
+    files = {"long.html": person(0, "<p>The bees swarmed.</p>"), "short.html": person(1)}
+    result = falsetrail.verify(*protected_site(tmp_path, files))
+    assert [(each.path, each.opened) for each in result.documents] == [
+        ("long.html", "short.html"),
+        ("short.html", "short.html"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("style", "told"),
+    [("", {"lost picture"}), ("[data-ft-held] { margin: 9px }", {"lost picture", "picture"})],
+)
+def test_a_picture_that_the_original_lacks_too_is_named_and_hides_no_other_change(
+    tmp_path, under, style, told
+):
+    under("scripts off")
+    body = f'<style>{style}</style><p><img src="me.jpg" alt="Write to {EMAIL}"> Dunes'
+    result = falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)}))
+    assert {each.name for each in result.all_findings if each.weight != "note"} == told
+    assert result.passed == (not style)
+
+
+def test_whatever_stands_for_the_at_sign_is_copied_without_scripts_as_before(tmp_path, under):
+    under("scripts off")
+    signs = ("#", " [snail] ", '<img src="at.svg" alt="@">', '<i class="fa fa-at"></i>')
+    body = "".join(f"<p>Email: ines{n}{sign}quillby.org</p>" for n, sign in enumerate(signs))
+    files = {"index.html": html(body), "at.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>'}
+    (document,) = falsetrail.verify(*protected_site(tmp_path, files)).documents
+    assert len(document.details["email"]) == len(signs)
+    assert [each.reason for each in document.checks if each.name == "copy"] == [""]

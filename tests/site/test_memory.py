@@ -11,7 +11,7 @@ from falsetrail.cache import cache_folder
 from falsetrail.reading import Check
 from falsetrail.site.protector import Protector
 from falsetrail.verification import pairs
-from falsetrail.verification.opener import Opener, Seen
+from falsetrail.verification.opener import Opener
 
 SHEET = '<link rel="stylesheet" href="site.css">'
 SITE = {
@@ -57,9 +57,11 @@ def counted(monkeypatch, owner, method):
 @pytest.fixture
 def no_browser(monkeypatch):
     """The browser has a cache of its own, which tests/owner tries."""
-    empty, passed = falsetrail.Reading(), (Check("picture", "desktop", "passed"),)
+    passed = (Check("picture", "desktop", "passed"),)
     monkeypatch.setattr(
-        Opener, "open", lambda _, pair: Seen(pair.name, "invisible", (), empty, empty, passed, ())
+        Opener,
+        "open",
+        lambda _, pair: falsetrail.VerifiedDocument(pair.name, {}, {}, checks=passed),
     )
 
 

@@ -10,7 +10,7 @@ import tempfile
 import threading
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
 from platformdirs import user_data_path
@@ -18,24 +18,17 @@ from platformdirs import user_data_path
 from falsetrail.browser.tab import Tab
 from falsetrail.errors import UnavailableError
 
-_INLINE_ROLES = ("none", "emphasis", "strong", "mark", "code", "time", "subscript", "superscript")
-
 if TYPE_CHECKING:
     from playwright.async_api import Locator
 
-_TEXT_AND_LINKS = """[
-  (document.body ?? document.documentElement).innerText,
-  ...Array.from(document.links, (link) => link.getAttribute("href")),
-]"""
-
+_SPOKEN = ("name", "description", "value")
+_INLINE_ROLES = ("none", "emphasis", "strong", "mark", "code", "time", "subscript", "superscript")
 _VERSION = "0.6.0"
 _SHA256 = "34dcab3d0832d0019f02990eed6b6124e029e8c32b9f0c6f2550544ff8dff174"
 _FETCH_SECONDS = 60
 _fetching = threading.Lock()
-NOT_RUN = (
-    "reader view needs Mozilla's Readability.js. Install npm, and falsetrail fetches "
-    f"@mozilla/readability@{_VERSION} once"
-)
+_PACKAGE = f"@mozilla/readability@{_VERSION}"
+NOT_RUN = "reader view needs Mozilla's Readability.js. Install npm, and falsetrail fetches it once"
 
 
 class Node(NamedTuple):
@@ -55,16 +48,14 @@ async def accessibility_tree(tab: Tab) -> list[Node]:
         node = pending.pop()
         role = node.get("role", {}).get("value", "")
         if not node["ignored"] and role != "InlineTextBox":
-            found.append(_node(role, node))
+            more = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
+            texts = (str(node.get(key, {}).get("value", "")) for key in _SPOKEN)
+            url = str(more.get("url") or "") if role == "link" else ""
+            found.append(
+                Node(role, " ".join(filter(None, texts)), url, bool(more.get("focusable")))
+            )
         pending += (by_id[child] for child in reversed(node.get("childIds", ())) if child in by_id)
     return found
-
-
-def _node(role: str, node: dict[str, Any]) -> Node:
-    properties = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
-    texts = (str(node.get(key, {}).get("value", "")) for key in ("name", "description", "value"))
-    url = str(properties.get("url") or "") if role == "link" else ""
-    return Node(role, " ".join(filter(None, texts)), url, bool(properties.get("focusable")))
 
 
 def all_text(nodes: list[Node]) -> str:
@@ -89,26 +80,20 @@ async def press(tab: Tab, control: "Locator") -> None:
 
 async def text_and_links(tab: Tab) -> str:
     """Return the shown text, and then the targets of mail and phone links."""
-    text, *links = await tab.page.evaluate(_TEXT_AND_LINKS)
-    contacts = (unquote(each) for each in links if each.lower().startswith(("mailto:", "tel:")))
-    return "\n".join([text, *contacts])
+    links = (each for each in await tab.targets() if each.lower().startswith(("mailto:", "tel:")))
+    return "\n".join([await tab.text(), *map(unquote, links)])
 
 
 def _fetch() -> bytes:
-    if not (npm := shutil.which("npm")):
-        return b""
-    command = [npm, "pack", "--fetch-retries=0", f"@mozilla/readability@{_VERSION}"]
+    command = [shutil.which("npm") or "npm", "pack", "--fetch-retries=0", _PACKAGE]
+    failures = (OSError, subprocess.SubprocessError, tarfile.TarError, KeyError)
     # In an empty folder, so that no .npmrc of the site being read has a say.
-    with tempfile.TemporaryDirectory() as folder:
-        try:
-            subprocess.run(
-                command, cwd=folder, capture_output=True, check=True, timeout=_FETCH_SECONDS
-            )
-            with tarfile.open(Path(folder, f"mozilla-readability-{_VERSION}.tgz")) as package:
-                script = package.extractfile("package/Readability.js")
-                return script.read() if script else b""
-        except (OSError, subprocess.SubprocessError, tarfile.TarError, KeyError):
-            return b""
+    with tempfile.TemporaryDirectory() as folder, contextlib.suppress(*failures):
+        subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=_FETCH_SECONDS)
+        with tarfile.open(Path(folder, f"mozilla-readability-{_VERSION}.tgz")) as package:
+            if script := package.extractfile("package/Readability.js"):
+                return script.read()
+    return b""
 
 
 def _is_mozillas(script: bytes) -> bool:

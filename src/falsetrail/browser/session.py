@@ -8,18 +8,18 @@ import asyncio
 import contextlib
 import os
 import re
-import secrets
 import shutil
 import subprocess
 import sys
 import threading
 import time
 from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future, wait
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from falsetrail import limits
-from falsetrail.browser.server import Server
+from falsetrail.browser.server import Host, Server
 from falsetrail.browser.tab import NORMAL, Conditions, Tab
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError, UnavailableError, require
@@ -113,21 +113,17 @@ class Browser:
         self.site_url = site_url
         self._starting = threading.Lock()
         self._running = contextlib.ExitStack()
-        self._context: BrowserContext | None = None
-        self._unavailable: UnavailableError | None = None
-        self._starter: threading.Thread | None = None
+        self._context: Future[BrowserContext] | None = None
         self._tabs: dict[int, Tab] = {}
-        #: Held while copying: the clipboard is one for all tabs.
-        self.clipboard = asyncio.Lock()
+        self._clipboard = asyncio.Lock()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._starter:
-            self._starter.join()
+        wait([self._context] if self._context else [])
         self._running.close()
-        self._context = self._starter = None
+        self._context = None
         self._tabs.clear()
 
     def visit(
@@ -140,8 +136,8 @@ class Browser:
 
         A page past the time limit raises FalsetrailError; other faults raise Playwright's Error.
         """
-        self.start()
-        return self._run(self._visit(threading.get_ident(), document, action, conditions))
+        context, thread = self.start_soon().result(), threading.get_ident()
+        return self._run(self._visit(context, thread, document, action, conditions))
 
     def print_to_pdf(self, document: Document) -> bytes:
         async def print_page(tab: Tab) -> bytes:
@@ -150,43 +146,29 @@ class Browser:
 
         return self.visit(document, print_page)
 
-    def start_soon(self) -> None:
-        """Start beside other work. A failure is raised to whoever then needs the browser."""
-
-        def attempt() -> None:
-            with contextlib.suppress(UnavailableError):
-                self.start()
-
-        if not self._starter:
-            self._starter = threading.Thread(target=attempt)
-            self._starter.start()
-
     def start(self) -> None:
         """Start now, or raise UnavailableError with the fix."""
+        self.start_soon().result()
+
+    def start_soon(self) -> Future[Any]:
+        """Start beside other work. A failure is raised to whoever then needs the browser."""
         with self._starting:
-            if self._unavailable:
-                raise self._unavailable
-            if self._context:
-                return
-            require("playwright")
-            self._loop = asyncio.new_event_loop()
-            thread = threading.Thread(target=self._loop.run_forever, daemon=True)
-            thread.start()
-            self._running.callback(self._loop.close)
-            self._running.callback(thread.join)
-            self._running.callback(self._loop.call_soon_threadsafe, self._loop.stop)
-            self._server = Server()
-            self._running.callback(self._server.stop)
-            try:
-                self._context = self._run(self._launch())
-            except UnavailableError as error:
-                self._unavailable = error
-                raise
+            if not self._context:
+                self._server = self._running.enter_context(Server())
+                self._running.callback(self._server.shutdown)
+                self._loop = asyncio.new_event_loop()
+                (thread := threading.Thread(target=self._loop.run_forever, daemon=True)).start()
+                self._running.callback(self._loop.close)
+                self._running.callback(thread.join)
+                self._running.callback(self._loop.call_soon_threadsafe, self._loop.stop)
+                self._context = asyncio.run_coroutine_threadsafe(self._launch(), self._loop)
+            return self._context
 
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         return asyncio.run_coroutine_threadsafe(work, self._loop).result()
 
     async def _launch(self) -> "BrowserContext":
+        require("playwright")
         from playwright.async_api import Error, async_playwright
 
         playwright = await async_playwright().start()
@@ -237,6 +219,7 @@ class Browser:
 
     async def _visit(
         self,
+        context: "BrowserContext",
         thread: int,
         document: Document,
         action: Callable[[Tab], Awaitable[T]],
@@ -244,15 +227,13 @@ class Browser:
     ) -> T:
         from playwright.async_api import Error
 
-        assert self._context
         try:
             if thread not in self._tabs:
-                page = await self._context.new_page()
-                devtools = await self._context.new_cdp_session(page)
-                # A site of its own, so that a stuck page does not share another tab's process.
-                host = f"falsetrail-{secrets.token_hex(8)}.localhost"
-                self._tabs[thread] = Tab(page, devtools, self._server, host, self.site_url)
-                self._tabs[thread].has_remote_scripts = self.remote_assets
+                page = await context.new_page()
+                devtools = await context.new_cdp_session(page)
+                host = Host(self.site_url, self.remote_assets)
+                self._server.hosts[host.origin] = host
+                self._tabs[thread] = Tab(page, devtools, host, self._clipboard)
             async with asyncio.timeout(limits.MAX_RENDER_SECONDS):
                 await self._tabs[thread].show(document, conditions)
             return await _while_responsive(self._tabs[thread], action)

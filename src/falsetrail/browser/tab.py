@@ -3,13 +3,12 @@
 import asyncio
 import base64
 import contextlib
-from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
-from falsetrail.browser.server import Reply, Server, Showing, reply_from
-from falsetrail.document import Document, Origin
+from falsetrail.browser.server import Host, Reply
+from falsetrail.document import Document
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, ConsoleMessage, Page, Request, WebSocket
@@ -18,6 +17,8 @@ DESKTOP = (1280, 800)
 #: A page that scrolls on for ever is pictured this far.
 MAX_PICTURE_HEIGHT = 60_000
 _MAX_PICTURE_WIDTH = 2560
+#: Each tile has the whole page laid out and painted again. Chromium draws at most 16,384 rows.
+_TILE_HEIGHT = 15_000
 
 # Two loads of one page must look alike: fonts in, motion finished or at its start.
 _SETTLE = """async () => {
@@ -43,11 +44,6 @@ _NEXT_FRAMES = """() => new Promise((done) => {
 })"""
 #: A page that polls, or is always in motion, is taken as it is after these.
 _MOST_ROUNDS, _REQUEST_SECONDS = 12, 5
-_BLANK_PICTURE = Reply(
-    200,
-    {"Content-Type": "image/svg+xml"},
-    b'<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>',
-)
 _DRAWING_REQUESTS = ("fetch", "xhr", "script", "stylesheet")
 
 
@@ -109,99 +105,69 @@ class Tab:
     """
 
     def __init__(
-        self, page: "Page", devtools: "CDPSession", server: Server, host: str, site_url: str = ""
+        self, page: "Page", devtools: "CDPSession", host: Host, clipboard: asyncio.Lock
     ) -> None:
-        self.page = page
-        self.devtools = devtools
-        self.origin = f"http://{host}"
+        self.page, self.devtools, self.origin = page, devtools, host.origin
+        #: Held while copying: the clipboard is one for all tabs.
+        self.clipboard = clipboard
         #: What the page has thrown, or logged as an error, since it was loaded.
         self.errors: list[str] = []
         #: Of those, what it has thrown.
         self.thrown: list[str] = []
-        self._server = server
-        self._host = host
-        self._site = urlsplit(site_url)
-        self._size = DESKTOP
-        self._loaded: tuple[Document, Conditions] | None = None
-        self._has_scripts, self._is_automated = True, False
+        self._host, self._size, self._conditions = host, DESKTOP, NORMAL
+        self._is_loaded, self._stays, self._has_asked = False, True, False
         self._frame = self._expected = ""
-        self._stays = True
         self._requests: dict[Request, asyncio.Event] = {}
-        self._has_asked = False
         self._optional: set[str] = set()
-        self._deployed: Origin | None = None
-        #: Whether the browser lets scripts of other sites through.
-        self.has_remote_scripts = False
-
-    async def _prepare(self) -> None:
-        self.page.on("console", self._logged)
-        self.page.on("pageerror", lambda error: self._threw(error.message))
-        self.page.on("request", self._asked)
-        self.page.on("requestfinished", self._answered)
-        self.page.on("requestfailed", self._answered)
-        self.devtools.on("Fetch.requestPaused", self._paused)
-        self.page.on("websocket", self._socket_opened)
-        tree, *_ = await asyncio.gather(
-            self.send("Page.getFrameTree"),
-            self._intercept(),
-            self.display(Look()),
-        )
-        self._frame = tree["frameTree"]["frame"]["id"]
-
-    async def _intercept(self) -> None:
-        patterns = [{"urlPattern": "*"} if self._deployed else {"resourceType": "Document"}]
-        if self._site.netloc:
-            patterns.append({"urlPattern": f"{self._site.geturl()}*"})
-        if not self.has_remote_scripts:
-            patterns.append({"urlPattern": "https://*", "resourceType": "Image"})
-        await self.send("Fetch.enable", patterns=patterns)
+        page.on("console", self._logged)
+        page.on("pageerror", lambda error: self._threw(error.message))
+        page.on("request", self._asked)
+        page.on("requestfinished", self._answered)
+        page.on("requestfailed", self._answered)
+        page.on("websocket", self._socket_opened)
+        devtools.on("Fetch.requestPaused", self._paused)
 
     async def show(self, document: Document, conditions: Conditions) -> None:
-        """The page stays, even if it redirects, until `spoil` lets it go."""
-        if self._loaded and self._loaded[0] is document and self._loaded[1] == conditions:
+        """Load a page. It stays, even if it redirects, until `spoil` lets it go."""
+        host, last = self._host, self._conditions
+        if self._is_loaded and host.document is document and last == conditions:
             return
         if not self._frame:
-            await self._prepare()
-        self._loaded, self._stays = None, True
-        self._server.showings[self._host] = Showing(document, conditions.policy, self._site.path)
-        if conditions.scripts != self._has_scripts:
+            self._frame = (await self.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
+            await self.display(Look())
+        self.spoil(stay=True)
+        host.document, host.policy, self._conditions = document, conditions.policy, conditions
+        await self.send("Fetch.enable", patterns=host.patterns())
+        if conditions.scripts != last.scripts:
             await self.send("Emulation.setScriptExecutionDisabled", value=not conditions.scripts)
-            self._has_scripts = conditions.scripts
-        if conditions.automated != self._is_automated:
+        if conditions.automated != last.automated:
             await self.send("Emulation.setAutomationOverride", enabled=conditions.automated)
-            self._is_automated = conditions.automated
-        path = (self._site.path or "/") + quote(document.name, errors="replace")
-        if path.endswith("/index.html") and _has_own_script(document):
-            # A router knows the page by its folder, as visitors do.
-            path = path.removesuffix("index.html")
-        if document.origin is not self._deployed:
-            self._deployed = document.origin
-            await self._intercept()
-        if document.origin:
-            # A router draws what the address says.
-            path = (
-                urlsplit(document.origin.url)._replace(scheme="", netloc="", fragment="").geturl()
-                or "/"
-            )
-        self._expected = self.origin + path
-        async with self._running_first(conditions.probe):
-            await self.page.goto(self.origin + path)
+        if probe := conditions.probe:
+            await self.send("Page.enable")
+            added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=probe)
+        self._expected = self.origin + _path_of(document, host.site.path)
+        await self.page.goto(self._expected)
+        if probe:
+            await self.send("Page.removeScriptToEvaluateOnNewDocument", **added)
         if document.page.find("script"):
             await self.settle()
-        self._loaded = (document, conditions)
+        self._is_loaded = True
 
-    @contextlib.asynccontextmanager
-    async def _running_first(self, script: str) -> AsyncIterator[None]:
-        if script:
-            await self.send("Page.enable")
-            added = await self.send("Page.addScriptToEvaluateOnNewDocument", source=script)
-        yield
-        if script:
-            await self.send("Page.removeScriptToEvaluateOnNewDocument", **added)
+    async def text(self) -> str:
+        """Return the text that the page shows."""
+        return str(
+            await self.page.evaluate("(document.body ?? document.documentElement).innerText")
+        )
+
+    async def targets(self) -> list[str]:
+        """Return each link's target, as it is written."""
+        return list(
+            await self.page.evaluate("[...document.links].map((a) => a.getAttribute('href'))")
+        )
 
     async def settle(self) -> None:
         """Wait until the page has what it asked for, and has stopped drawing."""
-        for _ in range(_MOST_ROUNDS if self._has_scripts else 0):
+        for _ in range(_MOST_ROUNDS if self._conditions.scripts else 0):
             self._has_asked = bool(self._requests)
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(_REQUEST_SECONDS):
@@ -213,7 +179,7 @@ class Tab:
 
     def spoil(self, *, stay: bool = False) -> None:
         """Say that the page was acted on, so that the next visit loads it afresh."""
-        self._loaded, self._stays = None, stay
+        self._is_loaded, self._stays = False, stay
 
     def _threw(self, message: str) -> None:
         self.errors.append(message)
@@ -237,36 +203,22 @@ class Tab:
             done.set()
 
     def _socket_opened(self, socket: "WebSocket") -> None:
-        if self._deployed:
-            self._deployed.blocked[socket.url] = "falsetrail opens no socket"
+        if origin := self._host.document.origin:
+            origin.blocked[socket.url] = "falsetrail opens no socket"
 
     async def _paused(self, event: dict[str, Any]) -> None:
         from playwright.async_api import Error
 
-        url, reply = event["request"]["url"], None
-        if event["resourceType"] == "Document" and event["frameId"] == self._frame:
-            if unquote(url) == unquote(self._expected):
-                self._expected = ""
-                self.errors.clear()
-                self.thrown.clear()
-                self._requests.clear()
-                reply = self._server.showings[self._host].page() if self._deployed else None
-            elif self._stays or self._deployed:
-                reply = Reply(204, {})
-        elif self._deployed and not self._server.showings[self._host].has_ours(url):
-            reply = await asyncio.to_thread(
-                reply_from,
-                self._deployed,
-                event,
-                self.origin,
-                remote_scripts=self.has_remote_scripts,
-            )
-        # A site names its own files by its public address too.
-        if not reply and self._site.netloc and url.startswith(self._site.geturl()):
-            reply = self._server.showings[self._host].reply(url)
-        # People get a remote picture, and not the description that stands for a blocked one.
-        if not reply and event["resourceType"] == "Image" and not self.has_remote_scripts:
-            reply = _BLANK_PICTURE if url.startswith("https:") else None
+        request, kind, host, reply = event["request"], event["resourceType"], self._host, None
+        if kind != "Document" or event["frameId"] != self._frame:
+            reply = await asyncio.to_thread(host.intercept, request, kind)
+        elif unquote(request["url"]) == unquote(self._expected):
+            self._expected, self.errors, self.thrown, self._requests = "", [], [], {}
+            reply = host.file(host.document.name) if host.document.origin else None
+        elif self._stays or host.document.origin:
+            reply = Reply(204, {})
+        else:
+            reply = host.intercept(request, kind)
         with contextlib.suppress(Error):  # The page may have gone.
             if reply is None:
                 await self.send("Fetch.continueRequest", requestId=event["requestId"])
@@ -300,7 +252,9 @@ class Tab:
         )
         self._size = look.size
 
-    async def picture(self, tile_height: int = 6000, most_tiles: int | None = None) -> Picture:
+    async def picture(
+        self, tile_height: int = _TILE_HEIGHT, most_tiles: int | None = None
+    ) -> Picture:
         width, height = await self.page.evaluate(_SETTLE)
         tiles = []
         # A long page's picture resizes the window for a moment, which would start transitions.
@@ -321,7 +275,14 @@ class Tab:
         return Picture(width, height, tuple(tiles))
 
 
-def _has_own_script(document: Document) -> bool:
-    """Not one of ours, so that a copy is opened at the same address as its original."""
-    page = document.page
-    return any("data-falsetrail" not in page.tokens[token] for token in page.find("script"))
+def _path_of(document: Document, prefix: str) -> str:
+    """Return the address at which a page is opened. A router draws what that says."""
+    if document.origin:
+        return (
+            urlsplit(document.origin.url)._replace(scheme="", netloc="", fragment="").geturl()
+            or "/"
+        )
+    path, page = (prefix or "/") + quote(document.name, errors="replace"), document.page
+    # Not for one of ours, so that a copy is opened at the same address as its original.
+    has_script = any("data-falsetrail" not in page.tokens[token] for token in page.find("script"))
+    return path.removesuffix("index.html") if has_script and path.endswith("/index.html") else path

@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from PIL import ExifTags, Image, ImageDraw
 
+from falsetrail.browser.server import BLANK_SVG
+
 JPEG, PNG = b"\xff\xd8", b"\x89PNG\r\n\x1a\n"
 RASTERS = ("JPEG", "PNG", "GIF", "TIFF", "BMP")
 #: Pillow raises these for a file that it cannot read.
@@ -81,3 +83,8 @@ def marked(picture: bytes, boxes: Iterable[Sequence[float]]) -> Image.Image:
         outline = (left - 5, top - 4, right + 5, bottom + 4)
         ImageDraw.Draw(image).rounded_rectangle(outline, 4, outline=_MARK_COLOUR, width=3)
     return image
+
+
+def blank_picture(name: str) -> bytes:
+    """Return a clear picture of one pixel, which a browser shows under this file name."""
+    return BLANK_SVG if name.lower().endswith(".svg") else png(Image.new("RGBA", (1, 1)))

@@ -1,12 +1,12 @@
 """What can scrapers take from these files?"""
 
 import os
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from falsetrail import catalogue
 from falsetrail.bench.models import Model
@@ -14,36 +14,27 @@ from falsetrail.browser import Browser
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import format_of, lines_of, text_of
+from falsetrail.formats import format_of, lines_of
+from falsetrail.html.output.markup import FOLDER
+from falsetrail.html.twin import twin_test
+from falsetrail.html.versions import is_our_file, is_protected
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
 from falsetrail.owner.protect import protect
-from falsetrail.reading import View
-from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Details, merge
+from falsetrail.scan import CATEGORIES, Details, contacts_of, merge
 from falsetrail.scan.hits import sight
-from falsetrail.settings import Settings
-from falsetrail.site.account import Account, account_of
+from falsetrail.site.account import account_of
 from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.deployed_page import fetch_page, is_url
 from falsetrail.site.detection import true_details
 from falsetrail.site.files import open_site
 from falsetrail.site.review import Review, Reviewer
 from falsetrail.site.script_needs import need_when_served
-from falsetrail.verification.evidence import gather
-from falsetrail.verification.exposed import (
-    Views,
-    blocked_findings,
-    in_doubt,
-    judge,
-    read,
-    readers_for,
-    twin_findings,
-    twin_test_alone,
-    unseen_values,
-)
-from falsetrail.verification.guessable import guess_findings
-from falsetrail.verification.model_answers import ask, conclude, supported_details
-from falsetrail.verification.results import AuditedDocument, AuditResult, ProtectResult, Reading
+from falsetrail.verification.evidence import evidence_of
+from falsetrail.verification.guessable import guessable
+from falsetrail.verification.model_answers import ask, conclude, supported
+from falsetrail.verification.results import AuditedDocument, AuditResult, Reading
 from falsetrail.verification.run import for_each
+from falsetrail.verification.scrape import Scrape, held_in
 
 
 def audit(
@@ -86,96 +77,91 @@ def audit(
         >>> falsetrail.audit("cv.md").leaks
         True
     """
-    targets = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    loaded, documents, errors = as_model(model), list[AuditedDocument](), list[str]()
-    account, curable, incurable = Account(), list[str](), list[Finding]()
-    trial = partial(protect, details=details, config=config, also=also, hide=hide, verify=False)
+    targets = [paths] if isinstance(paths, str | os.PathLike) else paths
+    loaded, results = as_model(model), list[AuditResult]()
     with Browser(remote_assets=remote_assets) as browser:
         for target in (os.fspath(each) for each in targets):
             settings = settle(config, None if is_url(target) else Path(target), details, also)
             known = KnownDetails(settings.with_hide(hide), CATEGORIES)
-            auditor = _Auditor(known.settings, known, browser, loaded, evidence, progress)
-            own = (auditor.url if is_url(target) else auditor.path)(target, errors)
-            if not is_url(target):
-                own = _with_trial(own, target, trial)
-            documents += own.documents
-            curable += own.curable
-            incurable += own.incurable
-            account += own.account
-    found = tuple(documents), tuple(errors), loaded.name if loaded else None, account
-    return AuditResult(*found, tuple(incurable), tuple(curable))
-
-
-def _with_trial(
-    result: AuditResult, target: str, trial: Callable[..., ProtectResult]
-) -> AuditResult:
-    """Protect a throwaway copy, so that the owner is told to mend only what that would leave."""
-    told, passage = result.account.findings, catalogue.PASSAGE_PLAIN
-    plain = {each.file for each in told if each.is_failure and each.name == passage.name}
-    if not (result.leaks or plain or any(map(_is_remainder, told))):
-        return result
-    try:
-        with TemporaryDirectory() as folder:
-            copy = trial(target, Path(folder, "copy"))
-    except FalsetrailError:  # `protect` says why, if the owner goes on to run it.
-        return replace(result, curable=(target,))
-    left = [each for each in copy.all_findings if each.is_failure and each.value]
-    found = {(d.path, value) for d in copy.documents for value in chain(*d.details.values())}
-    leaks = [(d.name, value) for d in result.documents for value in chain(*d.leaking.values())]
-    left += (catalogue.LEAK.found(leak[0], value=leak[1]) for leak in leaks if leak not in found)
-    staying = [each for each in copy.all_findings if _is_remainder(each)]
-    kept = {(each.file, each.value) for each in (*left, *staying)}
-    cured = [each for each in told if _is_remainder(each) and (each.file, each.value) not in kept]
-    findings = [*(each for each in told if not _is_remainder(each)), *staying]
-    findings += (
-        passage.found(f.file, f.line, detail=f.value) for f in cured if f.file not in plain
-    )
-    return replace(
-        result,
-        account=replace(result.account, findings=tuple(findings)),
-        curable=(target,) * bool(plain or cured or set(leaks) - kept),
-        incurable=tuple(
-            replace(each, weight="warning", text=f"Protecting will not stop this leak. {each.text}")
-            for each in left
-            if each not in told
-        ),
-    )
+            auditor = _Auditor(known, browser, loaded, evidence, progress)
+            result = auditor.url(target) if is_url(target) else auditor.path(target)
+            if not is_url(target) and (result.leaks or _to_hide(result)):
+                result = _with_trial(
+                    result, target, details=details, config=config, also=also, hide=hide
+                )
+            results.append(result)
+    return sum(results, AuditResult((), model=loaded.name if loaded else None))
 
 
 def _is_remainder(finding: Finding) -> bool:
     return (finding.weight, finding.name) == catalogue.REMAINDER[:2]
 
 
+def _to_hide(result: AuditResult) -> list[Finding]:
+    """Return the findings of passages and names that scrapers get, and should not."""
+    told = result.account.findings
+    return [
+        each for each in told if _is_remainder(each) or (each.is_failure and each.name == "passage")
+    ]
+
+
+def _with_trial(result: AuditResult, target: str, **options: Any) -> AuditResult:
+    """Protect a throwaway copy, so that the owner is told to mend only what that would leave."""
+    try:
+        with TemporaryDirectory() as folder:
+            copy = protect(target, Path(folder, "copy"), verify=False, **options)
+    except FalsetrailError:  # `protect` says why, if the owner goes on to run it.
+        return replace(result, curable=(target,))
+    told, left = result.account.findings, [f for f in copy.all_findings if f.is_failure and f.value]
+    found = {(d.path, value) for d in copy.documents for value in chain(*d.details.values())}
+    leaks = [(d.name, value) for d in result.documents for value in chain(*d.leaking.values())]
+    left += (catalogue.LEAK.found(leak[0], value=leak[1]) for leak in leaks if leak not in found)
+    staying = [each for each in copy.all_findings if _is_remainder(each)]
+    kept = {(each.file, each.value) for each in (*left, *staying)}
+    plain = {each.file for each in _to_hide(result) if each.is_failure}
+    cured = [each for each in told if _is_remainder(each) and (each.file, each.value) not in kept]
+    findings = [*(each for each in told if not _is_remainder(each)), *staying]
+    passage, lead = catalogue.PASSAGE_PLAIN, "Protecting will not stop this leak."
+    findings += (
+        passage.found(f.file, f.line, detail=f.value) for f in cured if f.file not in plain
+    )
+    incurable = (
+        replace(f, weight="warning", text=f"{lead} {f.text}") for f in left if f not in told
+    )
+    return replace(
+        result,
+        account=replace(result.account, findings=tuple(findings)),
+        curable=(target,) * bool(plain or cured or set(leaks) - kept),
+        incurable=tuple(incurable),
+    )
+
+
 @dataclass(frozen=True)
 class _Auditor:
-    settings: Settings
     known: KnownDetails
     browser: Browser
     model: Model | None
     evidence: bool
     progress: Progress
 
-    def path(self, target: str, errors: list[str]) -> AuditResult:
-        site = open_site(Path(target), [self.settings.source])
-        names = readable_names(site, self.settings)
-        if not names and not site.errors:
+    def path(self, target: str) -> AuditResult:
+        site = open_site(Path(target), [self.known.settings.source])
+        names, errors = readable_names(site, self.known.settings), list(site.errors)
+        if not names and not errors:
             raise FalsetrailError(f"{target}: holds no file to audit")
-        errors += site.errors
         self.known.learn(site)
 
         def work(name: str) -> AuditedDocument | None:
-            document = site.open(name)
-            is_named = not site.is_folder and name == site.names[0]
+            document, is_named = site.open(name), not site.is_folder and name == site.names[0]
             return self._document(document, str(site.root / name), is_named) if document else None
 
-        found = tuple(
-            for_each(names, work, errors if site.is_folder else None, parallel=not self.model)
-        )
-        return AuditResult(found, account=account_of(Reviewer(self.known).site(site), self.known))
+        found = tuple(for_each(names, work, site, errors, not self.model))
+        account = account_of(Reviewer(self.known).site(site), self.known)
+        return AuditResult(found, tuple(errors), account=account)
 
-    def url(self, target: str, errors: list[str]) -> AuditResult:
+    def url(self, target: str) -> AuditResult:
         self.progress(f"Fetching {target}")
-        documents, found = [], []
+        documents, found, errors = [], [], list[str]()
         for url, document in fetch_page(target, errors):
             documents.append(document)
             if stated := self.known.stated_in(document):
@@ -186,74 +172,83 @@ class _Auditor:
         review, reviewer = Review(), Reviewer(self.known)
         for document in documents:
             review.add(reviewer.read(document))
-        return AuditResult(tuple(found), account=account_of(review, self.known))
+        return AuditResult(tuple(found), tuple(errors), account=account_of(review, self.known))
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
-        """None for a script, a stylesheet or the like that holds no detail."""
-        kind = format_of(document)
-        decoys = kind.decoys(document)
-        readers = readers_for(document.format)
+        """Return None for a script, a stylesheet or the like that holds no detail."""
+        kind, known, settings = format_of(document), self.known, self.known.settings
         if not kind.is_supporting:
             self.progress(f"Reading {path}")
-        views = dict(read(document, self.browser, kind.main_readers))
-        details = self.known.of(document, self._written_by_scripts(document, views, decoys))
+        scrape, decoys = (
+            Scrape(document, self.browser).run(kind.main_readers),
+            kind.decoys(document),
+        )
+        # A script may write a contact that the file does not spell.
+        sighted = sight("\n".join(scrape.texts(["rendered"])))
+        sure = (e[:2] for e in sighted if e.category in known.undetermined and not e.doubt)
+        details, answers = known.of(document, true_details(sure, decoys)), {}
         if kind.is_supporting and not details and not is_named:
             return None
-        answers = {}
         # In a site, minutes of model time go only to the pages that have something to lose.
-        if self.model and (is_named or details.keys() & CONTACT_CATEGORIES):
-            self.progress(f"Asking {self.model.name} about {path}")
-            answers = dict(ask(self.model, document, views, CATEGORIES))
-            missing = [each for each in self.known.undetermined if each not in details]
-            found = supported_details(answers, text_of(document), missing, decoys)
-            details = self.known.of(document, details, found)
-        if is_named:
-            details = merge(self.settings.details, details)
-        if details or decoys:
-            views |= read(document, self.browser, readers.keys() - views.keys())
-        views = {name: views[name] for name in readers if name in views}
-        conclusions = conclude(answers, details, decoys)
-        twin = twin_test_alone(document, details, self.known.rules(document))
-        has_trace = twin is not None and twin.outcome == "failed"
-        exposure = judge(document.format, views, details, decoys, conclusions, has_trace=has_trace)
-        reading = Reading(
-            in_doubt(document, views, exposure),
-            conclusions,
-            gather(document, views, details, self.browser) if self.evidence and details else None,
+        if self.model and (is_named or contacts_of(details)):
+            answers = ask(self.model, scrape, CATEGORIES, self.progress)
+            missing = [each for each in known.undetermined if each not in details]
+            details = known.of(document, details, supported(answers, document, missing))
+        details = merge(settings.details, details) if is_named else details
+        scrape.run(scrape.readers if details or decoys else ())
+        conclusions, traces = (
+            tuple(conclude(answers, details, decoys)),
+            self._traces(document, details),
         )
-        site_url = path if is_url(path) else self.settings.site_url or ""
-        findings = (
-            *blocked_findings(document, path),
-            *twin_findings(twin, path),
-            *guess_findings(document, details, site_url, path),
+        has_trace = any(each.is_failure for each in traces)
+        exposure = tuple(scrape.exposure(details, decoys, conclusions, has_trace))
+        evidence = evidence_of(scrape, details) if self.evidence and details else None
+        # The settings go by the path from the site's root, and the owner by the one that they gave.
+        named = (
+            replace(f, file=document.name)
+            for f in (*traces, *self._cautions(document, details, path))
         )
-        if document.origin:
-            needs = need_when_served(document, details, self.settings, self.browser)
-            findings += tuple(replace(each, file=path) for each in needs)
-        lines = lines_of(document, details)
-        findings = tuple(
-            replace(self.settings.with_acceptance(replace(each, file=document.name)), file=path)
-            for each in findings
-        )
+        findings = tuple(replace(settings.with_acceptance(each), file=path) for each in named)
+        lines, reading = lines_of(document, details), Reading(exposure, conclusions, evidence)
         audited = AuditedDocument(path, details, decoys, lines, reading, findings, document.name)
-        return self._with_acceptance(
-            replace(audited, unseen=unseen_values(document.format, views, audited.leaking))
-        )
+        return self._with_values(audited, scrape)
 
-    def _with_acceptance(self, audited: AuditedDocument) -> AuditedDocument:
-        """An entry may name the value, or the finding that `protect` or `verify` made of it."""
-        entries = (
-            (value, self.settings.acceptance(audited.name, key))
-            for values in audited.leaking.values()
-            for value in values
-            for key in (*catalogue.LEAKS, value)
-        )
-        return replace(audited, accepted={value: entry.why for value, entry in entries if entry})
+    def _with_values(self, audited: AuditedDocument, scrape: Scrape) -> AuditedDocument:
+        """Say which values of the exposed categories no scraper got, and which are accepted."""
+        unseen, accepted = list[str](), dict[str, str]()
+        for category, got in held_in(scrape.texts(), audited.leaking).items():
+            # A model or a trace may give away a value that no text spells. It is not known which.
+            got = got or audited.details[category]
+            unseen += (value for value in audited.details[category] if value not in got)
+            # An entry may name the value, or the finding that `protect` or `verify` made of it.
+            for value, key in ((each, k) for each in got for k in (*catalogue.LEAKS, each)):
+                if entry := self.known.settings.acceptance(audited.name, key):
+                    accepted[value] = entry.why
+        return replace(audited, unseen=tuple(unseen), accepted=accepted)
 
-    def _written_by_scripts(self, document: Document, views: Views, decoys: Details) -> Details:
-        wanted = [each for each in CONTACT_CATEGORIES if each in self.known.undetermined]
-        readers = readers_for(document.format)
-        rendered = (view for name, view in views.items() if readers[name].tier == "rendered")
-        text = "\n".join(view.text for view in rendered if isinstance(view, View))
-        sure = (each[:2] for each in sight(text) if each.category in wanted and not each.doubt)
-        return true_details(sure, decoys)
+    def _traces(self, page: Document, details: Details) -> list[Finding]:
+        """Return what the twin test finds in a page that we protected.
+
+        The copy, undone, stands in for the original. So what was added to it outside our markup is
+        in both twins, and only `verify` can see it.
+        """
+        if not contacts_of(details) or not is_protected(page):
+            return []
+        rules = self.known.rules(page)
+        # A deployed page is named from its host's root, and was protected from its site's.
+        ours = (name.rpartition(f"{FOLDER}/")[0] for name in page.assets if is_our_file(name))
+        if root := next((each for each in ours if each and page.name.startswith(each)), ""):
+            assets = {name.removeprefix(root): data for name, data in page.assets.items()}
+            page = replace(page, name=page.name.removeprefix(root), assets=assets)
+        check = twin_test(page, page, details, rules)
+        kind = catalogue.TRACE if check.outcome == "failed" else catalogue.TRACE_UNKNOWN
+        return [] if check.outcome == "passed" else [kind.found(reason=check.reason)]
+
+    def _cautions(self, document: Document, details: Details, path: str) -> Iterator[Finding]:
+        settings = self.known.settings
+        for email in guessable(document, details, path if is_url(path) else settings.site_url):
+            yield catalogue.GUESSABLE.found(value=email)
+        if document.origin:
+            for url, why in list(document.origin.blocked.items()):
+                yield catalogue.BLOCKED.found(detail=f"{url[:200]}: {why}")
+            yield from need_when_served(document, details, settings, self.browser)

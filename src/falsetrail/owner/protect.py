@@ -133,7 +133,7 @@ def protect(
         if loaded:
             from falsetrail.verification.model_answers import learn_from_model
 
-            learn_from_model(loaded, site, protector.known, settings, progress)
+            learn_from_model(loaded, site, protector.known, progress)
         total, account = write_copy(
             protector, site, stage, target, memory, processes, progress, remote_assets
         )

@@ -91,8 +91,8 @@ def verify(
     """
     source, copy = Path(original), Path(protected)
     settings, made = settle(config, source, details, also), options_of(copy)
-    settings = settings.with_hide([*settings.hide, made.hide] if made.hide else None).with_hide(
-        hide
+    settings = settings.with_hide(
+        [*settings.hide, made.hide] if made.hide and hide is None else hide
     )
     settings = settings.with_site_url(site_url or made.site_url).with_documents(made.documents)
     site = open_site(source, [settings.source])
@@ -129,7 +129,7 @@ def check_copy(
     """Verify a copy with a protector that has learnt the site's details."""
     pairing, settings = Pairing(site, copy, protector), protector.settings
     with Browser(remote_assets=remote_assets, site_url=settings.site_url) as browser:
-        opener = Opener(browser, protector.level, model, evidence, thorough, progress)
+        opener = Opener(browser, model, evidence, thorough, progress)
         result = Run(pairing, opener, memory).result()
     memory.save()
     if evidence and protector.known.passages.are_wanted:

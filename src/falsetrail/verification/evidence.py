@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from PIL import Image, ImageChops
@@ -13,50 +14,31 @@ from falsetrail.documents.pictures import marked, png
 from falsetrail.errors import UnavailableError
 from falsetrail.formats import format_of
 from falsetrail.html.versions import plain
-from falsetrail.reading import SCRAPER_TIERS, View
-from falsetrail.reading.protocol import holds
-from falsetrail.scan import Details, contacts_of, locate_all
+from falsetrail.scan import Details, contacts_of
 from falsetrail.scan.hits import hits_in
-from falsetrail.verification.comparing import observing
-from falsetrail.verification.comparing.differences import first_change
-from falsetrail.verification.comparing.pages import CONDITIONS
-from falsetrail.verification.exposed import Views, readers_for
+from falsetrail.verification.comparing import differences, observing, pages
 from falsetrail.verification.readers.static import parse, plain_text
 from falsetrail.verification.results import Evidence
+from falsetrail.verification.scrape import Scrape, held_in
 
-_HEIGHT = 800
-_MARGIN = 40
-_TEXT_NODES = """const nodes = [];
-  const walker = document.createTreeWalker(document.documentElement, NodeFilter.SHOW_TEXT);
-  const blockOf = ({ parentElement: parent }) => parent.parentElement
-    && ["inline", "contents"].includes(getComputedStyle(parent).display) ? blockOf(parent) : parent;
-  // A line break, which is in no page, keeps one block's text from running into the next one's.
-  for (let node, block; (node = walker.nextNode()); nodes.push(node))
-    if (block !== (block = blockOf(node))) nodes.push(new Text("\\n"));"""
-_TEXT_AND_TARGETS = f"""() => {{
-  {_TEXT_NODES}
-  return [nodes.map((node) => node.data).join(""), [...document.links].map((link) => link.href)];
-}}"""
-_BOXES = f"""([spans, links]) => {{
-  {_TEXT_NODES}
-  const anchors = links.map((index) => document.links[index]);
-  const boxes = anchors.flatMap((link) => [...link.getClientRects()]);
-  let offset = 0;
-  for (const node of nodes) {{
-    for (const [start, end] of spans) {{
-      if (start >= offset + node.length || end <= offset) continue;
-      if (anchors.some((link) => link.contains(node))) continue;
-      const range = new Range();
-      range.setStart(node, Math.max(start - offset, 0));
-      range.setEnd(node, Math.min(end - offset, node.length));
-      boxes.push(...range.getClientRects());
-    }}
-    offset += node.length;
-  }}
-  return boxes.filter((box) => box.width > 0).map(
-    (box) => [box.left + scrollX, box.top + scrollY, box.right + scrollX, box.bottom + scrollY]);
-}}"""
-
+_HEIGHT, _MARGIN = 800, 40
+#: A report shows a part of this much of a page, from its top.
+_SHOWN_HEIGHT = 6000
+# Find-in-page selects each place in turn. A link that shows its value gets one frame.
+_BOXES = """([phrases, links]) => {
+  const boxes = [], anchors = links.map((index) => document.links[index]);
+  const add = (part) => boxes.push(...[...part.getClientRects()].map(
+    (box) => [box.left + scrollX, box.top + scrollY, box.right + scrollX, box.bottom + scrollY]));
+  anchors.forEach(add);
+  for (const phrase of phrases) {
+    for (let count = 0; count < 50 && find(phrase) && getSelection().rangeCount; count++) {
+      const range = getSelection().getRangeAt(0);
+      if (!anchors.some((link) => link.contains(range.startContainer))) add(range);
+    }
+    getSelection().removeAllRanges();
+  }
+  return boxes.filter(([left, , right]) => right > left);
+}"""
 # The smallest element that holds the middle of a box.
 _ELEMENT_AT = """([left, top, right, bottom]) => {
   const x = (left + right) / 2 - scrollX, y = (top + bottom) / 2 - scrollY;
@@ -71,66 +53,63 @@ _ELEMENT_AT = """([left, top, right, bottom]) => {
 }"""
 
 
-def gather(document: Document, views: Views, details: Details, browser: Browser) -> Evidence:
-    received = {name: view.text for name, view in views.items() if isinstance(view, View)}
-    readers = readers_for(document.format)
-    scraped = "\n".join(
-        text for name, text in received.items() if readers[name].tier in SCRAPER_TIERS
-    )
-    contacts = contacts_of(details)
-    leaks: Details = {
-        c: [v for v in values if holds(scraped, c, [v])] for c, values in contacts.items()
-    }
-    try:
-        picture = page_picture if document.is_page else format_of(document).picture
-        return Evidence(received, picture(document, contacts, leaks, browser))
-    except UnavailableError:
-        return Evidence(received, None)
+def evidence_of(scrape: Scrape, details: Details) -> Evidence:
+    document, contacts, picture = scrape.document, contacts_of(details), None
+    draw = page_picture if document.is_page else format_of(document).picture
+    with suppress(UnavailableError):
+        picture = draw(document, contacts, held_in(scrape.texts(), contacts), scrape.browser)
+    return Evidence({n: scrape.views[n].text for n in scrape.readers if n in scrape.views}, picture)
 
 
 def page_picture(document: Document, contacts: Details, leaks: Details, browser: Browser) -> bytes:
-    """The screenful around the first contact, which is the same one before and after."""
+    """Return the screenful around the first contact, which is the same one before and after."""
 
-    async def look(tab: Tab) -> tuple[bytes, Sequence[Sequence[float]]]:
-        return (await tab.picture(most_tiles=1)).tiles[0], await _boxes(tab, leaks)
+    async def look(tab: Tab) -> tuple[bytes, list[Sequence[float]]]:
+        return (await tab.picture(_SHOWN_HEIGHT, 1)).tiles[0], await _boxes(leaks, tab)
 
-    places = browser.visit(plain(document), lambda tab: _boxes(tab, contacts))
-    picture, boxes = browser.visit(document, look)
-    image = marked(picture, boxes)
-    left, right, bottom = _used_area(picture)
+    places = browser.visit(plain(document), partial(_boxes, contacts))
+    image = marked(*browser.visit(document, look))
+    # Without the page's blank sides and end, it is legible in a report's narrow column.
+    blank = Image.new("RGB", image.size, image.getpixel((0, 0)))
+    left, _, right, bottom = ImageChops.difference(image, blank).getbbox() or (0, 0, *image.size)
+    right, bottom = min(right + _MARGIN, image.width), min(bottom + _MARGIN, image.height)
     first = int(min((box[1] for box in places), default=0))
-    top = min(first - _HEIGHT // 2, bottom - _HEIGHT) if first > _HEIGHT - 100 else 0
-    return png(image.crop((left, max(top, 0), right, min(max(top, 0) + _HEIGHT, bottom))))
+    top = max(min(first - _HEIGHT // 2, bottom - _HEIGHT), 0) if first > _HEIGHT - 100 else 0
+    return png(image.crop((max(left - _MARGIN, 0), top, right, min(top + _HEIGHT, bottom))))
 
 
 def picture_fault(
     original: Document, copy: Document, state: str, browser: Browser
-) -> tuple[str, list[Evidence]]:
+) -> tuple[str, list[bytes]]:
     """Name the element at which two pages differ in a state such as "dark", and picture both."""
-    conditions = CONDITIONS.get(state, NORMAL)
+    from playwright.async_api import Error
+
+    conditions = pages.CONDITIONS.get(state, NORMAL)
 
     async def look(other: Picture | None, tab: Tab) -> tuple[Picture, Sequence[int], str]:
         tab.spoil(stay=True)
         if conditions.scripts:
             await observing.press_reveal_button(tab)
-        await tab.display((observing.LOOKS | observing.PRINT).get(state, Look()))
+        await tab.display((pages.LOOKS | pages.PRINT).get(state, Look()))
         picture, box, words = await tab.picture(), list[int](), ""
-        if other and (change := first_change(picture, other)):
+        if other and (change := differences.first_change(picture, other)):
             name, text = await tab.page.evaluate(_ELEMENT_AT, box := list(change[0]))
             words = f", in {name}" + f" “{text}”" * bool(text)
         await tab.display(Look())
         return picture, box, words
 
-    def around(picture: Picture) -> Evidence:
+    def around(picture: Picture) -> bytes:
         index, top = divmod(box[1], Image.open(io.BytesIO(picture.tiles[0])).height)
         frame = box[0], top, box[2], top + box[3] - box[1]
         image = marked(picture.tiles[min(index, len(picture.tiles) - 1)], [frame])
         start = max(top - _HEIGHT // 4, 0)
-        return Evidence({}, png(image.crop((0, start, image.width, start + _HEIGHT // 2))), state)
+        return png(image.crop((0, start, image.width, start + _HEIGHT // 2)))
 
-    new = browser.visit(copy, partial(look, None), conditions)[0]
-    old, box, words = browser.visit(plain(original), partial(look, new), conditions)
-    return words, [around(old), around(new)] if box else []
+    with suppress(Error):
+        new = browser.visit(copy, partial(look, None), conditions)[0]
+        old, box, words = browser.visit(plain(original), partial(look, new), conditions)
+        return words, [around(old), around(new)] if box else []
+    return "", []
 
 
 def scraped_text(page: Document) -> str:
@@ -144,25 +123,9 @@ def scraped_text(page: Document) -> str:
     return "\n".join([plain_text(soup), *dict.fromkeys(lines)])
 
 
-async def _boxes(tab: Tab, details: Details) -> Sequence[Sequence[float]]:
-    """Where the values are written, and the links whose targets hold one."""
-    text, targets = await tab.page.evaluate(_TEXT_AND_TARGETS)
-    # The browser counts in UTF-16 units.
-    spans = [
-        [len(text[:end].encode("utf-16-le", "surrogatepass")) // 2 for end in match.span]
-        for match in locate_all(text, details)
-    ]
+async def _boxes(details: Details, tab: Tab) -> list[Sequence[float]]:
+    """Return where the values are written, and the links whose targets hold one."""
+    tab.spoil(stay=True)
+    text, targets = await tab.text(), await tab.targets()
     links = [index for index, url in enumerate(targets) if hits_in(url, details)]
-    return list(await tab.page.evaluate(_BOXES, [spans, links]))
-
-
-def _used_area(picture: bytes) -> tuple[int, int, int]:
-    """Less the page's blank sides and end, so that it is legible in a report's narrow column."""
-    image = Image.open(io.BytesIO(picture)).convert("RGB")
-    blank = Image.new("RGB", image.size, image.getpixel((0, 0)))
-    left, _, right, bottom = ImageChops.difference(image, blank).getbbox() or (0, 0, *image.size)
-    return (
-        max(left - _MARGIN, 0),
-        min(right + _MARGIN, image.width),
-        min(bottom + _MARGIN, image.height),
-    )
+    return list(await tab.page.evaluate(_BOXES, [observing.phrases_in(text, details), links]))

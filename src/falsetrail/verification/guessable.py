@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from itertools import permutations
 
-from falsetrail import catalogue
-from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.formats import text_of
 from falsetrail.scan import Details
@@ -18,13 +16,8 @@ _LATIN = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", 
 _MOST_WORDS = 8
 
 
-def guess_findings(document: Document, details: Details, site_url: str, file: str) -> list[Finding]:
-    emails = guessable(document, details, site_url)
-    return [catalogue.GUESSABLE.found(file, value=email) for email in emails]
-
-
 def guessable(document: Document, details: Details, site_url: str = "") -> list[str]:
-    """Domains in sight are the site's own, and those that the document links to."""
+    """Return those that are at the site's own domain, or at one that the document links to."""
     mailboxes = {each for name in details.get("name", ()) for each in _mailboxes(name)}
     easy = [
         email
@@ -36,12 +29,8 @@ def guessable(document: Document, details: Details, site_url: str = "") -> list[
     # GitHub Pages and others read a site's domain from this file.
     named = (document.asset("CNAME") or b"").decode("utf-8-sig", errors="replace").split()[:1]
     text = f"{site_url} {text_of(document)}"
-    hosts = {host.lower() for host in (*named, *_HOST.findall(text))}
-    return [email for email in easy if _is_in_sight(email.rpartition("@")[2].lower(), hosts)]
-
-
-def _is_in_sight(domain: str, hosts: Collection[str]) -> bool:
-    return any(host == domain or host.endswith(f".{domain}") for host in hosts)
+    hosts = "".join(f".{host.lower()}/" for host in (*named, *_HOST.findall(text)))
+    return [email for email in easy if f".{email.rpartition('@')[2].lower()}/" in hosts]
 
 
 def _mailboxes(name: str) -> Iterator[str]:

@@ -4,111 +4,76 @@ import filecmp
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple
+from functools import partial
 
 from falsetrail.browser import Browser
-from falsetrail.errors import FalsetrailError
+from falsetrail.formats import open_in
 from falsetrail.html.originals import links
 from falsetrail.html.originals.reach import NAME, reach_check
-from falsetrail.html.originals.table import TAG, Table
-from falsetrail.html.output.markup import FOLDER
+from falsetrail.html.originals.table import TAG
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
 from falsetrail.reading.protocol import SOURCE, Check
-from falsetrail.settings import Settings
 from falsetrail.site.contacts import readable_names
-from falsetrail.site.files import Site
 from falsetrail.site.guarded_files import table_in
 from falsetrail.site.memory import Memory, Step
+from falsetrail.verification.pairs import Pairing
 
 _SOURCE = re.compile(r"""\ssrc=["']?([^\s"'>]+)""")
-
-
-class _Page(NamedTuple):
-    #: None for a page that leads to no guarded file.
-    check: Check | None = None
-    #: Pages with the same key have the same links and scripts. One of them is opened.
-    key: str = ""
-
-
-@dataclass(frozen=True)
-class Originals:
-    site: Site
-    copy: Site
-    settings: Settings
-    table: Table
-
-    @classmethod
-    def of(cls, site: Site, copy: Path, settings: Settings) -> "Originals":
-        ours = sorted(path.relative_to(copy).as_posix() for path in copy.glob(f"{FOLDER}/*.js"))
-        published = Site(copy, ours, is_folder=True)
-        return cls(site, published, settings, table_in(published))
-
-    def checks(self, browser: Browser, memory: Memory) -> Iterator[tuple[str, Check]]:
-        """Yield each check with the file that it is about."""
-        if not self.table:
-            return
-        names, folders = (
-            readable_names(self.site, self.settings),
-            [self.site.assets, self.copy.assets],
-        )
-        yield from ((name, self._bytes(name)) for name in names if name in self.table.digests)
-        facts = ascii((self.table.script_name, self.settings.site_url))
-        pages = [n for n in names if links.may_be_a_page(n) and n not in self.table.moved]
-        first: dict[str, str] = {}
-        step = Step("ways", self._source, _Page, folders, lambda _: facts)
-        for name, (check, key) in zip(pages, memory.run(step, pages), strict=True):
-            if check:
-                yield name, check
-            if check and check.outcome == "passed":
-                first.setdefault(key, name)
-
-        def reach(name: str) -> Check:
-            page = self.copy.open(name)
-            assert page
-            return reach_check(page, self.table, browser)
-
-        opened = sorted(first.values())
-        yield from zip(
-            opened,
-            memory.run(_Reach("reach", reach, Check, folders, lambda _: facts), opened),
-            strict=True,
-        )
-
-    def _bytes(self, name: str) -> Check:
-        address = self.table.second_address(name)
-        # In a folder that was protected before, the original is at its second address already.
-        own = address if address in self.site.names and table_in(self.site) else name
-        with suppress(OSError):
-            is_same = filecmp.cmp(self.site.root / own, self.copy.root / address, shallow=False)
-            return Check.of(NAME, SOURCE, "" if is_same else "the copy has another version of it")
-        return Check.of(NAME, SOURCE, "its original is missing from the copy")
-
-    def _source(self, name: str) -> _Page:
-        site_url, table = self.settings.site_url, self.table
-        with suppress(FalsetrailError):
-            original, page = self.site.open(name), self.copy.open(name)
-            if not original or not page or not original.is_page:
-                return _Page()
-            own = TAG.findall(page.text)
-            if not (own or links.may_lead(original, table)) or not can_run_scripts(
-                original, site_url
-            ):
-                return _Page()
-            linked = sorted(
-                {(k.name, k.root) for k in links.links_to(original, table.digests, site_url)}
-            )
-            files = [resolve(url, "") or "" for tag in own for url in _SOURCE.findall(tag)]
-            if (linked or own) and not any(file.endswith(table.script_name) for file in files):
-                return _Page(Check.of(NAME, SOURCE, "the page lacks the script that leads there"))
-            scripts = sorted(self.site.loading.by_page.get(name, ["none"]))
-            key = ascii((linked, scripts, sorted(links.named_by_scripts(original, table.digests))))
-            return _Page(Check.of(NAME, SOURCE, ""), key) if own else _Page()
-        return _Page()
 
 
 class _Reach(Step[Check]):
     def for_storing(self, result: Check) -> Check | None:
         return result if result.outcome == "passed" else None
+
+
+def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator[tuple[str, Check]]:
+    """Yield each check with the file that it is about."""
+    table, names = both.table, readable_names(both.site, both.settings)
+    for name in (each for each in names if each in table.digests):
+        yield name, Check.of(NAME, SOURCE, _fault_of_original(both, name))
+    folders, first = [both.site.assets, both.published.assets], dict[str, str]()
+    facts = ascii((table.script_name, both.settings.site_url))
+    pages = [name for name in names if links.may_be_a_page(name) and name not in table.moved]
+    ways = Step("ways", partial(_ways, both), tuple[str, str], folders, lambda _: facts)
+    for name, (fault, key) in zip(pages, memory.run(ways, pages), strict=True):
+        if fault or key:
+            yield name, Check.of(NAME, SOURCE, fault)
+        if key:
+            first.setdefault(key, name)
+
+    def reach(name: str) -> Check:
+        return reach_check(open_in(both.published.assets, name, "html"), table, browser)
+
+    opened, step = sorted(first.values()), _Reach("reach", reach, Check, folders, lambda _: facts)
+    yield from zip(opened, memory.run(step, opened), strict=True)
+
+
+def _fault_of_original(both: Pairing, name: str) -> str:
+    site, address = both.site, both.table.second_address(name)
+    # In a folder that was protected before, the original is at its second address already.
+    own = address if address in site.names and table_in(site) else name
+    with suppress(OSError):
+        is_same = filecmp.cmp(site.root / own, both.root / address, shallow=False)
+        return "" if is_same else "the copy has another version of it"
+    return "its original is missing from the copy"
+
+
+def _ways(both: Pairing, name: str) -> tuple[str, str]:
+    """Return a page's fault; or, if it leads to a guarded file, a key of its links and scripts."""
+    url, table = both.settings.site_url, both.table
+    original, page = both.site.open_if_good(name), both.published.open_if_good(name)
+    if not original or not page or not original.is_page:
+        return "", ""
+    own = TAG.findall(page.text)
+    if not (own or links.may_lead(original, table)) or not can_run_scripts(original, url):
+        return "", ""
+    linked = sorted(
+        {(each.name, each.root) for each in links.links_to(original, table.digests, url)}
+    )
+    files = [resolve(source, "") or "" for tag in own for source in _SOURCE.findall(tag)]
+    if (linked or own) and not any(file.endswith(table.script_name) for file in files):
+        return "the page lacks the script that leads there", ""
+    scripts = sorted(both.site.loading.by_page.get(name, ["none"]))
+    named = sorted(links.named_by_scripts(original, table.digests))
+    return "", ascii((linked, scripts, named)) if own else ""

@@ -2,14 +2,14 @@
 
 import filecmp
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
-from falsetrail.document import Assets, Document, Format
+from falsetrail.document import Document
 from falsetrail.documents import is_document, is_public_copy
 from falsetrail.documents.cutting import Cutter
 from falsetrail.documents.text import unchanged
@@ -17,225 +17,223 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, lines_of, open_in
 from falsetrail.html import scripts_first
 from falsetrail.html.escapes import without_our_escapes
+from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.output.store import PLAIN, SCRIPTED
 from falsetrail.html.scripts.hydration import hydration_limits
 from falsetrail.html.twin import twin_test
-from falsetrail.html.versions import is_our_file
-from falsetrail.plan import Leftover, Rules
-from falsetrail.reading import Check
-from falsetrail.scan import Category, Details, contacts_of
-from falsetrail.settings import Settings, matches_path
+from falsetrail.html.versions import is_our_file, level_of
+from falsetrail.plan import Level, Rules
+from falsetrail.scan import Details, category_of, contacts_of
+from falsetrail.settings import matches_path
 from falsetrail.site.containers import is_picture
 from falsetrail.site.derived import copied_name, is_true_copy, without_noindex
 from falsetrail.site.detection import detect
 from falsetrail.site.files import Site, as_published, open_site
-from falsetrail.site.guarded_files import left_unlinked, unlinked_in, without_way
+from falsetrail.site.guarded_files import left_unlinked, table_in, unlinked_in, without_way
 from falsetrail.site.protector import Protector
 from falsetrail.site.review import Reviewer
+from falsetrail.verification.comparing.pages import lost_pictures
 from falsetrail.verification.comparing.source import likeness, undoes_to_original
-from falsetrail.verification.guessable import guess_findings
-from falsetrail.verification.originals import Originals
+from falsetrail.verification.guessable import guessable
+from falsetrail.verification.results import VerifiedDocument, findings_of
 
 _OUR_FILE = re.compile(rb"falsetrail/[\w-]+\.(?:js|css|html)\b")
 
 
 @dataclass(frozen=True)
 class Pair:
+    """A file that holds a detail or was changed, and its copy."""
+
     original: Document
     protected: Document
     details: Details
-    #: The details less those that this file keeps public on purpose.
-    promised: Details
-    #: Whether the copy failed the twin test, so that pieces of a value count as the value.
-    has_trace: bool = False
+    protector: Protector
     #: Where the copy is the public one of a guarded or redacted document: what may be cut from it.
     cutter: Cutter | None = None
     #: The owner's rules, where they hide a passage of the original.
     passages: Rules | None = None
-
-    @property
-    def is_guarded(self) -> bool:
-        return self.cutter is not None
+    #: Whether the copy failed the twin test, so that pieces of a value count as the value.
+    has_trace: bool = False
 
     @property
     def name(self) -> str:
         return self.original.name
 
-
-@dataclass(frozen=True)
-class Pairing:
-    site: Site
-    copy: Path
-    protector: Protector
+    @property
+    def is_stray(self) -> bool:
+        """Whether only the copy has the file, which then stands as its own original."""
+        return self.original is self.protected
 
     @property
-    def settings(self) -> Settings:
-        return self.protector.settings
+    def level(self) -> Level:
+        return level_of(self.protected) or self.protector.level
 
     @cached_property
-    def published(self) -> Assets:
-        return Assets(self.root)
+    def promised(self) -> Details:
+        """The details less those that this file keeps public on purpose."""
+        return self.protector.known.promised(self.original, self.details)
 
-    @cached_property
-    def root(self) -> Path:
-        return self.copy if self.copy.is_dir() else self.copy.parent
+    def would_protect(self, value: str) -> bool:
+        """Return whether the owner's settings would have this value hidden, had it been found."""
+        known, category = self.protector.known, category_of(value)
+        is_sought = category in known.categories and not known.settings.only
+        return is_sought and not known.is_public(self.name, category, value)
 
-    @cached_property
-    def originals(self) -> Originals:
-        return Originals.of(self.site, self.root, self.settings)
+    def spelt(self, *, beside_escapes: bool = False) -> Details:
+        """Return the promised contacts that the copy's source still spells."""
+        copy, sought = self.protected, contacts_of(self.promised)
+        copy = copy.with_text(without_our_escapes(copy.text)) if beside_escapes else copy
+        lines = lines_of(copy, sought)
+        return {c: own for c in sought if (own := [v for v in sought[c] if v in lines])}
 
-    @cached_property
-    def unlinked(self) -> set[str]:
-        return unlinked_in(self.site, self.settings, self.originals.table)
+    def prove(self) -> tuple[VerifiedDocument, str]:
+        """Return the checks that need no browser, and a key for the pages that look alike.
 
-    def is_named(self, name: str) -> bool:
-        return not self.site.is_folder and name == self.site.names[0]
+        One page can be opened for all that share a key. A file whose key is "" stands for itself.
+        """
+        original, protected, details = self.original, self.protected, self.details
+        if self.cutter:
+            return VerifiedDocument(self.name, details, {}), ""
+        checks, found, key = [], list(self._guessable()), ""
+        if original.is_page:
+            both = (original, protected, details, self.protector.known.rules(original))
+            checks.append(undoes_to_original(*both))
+            checks += [twin_test(*both)] if details or self.passages else []
+            found += (
+                *hydration_limits(original, details),
+                *scripts_first.limits(protected, details),
+            )
+            lost = lost_pictures(original, protected)
+            found += (catalogue.LOST_PICTURE.found(self.name, detail=name) for name in lost)
+            # A page that still spells a value is unlike those that do not.
+            spelt = [*self.spelt()]
+            key = repr(
+                (
+                    likeness(*both),
+                    sorted(details),
+                    spelt and [*self.spelt(beside_escapes=True)],
+                    spelt,
+                )
+            )
+        elif original.format == "text":
+            checks.append(unchanged(original, protected, self.protector.plan(original, details)))
+        proof = VerifiedDocument(self.name, details, format_of(original).decoys(protected))
+        findings = (*findings_of(checks, self.name), *found)
+        return replace(proof, checks=tuple(checks), findings=findings), key
 
-    def pair(self, name: str) -> Pair | Finding | tuple[Leftover, ...] | None:
-        """None for a file that is as it was and holds no detail. If unlinked, what it holds."""
-        path = self.copy if self.is_named(name) and self.copy != self.root else self.root / name
-        if self.is_named(name):
+    def leaks(self, values: Collection[str], escaped: Collection[str] = ()) -> Iterator[Finding]:
+        """Yield why scrapers get each of these values. The `escaped` are only in our escapes."""
+        lines = lines_of(self.protected, self.promised)
+        is_edited = values and not self.cutter
+        kept = (
+            self.protector.leftovers(self.original, self.details, self.level) if is_edited else ()
+        )
+        left = {each.value: each for each in reversed(kept)}
+        for value in values:
+            where = self.name, lines.get(value, [None])[0], value
+            if value in escaped:
+                yield catalogue.ESCAPED.found(*where)
+            elif self.is_stray:
+                yield catalogue.LEAK_IN_STRAY.found(*where)
+            elif value in left:
+                yield left[value].finding()
+            else:
+                is_drawn = self.original.is_page and value not in lines and not self.has_trace
+                yield (catalogue.LEAK if is_drawn else catalogue.UNPROTECTED).found(*where)
+
+    def _guessable(self) -> Iterator[Finding]:
+        if emails := self.promised.get("email"):
+            names = self.details.get("name") or detect(self.original, ["name"]).get("name", ())
+            url = self.protector.settings.site_url
+            for email in guessable(self.original, {"name": names, "email": emails}, url):
+                yield catalogue.GUESSABLE.found(self.name, value=email)
+
+
+class Pairing:
+    """A site and its copy, which is a folder or, for a site of one file, may be that file."""
+
+    def __init__(self, site: Site, copy: Path, protector: Protector) -> None:
+        self.site, self.copy, self.protector = site, copy, protector
+        self.settings, self.root = protector.settings, copy if copy.is_dir() else copy.parent
+        ours = sorted(f"{FOLDER}/{path.name}" for path in self.root.glob(f"{FOLDER}/*.js"))
+        self.published = Site(self.root, ours, is_folder=True)
+        #: The files that the copy guards, and the documents that it cannot, as nothing links them.
+        self.table = table_in(self.published)
+        self.unlinked = unlinked_in(site, self.settings, self.table)
+
+    def pair(self, name: str) -> Pair | list[Finding]:
+        """Return the file with its copy, or else all that there is to say of it."""
+        site, is_named = self.site, not self.site.is_folder and name == self.site.names[0]
+        path = self.copy if is_named and self.copy != self.root else self.root / name
+        if is_named:
             if not path.is_file():
                 raise FalsetrailError(f"{path}: No such file or directory")
-        elif name in self.originals.table.moved and not path.exists():
-            return catalogue.MOVED.found(name)
+        elif name in self.table.moved and not path.exists():
+            return [catalogue.MOVED.found(name)]
         elif not path.is_file() or not path.resolve().is_relative_to(self.root.resolve()):
-            return catalogue.MISSING.found(name)
+            return [catalogue.MISSING.found(name)]
         # Hosts send a compressed copy in place of the file beside it.
         if plain := copied_name(name):
-            self.site.assets.asked.add(plain)
-            self.published.asked.add(plain)
-        if is_true_copy(self.site.root, name):
-            return None if is_true_copy(self.root, name) else catalogue.STALE.found(name)
-        original = None if matches_path(name, self.settings.exclude) else self.site.open(name)
+            site.assets.asked.add(plain)
+            self.published.assets.asked.add(plain)
+        if is_true_copy(site.root, name):
+            return [] if is_true_copy(self.root, name) else [catalogue.STALE.found(name)]
+        original = None if matches_path(name, self.settings.exclude) else site.open(name)
         if original is None:
-            is_same = filecmp.cmp(self.site.root / name, path, shallow=False)
+            is_same = filecmp.cmp(site.root / name, path, shallow=False)
             if not is_same and is_picture(path):
-                cleared = self.protector.picture(name, (self.site.root / name).read_bytes())
+                cleared = self.protector.picture(name, (site.root / name).read_bytes())
                 is_same = cleared == path.read_bytes()
-            return None if is_same else catalogue.CHANGED.found(name)
-        original = without_way(as_published(original))
+            return [] if is_same else [catalogue.CHANGED.found(name)]
+        original, own = without_way(as_published(original)), path.relative_to(self.root).as_posix()
         try:
-            protected = open_in(
-                self.published, path.relative_to(self.root).as_posix(), original.format
-            )
+            protected = open_in(self.published.assets, own, original.format)
         except FalsetrailError as error:
             raise FalsetrailError(f"in the copy, {error}") from error
-        if absent := self._absent_file(original, protected):
-            return catalogue.OUR_FILE_MISSING.found(absent)
-        return self._of(without_noindex(original), without_noindex(without_way(protected)))
+        # Every other check would fail for a file of ours that the copy lacks.
+        return _absent_files(original, protected)[:1] or self._of(
+            without_noindex(original), without_noindex(without_way(protected))
+        )
 
-    def _of(self, original: Document, protected: Document) -> Pair | tuple[Leftover, ...] | None:
-        is_same, name = original.data == protected.data, original.name
-        known, is_guarded = self.protector.known, name in self.originals.table.digests
+    def _of(self, original: Document, protected: Document) -> Pair | list[Finding]:
+        protector, is_same, name = self.protector, original.data == protected.data, original.name
+        known, is_guarded = protector.known, name in self.table.digests
         if is_document(name) and not is_same:
             is_guarded |= self.settings.documents == "redacted" or is_public_copy(protected)
-        details = self.protector.find(original, is_guarded=is_guarded)
+        details = protector.find(original, is_guarded=is_guarded)
         passages = known.rules(original) if known.has_passages(original) else None
-        if not (details or passages) and is_same and not self._may_show_others(original):
-            return None
-        if is_same and name in self.unlinked:
-            return tuple(
-                e for e in left_unlinked(self.protector, original, details) if e.cause == "left"
-            )
-        cutter = self.protector.cutter(name, contacts_of(details)) if is_guarded else None
-        promised = known.promised(original, details)
-        return Pair(original, protected, details, promised, False, cutter, passages)
-
-    def _absent_file(self, original: Document, protected: Document) -> str | None:
-        """A file of ours that the copy names and lacks. Every other check would fail for that."""
-        named = {*_OUR_FILE.findall(protected.data)} - {*_OUR_FILE.findall(original.data)}
-        # The core loads its add-on by itself, if an extension copies the page's text.
-        named |= {each.replace(PLAIN.encode(), SCRIPTED.encode()) for each in named}
-        ours = filter(is_our_file, map(bytes.decode, sorted(named)))
-        return next((name for name in ours if protected.asset(name) is None), None)
-
-    def _may_show_others(self, document: Document) -> bool:
-        """Whether it needs our files though it has no contact, as with instant navigation."""
-        is_wanted = self.site.is_folder and self.protector.known.sought
-        return bool(is_wanted and self.protector.beside_protected(document))
+        if is_same and not (details or passages):
+            # It may need our files all the same, as with instant navigation.
+            if not (self.site.is_folder and known.sought and protector.beside_protected(original)):
+                return []
+        elif is_same and name in self.unlinked:
+            left = left_unlinked(protector, original, details)
+            return [each.finding() for each in left if each.cause == "left"]
+        cutter = protector.cutter(name, contacts_of(details)) if is_guarded else None
+        return Pair(original, protected, details, protector, cutter, passages)
 
     def strays(self) -> Iterator[Pair | Finding]:
-        """The files that only the copy has. Each stands as its own original."""
+        """Yield the files that only the copy has."""
         published, reviewer = open_site(self.copy), Reviewer(self.protector.known)
         # A deploy branch has its own .git, which hosts do not serve.
         yield from (catalogue.PRIVATE.found(n) for n in published.private if Path(n).name[0] != ".")
         for name in sorted(set(published.names) - set(self.site.names)):
             if is_our_file(name) or matches_path(name, self.settings.exclude):
                 continue
-            try:
-                document = None if is_true_copy(self.root, name) else published.open(name)
-            except FalsetrailError:
-                document = None
+            document = None if is_true_copy(self.root, name) else published.open_if_good(name)
             if document and (details := self.protector.find(document)):
-                yield Pair(
-                    document, document, details, self.protector.known.promised(document, details)
-                )
+                yield Pair(document, document, details, self.protector)
             elif left := [e for e in reviewer.file(self.root, name).left if e.cause == "left"]:
                 yield from (
-                    replace(each.finding(), remedy=catalogue.LEAK_IN_STRAY.remedy) for each in left
+                    replace(e.finding(), remedy=catalogue.LEAK_IN_STRAY.remedy) for e in left
                 )
             else:
                 yield catalogue.ADDED.found(name)
 
 
-@dataclass(frozen=True)
-class Proof:
-    """It holds no document, so that one can be kept for each page of a large site."""
-
-    name: str
-    format: Format
-    details: Details
-    decoys: Details
-    checks: tuple[Check, ...] = ()
-    #: What the format has to say of this copy.
-    review: tuple[Finding, ...] = ()
-    #: The same for files of which one can be opened for all; None where each must be.
-    likeness: str | None = None
-    has_trace: bool = False
-
-
-def prove(pair: Pair, protector: Protector) -> Proof:
-    original, protected, details = pair.original, pair.protected, pair.details
-    if pair.is_guarded:
-        return Proof(pair.name, original.format, details, {})
-    checks, review, layout = list[Check](), _guessable(pair, protector), ""
-    if original.is_page:
-        both = (original, protected, details, protector.known.rules(original))
-        checks.append(undoes_to_original(*both))
-        checks += [twin_test(*both)] if details or pair.passages else []
-        review += (*hydration_limits(original, details), *scripts_first.limits(protected, details))
-        layout = likeness(*both)
-    elif original.format == "text":
-        checks.append(unchanged(original, protected, protector.plan(original, details)))
-    return Proof(
-        pair.name,
-        pair.original.format,
-        pair.details,
-        format_of(original).decoys(protected),
-        tuple(checks),
-        tuple(review),
-        repr((layout, sorted(pair.details), _in_the_source(pair))) if layout else None,
-        has_trace=any(each.outcome == "failed" for each in checks[1:]),
-    )
-
-
-def _guessable(pair: Pair, protector: Protector) -> list[Finding]:
-    if not pair.promised.get("email"):
-        return []
-    names = pair.details.get("name") or detect(pair.original, ["name"]).get("name", ())
-    details: Details = {"name": names, "email": pair.promised["email"]}
-    return guess_findings(pair.original, details, protector.settings.site_url, pair.name)
-
-
-def _in_the_source(pair: Pair) -> list[list[Category]]:
-    """The search for the values: a page that still spells one is unlike those that do not."""
-    sought = contacts_of(pair.promised)
-
-    def spelt(document: Document) -> list[Category]:
-        lines = lines_of(document, sought)
-        return sorted(c for c, values in sought.items() if not lines.keys().isdisjoint(values))
-
-    if not (found := spelt(pair.protected)):
-        return []
-    return [found, spelt(pair.protected.with_text(without_our_escapes(pair.protected.text)))]
+def _absent_files(original: Document, protected: Document) -> list[Finding]:
+    named = {*_OUR_FILE.findall(protected.data)} - {*_OUR_FILE.findall(original.data)}
+    # The core loads its add-on by itself, if an extension copies the page's text.
+    named |= {each.replace(PLAIN.encode(), SCRIPTED.encode()) for each in named}
+    ours = filter(is_our_file, map(bytes.decode, sorted(named)))
+    return [catalogue.OUR_FILE_MISSING.found(n) for n in ours if protected.asset(n) is None]

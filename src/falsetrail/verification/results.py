@@ -1,12 +1,12 @@
 """What audit, protect and verify return."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
-from falsetrail.reading import SCRAPER_TIERS, Check, Tier
+from falsetrail.reading.protocol import SCRAPER_TIERS, SOURCE, Check, Tier
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details
 from falsetrail.site.account import REFUSED, Account, FileAccount, ProtectedDocument
 
@@ -38,26 +38,32 @@ def _without_repeats(first: Iterable[Finding], later: Iterable[Finding]) -> list
     return list(dict.fromkeys(found))
 
 
-def _causes(findings: list[Finding]) -> list[Finding]:
-    """A file whose source was damaged fails many checks for that, and their advice misleads."""
-    damaged = {each.file for each in findings if each.is_failure and each.name == "unchanged"}
-    return [
-        each
-        for each in findings
-        if not (each.is_failure and each.name in catalogue.SYMPTOMS and each.file in damaged)
-    ]
+def _causes(findings: list[Finding], checked: set[str]) -> Iterator[Finding]:
+    """Yield the findings less those that follow from a changed source, whose advice misleads.
+
+    A value in an archive, which has no `checked` source, goes when the original is put back. So
+    the value is what is named, with that remedy.
+    """
+    damaged = {f.file: f for f in findings if f.is_failure and f.name == "unchanged"}
+    left = {f.file for f in findings if f.is_failure and f.name == "left"}
+    swapped = left.intersection(damaged) - checked
+    for each in findings:
+        is_symptom = each.is_failure and each.name in catalogue.SYMPTOMS and each.file in damaged
+        if each.file not in swapped and not is_symptom:
+            yield each
+        elif not is_symptom and each is not damaged[each.file]:
+            yield replace(each, remedy=damaged[each.file].remedy)
 
 
-def _one_for_each_archive(findings: list[Finding], checked: set[str]) -> list[Finding]:
-    """A value in a file that was swapped after protecting goes when the original is put back."""
-    swapped = {f.file: f for f in findings if f.is_failure and f.name == "unchanged"}
-    both = {f.file for f in findings if f.is_failure and f.name == "left" and f.file in swapped}
-    both -= checked
-    return [
-        replace(each, remedy=swapped[each.file].remedy) if each.file in both else each
-        for each in findings
-        if not (each.file in both and each is swapped[each.file])
-    ]
+def findings_of(checks: Sequence[Check], file: str) -> Iterator[Finding]:
+    """Yield one for each kind of check that did not pass, with its conditions and first reason."""
+    for name, outcome in {(c.name, c.outcome): None for c in checks if c.outcome != "passed"}:
+        same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
+        conditions = ", ".join(check.condition for check in same if check.condition != SOURCE)
+        detail = same[0].reason + f" ({conditions})" * bool(conditions)
+        failure = catalogue.FAILED_CHECKS.get(name, catalogue.CHECK_FAILED)
+        kind = failure if outcome == "failed" else catalogue.CHECK_UNKNOWN
+        yield kind.found(file, same[0].line, detail=detail, check=name)
 
 
 @dataclass(frozen=True)
@@ -76,7 +82,7 @@ class Exposure:
     verdict: Verdict
     #: Why the verdict is unknown.
     reason: str = ""
-    #: Whether it is unknown only because the reader is slow, and no promise depends on it.
+    #: Whether it is unknown only because the reader was left out, as no verdict rests on it.
     skipped: bool = False
 
 
@@ -156,14 +162,11 @@ class AuditedDocument:
     @property
     def leaking(self) -> dict[Category, list[str]]:
         """The contacts that scrapers get from it, less those that the settings accept."""
-        found = {
-            each.category: [
-                value
-                for value in self.details.get(each.category, ())
-                if value not in self.unseen and value not in self.accepted
-            ]
-            for each in self.scraped("exposed")
-        }
+        safe, exposed = (
+            {*self.unseen, *self.accepted},
+            [e.category for e in self.scraped("exposed")],
+        )
+        found = {c: [v for v in self.details.get(c, ()) if v not in safe] for c in exposed}
         return {category: values for category, values in found.items() if values}
 
     @property
@@ -199,6 +202,10 @@ class AuditResult:
     incurable: tuple[Finding, ...] = ()
     #: The files and folders, as they were named, of which it would stop a leak.
     curable: tuple[str, ...] = ()
+
+    def __add__(self, other: "AuditResult") -> "AuditResult":
+        names = ("documents", "errors", "account", "incurable", "curable")
+        return replace(self, **{name: getattr(self, name) + getattr(other, name) for name in names})
 
     @property
     def findings(self) -> tuple[Finding, ...]:
@@ -289,9 +296,9 @@ class VerifyResult:
     @property
     def all_findings(self) -> list[Finding]:
         found = [*_unreadable(self.errors), *(f for each in self.documents for f in each.findings)]
-        found = _causes(_without_repeats(found, self.account.findings))
+        checked = {each.path for each in self.documents if each.checks}
+        found = list(_causes(_without_repeats(found, self.account.findings), checked))
         has_details = any(each.details or each.checks for each in self.documents)
-        found = _one_for_each_archive(found, {each.path for each in self.documents if each.checks})
         is_idle = not has_details and not any(each.is_failure for each in found)
         return found + [catalogue.NO_DETAILS.found()] * is_idle
 

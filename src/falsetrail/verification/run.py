@@ -1,44 +1,41 @@
-"""Prove every file, open one of each kind, and say what came of it for each."""
+"""Check every file's source, open one file of each kind, and say what came of it for each."""
 
 import os
-import re
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.formats import lines_of
-from falsetrail.html.escapes import without_our_escapes
 from falsetrail.html.versions import is_our_file
-from falsetrail.reading import SCRAPER_TIERS
-from falsetrail.reading.protocol import SOURCE, Check
-from falsetrail.scan import contacts_of
+from falsetrail.site.files import Site
 from falsetrail.site.memory import Memory, Step
-from falsetrail.site.protector import Protector
-from falsetrail.verification.exposed import findings_of_caught
-from falsetrail.verification.opener import Leak, Opener, Seen
-from falsetrail.verification.pairs import Pair, Pairing, Proof, prove
-from falsetrail.verification.results import Reading, VerifiedDocument, VerifyResult
-
-#: A page that has failed already is opened only to show how. This many show enough.
-_MOST_FAILED_OPENED = 3
+from falsetrail.verification.opener import Opener
+from falsetrail.verification.originals import check_originals
+from falsetrail.verification.pairs import Pair, Pairing
+from falsetrail.verification.results import Reading, VerifiedDocument, VerifyResult, findings_of
 
 Item = TypeVar("Item")
 T = TypeVar("T")
+#: A page that has failed already is opened only to show how. This many show enough.
+_MOST_FAILED_OPENED = 3
 #: Each takes a browser tab. More than this only adds memory.
 _MOST_THREADS = 8
 
 
-class _Proved(NamedTuple):
-    """At most one of these. None for a file that is as it was and holds no detail."""
+class _Proof(NamedTuple):
+    """What a file's bytes show. It holds no document, so that a large site can keep them all."""
 
-    proof: Proof | None = None
+    #: For a file that is to be opened, or that another is opened for.
+    document: VerifiedDocument | None = None
+    likeness: str = ""
     findings: tuple[Finding, ...] = ()
-    error: str = ""
+    errors: tuple[str, ...] = ()
 
 
 @dataclass
@@ -47,228 +44,133 @@ class Run:
     opener: Opener
     memory: Memory
     _errors: list[str] = field(default_factory=list)
-    #: Each file that has something to report, with the file that is opened for it, if any.
-    _files: list[tuple[Proof | Finding, str]] = field(default_factory=list)
-    _first_of: dict[object, str] = field(default_factory=dict)
-    _strays: dict[str, Pair] = field(default_factory=dict)
-    _failed: int = 0
+    _documents: dict[str, VerifiedDocument] = field(default_factory=dict)
+    #: For each file, the one that is opened for it; "" if it has failed, and none is.
+    _opened_for: dict[str, str] = field(default_factory=dict)
 
     def result(self) -> VerifyResult:
-        site, model = self.pairing.site, self.opener.model
+        site, opener = self.pairing.site, self.opener
         self._errors += site.errors
-        opened = for_each(
-            self._to_open(),
-            self.opener.open,
-            self._errors if site.is_folder else None,
-            parallel=site.is_folder and not model,
-        )
-        seen = {each.name: each for each in opened}
-        documents = [self._document(entry, seen.get(by), by) for entry, by in self._files]
-        self._add_originals(documents)
-        if not documents and not site.is_folder:
-            documents.append(VerifiedDocument(site.names[0], {}, {}))
+        opened = for_each(self._to_open(), opener.open, site, self._errors, not opener.model)
+        seen = {each.path: each for each in opened}
+        for name, by in self._opened_for.items():
+            self._complete(self._documents[name], by, seen.get(by))
+        self._documents |= {name: seen[name] for name in seen if name not in self._opened_for}
+        guarded = check_originals(self.pairing, opener.browser, self.memory)
+        for name, check in guarded if self.pairing.table else ():
+            own = self._add(name, findings_of([check], name))
+            self._documents[name] = replace(own, checks=(*own.checks, check))
+        if not self._documents and not site.is_folder:
+            self._add(site.names[0], ())
+        order = {name: index for index, name in enumerate(site.names)}
+        documents = sorted(self._documents.values(), key=lambda d: order.get(d.path, len(order)))
+        model = opener.model.name if opener.model else None
         return VerifyResult(
-            tuple(documents), tuple(self._errors), model.name if model else None, len(site.names)
+            tuple(map(self._settled, documents)), tuple(self._errors), model, len(order)
         )
 
     def _to_open(self) -> Iterator[Pair]:
-        """Proves the files one by one, while those that it has yielded are being opened."""
-        site, protector = self.pairing.site, self.pairing.protector
-        folders, table = [site.assets, self.pairing.published], self.pairing.originals.table
+        """Check the files' sources one by one, while those that were yielded are being opened."""
+        both, site, first_of, failed = self.pairing, self.pairing.site, dict[str, str](), 0
 
         def facts(name: str) -> str:
-            groups = (table.digests, table.moved, self.pairing.unlinked)
-            return f"{protector.facts(site, name)}{[name in each for each in groups]}"
+            groups = (both.table.digests, both.table.moved, both.unlinked)
+            return f"{both.protector.facts(site, name)}{[name in each for each in groups]}"
 
+        # The shortest page of each layout is the one to open: picturing takes time by the pixel.
         names = [name for name in site.names if not is_our_file(name)]
-        told: set[Finding] = set()
-        step = Step("proof", self._prove, _Proved, folders, facts)
-        for proof, findings, error in self.memory.run(step, names):
-            if proof and self._is_opened(proof):
-                yield self._pair_again(proof)
-            elif error:
-                self._errors.append(error)
-            # Many pages may lack the same file.
-            self._files += ((each, "") for each in findings if each not in told)
-            told.update(findings)
-        for stray in self.pairing.strays() if site.is_folder else ():
-            if isinstance(stray, Finding):
-                self._files.append((stray, ""))
-            else:
-                self._strays[stray.name] = stray
-                proof = Proof(stray.name, stray.original.format, stray.details, {})
-                self._files.append((proof, stray.name))
+        names.sort(key=lambda name: (site.root / name).stat().st_size)
+        step = Step("proof", self._prove, _Proof, [site.assets, both.published.assets], facts)
+        for proof, likeness, findings, errors in self.memory.run(step, names):
+            self._errors += errors
+            for finding in findings:
+                self._add(finding.file, [finding])
+            if not proof:
+                continue
+            self._documents[proof.path], by = proof, proof.path
+            if likeness and not self.opener.thorough:
+                if self._settled(proof).failures:
+                    by = by if (failed := failed + 1) <= _MOST_FAILED_OPENED else ""
+                else:
+                    by = first_of.setdefault(likeness, by)
+            self._opened_for[proof.path] = by
+            if by == proof.path:
+                yield self._pair(proof)
+        for stray in both.strays() if site.is_folder else ():
+            if isinstance(stray, Pair):
                 yield stray
-
-    def _add_originals(self, documents: list[VerifiedDocument]) -> None:
-        """Add the checks that each guarded file's original is there, and that pages lead to it."""
-        places = {each.path: index for index, each in enumerate(documents)}
-        for name, check in self.pairing.originals.checks(self.opener.browser, self.memory):
-            if places.setdefault(name, len(documents)) == len(documents):
-                documents.append(VerifiedDocument(name, {}, {}))
-            document = documents[places[name]]
-            checks, found = (*document.checks, check), self._settled([check], name)
-            documents[places[name]] = replace(
-                document, checks=checks, findings=(*document.findings, *found)
-            )
-
-    def _prove(self, name: str) -> _Proved:
-        try:
-            pair = self.pairing.pair(name)
-            if isinstance(pair, Pair):
-                return _Proved(prove(pair, self.pairing.protector))
-            if isinstance(pair, Finding):
-                return _Proved(findings=(pair,))
-            return _Proved(findings=tuple(left.finding() for left in pair or ()))
-        except FalsetrailError as error:
-            if isinstance(error, UnavailableError) or not self.pairing.site.is_folder:
-                raise
-            return _Proved(error=str(error))
-
-    def _is_opened(self, proof: Proof) -> bool:
-        by = proof.name
-        if proof.likeness and not self.opener.thorough:
-            if any(each.is_failure for each in self._settled(proof.checks, proof.name)):
-                self._failed += 1
-                by = by if self._failed <= _MOST_FAILED_OPENED else ""
             else:
-                by = self._first_of.setdefault(proof.likeness, proof.name)
-        self._files.append((proof, by))
-        return by == proof.name
+                self._add(stray.file, [stray])
 
-    def _settled(self, checks: Sequence[Check], file: str) -> list[Finding]:
-        found = _from_checks(checks, file)
-        return [self.pairing.settings.with_acceptance(each) for each in found]
+    def _prove(self, name: str) -> _Proof:
+        with _noting(self.pairing.site, errors := list[str]()):
+            pair = self.pairing.pair(name)
+            return _Proof(*pair.prove()) if isinstance(pair, Pair) else _Proof(findings=(*pair,))
+        return _Proof(errors=tuple(errors))
 
-    def _document(self, entry: Proof | Finding, seen: Seen | None, by: str) -> VerifiedDocument:
-        settings = self.pairing.settings
-        if isinstance(entry, Finding):
-            return VerifiedDocument(entry.file, {}, {}, findings=(settings.with_acceptance(entry),))
-        document = VerifiedDocument(entry.name, entry.details, entry.decoys, checks=entry.checks)
-        found = [*_from_checks(entry.checks, entry.name), *entry.review]
+    def _pair(self, proof: VerifiedDocument) -> Pair:
+        if not isinstance(pair := self.pairing.pair(proof.path), Pair):
+            raise FalsetrailError(f"{proof.path}: changed while it was being verified")
+        has_trace = any((c.name, c.outcome) == ("twin test", "failed") for c in proof.checks)
+        return replace(pair, has_trace=has_trace)
+
+    def _add(self, name: str, findings: Iterable[Finding]) -> VerifiedDocument:
+        """Add findings to a file's entry. Many pages may lack one file, which is said once."""
+        own = self._documents.get(name) or VerifiedDocument(name, {}, {})
+        self._documents[name] = replace(own, findings=(*dict.fromkeys((*own.findings, *findings)),))
+        return self._documents[name]
+
+    def _complete(self, proof: VerifiedDocument, by: str, seen: VerifiedDocument | None) -> None:
+        """Add to a file's entry what opening it, or another of its layout, showed."""
+        name, found = proof.path, list[Finding]()
         if seen:
-            is_own = seen.name == entry.name
+            is_own, checks = seen.path == name, (*proof.checks, *seen.checks)
             before, after = (
                 r if is_own else Reading(r.exposure) for r in (seen.before, seen.after)
             )
-            document = replace(
-                document,
-                before=before,
-                after=after,
-                checks=(*entry.checks, *seen.checks),
-                cached=seen.cached,
-                opened=seen.name,
+            self._documents[name] = replace(
+                proof, before=before, after=after, checks=checks, cached=seen.cached, opened=by
             )
-            found += self._from_opening(entry, seen)
-        elif by:
-            found.append(catalogue.UNCHECKED.found(entry.name))
-        else:
-            found += _from_leaks(self._pair_again(entry), None, self.pairing.protector)
-        found = [settings.with_acceptance(each) for each in found]
+            # A limit that names a value excuses its leak.
+            excused = {each.value for each in proof.findings if each.weight == "limit"} - {""}
+            own = seen.findings if is_own else self._by_analogy(proof, seen)
+            found += (each for each in own if each.value not in excused)
+        elif not by:
+            pair = self._pair(proof)
+            found += pair.leaks([*chain(*pair.spelt(beside_escapes=True).values())])
+        if by and not (seen and any(c.outcome != "unknown" for c in seen.checks or proof.checks)):
+            found.append(catalogue.UNCHECKED.found(name))
+        self._add(name, found)
+
+    def _by_analogy(self, proof: VerifiedDocument, seen: VerifiedDocument) -> Iterator[Finding]:
+        """Yield the findings of the page that was opened, as they apply to another like it."""
+        faults = {check.name for check in seen.checks if check.outcome != "passed"}
+        for each in (each for each in seen.findings if not each.value):
+            detail = f"as on {seen.path}" if each.name in faults else each.detail
+            yield replace(each, file=proof.path, line=None, detail=detail)
+        for category, values in seen.details.items():
+            if leaks := [each for each in seen.findings if each.value in values]:
+                pair = self._pair(proof)
+                own = pair.spelt().get(category) or pair.promised.get(category, ())
+                yield from pair.leaks(own, own if all(e.weight == "limit" for e in leaks) else ())
+
+    def _settled(self, document: VerifiedDocument) -> VerifiedDocument:
+        found = [self.pairing.settings.with_acceptance(each) for each in document.findings]
         # A value that stands there in plain is a trace too, and is the better thing to say.
         if any(each.is_failure and each.name == "unprotected" and each.line for each in found):
             found = [each for each in found if each.name != "twin test"]
         return replace(document, findings=tuple(found))
 
-    def _pair_again(self, proof: Proof) -> Pair:
-        pair = self._strays.get(proof.name) or self.pairing.pair(proof.name)
-        if not isinstance(pair, Pair):
-            raise FalsetrailError(f"{proof.name}: changed while it was being verified")
-        return replace(pair, has_trace=proof.has_trace)
 
-    def _from_opening(self, proof: Proof, seen: Seen) -> Iterator[Finding]:
-        name = proof.name
-        yield from (replace(each, file=name) for each in seen.caveats)
-        yield from _from_readers(name, seen)
-        if seen.name == name:
-            yield from findings_of_caught(name, seen.caught, self.pairing.protector.known)
-        if seen.shows_passage:
-            yield catalogue.PASSAGE_READ.found(name)
-        concluded = [check for check in seen.checks or proof.checks if check.outcome != "unknown"]
-        if not concluded and name not in self._strays:
-            yield catalogue.UNCHECKED.found(name)
-        if not (seen.leaks or any(c.outcome != "passed" for c in seen.checks)):
-            return
-        pair = self._pair_again(proof)
-        lines = lines_of(pair.original, pair.details)
-        for each in _from_checks(seen.checks, name):
-            if seen.name != name:
-                yield replace(each, line=None, detail=f"as on {seen.name}")
-            else:
-                yield replace(each, line=each.line or _line_of(each.detail, pair, lines))
-        excused = {each.value for each in proof.review if each.weight == "limit"}
-        leaks = _from_leaks(pair, seen, self.pairing.protector) if seen.leaks else ()
-        yield from (each for each in leaks if each.value not in excused)
-
-
-def _from_checks(checks: Sequence[Check], file: str) -> Iterator[Finding]:
-    """One for each kind of check that did not pass, with its conditions and its first reason."""
-    for name, outcome in dict.fromkeys((c.name, c.outcome) for c in checks):
-        same = [check for check in checks if (check.name, check.outcome) == (name, outcome)]
-        conditions = ", ".join(check.condition for check in same if check.condition != SOURCE)
-        detail = same[0].reason + f" ({conditions})" * bool(conditions)
-        if outcome == "failed":
-            kind = catalogue.FAILED_CHECKS.get(name, catalogue.CHECK_FAILED)
-            yield kind.found(file, same[0].line, detail=detail, check=name)
-        elif outcome == "unknown":
-            yield catalogue.CHECK_UNKNOWN.found(file, same[0].line, detail=detail, check=name)
-
-
-def _line_of(reason: str, pair: Pair, lines: dict[str, list[int]]) -> int | None:
-    """The line of the original with the text or the value that a check quotes, if only one has."""
-    source = pair.original.text if lines else ""
-    for quoted in re.findall("“([^”]{4,})”", reason)[:1]:
-        if source.count(quoted) == 1:
-            return source.count("\n", 0, source.index(quoted)) + 1
-    places = {line for value, each in lines.items() if value in reason for line in each}
-    return places.pop() if len(places) == 1 else None
-
-
-def _from_leaks(pair: Pair, seen: Seen | None, protector: Protector) -> Iterator[Finding]:
-    """Yield why each value leaks. `seen` may be of a file that is like this one, or of none."""
-    source = pair.protected
-    if seen:
-        lines = lines_of(source, pair.promised)
-        leaks = seen.leaks if seen.name == pair.name else _by_analogy(pair, seen, lines)
-    else:
-        sought = contacts_of(pair.promised)
-        lines = lines_of(source.with_text(without_our_escapes(source.text)), sought)
-        leaks = (Leak(c, v, is_limit=False) for c in sought for v in sought[c] if v in lines)
-    level = seen.level if seen else protector.level
-    kept = () if pair.is_guarded else protector.leftovers(pair.original, pair.details, level)
-    left = {each.value: each for each in reversed(kept)}
-    is_run = seen and any(each.tier == "rendered" for each in seen.after.exposure)
-    for _, value, is_limit in leaks:
-        line = lines.get(value, [None])[0]
-        if is_limit:
-            yield catalogue.ESCAPED.found(pair.name, line, value)
-        elif pair.original is source:
-            yield catalogue.LEAK_IN_STRAY.found(pair.name, line, value)
-        elif value in left:
-            yield left[value].finding()
-        else:
-            is_drawn = is_run and not line and not pair.has_trace
-            yield (catalogue.LEAK if is_drawn else catalogue.UNPROTECTED).found(
-                pair.name, line, value
-            )
-
-
-def _by_analogy(pair: Pair, seen: Seen, lines: dict[str, list[int]]) -> Iterator[Leak]:
-    for category in dict.fromkeys(leak.category for leak in seen.leaks):
-        is_limit = all(leak.is_limit for leak in seen.leaks if leak.category == category)
-        values = pair.promised.get(category, ())
-        for value in [each for each in values if each in lines] or values:
-            yield Leak(category, value, is_limit)
-
-
-def _from_readers(file: str, seen: Seen) -> Iterator[Finding]:
-    """Yield the readers that came to no result."""
-    for each in {each.reader: each for each in seen.unread}.values():
-        is_promised = each.tier in SCRAPER_TIERS and each.reader in seen.stopped
-        kind = catalogue.SCRAPER_NOT_RUN if is_promised else catalogue.READER_NOT_RUN
-        yield kind.found(file, detail=f"{each.reader}: {each.reason}")
-    if any(each.verdict == "unknown" for each in seen.after.conclusions):
-        yield catalogue.NO_ANSWER.found(file)
+@contextmanager
+def _noting(site: Site, errors: list[str]) -> Iterator[None]:
+    """A bad file in a folder adds to `errors`. Any other ends the run."""
+    try:
+        yield
+    except FalsetrailError as error:
+        if isinstance(error, UnavailableError) or not site.is_folder:
+            raise
+        errors.append(str(error))
 
 
 def cores() -> int:
@@ -278,26 +180,21 @@ def cores() -> int:
 def for_each(
     items: Iterable[Item],
     work: Callable[[Item], T | None],
-    errors: list[str] | None,
-    *,
-    parallel: bool,
+    site: Site,
+    errors: list[str],
+    in_parallel: bool,
 ) -> Iterator[T]:
-    """The results in order. A bad file adds to `errors`; where that is None, it ends the run."""
-    threads = min(cores() + 1, _MOST_THREADS) if parallel else 1
+    """Yield the results of work on a site's files, in order. A bad file adds to `errors`."""
 
     def attempt(item: Item) -> T | None:
-        try:
+        with _noting(site, errors):
             return work(item)
-        except FalsetrailError as error:
-            if errors is None or isinstance(error, UnavailableError):
-                raise
-            errors.append(str(error))
-            return None
+        return None
 
-    if threads <= 1:
+    if not (in_parallel and site.is_folder):
         yield from filter(None, map(attempt, items))
         return
-    with ThreadPoolExecutor(threads) as pool:
+    with ThreadPoolExecutor(threads := min(cores() + 1, _MOST_THREADS)) as pool:
         # Few at a time, so that Ctrl-C or a fatal error does not wait for the whole site.
         pending: deque[Future[T | None]] = deque()
         for item in items:

@@ -11,12 +11,15 @@ from PIL import Image, ImageChops, ImageFilter, ImageStat
 from falsetrail.browser.assistive import Node, spoken_text
 from falsetrail.browser.tab import Picture, Tab
 from falsetrail.document import Document
+from falsetrail.formats import scan_of
 from falsetrail.html.output.markup import readable
+from falsetrail.html.page import unescape
 from falsetrail.html.references import resolve
 from falsetrail.html.versions import plain
 from falsetrail.reading.protocol import first_difference
 from falsetrail.scan import Details, contains, locate_all
 from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan.known import narrowed
 
 #: The invisible character before a drawn value.
 _GUARD = "\u206a"
@@ -55,14 +58,14 @@ def text_difference(before: str, after: str, decoys: Details, *, exact: bool = F
     return "" if old == new else decoy_in(after, before, decoys) or first_difference(old, new)[1]
 
 
-def without_values(text: str, details: Details) -> str:
-    text = text.replace(_GUARD, "")
-    text = splice(text, [Edit(*match.span, "") for match in locate_all(text, details)])
-    # Any mark, bracketed word or icon may stand for the "@", and a picture of one is still copied.
-    for name, _, domain in (each.rpartition("@") for each in details.get("email", ())):
-        if name in text:
-            text = re.sub(rf"{re.escape(name)}(?:\W*|\W+\w+\W+){re.escape(domain)}", "", text)
-    return re.sub(r"(?<!\w)@(?!\w)", "", text)
+def without_values(text: str, page: Document, details: Details) -> str:
+    """Return text that was copied from a page, less the values, in all the page's spellings."""
+    text, found = text.replace(_GUARD, ""), scan_of(page).hits(narrowed(details, ["email"]))
+    for pieces in {tuple(unescape(page.text[a:b]) for a, b in hit.spot.parts) for hit in found}:
+        # What stands between the pieces, such as a picture of an "@", is copied all the same.
+        pattern = "(.{0,30}?)".join(r"\s*".join(map(re.escape, each.split())) for each in pieces)
+        text = re.sub(f"(?is){pattern}", lambda spelling: "".join(spelling.groups()), text)
+    return splice(text, [Edit(*match.span, "") for match in locate_all(text, details)])
 
 
 def all_speech(tree: list[Node]) -> str:
@@ -81,37 +84,24 @@ def speech_difference(
     reason = decoy_in(all_speech(after), all_speech(before), decoys) or text_difference(
         spoken_text(before).casefold(), spoken_text(after).casefold(), decoys
     )
+    # A node's name, or with `unspoken` its role, says that it is to be compared.
     old, new = (
-        [node for node in tree if node.text and node.role not in _TEXT] for tree in (before, after)
+        [
+            n
+            for n in tree
+            if (n.role not in _UNNAMED if unspoken else n.text and n.role not in _TEXT)
+        ]
+        for tree in (before, after)
     )
-    if unspoken:
-        old, new = _less_unspoken(before, after, unspoken)
     if not reason and len(old) != len(new):
         return f"a screen reader was told of {len(old)} named elements and is told of {len(new)}"
     for first, second in zip(old, new, strict=False):
+        was, now = (node.text.replace(_GUARD, "").casefold() for node in (first, second))
+        is_unspoken = any(each.casefold() in " ".join(was.split()) for each in unspoken)
         # A title or alt text that held a value has a word in its place, by design.
-        if not reason and first.text != second.text and not locate_all(first.text, details):
-            reason = text_difference(_heard(first.text), _heard(second.text), decoys)
+        if not (reason or was == now or is_unspoken or locate_all(first.text, details)):
+            reason = text_difference(was, now, decoys)
     return reason
-
-
-def _heard(text: str) -> str:
-    return text.replace(_GUARD, "").casefold()
-
-
-def _less_unspoken(
-    before: list[Node], after: list[Node], unspoken: Collection[str]
-) -> tuple[list[Node], list[Node]]:
-    """Return the named elements, less those whose name was one of these or had one in it."""
-    old, new = ([n for n in tree if n.role not in _UNNAMED] for tree in (before, after))
-    if len(old) != len(new):
-        return old, new
-    kept = [
-        (first, second)
-        for first, second in zip(old, new, strict=True)
-        if not any(each.casefold() in _heard(" ".join(first.text.split())) for each in unspoken)
-    ]
-    return [first for first, _ in kept], [second for _, second in kept]
 
 
 def added_text(before: str, after: str) -> str:

@@ -5,20 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Literal
 
-from falsetrail.browser import Browser
 from falsetrail.browser.tab import Look, Picture, Tab
 from falsetrail.html.versions import REVEAL_CONTROL
 from falsetrail.scan import Details, locate_all
 from falsetrail.scan.known import values_of
-
-#: Before any action. Printing is one.
-LOOKS = {
-    "desktop": Look(),
-    "375px": Look(size=(375, 700)),
-    "dark": Look(colours="dark"),
-    "forced colours": Look(forced_colours="active"),
-}
-PRINT = {"print": Look(media="print")}
 
 Motion = Literal["still", "ended", "endless"]
 _QUIET_MS, _LONGEST_MS = 700, 6000
@@ -106,7 +96,6 @@ _FOCUS = (
 )
 _FOLLOW = """(path) => [...document.links].find((link) =>
   decodeURI(link.pathname).replace(/(index)?\\.html$/, "").endsWith(path))?.click()"""
-_SHOWN = "document.body?.innerText ?? ''"
 
 #: For each thing that was done, in words, what came of it.
 Outcomes = dict[str, str]
@@ -160,19 +149,21 @@ async def come_to_rest(tab: Tab) -> Motion:
     return motion
 
 
-async def touch(tab: Tab, key: str) -> str:
-    """A person's first action. Returns the element that it gave the focus to."""
-    await tab.page.keyboard.press(key)
-    return await let_go(tab)
-
-
 async def let_go(tab: Tab) -> str:
+    """Drop the focus and the selection. Return the element that had the focus."""
     return str(await tab.page.evaluate(_LET_GO))
 
 
-async def copy_all(tab: Tab, browser: Browser) -> str:
+def phrases_in(text: str, details: Details) -> list[str]:
+    """Return the values as a text spells them, line by line: find does not cross a block's end."""
+    spellings = (text[slice(*match.span)] for match in locate_all(text, details))
+    lines = (" ".join(line.split()) for each in spellings for line in each.split("\n"))
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+async def copy_all(tab: Tab) -> str:
     await tab.page.keyboard.press("ControlOrMeta+a")
-    async with browser.clipboard:
+    async with tab.clipboard:
         await tab.page.evaluate("navigator.clipboard.writeText('')")
         await tab.page.keyboard.press("ControlOrMeta+c")
         return str(await tab.page.evaluate("navigator.clipboard.readText()"))
@@ -192,12 +183,7 @@ async def press_reveal_button(tab: Tab) -> None:
 
 
 async def work_controls(
-    tab: Tab,
-    browser: Browser,
-    details: Details,
-    text: str,
-    phrases: list[str],
-    patient: bool = False,
+    tab: Tab, details: Details, text: str, phrases: list[str], patient: bool
 ) -> Outcomes:
     """`text` is the original's own. A `patient` person waits for a search that answers late."""
 
@@ -205,7 +191,7 @@ async def work_controls(
         if patient:
             await come_to_rest(tab)
         # Not all the text: a site's search finds less once the value is out of its index.
-        found = locate_all(await tab.page.evaluate(_SHOWN), sought)
+        found = locate_all(await tab.text(), sought)
         return f"shows {', '.join(sorted({value for _, value, _ in found})) or 'no contact'}"
 
     # A site's search quotes other pages, from an index that has lost their values.
@@ -215,7 +201,7 @@ async def work_controls(
     for index, name in enumerate(buttons):
         await tab.page.evaluate(_SCROLL_TO, index)
         await tab.settle()
-        async with browser.clipboard:
+        async with tab.clipboard:
             await tab.page.evaluate(_CLICK, index)
             await tab.settle()
             copied, target = await tab.page.evaluate(_CLICKED)
@@ -237,7 +223,7 @@ async def follow_in_place(tab: Tab, name: str) -> str:
     """The text after a click on the link to this file, which a script may load into the page."""
     await tab.page.evaluate(_FOLLOW, "/" + name.removesuffix(".html").removesuffix("index"))
     await tab.settle()
-    return str(await tab.page.evaluate(_SHOWN))
+    return await tab.text()
 
 
 def control_difference(before: Outcomes, after: Outcomes) -> str:

@@ -1,36 +1,30 @@
 """Compare an original page with its defended copy in the browser, as people would meet them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from falsetrail import catalogue
 from falsetrail.browser import Browser, assistive
 from falsetrail.browser.assistive import Node, accessibility_tree, reader_view
-from falsetrail.browser.tab import NORMAL, Conditions, Picture, Tab
+from falsetrail.browser.tab import NORMAL, Conditions, Look, Picture, Tab
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
+from falsetrail.documents.pictures import blank_picture
 from falsetrail.errors import UnavailableError
 from falsetrail.formats import format_of
+from falsetrail.html import references
 from falsetrail.html.passage_review import HeldPassages, held_passages
-from falsetrail.html.references import (
-    base_of,
-    has_other_base,
-    is_remote,
-    link_urls,
-    local_assets,
-    resolve,
-    stylesheet_urls,
-)
+from falsetrail.html.references import base_of, is_remote, resolve
 from falsetrail.html.scripts.live_shield import as_meant
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.html.versions import is_protected, level_of, plain
 from falsetrail.plan import Rules
 from falsetrail.reading.protocol import Check
-from falsetrail.scan import Details, locate_all
+from falsetrail.scan import Details
 from falsetrail.verification.comparing import differences, observing
 from falsetrail.verification.comparing.differences import link_difference, links, picture_difference
-from falsetrail.verification.comparing.observing import LOOKS, PRINT
 from falsetrail.verification.comparing.source import cleared_attributes
 
 CONDITIONS = {
@@ -39,6 +33,14 @@ CONDITIONS = {
     "styles off": Conditions(policy="style-src 'none'"),
     "strict CSP": Conditions(policy="default-src 'self'"),
 }
+#: Before any action. Printing is one.
+LOOKS = {
+    "desktop": Look(),
+    "375px": Look(size=(375, 700)),
+    "dark": Look(colours="dark"),
+    "forced colours": Look(forced_colours="active"),
+}
+PRINT = {"print": Look(media="print")}
 #: Of a staff list's values, this many are searched for. Copying the page covers them all.
 _MOST_PHRASES = 12
 
@@ -77,6 +79,9 @@ class _Pair:
     decoys: Details
     browser: Browser
     passages: HeldPassages
+    #: Whether the copy promises to be the original again after a touch; and only after a press.
+    restores: bool
+    reveals: bool
     #: The original as most people get it, once that has been seen.
     usual: list[_Visit] = field(default_factory=list)
 
@@ -86,21 +91,9 @@ class _Pair:
 
     @cached_property
     def phrases(self) -> list[str]:
-        """The page's own spellings, line by line: find does not cross from block to block."""
-        text = self.original.page.text
-        spellings = (text[slice(*match.span)] for match in locate_all(text, self.details))
-        lines = (" ".join(line.split()) for each in spellings for line in each.split("\n"))
+        """What is searched for in the page: its values, and two passages of middle length."""
         hidden = sorted(self.passages.texts, key=len)[len(self.passages.texts) // 2 :][:2]
-        return list(dict.fromkeys(filter(None, lines)))[:_MOST_PHRASES] + hidden
-
-    @cached_property
-    def restores(self) -> bool:
-        """Whether the copy promises to be the original again after a touch."""
-        return is_protected(self.defended)
-
-    @cached_property
-    def reveals(self) -> bool:
-        return level_of(self.defended) == "reveal"
+        return observing.phrases_in(self.original.page.text, self.details)[:_MOST_PHRASES] + hidden
 
     @cached_property
     def has_scripts(self) -> bool:
@@ -112,13 +105,18 @@ class _Pair:
         """A protected page that this one links to, and may show without a navigation."""
         if self.reveals or not loads_html(self.original):
             return None
-        paths = (resolve(url, base_of(self.original)) for url in link_urls(self.original))
+        paths = (
+            resolve(url, base_of(self.original)) for url in references.link_urls(self.original)
+        )
         for path in dict.fromkeys(filter(None, paths)):
             for name in (path, f"{path}/index.html".removeprefix("./")):
                 data = self.defended.asset(name) or b""
                 if name != self.original.name and b"<ft-v" in data and b"data-ft-show" not in data:
                     return name
         return None
+
+    def decoy_in(self, text: str) -> str:
+        return differences.decoy_in(text, self.original.page.text, self.decoys)
 
     def visit(self, page: Document, conditions: Conditions, patient: bool = False) -> _Visit:
         """A `patient` visit waits for a counter or a typing effect to end."""
@@ -139,45 +137,36 @@ class _Pair:
         motion = await observing.come_to_rest(tab) if patient and adapts else "still"
         tree = await accessibility_tree(tab)
         seen = _Visit(tree, await observing.pictures(tab, looks, adapts=adapts), motion=motion)
-        if not conditions.policy and page is self.defended:
-            seen.reader_view = await self._reader_view(tab)
+        if not conditions.policy and page is self.defended and self.decoys:
+            with suppress(UnavailableError):
+                seen.reader_view = await reader_view(tab)
         if conditions.scripts:
             # The page itself counts as one. With no other stop, Tab would leave it.
             has_stops = sum(node.focusable for node in seen.tree) > 1 and not self.reveals
-            seen.first_stop = await observing.touch(tab, "Tab" if has_stops else "Shift")
+            await tab.page.keyboard.press("Tab" if has_stops else "Shift")
+            seen.first_stop = await observing.let_go(tab)
         if is_full:
             if adapts:
                 await tab.settle()
-            seen.nodes = await observing.nodes(
-                tab, cleared_attributes(self.original, self.defended)
-            )
+            cleared = cleared_attributes(self.original, self.defended)
+            seen.nodes = await observing.nodes(tab, cleared)
             seen.pictures |= await observing.pictures(tab, PRINT, adapts=adapts)
         seen.links = await links(tab, self.browser.site_url)
-        seen.copied = await observing.copy_all(tab, self.browser)
+        seen.copied = await observing.copy_all(tab)
         # Without scripts a value is drawn, and drawn text cannot be found.
         shown = " ".join(seen.copied.split()) if conditions.scripts or not self.restores else ""
         phrases = [phrase for phrase in self.phrases if phrase in shown]
         seen.found = await observing.find(tab, list(dict.fromkeys(phrases + self.false_values)))
         if is_full and adapts:
             await observing.let_go(tab)
+            text, waits = self.original.page.text, patient and motion != "endless"
             seen.outcomes = await observing.work_controls(
-                tab,
-                self.browser,
-                self.details,
-                self.original.page.text,
-                self.phrases,
-                patient and motion != "endless",
+                tab, self.details, text, self.phrases, waits
             )
             if self.next_page:
                 seen.next_page = await observing.follow_in_place(tab, self.next_page)
         seen.errors = frozenset(tab.errors)
         return seen
-
-    async def _reader_view(self, tab: Tab) -> str | None:
-        try:
-            return await reader_view(tab) if self.decoys else None
-        except UnavailableError:
-            return None
 
 
 def compare(
@@ -197,7 +186,10 @@ def compare(
     if not original.is_page:
         return format_of(original).compare(original, defended, details, decoys, browser)
     meant, held = as_meant(plain(original), defended), held_passages(original, rules or Rules())
-    pair, checks = _Pair(meant, defended, details, decoys, browser, held), []
+    if blanks := {name: blank_picture(name) for name in lost_pictures(meant, defended)}:
+        meant, defended = (page.with_data(page.data, blanks) for page in (meant, defended))
+    promises = is_protected(defended), level_of(defended) == "reveal"
+    pair, checks = _Pair(meant, defended, details, decoys, browser, held, *promises), []
     for condition in CONDITIONS:
         try:
             checks += _under(pair, condition)
@@ -214,12 +206,7 @@ def _under(pair: _Pair, condition: str) -> list[Check]:
     if pair.reveals and not conditions.scripts:
         # The level says that the value cannot be shown here. Nothing false may be shown either.
         shown = {"speech": differences.all_speech(after.tree), "copy": after.copied}
-        return [
-            Check.of(
-                name, condition, differences.decoy_in(text, pair.original.page.text, pair.decoys)
-            )
-            for name, text in shown.items()
-        ]
+        return [Check.of(name, condition, pair.decoy_in(text)) for name, text in shown.items()]
     # A copy that, hindered so, is still the usual original needs no hindered one beside it.
     for usual in pair.usual[:1]:
         stand_in = replace(
@@ -243,30 +230,17 @@ def _under(pair: _Pair, condition: str) -> list[Check]:
     if again.motion == "ended":
         before = pair.visit(pair.original, conditions, True)
     repeats = _compare(pair, condition, again, after, earlier=before)
-    own_changes = {(c.name, c.condition): c for c in _compare(pair, condition, before, again)}
+    unsteady = {(c.name, c.condition) for c in _compare(pair, condition, before, again) if c.reason}
     if again.motion == "endless":
         # Two loads of it may be alike by chance.
-        shaken = [
-            "picture",
-            "speech",
-            "copy",
-            *["restored"] * observing.differ_in_numbers(again.nodes, after.nodes),
-        ]
-        own_changes |= {
-            k: replace(c, outcome="failed") for k, c in own_changes.items() if k[0] in shaken
-        }
-    return [
-        _settle(first, repeat, own_changes.get((first.name, first.condition)))
-        for first, repeat in zip(checks, repeats, strict=True)
-    ]
-
-
-def _settle(first: Check, repeat: Check, own_change: Check | None) -> Check:
-    if first.outcome != "failed":
-        return first
-    if repeat.outcome == "failed" and own_change and own_change.outcome == "failed":
-        return Check(first.name, first.condition, "unknown", "the page changes by itself")
-    return repeat
+        counts = observing.differ_in_numbers(again.nodes, after.nodes)
+        shaken = ("picture", "speech", "copy", "restored" * counts)
+        unsteady |= {(c.name, c.condition) for c in checks if c.name in shaken}
+    for index, (first, repeat) in enumerate(zip(checks, repeats, strict=True)):
+        if repeat.outcome == "failed" and (first.name, first.condition) in unsteady:
+            repeat = replace(repeat, outcome="unknown", reason="the page changes by itself")
+        checks[index] = repeat if first.outcome == "failed" else first
+    return checks
 
 
 def _compare(
@@ -277,9 +251,12 @@ def _compare(
         where = look if condition == "desktop" else condition
         yield Check.of("picture", where, picture_difference(picture, new.pictures[look]))
     is_drawn = pair.restores and not conditions.scripts
-    copied = [
-        differences.without_values(v.copied, details) if is_drawn else v.copied for v in (old, new)
-    ]
+    copied = [old.copied, new.copied]
+    if is_drawn:
+        # A picture is copied as its description, in which only a script could restore a value.
+        for _, was, now in _redescribed(pair.original, pair.defended):
+            copied[0] = copied[0].replace(was, now, 1)
+        copied = [differences.without_values(each, pair.original, details) for each in copied]
     stops = [([node.role for node in v.tree if node.focusable], v.first_stop) for v in (old, new)]
     # A title is the page's name. Without scripts, no held attribute is spoken.
     held = pair.passages.attributes
@@ -297,42 +274,58 @@ def _compare(
     if is_drawn and any(pair.passages):
         faults["copy"] = differences.added_text(copied[0], copied[1])
     if new.reader_view is not None:
-        faults["reader view"] = differences.decoy_in(
-            new.reader_view, pair.original.page.text, decoys
-        )
+        faults["reader view"] = pair.decoy_in(new.reader_view)
     if conditions == NORMAL:
-        faults |= _script_faults(pair, old, new, earlier)
+        faults["console"] = min(new.errors - old.errors, default="")[:300]
+        if pair.restores:
+            faults["restored"] = observing.dom_difference(
+                old.nodes, new.nodes, (earlier or old).nodes
+            )
+        if pair.has_scripts:
+            faults["controls"] = observing.control_difference(old.outcomes, new.outcomes)
+        if pair.next_page:
+            faults["navigation"] = differences.text_difference(old.next_page, new.next_page, decoys)
     yield from (Check.of(name, condition, fault) for name, fault in faults.items())
 
 
-def _script_faults(pair: _Pair, old: _Visit, new: _Visit, earlier: _Visit | None) -> dict[str, str]:
-    faults = {"console": min(new.errors - old.errors, default="")[:300]}
-    if pair.restores:
-        faults["restored"] = observing.dom_difference(
-            old.nodes, new.nodes, earlier.nodes if earlier else ()
-        )
-    if pair.has_scripts:
-        faults["controls"] = observing.control_difference(old.outcomes, new.outcomes)
-    if pair.next_page:
-        faults["navigation"] = differences.text_difference(
-            old.next_page, new.next_page, pair.decoys
-        )
-    return faults
+def lost_pictures(original: Document, copy: Document) -> list[str]:
+    """Return the pictures that both sites lack, and whose description the copy has changed.
+
+    A browser shows that description. The owner is told, and the pages are compared as they would
+    be with the picture, so that any other difference still shows.
+    """
+    urls = [url for url, _, _ in _redescribed(original, copy)]
+    return sorted({*_absent(original, urls)} & {*_absent(copy, urls)})
+
+
+def _redescribed(original: Document, copy: Document) -> list[tuple[str, str, str]]:
+    """Return the URL of each picture whose description differs, with the old and the new one."""
+    old, new = (
+        [[page.attribute(token, key) or "" for key in ("src", "alt")] for token in page.find("img")]
+        for page in (original.page, copy.page)
+    )
+    both = zip(old, new, strict=False)
+    return [
+        (url, was, now) for (url, was), (same, now) in both if url == same and was and now != was
+    ]
+
+
+def _absent(page: Document, urls: Iterable[str]) -> list[str]:
+    """Return the files of its own site that these URLs name in vain."""
+    names = filter(None, (resolve(url, base_of(page)) for url in urls))
+    # A site built for a sub-path names its files with that path in front.
+    return [n for n in names if page.asset(n) is None and not page.asset(n.partition("/")[2])]
 
 
 def unchecked(page: Document, browser: Browser) -> Iterator[Finding]:
     if not assistive.is_installed():
-        yield catalogue.NO_READER_VIEW.found(reason=assistive.NOT_RUN)
+        yield catalogue.NO_READER_VIEW.found(page.name, reason=assistive.NOT_RUN)
     # The site's own address is answered from its files.
     own = browser.site_url if is_remote(browser.site_url) else None
-    if not own and has_other_base(page, ""):
-        yield catalogue.OTHER_BASE.found()
-    urls = [url for url in stylesheet_urls(page) if not (own and url.startswith(own))]
+    if not own and references.has_other_base(page, ""):
+        yield catalogue.OTHER_BASE.found(page.name)
+    urls = [url for url in references.stylesheet_urls(page) if not (own and url.startswith(own))]
     if not browser.remote_assets and any(map(is_remote, urls)):
-        yield catalogue.REMOTE_THEME.found()
-    found = local_assets(page, urls)
-    names = (resolve(url, base_of(page)) for url in urls)
-    # A site built for a sub-path names its files with that path in front.
-    absent = [n for n in names if n and n not in found and not page.asset(n.partition("/")[2])]
-    if absent:
-        yield catalogue.ABSENT_THEME.found(detail=absent[0])
+        yield catalogue.REMOTE_THEME.found(page.name)
+    for name in _absent(page, urls)[:1]:
+        yield catalogue.ABSENT_THEME.found(page.name, detail=name)

@@ -2,7 +2,7 @@
 
 import posixpath
 import warnings
-from collections.abc import Callable, Iterator
+from functools import partial
 from urllib.parse import unquote, urlsplit
 
 import tinycss2
@@ -47,15 +47,11 @@ def _hides(style: str | None) -> bool:
     )
 
 
-def with_escapes_undone(source: str, more: str = "") -> View:
-    rest = without_our_escapes(source)
+def with_escapes_undone(source: str, text: str | None = None) -> View:
+    """Return a view of a source, and after it the text that a reader makes of that."""
+    rest, more = without_our_escapes(source), "" if text is None else f"\n{text}"
     beside = None if rest == source else undo_escapes(rest) + more
     return View(undo_escapes(source) + more, beside_escapes=beside)
-
-
-def _raw(document: Document, _: Browser) -> View:
-    """The file as it is sent. `source` also undoes escapes and Cloudflare's scheme."""
-    return View(document.text)
 
 
 def _source(document: Document, _: Browser) -> View:
@@ -90,29 +86,17 @@ def plain_text(soup: BeautifulSoup) -> str:
     return "\n".join(filter(None, lines))
 
 
-def _text(document: Document, _: Browser) -> View:
-    return View(plain_text(parse(document.text)))
+def _as_markdown(document: Document, _: Browser, *, drops_hidden: bool = False) -> View:
+    """Some converters drop hidden nodes, as html-to-markdown and Readability.js do."""
+    from markdownify import MarkdownConverter, markdownify
 
-
-def _markdownify(document: Document, _: Browser) -> View:
-    from markdownify import markdownify
-
-    return _converted(document, lambda: markdownify(document.text))
-
-
-def _visible_markdown(document: Document, _: Browser) -> View:
-    """A converter that drops hidden nodes, as html-to-markdown and Readability.js do."""
-    from markdownify import MarkdownConverter
-
-    converter = MarkdownConverter(escape_underscores=False)
-    return _converted(document, lambda: converter.convert_soup(without_hidden(document.text)))
-
-
-def _converted(document: Document, convert: Callable[[], str]) -> View:
-    """A page that is nested too deep for a converter counts as its source, which holds no less."""
     try:
-        return View(convert())
+        if not drops_hidden:
+            return View(markdownify(document.text))
+        converter = MarkdownConverter(escape_underscores=False)
+        return View(converter.convert_soup(without_hidden(document.text)))
     except RecursionError:
+        # A page that is nested too deep for it counts as its source, which holds no less.
         return View(undo_escapes(document.text))
 
 
@@ -124,29 +108,11 @@ def _trafilatura(document: Document, _: Browser) -> View:
 
 
 def _text_and_images(document: Document, browser: Browser) -> View:
-    return View(_tag_filter(document, browser).text, tuple(_images(document)))
-
-
-def _images(document: Document) -> Iterator[bytes]:
-    for token in document.page.find("img"):
-        path = unquote(urlsplit(document.page.attribute(token, "src") or "").path)
-        data = document.asset(posixpath.join(posixpath.dirname(document.name), path).lstrip("/"))
-        if data and data.startswith(_PICTURE_SIGNATURES):
-            yield data
-
-
-RAW = FunctionReader("static", ("html", "markdown", "text"), _raw, "html")
-SOURCE = FunctionReader("static", ("html", "markdown", "text"), _source, "html")
-TAG_FILTER = FunctionReader("static", ("html",), _tag_filter)
-TEXT = FunctionReader("static", ("html",), _text)
-MARKDOWNIFY = FunctionReader("static", ("html",), _markdownify)
-VISIBLE_MARKDOWN = FunctionReader("static", ("html",), _visible_markdown)
-TRAFILATURA = FunctionReader("static", ("html",), _trafilatura)
-TEXT_AND_IMAGES = FunctionReader("static", ("html",), _text_and_images, "image")
-
-
-def _drop_hidden(document: Document, _: Browser) -> View:
-    return View(plain_text(without_hidden(document.text)))
+    page, folder = document.page, posixpath.dirname(document.name)
+    paths = (unquote(urlsplit(page.attribute(each, "src") or "").path) for each in page.find("img"))
+    files = (document.asset(posixpath.join(folder, path).lstrip("/")) for path in paths)
+    images = (data for data in files if data and data.startswith(_PICTURE_SIGNATURES))
+    return View(_tag_filter(document, browser).text, tuple(images))
 
 
 def _decode_markup(document: Document, _: Browser) -> View:
@@ -168,6 +134,18 @@ def _decode_files(document: Document, _: Browser) -> View:
     return View(f"{plain_text(parse(document.text))}\n{' '.join(strings)}")
 
 
-DROP_HIDDEN = FunctionReader("informed", ("html",), _drop_hidden)
-DECODE_MARKUP = FunctionReader("informed", ("html",), _decode_markup)
-DECODE_FILES = FunctionReader("informed", ("html",), _decode_files)
+_HTML, _TEXTS = ("html",), ("html", "markdown", "text")
+#: The file as it is sent. `source` also undoes escapes and Cloudflare's scheme.
+RAW = FunctionReader("static", _TEXTS, lambda file, _: View(file.text), "html")
+SOURCE = FunctionReader("static", _TEXTS, _source, "html")
+TAG_FILTER = FunctionReader("static", _HTML, _tag_filter)
+TEXT = FunctionReader("static", _HTML, lambda file, _: View(plain_text(parse(file.text))))
+MARKDOWNIFY = FunctionReader("static", _HTML, _as_markdown)
+VISIBLE_MARKDOWN = FunctionReader("static", _HTML, partial(_as_markdown, drops_hidden=True))
+TRAFILATURA = FunctionReader("static", _HTML, _trafilatura)
+TEXT_AND_IMAGES = FunctionReader("static", _HTML, _text_and_images, "image")
+DROP_HIDDEN = FunctionReader(
+    "informed", _HTML, lambda f, _: View(plain_text(without_hidden(f.text)))
+)
+DECODE_MARKUP = FunctionReader("informed", _HTML, _decode_markup)
+DECODE_FILES = FunctionReader("informed", _HTML, _decode_files)
