@@ -32,6 +32,10 @@ def test_other_headings_announce_no_career(heading):
         "She holds a PhD in geology.",
         "Ines Varro works for Marramworks.",
         "Varro is a surveyor.",
+        "Marramworks hired me straight out of school.",
+        "I run a small shop with my sister.",
+        "She retired from the navy in 2004.",
+        "I did my undergrad in Quillby.",
         "Ines Varro (born 4 May 1971) is a Portuguese sculptor, known for iron gates.",
         "Tom Ferrick FRSE (1902–1988)[2] was a chemist whose dyes are still made in the north.",
         "Worked as a nurse on the night ward for six long years before the move north.",
@@ -54,6 +58,8 @@ def test_only_the_sentence_that_states_a_career_is_found(sentence):
         "A lock is taken by the manager process.",
         "I think it works as it should.",
         "All rows are read at once.",
+        "I run the tests at night.",
+        "Marram (released 2005) is a load balancer and process manager.",
     ],
 )
 def test_a_sentence_about_no_person_states_no_career(sentence):

@@ -53,7 +53,9 @@ _NO_SUBJECT = re.compile(r"(?!(?:the|this|our|your|every|any)\b)[\w /&-]*")
 _AFTER_A_NOUN = re.compile(r"\s?[^\w\s'-]| (?:of|in|and|for|with|de|fur|-) ")
 _WITH_NAME = re.compile(
     r"\b(?:[Jj]oin(?:ed|ing)|(?:[Cc]o-?)?[Ff]ounded|(?:am|'m|’m|is|was|now|[Cc]urrently|"
-    r"[Pp]reviously|[Ff]ormerly|based|teach(?:es)?|taught) (?:at|with)) (?:the )?[A-Z]"
+    r"[Pp]reviously|[Ff]ormerly|based|teach(?:es)?|taught|find me|years?) (?:at|with)"
+    r"|(?:(?:[Cc]urrently|[Nn]ow) \w+ing|I (?:build|write|design|make))(?: \w+){1,3} (?:at|for)|"
+    r"[Ee]x(?=-[A-Z]))[ -](?:the )?[A-Z]"
 )
 #: Pronouns, and the verbs that stand without one in their language.
 _PERSON = re.compile(
@@ -65,7 +67,7 @@ _PERSON = re.compile(
 _SOMEONE_DOES = re.compile(
     r"(?:\A|\b(?!(?:Th(?:e|is|at|ese|ere|ey)|It|Which|What|You|We|Each|One)\b)[A-Z][^\W\d_A-Z]+ )"
     # Letters after the name, or the dates with which a biography opens.
-    r"(?:(?:[A-Z]{3,5} ){0,3}\([^()]{0,120}\d{4}[^()]{0,60}\)(?:\[\w{1,3}\])* )?"
+    r"(?:(?:[A-Z]{3,5} ){0,3}\([^()]{0,120}(?:born |\d{4}\W{0,2}[–-])[^()]{4,60}\)\S{0,9} )?"
     r"(?i:(?:(?:ha[sd]|is|was|been|later|then|also|now|currently|previously|formerly) ){0,3}"
     r"(?:worked|served|studied|graduated|joined|founded|taught|trained|interned|practi[sc]ed|spent|"
     r"appointed|hired|educated|employed|enrolled|arbeite\w+|studier\w+|travaill\w+|"
