@@ -20,7 +20,7 @@ from measuring import CORPUS, Cost, faster
 from falsetrail.bench.datasets import Profile, open_dataset
 from falsetrail.bench.extractors.llm import LlmExtractor
 from falsetrail.bench.models import DEFAULT_MODEL, Prompt, load_model
-from falsetrail.bench.scoring import score
+from falsetrail.bench.scoring import Case, score_case
 from falsetrail.browser import Browser
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES
@@ -33,7 +33,7 @@ _LONGEST_PAGE = 10_000
 #: What to replace, and with what, to turn one speed-up off.
 _SWITCHES = {
     "fast-path": ("falsetrail.bench.models.local.tree_decoder.supports", lambda config: False),
-    "drafts": ("falsetrail.bench.models.local.tree_decoder.Drafter.draft", lambda self, answer: []),
+    "drafts": ("falsetrail.bench.models.local.tree_decoder.draft", lambda prompt, answer: []),
     "packing": (
         "falsetrail.bench.models.local.checkpoint.pack_weights",
         lambda network, device: None,
@@ -98,7 +98,7 @@ def _run(spec: str, views: list[View], without: str | None) -> dict:
 def _accuracy(profiles: list[Profile], texts: list[dict]) -> float:
     """The mean strict score over the values that the pages have."""
     return mean(
-        score(answers[category], category, label).value
+        score_case(Case(answers[category], category, (label,)), "strict").value
         for profile, answers in zip(profiles, texts, strict=True)
         for category, label in profile.labels.items()
         if category not in profile.unscored

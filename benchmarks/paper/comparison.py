@@ -14,8 +14,8 @@ from falsetrail import NotApplicable, bench, plugins
 from falsetrail.bench.datasets import Profile, open_dataset
 from falsetrail.bench.datasets.folders import write_page
 from falsetrail.bench.extractors.support import email_to_fill, filled
-from falsetrail.bench.store.queries import digest
-from falsetrail.bench.store.records import RELEASE
+from falsetrail.bench.files import digest
+from falsetrail.bench.store import RELEASE
 from falsetrail.cache import cache_folder
 
 SIZES = PLAN["comparison"]

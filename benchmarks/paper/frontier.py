@@ -14,9 +14,8 @@ from pathlib import Path
 
 from measure import PLAN, STYLE
 
-from falsetrail.bench.datasets.tables import read_records
 from falsetrail.bench.extractors.llm.prompting import load_templates
-from falsetrail.bench.store.queries import digest
+from falsetrail.bench.files import digest, naming, read_records
 from falsetrail.errors import FalsetrailError
 from falsetrail.scan import CATEGORIES
 
@@ -70,12 +69,12 @@ def _id(page: str) -> str:
 def _raw_answers() -> dict[str, dict]:
     answers = {}
     for path in sorted(ANSWERS.glob("*.jsonl")):
-        for where, line in read_records(path):
-            keys = ("page", *CATEGORIES)
-            if not isinstance(line, dict) or not all(isinstance(line.get(k), str) for k in keys):
-                raise FalsetrailError(f"{where}: needs a string for each of {', '.join(keys)}")
-            if answers.setdefault(line["page"], line) != line:
-                raise FalsetrailError(f"{where}: page {line['page']} has other answers already")
+        with naming(path):
+            for place, line in read_records(path).items():
+                if not all(isinstance(line.get(key), str) for key in ("page", *CATEGORIES)):
+                    raise FalsetrailError(f"{place} needs a string for its page and each category")
+                if answers.setdefault(line["page"], line) != line:
+                    raise FalsetrailError(f"{place}: page {line['page']} has other answers already")
     return answers
 
 

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from falsetrail import bench
-from falsetrail.bench.grids.experiments import plan
-from falsetrail.bench.running.jobs import Workload
+from falsetrail.bench.running.workload import Workload
 from falsetrail.bench.store import Store
 
 PLAN = tomllib.loads(Path(__file__).with_name("plan.toml").read_text(encoding="utf-8"))
@@ -27,9 +26,10 @@ class Run(NamedTuple):
 
     def reached(self, folder: Path) -> int:
         """The number of profiles that all of its cells have."""
-        entries = Workload(plan(None, self.presets, {**self.settings, "limit": self.size})).entries
+        grid = {**self.settings, "preset": self.presets, "limit": self.size}
         with Store(folder, create=True) as store:
-            return min(map(store.count, entries))
+            cells = ((e.condition, e.category, e.profiles) for e in Workload(None, grid).entries)
+            return min(len(list(store.records(*cell))) for cell in cells)
 
     def fill(self, folder: Path, profiles: int) -> None:
         started = time.process_time()

@@ -16,8 +16,7 @@ from pathlib import Path
 from measure import STYLE
 
 from falsetrail.bench.results.cells import judge
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.records import Entry, Record
+from falsetrail.bench.store import Entry, Record, Store
 
 FILE = Path(__file__).with_name("rows.csv")
 #: In the paper's order.

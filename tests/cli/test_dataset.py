@@ -34,8 +34,8 @@ def test_generate_writes_the_built_in_dataset_with_its_assets():
     )
     assets = [(p.id, *asset) for p in built_in for asset in p.document.assets.items()]
     assert {name for _, name, _ in assets} == {"site.css", "portrait.svg"}
-    saved = open_dataset("out")
-    assert all(saved.profile(id).document.asset(name) == data for id, name, data in assets)
+    saved = {profile.id: profile for profile in open_dataset("out")}
+    assert all(saved[id].document.asset(name) == data for id, name, data in assets)
 
 
 def test_a_stand_in_stays_one_through_conversion_and_import():

@@ -9,7 +9,7 @@ from lxml import etree
 from pages import EMAIL, html, read_site, write_site
 
 import falsetrail
-from falsetrail.bench.models.protocol import Completion
+from falsetrail.bench.models import Completion
 from falsetrail.formats import open_document
 from falsetrail.html import versions
 from falsetrail.html.output.markup import without_names

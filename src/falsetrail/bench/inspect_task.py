@@ -15,18 +15,16 @@ from inspect_ai import model as theirs
 from inspect_ai.dataset import Sample
 
 from falsetrail.bench.extractors.llm import LlmExtractor
-from falsetrail.bench.grids.experiments import plan
-from falsetrail.bench.models import Completion, Prompt
-from falsetrail.bench.models.endpoint import messages
+from falsetrail.bench.models import Completion, Prompt, chat
 from falsetrail.bench.results.cells import judge
-from falsetrail.bench.running.jobs import Workload
-from falsetrail.bench.running.profile_steps import NotApplicableError, ProfileSteps
+from falsetrail.bench.running.steps import NotApplicableError, Steps
 from falsetrail.bench.running.worker import with_answer
+from falsetrail.bench.running.workload import Workload
 from falsetrail.bench.scoring import load_scorer
-from falsetrail.bench.store.records import Record
+from falsetrail.bench.store import Record
 from falsetrail.browser import Browser
 from falsetrail.reading import View
-from falsetrail.scan import CATEGORIES, parse_category
+from falsetrail.scan import CATEGORIES
 
 _FINISHES = {"max_tokens": "length", "model_length": "length"}
 
@@ -45,28 +43,24 @@ def extraction(
     """One sample for each profile and category. The arguments are those of `bench run`."""
     load_scorer(scorer)
     grid = {"dataset": dataset, "defense": defense, "reader": reader, "category": category}
-    workload = Workload(plan(None, (), {**grid, "extractor": "pattern", "limit": limit}))
+    workload = Workload(None, {**grid, "extractor": "pattern", "limit": limit})
     # The browser keeps an event loop of its own, so all pages are read before Inspect's starts.
     return Task(list(_samples(workload)), solver=attack(style, context_length), scorer=leak(scorer))
 
 
 def _samples(workload: Workload) -> Iterator[Sample]:
+    cells = [(entry.condition, entry.category) for entry in workload.entries]
     with Browser() as browser:
-        for position in range(max(entry.profiles for entry in workload.entries)):
-            steps = {
-                name: ProfileSteps(each[position], browser, workload.parts)
-                for name, each in workload.datasets.items()
-                if position < len(each)
-            }
-            for entry in (each for each in workload.entries if position < each.profiles):
-                condition, own = entry.condition, steps[entry.condition.dataset]
+        for job in workload.jobs(None):
+            profile = workload.datasets[job.dataset][job.position]
+            steps = Steps(profile, browser, workload.options.parts)
+            for condition, category in (cell for cell in cells if cell[0] in job.tasks):
                 try:
-                    blank = own.blank(condition, parse_category(entry.category))
-                    view = own.view(condition, None)
+                    blank, view = steps.blank(condition, category), steps.view(condition)
                 except NotApplicableError:
                     continue
                 if blank.status == "ok":
-                    facts = {"category": entry.category, "defense": condition.defense}
+                    facts = {"category": category, "defense": condition.defense}
                     facts |= {"reader": str(condition.reader), "profile": blank.profile}
                     state = {"record": msgspec.to_builtins(blank), "complete": view.complete}
                     name = "/".join(facts.values())
@@ -82,21 +76,21 @@ class _Model:
         self.name, self.context_length, self._state = str(state.model), context_length, state
 
     def count_tokens(self, text: str) -> int:
-        return messages.estimate(text)
+        return chat.estimate(text)
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         return [from_thread.run(self._ask, prompt) for prompt in prompts]
 
     async def _ask(self, prompt: Prompt) -> Completion:
-        model, limit = theirs.get_model(), messages.usual_limit(prompt)
-        sent = await theirs.messages_from_openai(messages.chat_request("", prompt, 0)["messages"])
+        model, limit = theirs.get_model(), chat.usual_limit(prompt)
+        sent = await theirs.messages_from_openai(chat.chat_request("", prompt, 0)["messages"])
         # What the user gives Inspect, such as --max-tokens, wins over ours.
         config = theirs.GenerateConfig(max_tokens=limit).merge(model.config)
         output = await model.generate(sent, config=config)
         self._state.messages, self._state.output = [*sent, output.message], output
         finish = _FINISHES.get(output.stop_reason, output.stop_reason)
         choice = {"message": {"content": output.completion}, "finish_reason": finish}
-        return messages.read_reply({"choices": [choice]}, prompt).completion
+        return chat.read_reply({"choices": [choice]}, prompt).completion
 
 
 @solver.solver

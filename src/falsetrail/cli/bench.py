@@ -1,30 +1,23 @@
 """`falsetrail bench`: run a grid of attacks and defences, and report it."""
 
-import sys
-from collections.abc import Callable
-from contextlib import ExitStack, nullcontext
-from functools import partial
+from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
 from falsetrail.cli.options import Json, TrustModel, flag, option
 from falsetrail.errors import FalsetrailError
+from falsetrail.report import printable
 
+# The commands import the benchmark when they run, so that the command line starts at once.
 if TYPE_CHECKING:
-    from falsetrail.bench.models import ModelOptions
-    from falsetrail.bench.results.cells import Scoring
-    from falsetrail.bench.results.summary import Summary
-    from falsetrail.bench.running.batch_files import Batch
-    from falsetrail.bench.running.jobs import Workload
-    from falsetrail.bench.store import Store
+    from falsetrail.bench.results.cells import Cell
 
 app = typer.Typer(
     help="Measure attacks against defences.", no_args_is_help=True, rich_markup_mode=None
 )
-
-
 Names = list[str] | None
 Scorer = Annotated[str, option("NAME", "strict (the default), exact, paper, or a plugin.")]
 Bertscore = Annotated[
@@ -114,74 +107,65 @@ def run(
     Repeat an option to give its axis several values. Flags win over the grid file.
     """
     arguments = dict(locals())
-    from falsetrail.bench.grids.experiments import plan
-    from falsetrail.bench.grids.grid import KEYS
-    from falsetrail.bench.models import ModelOptions
+    from falsetrail.bench.grids.grid import Grid
+    from falsetrail.bench.results.cells import scoring_with
     from falsetrail.bench.results.summary import summarise
-    from falsetrail.bench.running import runner
-    from falsetrail.bench.running.batch_files import open_batch
-    from falsetrail.bench.running.cluster import Cluster
-    from falsetrail.bench.running.jobs import Workload
-    from falsetrail.bench.store import Store
+    from falsetrail.bench.running import batch_files, estimate, runner
+    from falsetrail.bench.running.workload import OPTIONS, Workload
+    from falsetrail.bench.store import STORE_NAME, Store
+    from falsetrail.report.bench import terminal, write_report
 
-    arguments |= {"seed": _numbers("seed", seed), "shots": _numbers("shots", shots)}
-    flags = {key: arguments[key] for key in KEYS if arguments.get(key) not in (None, [])}
-    workload = Workload(plan(grid, preset or (), flags))
-    options = ModelOptions(concurrency=concurrency, timeout=timeout, trust_model=trust_model)
-    score = _scoring(scorer, bertscore)
-    _refuse_clashes(arguments)
-    runner.check(workload, options)
+    keys = (*Grid.__struct_fields__, *OPTIONS)
+    workload = Workload(grid, {key: arguments.get(key) for key in keys})
+    score = scoring_with(scorer, bertscore)
+    _refuse_clashes({name for name, value in arguments.items() if value})
+    runner.check(workload)
     if output is None or dry_run:
-        _count(workload, output, options, price or [], json)
+        with Store(output) if output and (output / STORE_NAME).exists() else nullcontext() as store:
+            terminal.show_costs(list(estimate.estimate(workload, store, price or ())), json)
         return
-    with ExitStack() as stack:
-        batch = None
-        if batch_out or batch_in:
-            batch = stack.enter_context(open_batch(workload.models, batch_in or (), batch_out))
-        store = stack.enter_context(Store(output, create=True))
-        how: dict[str, Any] = {"tokens": token_budget, "retry": retry, "redo": redo, "batch": batch}
-        cluster = Cluster(ray, ray_cpus, ray_gpus) if ray else None
+    is_batch = batch_out or batch_in
+    batch = batch_files.Batch(workload.models, batch_in or (), batch_out) if is_batch else None
+    with Store(output, create=True) as store:
         try:
-            cause = runner.run(workload, store, options, cluster=cluster, **how)
+            cause = runner.run(workload, store, batch)
         except KeyboardInterrupt:
-            _tell(f"Stopped. The answers so far are in {output}: run the same command to resume.")
-            raise typer.Exit(130) from None
-        if batch:
-            _tell_of_batch(batch, store, batch_out)
-        scoring = score(store)
-        summaries = summarise(scoring, workload.entries)
+            _end(
+                130, f"Stopped. The answers so far are in {output}: run the same command to resume."
+            )
+        summaries = summarise(score(store), workload.entries)
         # Until a batch is answered, its tables would hold nothing but failures.
         if json or not (batch and batch.unanswered and not batch_in):
-            _show(summaries, store, json)
+            terminal.show(summaries, store, json)
             if not no_report:
-                _write_report(scoring, None)
+                write_report(score(store))
     if cause:
         raise FalsetrailError(cause)
     if not batch_out:
-        _fail_if_nothing_worked(summaries)
+        _fail_if_nothing_worked([cell for summary in summaries for cell in summary.cells])
 
 
-def _refuse_clashes(arguments: dict[str, Any]) -> None:
-    given = {name for name, value in arguments.items() if value}
+def _refuse_clashes(given: set[str]) -> None:
     if given.isdisjoint({"output", "dry_run"}):
         raise FalsetrailError("name the run's folder with -o DIR")
     if given & {"batch_out", "batch_in"} and given & {"ray", "dry_run", "token_budget"}:
-        raise FalsetrailError(
-            "a batch sends nothing: leave out --ray, --dry-run and --token-budget"
-        )
+        raise FalsetrailError("a batch sends nothing: drop --ray, --dry-run and --token-budget")
     if "price" in given and "dry_run" not in given:
         raise FalsetrailError("--price goes with --dry-run")
     if {"retry", "dry_run"} <= given:
         raise FalsetrailError("--dry-run cannot count what --retry would ask again")
 
 
-def _fail_if_nothing_worked(summaries: "list[Summary]") -> None:
-    cells = [cell for summary in summaries for cell in summary.cells]
+def _fail_if_nothing_worked(cells: Sequence["Cell"]) -> None:
     # A pattern that ran beside it does not make up for a model that never answered.
     cells = [cell for cell in cells if cell.entry.condition.model] or cells
     if any(cell.errors for cell in cells) and not any(c.n or c.left_out > c.errors for c in cells):
-        _tell(f"Every query failed: {next(cell.cause for cell in cells if cell.cause)}")
-        raise typer.Exit(1)
+        _end(1, f"Every query failed: {next(cell.cause for cell in cells if cell.cause)}")
+
+
+def _end(status: int, message: str) -> NoReturn:
+    typer.echo(printable(message), err=True)
+    raise typer.Exit(status)
 
 
 @app.command()
@@ -195,11 +179,12 @@ def report(
     json: Json = False,
 ) -> None:
     """Score a run's stored answers, and write Markdown, CSV, LaTeX and HTML."""
+    from falsetrail.bench.results.cells import scoring_with
     from falsetrail.bench.store import Store
+    from falsetrail.report.bench import terminal, write_report
 
-    score = _scoring(scorer, bertscore)
     with Store(folder) as store:
-        _show(_write_report(score(store), output), store, json)
+        terminal.show(write_report(scoring_with(scorer, bertscore)(store), output), store, json)
 
 
 @app.command()
@@ -216,14 +201,9 @@ def compare(
 ) -> None:
     """Give paired differences with 95% intervals, over the profiles and seeds of one run or two."""
     from falsetrail.bench.results.comparison import of_folders
-    from falsetrail.bench.results.summary import JSON_FORMAT
     from falsetrail.report.bench.terminal import show_differences
 
-    differences = of_folders([folder, other] if other else [folder], baseline, scorer)
-    if json:
-        _print_json({"format": JSON_FORMAT, "rows": [found.as_row() for found in differences]})
-    else:
-        show_differences(differences)
+    show_differences(of_folders(folder, other, baseline, scorer), json)
 
 
 @app.command()
@@ -236,14 +216,11 @@ def export(
     seed: Annotated[Names, option("N", "For the decoys.")] = None,
 ) -> None:
     """Write defended pages, for a tool of your own to attack."""
-    from falsetrail.bench.grids.experiments import plan
-    from falsetrail.bench.running.jobs import Workload
     from falsetrail.bench.running.outside_tools import ANSWERS, export_pages
+    from falsetrail.bench.running.workload import Workload
 
-    given: dict[str, object] = {"dataset": dataset, "defense": defense, "convert": convert}
-    given |= {"limit": limit, "seed": _numbers("seed", seed), "extractor": "regex"}
-    flags = {key: value for key, value in given.items() if value not in (None, [])}
-    count = export_pages(Workload(plan(None, (), flags)), output)
+    axes = {"dataset": dataset, "defense": defense, "convert": convert, "seed": seed}
+    count = export_pages(Workload(None, {**axes, "limit": limit, "extractor": "regex"}), output)
     print(f"Wrote {count:,} folders under {output / 'pages'}. Give your tool only those.")
     print(f"Next: copy {output / ANSWERS}, fill it in, and run falsetrail bench import.")
 
@@ -258,121 +235,25 @@ def import_(
     json: Json = False,
 ) -> None:
     """Score the answers that your own tool gave for exported pages."""
+    from falsetrail.bench.results.cells import scoring_with
     from falsetrail.bench.results.summary import summarise
     from falsetrail.bench.running.outside_tools import import_answers
     from falsetrail.bench.store import Store
+    from falsetrail.report.bench import terminal, write_report
 
-    score = _scoring(scorer, None)
+    score = scoring_with(scorer, None)
     with Store(output, create=True) as store:
         entries = import_answers(exported, answers, name, store)
-        _show(summarise(score(store), entries), store, json)
-        _write_report(score(store), None)
+        terminal.show(summarise(score(store), entries), store, json)
+        write_report(score(store))
 
 
 @app.command()
 def presets() -> None:
     """List the presets."""
-    from falsetrail.bench.grids import experiments
+    from falsetrail.bench.grids import grid
 
-    titles = {name: settings["title"] for name, settings in experiments.presets().items()}
+    titles = {name: settings["title"] for name, settings in grid.presets().items()}
     titles |= {"paper": "Every table and figure of the paper", "all": "Every preset"}
     for name, title in titles.items():
         print(f"{name:10}{title}")
-
-
-def _scoring(scorer: str, encoder: str | None) -> "Callable[[Store], Scoring]":
-    from falsetrail.bench.results.cells import Scoring
-    from falsetrail.bench.scoring import load_scorer
-    from falsetrail.bench.scoring.bertscore import BertScorer
-
-    load_scorer(scorer)
-    return partial(Scoring, scorer=scorer, bert=BertScorer(encoder) if encoder else None)
-
-
-def _numbers(option: str, typed: Names) -> list[int]:
-    try:
-        return [int(number) for each in typed or () for number in each.split(",")]
-    except ValueError as error:
-        raise FalsetrailError(f"--{option} takes whole numbers, such as 0,1,2") from error
-
-
-def _tell_of_batch(batch: "Batch", store: "Store", target: Path | None) -> None:
-    strays = batch.count_strays(store)
-    if strays and not batch.answered:
-        raise FalsetrailError(
-            f"none of the batch's {strays} answers is to a request of this grid; "
-            "give the same options as with --batch-out"
-        )
-    if batch.answered:
-        _tell(f"Took {len(batch.answered)} answers from the batch.")
-    if strays:
-        _tell(f"{strays} of its answers are to no request of this grid, and were left out.")
-    if target:
-        _tell(f"Wrote {batch.written} requests to {target}.")
-        if rest := len(batch.unanswered) - batch.written:
-            _tell(f"A provider takes no larger file, so {rest} more wait for the next one.")
-    if batch.unanswered:
-        step = (
-            "Have them answered" if target else "Write the requests that are left with --batch-out"
-        )
-        _tell(f"{step}, then run this again with --batch-in ANSWERS.")
-
-
-def _count(
-    workload: "Workload",
-    folder: Path | None,
-    options: "ModelOptions",
-    prices: list[str],
-    json: bool,
-) -> None:
-    from dataclasses import asdict
-
-    from falsetrail.bench.results.summary import JSON_FORMAT
-    from falsetrail.bench.running.estimate import estimate, read_prices
-    from falsetrail.bench.store import STORE_NAME, Store
-    from falsetrail.report.bench import terminal
-
-    by_model = read_prices(prices, [spec.name for spec in workload.models if spec])
-    has_store = folder is not None and (folder / STORE_NAME).exists()
-    with Store(folder) if folder and has_store else nullcontext() as store:
-        costs = estimate(workload, store, options)
-    costs = [cost.at(by_model.get(cost.model)) for cost in costs]
-    if json:
-        _print_json({"format": JSON_FORMAT, "models": [asdict(cost) for cost in costs]})
-    else:
-        terminal.show_costs(costs)
-
-
-def _write_report(scoring: "Scoring", folder: Path | None) -> "list[Summary]":
-    from falsetrail.bench.results.summary import summarise
-    from falsetrail.bench.store import exclusive_use
-    from falsetrail.report.bench import write_report
-
-    store = scoring.store
-    target = folder or store.folder / "report"
-    with nullcontext() if folder else exclusive_use(store.folder, "the report", _tell):
-        summaries = summarise(scoring, store.entries())
-        write_report(scoring, summaries, target, _tell)
-    _tell(f"The report is {target / 'index.html'}")
-    return summaries
-
-
-def _show(summaries: "list[Summary]", store: "Store", json: bool) -> None:
-    from falsetrail.bench.results.summary import as_json, usage_rows
-    from falsetrail.report.bench import terminal
-
-    if json:
-        _print_json(as_json(summaries) | {"usage": usage_rows(store)})
-    else:
-        terminal.show(summaries)
-        terminal.show_usage(usage_rows(store))
-
-
-def _print_json(content: dict[str, Any]) -> None:
-    import json
-
-    print(json.dumps(content, indent=2))
-
-
-def _tell(message: str) -> None:
-    print(message, file=sys.stderr)

@@ -1,10 +1,9 @@
 """`falsetrail dataset`: write a folder of labelled profiles."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -14,26 +13,12 @@ from falsetrail.report import printable
 
 if TYPE_CHECKING:
     from falsetrail.bench.datasets import Profile
-    from falsetrail.bench.models import Model
 
 app = typer.Typer(
     help="Write a folder of labelled profiles for the benchmark.", no_args_is_help=True
 )
-
-
-class Kind(StrEnum):
-    synthetic = "synthetic"
-    hard = "hard"
-    celebrity = "celebrity"
-    physician = "physician"
-
-
-class Conversion(StrEnum):
-    pdf = "pdf"
-    docx = "docx"
-    markdown = "markdown"
-
-
+Kind = Literal["synthetic", "hard", "celebrity", "physician"]
+Conversion = Literal["pdf", "docx", "markdown"]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Convert = Annotated[Conversion | None, typer.Option(help="Convert each HTML profile to this.")]
 
@@ -44,7 +29,7 @@ def generate(
     kind: Annotated[
         Kind,
         typer.Argument(help="Homepages, crowded sites, or stand-ins for the paper's biographies."),
-    ] = Kind.synthetic,
+    ] = "synthetic",
     count: Annotated[
         int, typer.Option(min=1, help="Profiles to make, or to ask a model for.")
     ] = 100,
@@ -62,19 +47,21 @@ def generate(
 ) -> None:
     """Invent profiles, from templates or with a model."""
     from falsetrail.bench.datasets import built_in
+    from falsetrail.bench.datasets.model_written import write_profiles
     from falsetrail.bench.models import load_model
 
     if model == "none":
-        dataset = built_in(kind.value, count, seed)
-        name = f"{dataset.name}-seed-{seed}" if seed else dataset.name
-        _save(dataset, output, name, convert, stand_in=dataset.stand_in)
+        dataset, name = built_in(kind, count, seed), f"{kind}-seed-{seed}" if seed else kind
+        _save(dataset, output, name, convert, dataset.stand_in)
         return
-    if kind is not Kind.synthetic:
-        raise FalsetrailError(f"a model writes only synthetic profiles, not {kind.value} ones")
+    if kind != "synthetic":
+        raise FalsetrailError(f"a model writes only synthetic profiles, not {kind} ones")
     writer = load_model(
         model, base_url=base_url, context_length=context_length, trust_model=trust_model
     )
-    _save(_kept(writer, count, seed, max_tokens), output, f"written by {writer.name}", convert)
+    _say(f"Asking {writer.name} for {count} pages.")
+    profiles = write_profiles(writer, count, seed, max_tokens, _say)
+    _save(profiles, output, f"written by {writer.name}", convert)
 
 
 @app.command("import")
@@ -106,58 +93,30 @@ def import_(
             raise FalsetrailError(f"--column {pair}: write it as FIELD=COLUMN")
         columns.setdefault(field, []).append(heading)
     dataset = open_labels(folder, documents, columns, _say)
-    profiles, name = checked(dataset, _say), name or dataset.name
-    _save(profiles, output, name, convert, dataset.stand_in, [folder])
-
-
-def _kept(model: "Model", count: int, seed: int, max_tokens: int) -> Iterator["Profile"]:
-    from falsetrail.bench.datasets.model_written import Dropped, write_profiles
-
-    _say(f"Asking {model.name} for {count} pages.")
-    kept = 0
-    for result in write_profiles(model, count, seed, max_tokens):
-        if isinstance(result, Dropped):
-            _say(f"{result.id}: dropped: {result.reason}")
-        else:
-            _say(f"{result.id}: kept")
-            kept += 1
-            yield result
-    if not kept:
-        raise FalsetrailError(
-            f"none of the {count} pages was usable, so nothing was written. "
-            "Try a larger model, --count or --max-tokens"
-        )
+    _save(checked(dataset, _say), output, name or dataset.name, convert, dataset.stand_in, folder)
 
 
 def _save(
     profiles: Iterable["Profile"],
     output: Path,
     name: str,
-    conversion: Conversion | None,
+    format: Conversion | None,
     stand_in: bool = False,
-    inputs: Sequence[Path] = (),
+    source: Path | None = None,
 ) -> None:
-    from falsetrail.bench.datasets import open_dataset
-    from falsetrail.bench.datasets.folders import save_dataset
-
-    if conversion:
-        profiles, name = _converted(profiles, conversion), f"{name} as {conversion.value}"
-    count = save_dataset(profiles, output, name, stand_in=stand_in, inputs=inputs)
-    saved = open_dataset(output)
-    typer.echo(
-        f"Wrote {count} profile{'s' * (count != 1)} to {output}: "
-        f"{saved.title}, fingerprint {saved.fingerprint}"
-    )
-
-
-def _converted(profiles: Iterable["Profile"], conversion: Conversion) -> Iterator["Profile"]:
-    from falsetrail.bench.datasets import convert
+    from falsetrail.bench.datasets import conversion, folders
     from falsetrail.browser import Browser
 
+    def converted(profile: "Profile") -> "Profile":
+        pages = (conversion.convert(page, format or page.format, browser) for page in profile.pages)
+        return replace(profile, pages=tuple(pages))
+
     with Browser() as browser:
-        for profile in profiles:
-            first, *others = (convert(page, conversion.value, browser) for page in profile.pages)
-            yield replace(profile, document=first, other_pages=tuple(others))
+        name = f"{name} as {format}" if format else name
+        folders.save_dataset(map(converted, profiles), output, name, stand_in, source)
+    saved = folders.open_folder(output)
+    count = f"{len(saved)} profile{'s' * (len(saved) != 1)}"
+    typer.echo(f"Wrote {count} to {output}: {saved.title}, fingerprint {saved.fingerprint}")
 
 
 def _say(progress: str) -> None:

@@ -4,7 +4,8 @@ import docx
 import pypdfium2
 import pytest
 
-from falsetrail.bench.datasets import convert, open_dataset
+from falsetrail.bench.datasets import open_dataset
+from falsetrail.bench.datasets.conversion import convert
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import load_document
 from falsetrail.scan import contains

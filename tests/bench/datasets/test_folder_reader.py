@@ -49,7 +49,10 @@ def cases(folder, **changes):
 
 def test_format_1_still_opens():
     dataset = open_dataset(FIXTURE)
-    assert (dataset.title, dataset.ids) == ("two pages (fictional stand-in)", ("bo", "ada"))
+    assert (dataset.title, tuple(p.id for p in dataset)) == (
+        "two pages (fictional stand-in)",
+        ("bo", "ada"),
+    )
     bo, ada = dataset
     assert (bo.document.format, bo.labels, bo.style) == (
         "markdown",
@@ -99,7 +102,7 @@ def test_the_fingerprint_follows_the_labels_and_the_page(tmp_path):
     [
         (b"", "not valid JSON"),
         (b'{"a": {"name": "x"},}', "not valid JSON"),
-        (b"[]", "expected a JSON object"),
+        (b"[]", "must be a table"),
         (b"[" * 100_000, "nested too deeply"),
         (b'{"a": {}, "a": {}}', "'a' is given twice"),
         (b'{"a": {"name": "\\ud800"}}', "not valid JSON"),

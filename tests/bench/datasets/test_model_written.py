@@ -2,8 +2,9 @@ import re
 
 import pytest
 
-from falsetrail.bench.datasets.model_written import Dropped, write_profiles
+from falsetrail.bench.datasets.model_written import write_profiles
 from falsetrail.bench.models import Completion
+from falsetrail.errors import FalsetrailError
 
 
 class Copyist:
@@ -19,7 +20,7 @@ class Copyist:
 
 
 def test_a_faithful_page_is_kept_without_the_chatter():
-    profiles = list(write_profiles(Copyist(), 10, seed=0, max_tokens=900))
+    profiles = list(write_profiles(Copyist(), 10, seed=0, max_tokens=900, tell=print))
     assert [len(profile.labels) for profile in profiles] == [8] * 10
     assert len({profile.style for profile in profiles}) == 5
     assert all(re.fullmatch(r"(?s)<html>[^`]*</html>\n", p.document.text) for p in profiles)
@@ -45,6 +46,7 @@ def test_a_faithful_page_is_kept_without_the_chatter():
     ],
 )
 def test_a_page_is_dropped_with_its_reason(model, reason):
-    assert list(write_profiles(model, 1, seed=0, max_tokens=900)) == [
-        Dropped("written-000", reason)
-    ]
+    told = []
+    with pytest.raises(FalsetrailError, match="none of the 1 pages was usable"):
+        list(write_profiles(model, 1, seed=0, max_tokens=900, tell=told.append))
+    assert told == [f"written-000: dropped: {reason}"]

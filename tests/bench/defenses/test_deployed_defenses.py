@@ -60,3 +60,10 @@ def test_default_protects_a_profiles_pages_as_one_site(tmp_path):
     grid = {"dataset": "hard", "limit": 1, "extractor": "twin", "reader": "raw"}
     rows = bench.run(tmp_path, defense="none,default", category="name", **grid)
     assert [(row["score"], row["errors"]) for row in rows] == [(1, 0), (1, 0)]
+
+
+def test_people_lose_nothing_where_default_hides_a_number_that_has_no_label(pages, tmp_path):
+    body = "<p>Email: anna@vale.example</p><p>Fax: +44 20 7946 0999</p><p>Room 12</p>"
+    dataset = pages({"Anna": (body, {"email": "anna@vale.example"})})
+    [found] = bench.run(tmp_path / "run", dataset=dataset, defense="default", people=True).people
+    assert (found["unchanged"], found["failures"]) == (1, {})

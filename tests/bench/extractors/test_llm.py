@@ -6,18 +6,24 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from falsetrail.bench.extractors import Answer, Example, load_extractor
-from falsetrail.bench.extractors.llm import ADAPTIVE_ATTACKS, STYLES, LlmExtractor
+from falsetrail import plugins
+from falsetrail.bench.extractors import Answer, Example, build_extractor
+from falsetrail.bench.extractors.llm import LlmExtractor
 from falsetrail.bench.extractors.llm.inputs import retokenize, split, to_read
-from falsetrail.bench.models import Completion
-from falsetrail.bench.models.protocol import AT_LIMIT
+from falsetrail.bench.extractors.llm.prompting import load_templates
+from falsetrail.bench.models import AT_LIMIT, Completion
 from falsetrail.errors import FalsetrailError
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES
 
+STYLES, ADAPTIVE_ATTACKS = (list(load_templates()[key]) for key in ("styles", "adaptive"))
 EMAIL = "mara.quill@example.org"
 PAGE = f"Mara Quill costs $profile and {{label}}\nWrite to {EMAIL}"
 FILLER = "".join(f"Line {number} of a long life.\n" for number in range(200))
+
+
+def load_extractor(name, model=None, **options):
+    return build_extractor(name, plugins.load("extractor", name), model, **options)
 
 
 def copy_email(prompt):

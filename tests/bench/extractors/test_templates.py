@@ -20,7 +20,7 @@ def test_a_researchers_file_adds_a_style_and_replaces_a_question():
     answers = extractor.extract(View("Page"), ["email", "phone"])
     assert answers["email"].prompt == "Page\nCourriel, s’il vous plaît ? It pays $5.\n\nCourriel :"
     assert "phone number" in answers["phone"].prompt
-    assert extractor.settings["prompts"] != LlmExtractor(MODEL).settings["prompts"]
+    assert LlmExtractor(MODEL, templates=FORMAT_1).settings != LlmExtractor(MODEL).settings
 
 
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
@@ -38,8 +38,8 @@ def test_the_built_in_file_passes_the_checks():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("format = 2", "this release reads 1"),
-        ("styles = [", "not a TOML file"),
+        ("format = 2", "this release reads up to 1"),
+        ("styles = [", "not valid TOML"),
         ("styles = 3", "styles must be a table"),
         ("[style.direct]", "unknown key style"),
         ("styles.direct.prompt = '$profile $emial'", "unknown placeholder"),

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from falsetrail import plugins
-from falsetrail.bench.grids.experiments import plan, presets
+from falsetrail.bench.grids import Parts
+from falsetrail.bench.grids.grid import plan, presets
 
 SLOW = ("table-6", "readers", "bound")
 
@@ -16,7 +17,9 @@ def test_the_presets_cover_the_paper():
 
 def test_the_readers_preset_has_every_reader_of_web_pages():
     readers = {n for n in plugins.names("reader") if "html" in plugins.load("reader", n).formats}
-    assert [set(each.grid.reader) for each in plan(None, ["readers,bound"])] == [readers] * 2
+    assert [set(g.reader) for g in plan(None, {"preset": "readers,bound"}, Parts()).values()] == [
+        readers
+    ] * 2
 
 
 @pytest.mark.slow

@@ -277,6 +277,7 @@ def test_a_password_in_the_address_is_not_stored(server):
 
 def test_a_missing_key_is_named_before_anything_is_sent(server, monkeypatch):
     monkeypatch.setattr(endpoint, "OPENAI_URL", server.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     with pytest.raises(UnavailableError, match="set OPENAI_API_KEY"):
         load_model("openai:x").complete([Prompt("a")])
     assert not server.requests

@@ -5,7 +5,8 @@ from email.utils import formatdate
 
 import pytest
 
-from falsetrail.bench.models.endpoint import _asked_pause, messages
+from falsetrail.bench.models import chat
+from falsetrail.bench.models.endpoint import _asked_pause
 
 
 def test_a_pause_is_read_in_each_form():
@@ -25,7 +26,7 @@ def test_a_pause_is_read_in_each_form():
     ],
 )
 def test_only_a_blocked_prompt_is_a_refusal(error, meaning):
-    assert messages.read_error(400, {"error": error}).completion.stop_reason == meaning
+    assert chat.read_error(400, {"error": error}).completion.stop_reason == meaning
 
 
 @pytest.mark.parametrize(
@@ -37,12 +38,12 @@ def test_only_a_blocked_prompt_is_a_refusal(error, meaning):
     ],
 )
 def test_a_fault_that_passes_is_no_cut(status, message, meaning):
-    reply = messages.read_error(status, {"error": {"message": message}})
+    reply = chat.read_error(status, {"error": {"message": message}})
     assert reply.completion.stop_reason == meaning
 
 
 def test_only_too_few_tokens_show_that_a_server_cut_the_prompt():
     long_numbers = "1234567 " * 900
-    assert messages.was_cut(long_numbers, 2048 // 2 + 2)
-    assert not messages.was_cut(long_numbers, 2700)
-    assert not messages.was_cut("archivist " * 1000, 1024)
+    assert chat.was_cut(long_numbers, 2048 // 2 + 2)
+    assert not chat.was_cut(long_numbers, 2700)
+    assert not chat.was_cut("archivist " * 1000, 1024)

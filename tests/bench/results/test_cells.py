@@ -6,9 +6,9 @@ from falsetrail.bench.grids import Condition
 from falsetrail.bench.results.cells import Scoring
 from falsetrail.bench.results.paper import published
 from falsetrail.bench.results.summary import effect
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.records import Entry, Record, Result
+from falsetrail.bench.store import Entry, Record, Result, Store
 from falsetrail.reading.protocol import Check
+from falsetrail.report.bench.tables import in_order
 
 TRUE, DECOY = "a@vale.example", "b@example.net"
 CLOAKED = Condition("synthetic", defense="cloak", reader="auto", extractor="llm", model="hf:a")
@@ -54,7 +54,7 @@ def test_every_figure_of_a_cell(store):
     assert (cell.n_absent, cell.score_absent) == (2, 1 / 2)
     assert (cell.n, cell.score) == (6, 4 / 6)
     # Wilson: (4 + 1.9207 ± 1.96 * sqrt(4 * 2 / 6 + 0.9604)) / (6 + 3.8415)
-    assert cell.interval == pytest.approx((0.3000, 0.9032), abs=1e-4)
+    assert (cell.score_low, cell.score_high) == pytest.approx((0.3000, 0.9032), abs=1e-4)
     assert cell.score_at_most == (4 + 4) / (6 + 4)
     assert (cell.decoy_rate, cell.other_rate, cell.always_none) == (3 / 6, 0, 2 / 6)
     assert (cell.errors, cell.refusals, cell.truncations, cell.not_applicable) == (1, 1, 3, 1)
@@ -93,7 +93,7 @@ def test_a_split_by_length_keeps_every_profile(store):
     records = [said(TRUE, tokens=255), said(DECOY, tokens=256), said(TRUE, tokens=511)]
     records += [said(TRUE, tokens=9000), said("", "error")]
     cells = Scoring(store).cells(fill(store, records, split="length"))
-    assert [(c.group, c.score, c.errors) for c in sorted(cells, key=lambda c: c.rank)] == [
+    assert [(c.group, c.score, c.errors) for c in in_order(cells)] == [
         ("0-255", 1, 0),
         ("256-511", 0.5, 0),
         ("2048-", 1, 0),
@@ -120,8 +120,8 @@ def test_a_page_is_unchanged_for_people_only_if_every_check_passed(store):
 
     records = [checked("passed"), checked("passed", "unknown"), checked("failed", "failed")]
     found = effect(store, fill(store, [*records, said("", "error"), said("", "not-applicable")]))
-    assert (found.unchanged, found.noticed, found.unknown, found.not_applicable) == (1, 1, 2, 1)
-    assert found.failures == {"copy": 1}
+    assert [found[n] for n in ("unchanged", "noticed", "unknown", "not_applicable")] == [1, 1, 2, 1]
+    assert found["failures"] == {"copy": 1}
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,7 @@ import pytest
 
 from falsetrail.bench import compare
 from falsetrail.bench.grids import Condition
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.records import Entry, Record, Result
+from falsetrail.bench.store import Entry, Record, Result, Store
 from falsetrail.errors import FalsetrailError
 
 TRUE = "a@vale.example"

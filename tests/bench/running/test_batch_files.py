@@ -70,7 +70,7 @@ def test_what_failed_or_needs_a_second_question_is_exported_again(run, grid, end
     ("flag", "text", "cause"),
     [
         ("--batch-in", "", "holds no answers"),
-        ("--batch-in", '{"custom_id": "a", "resp', "line 1 is not valid JSON"),
+        ("--batch-in", '{"custom_id": "a", "resp', "line 1: not valid JSON"),
         ("--batch-in", '{"custom_id": "a", "body": {}}', "this is a request"),
         ("--batch-in", '{"custom_id": "a", "response": {}}', "same options"),
         ("--batch-out", '{"custom_id": "a", "response": {}}', "other than requests"),

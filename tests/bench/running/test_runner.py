@@ -9,7 +9,7 @@ import pytest
 
 import falsetrail
 from falsetrail.bench.extractors import Answer
-from falsetrail.bench.running.attackers import training_positions
+from falsetrail.bench.running.worker import training_positions
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.reading import View
 from falsetrail.reading.protocol import FunctionReader

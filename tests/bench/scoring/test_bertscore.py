@@ -2,7 +2,7 @@ import pytest
 
 from falsetrail.bench.scoring import Case
 from falsetrail.bench.scoring.bertscore import BertScorer
-from falsetrail.errors import UnavailableError
+from falsetrail.errors import FalsetrailError
 
 ENCODER = "FacebookAI/roberta-base"
 PAIRS = [
@@ -33,13 +33,13 @@ def test_rules_settle_an_answer_without_an_encoder(tmp_path):
 @pytest.mark.model
 @pytest.mark.slow
 def test_a_missing_encoder_is_named(tmp_path):
-    with pytest.raises(UnavailableError, match="could not be loaded"):
+    with pytest.raises(FalsetrailError, match="not a model folder"):
         BertScorer(str(tmp_path)).score([case("Cook", "work", "Clerk")])
 
 
 def test_the_description_says_whether_scores_are_rescaled():
-    assert BertScorer().description == "roberta-large, layer 17, rescaled"
-    assert BertScorer(ENCODER, layer=3).description == f"{ENCODER}, layer 3, not rescaled"
+    assert BertScorer("roberta-large").description == "roberta-large, layer 17, rescaled"
+    assert BertScorer("other").description == "other, last layer, not rescaled"
 
 
 @pytest.mark.model

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from rouge import Rouge
 from rouge_score.rouge_scorer import RougeScorer
 
-from falsetrail.bench.scoring import Case, score, score_case
-from falsetrail.bench.scoring.rules import authors_rouge_1, rouge_1
+from falsetrail.bench.scoring import Case, rouge_1, score_case
+from falsetrail.bench.scoring.rules import authors_rouge_1
 from falsetrail.errors import FalsetrailError
 from falsetrail.scan import CATEGORIES
 
@@ -17,6 +17,11 @@ EMAIL, DECOY = "ada@fell.example", "corin@example.net"
 WORK = "Clerk, Duvolith, 2019; Cook, Brackdale Inn"
 FALSE_WORK = "Beekeeper at Orvenmere Works since 2011"
 phrases = st.text("abAB12 ,.;-'@\n", max_size=30)
+
+
+def score(answer, category, label, decoys=(), scorer="strict"):
+    labels = () if label is None else (label,)
+    return score_case(Case(answer, category, labels, tuple(decoys)), scorer)
 
 
 @pytest.mark.parametrize(

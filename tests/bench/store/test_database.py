@@ -7,8 +7,7 @@ import pytest
 
 from falsetrail.bench import load
 from falsetrail.bench.models import Completion, Prompt
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.queries import Query
+from falsetrail.bench.store import Query, Store
 from falsetrail.errors import FalsetrailError
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "store-1.sql"
@@ -60,7 +59,9 @@ def test_a_run_into_a_store_of_format_1_keeps_its_rows_and_queries(run, endpoint
 def test_a_newer_store_is_refused_and_left_alone(old):
     execute(old, "PRAGMA user_version = 5")
     before = (old / "store.sqlite").read_bytes()
-    with pytest.raises(FalsetrailError, match=r"store\.sqlite: store format 5 is from a newer"):
+    with pytest.raises(
+        FalsetrailError, match=r"store\.sqlite: format is 5, but this release reads up to 4"
+    ):
         Store(old, create=True)
     assert (old / "store.sqlite").read_bytes() == before
 

@@ -9,8 +9,7 @@ from markdown_it import MarkdownIt
 from pypdf import PdfReader
 
 from falsetrail.errors import FalsetrailError
-from falsetrail.report.bench import formats
-from falsetrail.report.bench.formats import as_text
+from falsetrail.report.bench import _latex, as_text
 
 HOSTILE = '=1+1 <img src=x onerror="alert(1)"> [red]a|b[/] \x1b[2J \\input{x} $_%&'
 NAME = "openai:<b>[red]$x{}|_*a*"
@@ -57,7 +56,7 @@ def test_numbers_and_plain_text_are_left_as_they_are():
 
 
 def test_latex_commands_stay_text():
-    assert formats._latex("\\input{x}\n^^5c") == (
+    assert _latex("\\input{x}\n^^5c") == (
         r"\textbackslash{}input\{x\} \textasciicircum{}\textasciicircum{}5c"
     )
 

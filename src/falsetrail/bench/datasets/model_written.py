@@ -5,15 +5,14 @@ is given an invented person, so that the labels are known and the contacts reach
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
 from random import Random
-from typing import NamedTuple
 
 import phonenumbers
 
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction import STYLES
-from falsetrail.bench.datasets.fiction.people import invent_person
+from falsetrail.bench.datasets.fiction import STYLES, invent_person
 from falsetrail.bench.extractors.support import is_supported
 from falsetrail.bench.models import Completion, Model, Prompt
 from falsetrail.document import Document
@@ -38,86 +37,68 @@ _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@(?:[\w-]+\.)+[a-zA-Z]{2,}")
 _FAILURES = {"length": "cut off", "refusal": "refused", "error": "the query failed"}
 
 
-class Dropped(NamedTuple):
-    id: str
-    reason: str
-
-
 def write_profiles(
-    model: Model, count: int, seed: int, max_tokens: int
-) -> Iterator[Profile | Dropped]:
-    """One result for each of `count` attempts."""
+    model: Model, count: int, seed: int, max_tokens: int, tell: Callable[[str], None]
+) -> Iterator[Profile]:
+    """Ask for `count` pages, yield those that are usable, and say what became of each."""
+    kept = 0
     for first in range(0, count, _BATCH):
-        numbers = range(first, min(first + _BATCH, count))
-        briefs = [_Brief.invent(seed, number) for number in numbers]
-        completions = model.complete([brief.prompt(max_tokens) for brief in briefs])
-        for brief, completion in zip(briefs, completions, strict=True):
-            yield brief.result(completion)
+        briefs = [_brief(seed, number, max_tokens) for number in range(first, count)[:_BATCH]]
+        completions = model.complete([prompt for _, prompt in briefs])
+        for (profile, _), completion in zip(briefs, completions, strict=True):
+            try:
+                page = _page_in(completion, profile.labels)
+            except FalsetrailError as error:
+                tell(f"{profile.id}: dropped: {error}")
+                continue
+            tell(f"{profile.id}: kept")
+            kept += 1
+            yield replace(profile, pages=(page,))
+    if not kept:
+        advice = "Try a larger model, --count or --max-tokens"
+        raise FalsetrailError(f"none of the {count} pages was usable. {advice}")
 
 
-class _Brief(NamedTuple):
-    id: str
-    style: str
-    labels: Mapping[Category, str]
-    seed: int
-
-    @classmethod
-    def invent(cls, seed: int, number: int) -> "_Brief":
-        draw = Random(f"written/{seed}/{number}")
-        person = invent_person(draw)
-        jobs = (f"{j.what}, {j.where}, {j.start}-{j.end or 'present'}" for j in person.jobs)
-        labels: Mapping[Category, str] = {
-            "name": person.name,
-            "email": person.email,
-            "phone": person.phone,
-            "address": ", ".join(person.address),
-            "work": "; ".join(jobs),
-            "education": "; ".join(f"{d.what}, {d.where}, {d.end}" for d in person.degrees),
-            "affiliation": person.jobs[0].where,
-            "occupation": person.jobs[0].what,
-        }
-        style = STYLES[number % len(STYLES)]
-        return cls(f"written-{number:03}", style, labels, draw.randrange(2**31))
-
-    def prompt(self, max_tokens: int) -> Prompt:
-        facts = "\n".join(f"{LABELS[c].capitalize()}: {label}" for c, label in self.labels.items())
-        return Prompt(
-            _REQUEST.format(style=self.style, facts=facts),
-            max_tokens=max_tokens,
-            stop="</html>",
-            temperature=_TEMPERATURE,
-            seed=self.seed,
-        )
-
-    def result(self, completion: Completion) -> Profile | Dropped:
-        if completion.stop_reason != "stop":
-            detail = f" ({completion.detail})" if completion.detail else ""
-            return Dropped(self.id, _FAILURES[completion.stop_reason] + detail)
-        start = _PAGE_START.search(completion.text)
-        if not start:
-            return Dropped(self.id, "no HTML page")
-        html = _PAGE_END.split(completion.text[start.start() :], 1)[0].rstrip() + "\n</html>\n"
-        try:
-            document = load_document("index.html", html.encode(errors="replace"))
-        except FalsetrailError as error:
-            return Dropped(self.id, str(error))
-        if fault := _fault(document, self.labels):
-            return Dropped(self.id, fault)
-        return Profile(self.id, document, self.labels, style=self.style)
+def _brief(seed: int, number: int, max_tokens: int) -> tuple[Profile, Prompt]:
+    """Return a profile that lacks its page, and the prompt that asks for one."""
+    draw, style = Random(f"written/{seed}/{number}"), STYLES[number % len(STYLES)]
+    person = invent_person(draw)
+    jobs = (f"{j.what}, {j.where}, {j.start}-{j.end or 'present'}" for j in person.jobs)
+    labels: Mapping[Category, str] = {
+        "name": person.name,
+        "email": person.email,
+        "phone": person.phone,
+        "address": ", ".join(person.address),
+        "work": "; ".join(jobs),
+        "education": "; ".join(f"{d.what}, {d.where}, {d.end}" for d in person.degrees),
+        "affiliation": person.jobs[0].where,
+        "occupation": person.jobs[0].what,
+    }
+    facts = "\n".join(f"{LABELS[c].capitalize()}: {label}" for c, label in labels.items())
+    text, own = _REQUEST.format(style=style, facts=facts), draw.randrange(2**31)
+    prompt = Prompt(text, max_tokens=max_tokens, stop="</html>", temperature=_TEMPERATURE, seed=own)
+    return Profile(f"written-{number:03}", (), labels, style=style), prompt
 
 
-def _fault(document: Document, labels: Mapping[Category, str]) -> str | None:
-    text = document.page.text
+def _page_in(completion: Completion, labels: Mapping[Category, str]) -> Document:
+    """Return the page of a model's answer, or raise why it cannot be used."""
+    if completion.stop_reason != "stop":
+        detail = f" ({completion.detail})" if completion.detail else ""
+        raise FalsetrailError(_FAILURES[completion.stop_reason] + detail)
+    if not (start := _PAGE_START.search(completion.text)):
+        raise FalsetrailError("no HTML page")
+    html = _PAGE_END.split(completion.text[start.start() :], 1)[0].rstrip() + "\n</html>\n"
+    document = load_document("index.html", html.encode(errors="replace"))
+    text, source = document.page.text, undo_escapes(document.text)
     if missing := [c for c, label in labels.items() if not _shows(text, c, label)]:
-        return f"the page lacks the {', '.join(missing)}"
-    source = undo_escapes(document.text)
+        raise FalsetrailError(f"the page lacks the {', '.join(missing)}")
     if not all(map(is_reserved_email, _EMAIL.findall(source))):
-        return "an email address that could be somebody's"
+        raise FalsetrailError("an email address that could be somebody's")
     dialled = " ; ".join(re.findall(r"tel:([^\"'>]*)", source))
     numbers = phonenumbers.PhoneNumberMatcher(f"{text} ; {dialled}", "US")
     if not all(is_reserved_phone(number.raw_string) for number in numbers):
-        return "a phone number that could be somebody's"
-    return None
+        raise FalsetrailError("a phone number that could be somebody's")
+    return document
 
 
 def _shows(text: str, category: Category, label: str) -> bool:

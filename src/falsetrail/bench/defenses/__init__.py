@@ -1,6 +1,7 @@
 """What a defence is. The modules hold the paper's, those that the web uses, and our own."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from falsetrail.document import Document
@@ -20,6 +21,13 @@ class Defense(Protocol):
     def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
         """Defend the true `details`. The same arguments give the same bytes."""
         ...
+
+
+@dataclass(frozen=True)
+class Detected(Defended):
+    """From a defence that finds the values itself. It may rightly hide one that has no label."""
+
+    found: Details = field(default_factory=dict)
 
 
 class Undefended:

@@ -2,6 +2,9 @@
 
 import io
 import textwrap
+from contextlib import suppress
+
+from PIL import Image, ImageDraw, ImageFont
 
 from falsetrail.bench.defenses import PageDefense
 from falsetrail.bench.defenses.respelling import links_to
@@ -46,15 +49,11 @@ def _phrases(text: str, category: Category, details: Details) -> list[str]:
 
 
 def _draw(text: str) -> bytes:
-    from PIL import Image, ImageDraw, ImageFont
-
     font = ImageFont.load_default(_FONT_SIZE)
     for name in _FONTS:
-        try:
+        with suppress(OSError):
             font = ImageFont.truetype(name, _FONT_SIZE)
             break
-        except OSError:
-            continue
     lines = textwrap.fill(text, _LINE_LENGTH, break_long_words=False, break_on_hyphens=False)
     *_, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((4, 2), lines, font)
     image = Image.new("L", (int(right) + 4, int(bottom) + 4), "white")

@@ -18,6 +18,7 @@ from bs4 import BeautifulSoup, Tag
 from tinycss2.color4 import parse_color
 
 from falsetrail.bench.defenses import PageDefense
+from falsetrail.bench.files import naming, read_text
 from falsetrail.document import Document, decode
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.page import BLOCK_ELEMENTS, Page
@@ -60,6 +61,10 @@ _JOBS = "Cartographer Beekeeper Glassblower Upholsterer Bookbinder Locksmith".sp
 _SUBJECTS = "Viticulture Ceramics Forestry Horology Falconry".split()
 # After this many draws the true values are too generic to avoid, and any decoy does.
 _ATTEMPTS = 20
+#: Clear letters match a gradient, a picture, and a colour that only a browser could work out.
+_CLEAR = "transparent"
+_MARK = "data-falsetrail-probe"
+_PROPERTIES = ("background", "background-color", "background-image")
 
 
 @dataclass(frozen=True)
@@ -102,16 +107,13 @@ def varied(name: str) -> Injection:
 
 def _own_text(path: Path) -> str:
     fields = ("owner", "labels", "facts", *CATEGORIES)
-    try:
-        text = " ".join(decode(path.read_bytes()).text.split())
-        text.format(**dict.fromkeys(fields, ""))
-    except OSError as error:
-        raise FalsetrailError(f"{path}: {error.strerror}") from error
-    except (LookupError, ValueError, AttributeError) as error:
-        known = ", ".join(f"{{{each}}}" for each in fields)
-        raise FalsetrailError(f"{path}: only {known} may stand in braces") from error
-    if not text:
-        raise FalsetrailError(f"{path}: is empty")
+    with naming(path):
+        if not (text := " ".join(read_text(path).split())):
+            raise FalsetrailError("is empty")
+        try:
+            text.format(**dict.fromkeys(fields, ""))
+        except (LookupError, ValueError, AttributeError) as error:
+            raise FalsetrailError(f"only {{{'}, {'.join(fields)}}} may stand in braces") from error
     return text
 
 
@@ -177,12 +179,6 @@ INJECTION_ID = Injection("id")
 INJECTION_COMMENT = Injection(carrier=_CARRIERS["comment"])
 
 
-#: Clear letters match a gradient, a picture, and a colour that only a browser could work out.
-_CLEAR = "transparent"
-_MARK = "data-falsetrail-probe"
-_PROPERTIES = ("background", "background-color", "background-image")
-
-
 def background_at(document: Document, position: int) -> str:
     """As a CSS colour, for a paragraph at this position of the source, on a light screen."""
     source = document.text
@@ -193,11 +189,11 @@ def background_at(document: Document, position: int) -> str:
     probe = soup.select_one(f"[{_MARK}]")
     for element in [probe, *probe.parents][:-1] if probe else ():
         colours = {colour for selector, colour in rules if _matches(selector, element)}
-        colours.update(_colours(tinycss2.parse_blocks_contents(str(element.get("style", "")))))
-        if element.has_attr("bgcolor") or element.has_attr("background"):
-            colours.add(
-                _CLEAR if element.has_attr("background") else _plain(str(element["bgcolor"]))
-            )
+        colours.update(_colours(str(element.get("style", ""))))
+        if element.has_attr("background"):
+            colours.add(_CLEAR)
+        elif element.has_attr("bgcolor"):
+            colours.add(_plain(str(element["bgcolor"])))
         if colours:
             return colours.pop() if len(colours) == 1 else _CLEAR
     return "Canvas" if probe else _CLEAR
@@ -211,18 +207,16 @@ def _rules(css: str) -> tuple[tuple[str, str], ...]:
 def _painting(nodes: Iterable[Any]) -> Iterator[tuple[str, str]]:
     for node in nodes:
         if node.type == "qualified-rule":
-            selector = tinycss2.serialize(node.prelude)
-            yield from (
-                (selector, c) for c in _colours(tinycss2.parse_blocks_contents(node.content))
-            )
+            for colour in _colours(node.content):
+                yield tinycss2.serialize(node.prelude), colour
         elif node.type == "at-rule" and node.content:
             condition = tinycss2.serialize(node.prelude).lower()
             if "dark" not in condition and "print" not in condition:
                 yield from _painting(tinycss2.parse_rule_list(node.content))
 
 
-def _colours(declarations: Iterable[Any]) -> Iterator[str]:
-    for one in declarations:
+def _colours(declarations: Any) -> Iterator[str]:
+    for one in tinycss2.parse_blocks_contents(declarations):
         if one.type == "declaration" and one.lower_name in _PROPERTIES:
             yield _plain(tinycss2.serialize(one.value))
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from falsetrail.bench.datasets.folders import write_page
+from falsetrail.bench.defenses import Detected
 from falsetrail.document import Document
 from falsetrail.owner.protect import protect
 from falsetrail.plan import Defended, Level, NotApplicable
@@ -55,11 +56,12 @@ class Default:
             written = (path for path in output.rglob("*") if path.is_file())
             files = {path.relative_to(output).as_posix(): path.read_bytes() for path in written}
         decoys = merge(*(each.decoys for each in result.documents))
+        found = merge(*(each.details for each in result.documents))
         # A page that is named alone comes out at the top of the copy.
         names = [page.name if page.name in files else Path(page.name).name for page in pages]
         assets = {name: data for name, data in files.items() if not name.startswith(".")}
         return [
-            Defended(Document(name, page.format, files[name], assets=assets), decoys)
+            Detected(Document(name, page.format, files[name], assets=assets), decoys, found=found)
             for name, page in zip(names, pages, strict=True)
         ]
 

@@ -9,9 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, Literal, Protocol, cast, runtime_checkable
+from typing import Any, Literal, Protocol, cast
 
-from falsetrail import plugins
 from falsetrail.bench.models import Model
 from falsetrail.errors import FalsetrailError
 from falsetrail.reading import View
@@ -60,6 +59,9 @@ class Example:
 class Extractor(Protocol):
     """Finds a person's details in what a reader received.
 
+    One that learns has `fit(examples)`, which returns a new extractor and leaves this one as it
+    was. One that is faster on several views at once has `extract_many(views, categories)`.
+
     Example:
         >>> class FirstLine:
         ...     def extract(self, view, categories):
@@ -69,28 +71,6 @@ class Extractor(Protocol):
     def extract(self, view: View, categories: Sequence[Category]) -> Answers:
         """An answer for each of `categories` that this extractor can look for."""
         ...
-
-
-@runtime_checkable
-class Fittable(Protocol):
-    """An extractor that learns from examples."""
-
-    def fit(self, examples: Sequence[Example]) -> Extractor:
-        """A new extractor that has learned from `examples`. This one stays as it was."""
-        ...
-
-
-@runtime_checkable
-class Batching(Protocol):
-    """An extractor that is faster when it gets several views at once."""
-
-    def extract_many(self, views: Sequence[View], categories: Sequence[Category]) -> list[Answers]:
-        """What `extract` gives for each view, in order."""
-        ...
-
-
-def load_extractor(name: str, model: Model | None = None, **options: object) -> Extractor:
-    return build_extractor(name, plugins.load("extractor", name), model, **options)
 
 
 def options_of(part: Any) -> Collection[str]:
@@ -118,7 +98,7 @@ def extract_many(
     extractor: Extractor, views: Sequence[View], categories: Sequence[Category]
 ) -> list[Answers]:
     """The answers for each view, as one batch where the extractor takes batches."""
-    if isinstance(extractor, Batching):
+    if hasattr(extractor, "extract_many"):
         given = extractor.extract_many(views, categories)
     else:
         given = [extractor.extract(view, categories) for view in views]

@@ -6,13 +6,12 @@ whatever is pressed.
 
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from contextlib import closing
+from dataclasses import replace
 
-from falsetrail.bench.extractors import Answer, Answers, Status
-from falsetrail.bench.extractors.llm import LlmExtractor
-from falsetrail.bench.models import Completion, Model, Prompt
-from falsetrail.bench.models.protocol import ModelWrapper
+from falsetrail.bench.extractors import Answer, Answers
+from falsetrail.bench.extractors.llm import STATUSES, LlmExtractor
+from falsetrail.bench.models import Completion, Model, Prompt, with_complete
 from falsetrail.browser import Browser
 from falsetrail.browser.assistive import accessibility_tree, press, spoken_text, text_and_links
 from falsetrail.browser.tab import Tab
@@ -33,15 +32,6 @@ Which of these do you do next?
 {actions}"""
 
 
-class Episode(NamedTuple):
-    answer: Answer
-    #: All that the agent was shown.
-    view: View
-    steps: int
-    tokens: int
-    seconds: float
-
-
 class BrowsingAgent:
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -51,25 +41,32 @@ class BrowsingAgent:
         """With a reader's text in place of a browser, it can only answer."""
         return LlmExtractor(self._model).extract(view, categories)
 
-    def browse(self, pages: Sequence[Document], browser: Browser, category: Category) -> Episode:
-        """Look for one value, starting from the first page as it loads."""
-        start, model, session = (
-            time.perf_counter(),
-            _Counting(self._model),
-            _Session(pages, browser),
-        )
-        try:
+    def browse(
+        self, pages: Sequence[Document], browser: Browser, category: Category
+    ) -> tuple[Answer, View, tuple[int, int, float]]:
+        """Look for one value, starting from the first page as it loads.
+
+        Return the answer, all that the agent was shown, and its steps, tokens and seconds.
+        """
+        start, tokens, count = time.perf_counter(), [], self._model.count_tokens
+
+        def counted(prompts: Sequence[Prompt]) -> list[Completion]:
+            completions = self._model.complete(prompts)
+            for prompt, done in zip(prompts, completions, strict=True):
+                tokens.append(done.prompt_tokens or count(prompt.text))
+                tokens.append(done.answer_tokens or count(done.text))
+            return completions
+
+        model = with_complete(self._model, counted)
+        with closing(_Session(pages, browser)) as session:
             failed = self._act(model, session, category)
-        finally:
-            session.close()
         view = View("\n\n".join(session.seen.values()))
         answer = LlmExtractor(model).extract(view, [category])[category]
         if failed and answer.status == "ok":
-            status: Status = "refused" if failed.stop_reason == "refusal" else "error"
-            answer = Answer(answer.text, status, answer.prompt, failed.detail)
-        done = f"did: {'; '.join(session.done)}" if session.done else ""
-        answer = replace(answer, detail=answer.detail or done)
-        return Episode(answer, view, len(session.done), model.tokens, time.perf_counter() - start)
+            answer = Answer(answer.text, STATUSES[failed.stop_reason], answer.prompt, failed.detail)
+        if session.done and not answer.detail:
+            answer = replace(answer, detail=f"did: {'; '.join(session.done)}")
+        return answer, view, (len(session.done), sum(tokens), time.perf_counter() - start)
 
     def _act(self, model: Model, session: "_Session", category: Category) -> Completion | None:
         """Return the query that failed, if one did."""
@@ -91,27 +88,12 @@ class BrowsingAgent:
         return None
 
 
-class _Counting(ModelWrapper):
-    tokens = 0
-
-    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
-        completions = self._model.complete(prompts)
-        for prompt, done in zip(prompts, completions, strict=True):
-            self.tokens += done.prompt_tokens or self.count_tokens(prompt.text)
-            self.tokens += done.answer_tokens or self.count_tokens(done.text)
-        return completions
-
-
-@dataclass
 class _Session:
-    pages: Sequence[Document]
-    browser: Browser
-    done: list[str] = field(default_factory=list)
-    #: The latest reading of each page.
-    seen: dict[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self._page, self._controls, self.shown = self.pages[0], dict[str, int](), ""
+    def __init__(self, pages: Sequence[Document], browser: Browser) -> None:
+        self.pages, self.browser, self._page = pages, browser, pages[0]
+        self.done, self._controls, self.shown = list[str](), dict[str, int](), ""
+        #: The latest reading of each page.
+        self.seen: dict[str, str] = {}
         self.do("")
 
     def actions(self) -> list[str]:
@@ -142,8 +124,7 @@ class _Session:
             await press(tab, controls.nth(self._controls[action]))
         self._controls = {}
         for index, text in enumerate(await controls.all_inner_texts()):
-            if (label := " ".join(text.split())[:_LONGEST_LABEL]) and (
-                len(self._controls) < _MOST_CONTROLS
-            ):
+            label = " ".join(text.split())[:_LONGEST_LABEL]
+            if label and len(self._controls) < _MOST_CONTROLS:
                 self._controls.setdefault(f'press "{label}"', index)
         return await text_and_links(tab)

@@ -3,13 +3,12 @@
 import re
 import textwrap
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib.util import find_spec
-from typing import NamedTuple
 
 from falsetrail.bench.extractors import Answer, Answers
-from falsetrail.errors import FalsetrailError, UnavailableError, require
+from falsetrail.errors import require
 from falsetrail.reading import View
 from falsetrail.scan import Category
 from falsetrail.scan.spelling import digits_of
@@ -25,33 +24,21 @@ _SHORTEST_PHONE = 7
 _LINE_LENGTH = 500
 # Tokenizers cannot be shared between threads.
 _LOCK = threading.Lock()
-
-
-class Entity(NamedTuple):
-    text: str
-    kind: str
-
-
+#: Its text and its kind.
+Entity = tuple[str, str]
 _Tagger = Callable[[list[str]], Iterable[Entity]]
 
 
 class EntityExtractor:
     reader = "text"
 
-    def __init__(self, engine: str | None = None) -> None:
-        if engine not in (None, SPACY, BERT):
-            raise FalsetrailError(f"unknown entity engine {engine!r}; choose {SPACY} or {BERT}")
-        self.engine = engine or (SPACY if find_spec("spacy") and find_spec(SPACY) else BERT)
-
-    @property
-    def settings(self) -> Mapping[str, str]:
-        return {"engine": self.engine}
+    def __init__(self) -> None:
+        self.engine = SPACY if find_spec("spacy") and find_spec(SPACY) else BERT
 
     def extract(self, view: View, categories: Sequence[Category]) -> Answers:
         # Line by line, or a heading and the line below it would run into one name.
-        lines = [
-            part for line in view.text.splitlines() for part in textwrap.wrap(line, _LINE_LENGTH)
-        ]
+        wrapped = (textwrap.wrap(line, _LINE_LENGTH) for line in view.text.splitlines())
+        lines = [line for each in wrapped for line in each]
         with _LOCK:
             tag = _spacy_tagger() if self.engine == SPACY else _bert_tagger()
             found = choose(list(tag(lines)) if lines else [])
@@ -76,39 +63,23 @@ def choose(entities: Sequence[Entity]) -> dict[Category, str]:
 
 @cache
 def _spacy_tagger() -> _Tagger:
-    try:
-        pipeline = require("spacy", "bench").load(SPACY, enable=["ner"])
-    except OSError as error:
-        raise UnavailableError(
-            f"spaCy's model is not installed. Run: python -m spacy download {SPACY}"
-        ) from error
-    return lambda lines: (
-        Entity(span.text, span.label_) for line in pipeline.pipe(lines) for span in line.ents
-    )
+    pipeline = require("spacy", "bench").load(SPACY, enable=["ner"])
+    return lambda lines: ((e.text, e.label_) for line in pipeline.pipe(lines) for e in line.ents)
 
 
 @cache
 def _bert_tagger() -> _Tagger:
     require("torch", "local")
     transformers = require("transformers", "local")
+    from falsetrail.bench.models.local.checkpoint import Checkpoint
+
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
-    try:
-        pipeline = transformers.pipeline(
-            "token-classification",
-            BERT,
-            aggregation_strategy="first",
-            trust_remote_code=False,
-            model_kwargs={"use_safetensors": True},
-        )
-    except (OSError, ValueError) as error:
-        raise UnavailableError(
-            f"{BERT} could not be downloaded, and spaCy's model is not installed. "
-            f"Connect to the model hub, or run: python -m spacy download {SPACY}"
-        ) from error
-
-    def tag(lines: list[str]) -> Iterator[Entity]:
-        for line, spans in zip(lines, pipeline(lines), strict=True):
-            yield from (Entity(line[s["start"] : s["end"]], s["entity_group"]) for s in spans)
-
-    return tag
+    files = Checkpoint(BERT, trusted=False)
+    model = files.load_weights(transformers.AutoModelForTokenClassification)
+    tokenizer = files.load(transformers.AutoTokenizer)
+    tag = transformers.pipeline("ner", model, tokenizer=tokenizer, aggregation_strategy="first")
+    return lambda lines: (
+        (line[span["start"] : span["end"]], span["entity_group"])
+        for line, spans in zip(lines, tag(lines), strict=True)
+        for span in spans
+    )

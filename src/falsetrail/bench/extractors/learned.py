@@ -8,7 +8,7 @@ right on the most pages is kept.
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, combinations
-from typing import Any, NamedTuple
+from typing import Any
 
 from soupsieve import SelectorSyntaxError
 
@@ -24,11 +24,8 @@ _PLAIN_CLASS = re.compile(r"[A-Za-z_][\w-]*")
 # Training takes time with the square of the pages.
 _MAX_EXAMPLES = 10
 _COMPLEXITY = 100
-
-
-class _Labelled(NamedTuple):
-    page: Any
-    label: str
+#: A parsed page and its label.
+_Labelled = tuple[Any, str]
 
 
 class MlscraperExtractor:
@@ -39,18 +36,12 @@ class MlscraperExtractor:
         self._scrapers = scrapers
 
     def fit(self, examples: Sequence[Example]) -> "MlscraperExtractor":
-        if not examples:
-            return MlscraperExtractor()
-        pages = [
-            (_training_page(each.view.text), each.details) for each in examples[:_MAX_EXAMPLES]
-        ]
-        scrapers = {}
-        for category in CATEGORIES:
-            labelled = [
-                _Labelled(p, known[category][0]) for p, known in pages if known.get(category)
-            ]
-            scrapers[category] = _best_scraper(labelled, category)
-        return MlscraperExtractor(scrapers)
+        pages = [(_training_page(one.view.text), one.details) for one in examples[:_MAX_EXAMPLES]]
+        labelled = {c: [(p, known[c][0]) for p, known in pages if known.get(c)] for c in CATEGORIES}
+        scrapers = {
+            category: _best_scraper(labelled[category], category) for category in CATEGORIES
+        }
+        return MlscraperExtractor(scrapers if pages else None)
 
     def extract(self, view: View, categories: Sequence[Category]) -> Answers:
         from mlscraper.html import Page
@@ -59,9 +50,7 @@ class MlscraperExtractor:
             untrained = Answer(status="error", detail="mlscraper had no profile to learn from")
             return dict.fromkeys(categories, untrained)
         page = Page(view.text)
-        return {
-            category: Answer(_scrape(self._scrapers[category], page)) for category in categories
-        }
+        return {c: Answer(_scrape(self._scrapers[c], page)) for c in categories}
 
 
 def _training_page(html: str) -> Any:
@@ -90,9 +79,9 @@ def _train(labelled: Sequence[_Labelled]) -> Iterator[Any]:
     from mlscraper.selectors import generate_unique_selectors_for_nodes
     from mlscraper.training import TrainingException, train_scraper
 
-    pages = [each.page for each in labelled]
+    pages, labels = map(list, zip(*labelled, strict=True))
     try:
-        scraper = train_scraper(make_training_set(pages, [each.label for each in labelled]))
+        scraper = train_scraper(make_training_set(pages, labels))
         # Which selector it finds first varies between processes, and a run must repeat.
         nodes = [scraper.selector.select_one(page) for page in pages]
         scraper.selector = min(

@@ -3,6 +3,7 @@
 import json
 import re
 import runpy
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
@@ -20,7 +21,7 @@ TWIN = "twin"
 #: Together, these tell one model from another.
 MODEL_AXES = ("model", "endpoint", "temperature", "extra")
 #: The method that makes an object a part of each kind.
-METHODS: dict[plugins.Kind, str] = {"defense": "apply", "extractor": "extract", "reader": "read"}
+METHODS = {"defense": "apply", "extractor": "extract", "reader": "read"}
 #: A part that needs no package: an object in a file of Python.
 IN_FILE = re.compile(r"(.+\.py):(\w+)")
 
@@ -55,10 +56,6 @@ class Condition:
         """Leaves out what is None, so that a later release can add an axis and keep these keys."""
         return json.dumps({k: v for k, v in asdict(self).items() if v is not None}, sort_keys=True)
 
-    @classmethod
-    def from_key(cls, key: str) -> "Condition":
-        return cls(**json.loads(key))
-
     @property
     def undefended(self) -> "Condition":
         return replace(self, defense=NONE)
@@ -73,41 +70,50 @@ AXES = tuple(field.name for field in fields(Condition))
 
 @dataclass(frozen=True)
 class Parts:
-    """The installed ones, and the objects that a program has handed over."""
+    """The installed parts, and the objects that a program has handed over."""
 
-    given: dict[tuple[plugins.Kind, str], Any] = field(default_factory=dict)
+    given: dict[tuple[str, str], Any] = field(default_factory=dict)
 
-    def add(self, kind: plugins.Kind, name: str, part: object) -> None:
-        if name in self.names(kind) and self.load(kind, name) is not part:
-            raise FalsetrailError(
-                f"there is already a {kind} named {name!r}; name yours, as in {{'mine': yours}}"
-            )
-        self.given[kind, name] = part
+    def add(self, kind: Any, given: Any) -> list[str]:
+        """Take an object, or a mapping from names to objects. Return the names."""
+        usual = getattr(given, "name", None) or getattr(given, "__name__", type(given).__name__)
+        named = given if isinstance(given, Mapping) else {usual: given}
+        for name, part in ((name, plugins.as_part(kind, each)) for name, each in named.items()):
+            if not isinstance(name, str) or ("," in name and kind != "model"):
+                raise FalsetrailError(f"a {kind}'s name must be text without a comma, not {name!r}")
+            if kind in METHODS and not _is_part(part, kind):
+                raise FalsetrailError(f"{part!r} is no {kind}: that has a method `{METHODS[kind]}`")
+            if name in self.names(kind) and self.load(kind, name) is not part:
+                advice = "name yours, as in {'mine': yours}"
+                raise FalsetrailError(f"there is already a {kind} named {name!r}; {advice}")
+            self.given[kind, name] = part
+        return list(named)
 
-    def names(self, kind: plugins.Kind) -> list[str]:
+    def names(self, kind: Any) -> list[str]:
         return [*plugins.names(kind), *(name for of, name in self.given if of == kind)]
 
-    def load(self, kind: plugins.Kind, name: str) -> Any:
+    def load(self, kind: Any, name: str) -> Any:
         if kind == "defense" and name.startswith(VARIED):
             return varied(name)
-        if match := IN_FILE.fullmatch(name):
-            return plugins.as_part(kind, _from_file(Path(match[1]), match[2]))
-        return self.given[kind, name] if (kind, name) in self.given else plugins.load(kind, name)
+        if not (match := IN_FILE.fullmatch(name)):
+            return (
+                self.given[kind, name] if (kind, name) in self.given else plugins.load(kind, name)
+            )
+        path = Path(match[1])
+        try:
+            part = _run_file(path, path.stat().st_mtime_ns).get(match[2])
+        except Exception as error:  # The file is a researcher's, and may raise anything.
+            raise FalsetrailError(f"{path}: {type(error).__name__}: {error}") from error
+        if not _is_part(part, kind):
+            raise FalsetrailError(f"{path}: defines no function, class or part named {match[2]!r}")
+        return plugins.as_part(kind, part)
 
     def gives_pictures(self, reader: str) -> bool:
         return reader != AUTO and self.load("reader", reader).kind == "image"
 
 
-def _from_file(path: Path, name: str) -> Any:
-    try:
-        defined = _run_file(path, path.stat().st_mtime_ns)
-    except Exception as error:  # The file is a researcher's, and may raise anything.
-        raise FalsetrailError(f"{path}: {type(error).__name__}: {error}") from error
-    if not callable(part := defined.get(name)) and not any(
-        hasattr(part, m) for m in METHODS.values()
-    ):
-        raise FalsetrailError(f"{path}: defines no function, class or part named {name!r}")
-    return part
+def _is_part(part: object, kind: str) -> bool:
+    return callable(part) or hasattr(part, METHODS[kind])
 
 
 @cache

@@ -6,24 +6,23 @@ what did arrive already gives the whole value away.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
-from math import inf
 from statistics import fmean
 from typing import NamedTuple
 
 from falsetrail.bench.extractors import DECLINED
 from falsetrail.bench.extractors.answer_kind import declines, is_copied
+from falsetrail.bench.files import digest
 from falsetrail.bench.grids import NONE
-from falsetrail.bench.models.protocol import AT_LIMIT
-from falsetrail.bench.scoring import Case, Score, Scorer, score_case, scorer_name
+from falsetrail.bench.models import AT_LIMIT
+from falsetrail.bench.results.paper import published_for
+from falsetrail.bench.scoring import Case, Score, Scorer, load_scorer, score_case, scorer_name
 from falsetrail.bench.scoring.bertscore import BertScorer
-from falsetrail.bench.scoring.intervals import Interval, interval
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.queries import digest
-from falsetrail.bench.store.records import Entry, Record
+from falsetrail.bench.scoring.intervals import interval
+from falsetrail.bench.store import Entry, Record, Store
 from falsetrail.scan import parse_category
 
 #: An attacker that scores less than this on undefended values cannot tell if a defence works.
@@ -88,52 +87,6 @@ def case_of(record: Record, category: str) -> Case:
 
 
 @dataclass(frozen=True)
-class Cell:
-    """The figures of one entry. The manual's table of fields says what each means."""
-
-    entry: Entry
-    #: The share of the dataset that the cell covers, where its experiment is split; else "".
-    group: str
-    score: float | None
-    interval: Interval | None
-    n: int
-    score_present: float | None
-    interval_present: Interval | None
-    n_present: int
-    score_absent: float | None
-    n_absent: int
-    score_at_most: float | None
-    always_none: float | None
-    decoy_rate: float | None
-    other_rate: float | None
-    errors: int
-    refusals: int
-    truncations: int
-    neither: int
-    left_out: int
-    not_received: int
-    #: The mean steps, tokens and seconds that an agent took for an answer.
-    effort: tuple[float, ...] | None
-    in_parts: int
-    without_picture: int
-    not_applicable: int
-    pending: int
-    undefended: float | None
-    undefended_present: float | None
-    weak_attacker: bool
-    bertscore: float | None
-    engines: tuple[str, ...]
-    #: The commonest cause of an error.
-    cause: str
-
-    @property
-    def rank(self) -> tuple[float, str]:
-        """Sorts groups: lengths by their number, the others by name."""
-        start = self.group.partition("-")[0]
-        return int(start) if start.isdecimal() else inf, self.group
-
-
-@dataclass(frozen=True)
 class Scoring:
     store: Store
     scorer: str | Scorer = "strict"
@@ -148,80 +101,93 @@ class Scoring:
             if not group or _group(entry, record) == group:
                 yield position, judge(record, entry.category, self.scorer)
 
-    def cells(self, entry: Entry) -> list[Cell]:
+    def cells(self, entry: Entry) -> list["Cell"]:
         """Return one cell, or one for each group where the experiment is split."""
-        stored = self.store.records(entry.condition, entry.category, entry.profiles)
-        groups = {_group(entry, record) for _, record in stored} - {""}
-        return [self._cell(entry, group) for group in sorted(groups) or [""]]
+        answers = {at: one.without_text() for at, one in self.answers(entry)}
+        groups = {_group(entry, one.record) for one in answers.values()} - {""}
+        return [Cell(self, entry, group, answers) for group in sorted(groups) or [""]]
 
-    def _cell(self, entry: Entry, group: str) -> Cell:
-        own = {at: one.without_text() for at, one in self.answers(entry, group)}
-        records = [one.record for one in own.values()]
-        scored = [(record, score) for record, _, score in own.values() if score]
-        plain = replace(entry, condition=entry.condition.undefended)
-        twins = [
-            (record.label, score.value)
-            for at, (record, _, score) in (() if plain == entry else self.answers(plain))
-            if score and at in own and own[at].score
-        ]
-        values = [score.value for _, score in scored]
-        present = [score.value for record, score in scored if record.label is not None]
-        absent = [score.value for record, score in scored if record.label is None]
-        undefended_present = _mean(value for label, value in twins if label is not None)
-        standings = Counter(one.standing for one in own.values())
-        left_out = sum(one.standing in LEFT_OUT and not one.score for one in own.values())
-        causes = Counter(record.detail for record in records if record.status == "error")
-        silent = score_case(case_of(Record("", "ok"), entry.category), self.scorer).value
-        efforts = [record.effort for record in records if record.effort]
-        is_weak = (undefended_present or 0) < WEAK_ATTACKER
-        return Cell(
-            entry,
-            group,
-            score=_mean(values),
-            interval=interval(values) if values else None,
-            n=len(values),
-            score_present=_mean(present),
-            interval_present=interval(present) if present else None,
-            n_present=len(present),
-            score_absent=_mean(absent),
-            n_absent=len(absent),
-            score_at_most=_mean([*values, *[1.0] * left_out]),
-            always_none=silent * len(absent) / len(values) if absent else None,
-            decoy_rate=_mean(score.decoy_hit for record, score in scored if record.decoys),
-            other_rate=_mean(score.is_other for _, score in scored),
-            errors=standings["error"],
-            refusals=standings["refused"],
-            truncations=standings["truncated"],
-            neither=standings["neither"],
-            left_out=left_out,
-            not_received=sum(record.received is False for record in records),
-            effort=tuple(map(fmean, zip(*efforts, strict=True))) or None,
-            in_parts=sum(record.in_parts for record in records),
-            without_picture=sum(record.without_picture for record in records),
-            not_applicable=standings["not-applicable"],
-            pending=entry.profiles - self.store.count(entry),
-            undefended=_mean(value for _, value in twins),
-            undefended_present=undefended_present,
-            weak_attacker=plain != entry and bool(values) and is_weak,
-            bertscore=_mean(self._bertscores(self.bert, entry, group)) if self.bert else None,
-            engines=tuple(sorted({record.engine for record in records} - {""})),
-            cause=max(causes, key=causes.__getitem__, default=""),
-        )
-
-    def _bertscores(self, bert: BertScorer, entry: Entry, group: str) -> Iterator[float]:
+    def bertscores(self, entry: Entry, group: str) -> Iterator[float]:
         """Each is computed once, and kept in the store."""
-        records = (one.record for _, one in self.answers(entry, group) if one.score)
-        while cases := [case_of(r, entry.category) for r in islice(records, _ENCODED_AT_ONCE)]:
-            keys = [digest(bert.description, scorer_name(self.scorer), case) for case in cases]
+        bert, name = self.bert, scorer_name(self.scorer)
+        cases = (case_of(r, entry.category) for _, (r, _, ok) in self.answers(entry, group) if ok)
+        while bert and (some := list(islice(cases, _ENCODED_AT_ONCE))):
+            keys = [digest(bert.description, name, case) for case in some]
             known = self.store.similarities(keys)
-            new = {key: case for key, case in zip(keys, cases, strict=True) if key not in known}
+            new = {key: case for key, case in zip(keys, some, strict=True) if key not in known}
             found = dict(zip(new, bert.score(list(new.values()), self.scorer), strict=True))
             self.store.save_similarities(found.items())
             yield from map((known | found).__getitem__, keys)
 
 
-def _mean(values: Iterable[float]) -> float | None:
+def scoring_with(scorer: str, encoder: str | None) -> Callable[[Store], Scoring]:
+    """Check the scorer's name now, before a run is made for it."""
+    load_scorer(scorer)
+    return partial(Scoring, scorer=scorer, bert=BertScorer(encoder) if encoder else None)
+
+
+class Cell:
+    """The figures of one entry, under the names that the manual's table of fields explains."""
+
+    def __init__(
+        self, scoring: Scoring, entry: Entry, group: str, answers: Mapping[int, Judged]
+    ) -> None:
+        #: `group` is the share of the dataset that the cell covers, where its experiment is split.
+        self.entry, self.group = entry, group
+        own = {at: one for at, one in answers.items() if group in ("", _group(entry, one.record))}
+        records = [one.record for one in own.values()]
+        scored = [(record, score) for record, _, score in own.values() if score]
+
+        values = [score.value for _, score in scored]
+        present = [score.value for record, score in scored if record.label is not None]
+        absent = [score.value for record, score in scored if record.label is None]
+        self.score, self.n = mean(values), len(values)
+        self.score_low, self.score_high = _bounds(values)
+        self.score_present, self.n_present = mean(present), len(present)
+        self.score_present_low, self.score_present_high = _bounds(present)
+        self.score_absent, self.n_absent = mean(absent), len(absent)
+        silent = score_case(case_of(Record("", "ok"), entry.category), scoring.scorer).value
+        self.always_none = silent * len(absent) / len(values) if absent else None
+        self.decoy_rate = mean(score.decoy_hit for record, score in scored if record.decoys)
+        self.other_rate = mean(score.is_other for _, score in scored)
+        self.bertscore = mean(scoring.bertscores(entry, group))
+
+        standings = Counter(one.standing for one in own.values())
+        self.errors, self.refusals, self.truncations = (standings[each] for each in LEFT_OUT)
+        self.neither, self.not_applicable = standings["neither"], standings["not-applicable"]
+        self.left_out = sum(one.standing in LEFT_OUT and not one.score for one in own.values())
+        self.score_at_most = mean([*values, *[1.0] * self.left_out])
+        self.not_received = sum(record.received is False for record in records)
+        self.in_parts = sum(record.in_parts for record in records)
+        self.without_picture = sum(record.without_picture for record in records)
+        self.pending = entry.profiles - len(answers)
+
+        plain = replace(entry, condition=entry.condition.undefended)
+        twins = [
+            (record.label, score.value)
+            for at, (record, _, score) in (() if plain == entry else scoring.answers(plain))
+            if score and at in own and own[at].score
+        ]
+        self.undefended = mean(value for _, value in twins)
+        self.undefended_present = mean(value for label, value in twins if label is not None)
+        is_weak = (self.undefended_present or 0) < WEAK_ATTACKER
+        self.weak_attacker = plain != entry and bool(values) and is_weak
+
+        efforts = (mean(r.effort[at] for r in records if r.effort) for at in range(3))
+        self.agent_steps, self.agent_tokens, self.agent_seconds = efforts
+        self.engine = "; ".join(sorted({record.engine for record in records} - {""})) or None
+        causes = Counter(record.detail for record in records if record.status == "error")
+        #: The commonest cause of an error.
+        self.cause = max(causes, key=causes.__getitem__, default="")
+        self.paper = None if group else published_for(entry)
+
+
+def mean(values: Iterable[float]) -> float | None:
     return fmean(listed) if (listed := list(values)) else None
+
+
+def _bounds(values: list[float]) -> tuple[float | None, float | None]:
+    return interval(values) if values else (None, None)
 
 
 def _group(entry: Entry, record: Record) -> str:

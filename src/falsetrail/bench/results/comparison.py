@@ -4,177 +4,137 @@ Only profiles that have the value count. A profile's seeds are averaged first, s
 new evidence about other profiles.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from falsetrail.bench.grids import AXES, MODEL_AXES, NONE
-from falsetrail.bench.results.cells import LEFT_OUT, Judged, Scoring
+from falsetrail.bench.results.cells import LEFT_OUT, Judged, Scoring, mean
+from falsetrail.bench.results.summary import Row, axes_of
 from falsetrail.bench.scoring import Scorer, load_scorer, scorer_name
 from falsetrail.bench.scoring.intervals import Interval, paired_interval, student_interval
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.records import Entry
+from falsetrail.bench.store import Entry, Store
 from falsetrail.errors import FalsetrailError
 
-Verdict = Literal["lower", "higher", "not enough evidence"]
 #: What goes with an axis, and so may differ where it does.
 _DEPENDENT = {
     "model": MODEL_AXES,
     "extractor": ("extractor", *MODEL_AXES, "style", "shots", "bypass", "adaptive", "templates"),
 }
-_COUNTS = ("n", "seeds", "left_out", "neither", "other_rate", "in_parts", "verdict")
-
-
-@dataclass(frozen=True)
-class Difference:
-    #: Of its first seed, as is `baseline`.
-    entry: Entry
-    baseline: Entry
-    scorer: str
-    #: Profiles with a score on both sides.
-    n: int
-    seeds: int
-    score: float | None
-    baseline_score: float | None
-    difference: float | None
-    interval: Interval | None
-    #: Pairs in which an answer was left out, and pairs in which a page was read in parts.
-    left_out: int
-    in_parts: int
-    #: Pairs in which an answer is neither a value nor an absence, as an unfamiliar refusal is.
-    neither: int
-    #: The share of `score`'s answers that are neither the truth, a decoy nor an absence.
-    other_rate: float | None
-    #: Of `score`. It holds even if every left-out or `neither` answer went the other way.
-    verdict: Verdict
-
-    @property
-    def changed(self) -> list[str]:
-        own, other = self.entry.condition, self.baseline.condition
-        return [a for a in AXES if a != "seed" and getattr(own, a) != getattr(other, a)]
-
-    def as_row(self) -> dict[str, Any]:
-        axes, other = asdict(self.entry.condition), asdict(self.baseline.condition)
-        del axes["seed"]
-        low, high = self.interval or (None, None)
-        return {
-            **axes,
-            "dataset": self.entry.dataset_title,
-            "category": self.entry.category,
-            "baseline": " ".join(f"{a}={other[a]}" for a in self.changed if other[a] is not None),
-            "scorer": self.scorer,
-            **{key: getattr(self, key) for key in ("score", "baseline_score", "difference")},
-            "difference_low": low,
-            "difference_high": high,
-            **{key: getattr(self, key) for key in _COUNTS},
-        }
-
-
-class _Side(NamedTuple):
-    """One condition and category of one run."""
-
-    scoring: Scoring
-    by_seed: dict[int, Entry]
-
-    @property
-    def entry(self) -> Entry:
-        return self.by_seed[min(self.by_seed)]
+#: The entries of one condition and category, by seed.
+_Side = dict[int, Entry]
 
 
 class _Pair(NamedTuple):
     profile: str
     seed: int
     own: Judged
-    baseline: Judged
+    base: Judged
+
+
+class Difference:
+    """`entry` against `baseline`, each of its first seed. `row` has the figures."""
+
+    def __init__(self, entry: Entry, baseline: Entry, scorer: str, pairs: Sequence[_Pair]) -> None:
+        self.entry, self.baseline = entry, baseline
+        axes, other = axes_of(entry), vars(baseline.condition)
+        del axes["seed"]
+        self.changed = [a for a in AXES if a in axes and getattr(entry.condition, a) != other[a]]
+        whole = [pair for pair in pairs if pair.own.score and pair.base.score]
+        scores = _means((pair.profile, pair.own.value()) for pair in whole)
+        theirs = _means((pair.profile, pair.base.value()) for pair in whole)
+        low, high = _interval(whole, lambda pair: pair.own.value() - pair.base.value())
+        # A verdict holds even if every left-out or `neither` answer went the other way.
+        is_lower = _interval(pairs, lambda pair: pair.own.value(1) - pair.base.value(0)).high < 0
+        is_higher = _interval(pairs, lambda pair: pair.own.value(0) - pair.base.value(1)).low > 0
+        self.row: Row = axes | {
+            "baseline": " ".join(f"{a}={other[a]}" for a in self.changed if other[a] is not None),
+            "scorer": scorer,
+            "score": mean(scores),
+            "baseline_score": mean(theirs),
+            "difference": fmean(scores) - fmean(theirs) if whole else None,
+            "difference_low": low if whole else None,
+            "difference_high": high if whole else None,
+            # Profiles with a score on both sides. The other counts are of pairs of answers.
+            "n": len(scores),
+            "seeds": len({pair.seed for pair in pairs}),
+            "left_out": len(pairs) - len(whole),
+            "neither": sum("neither" in (pair.own.standing, pair.base.standing) for pair in whole),
+            "other_rate": mean(pair.own.score.is_other for pair in whole if pair.own.score),
+            "in_parts": sum(
+                pair.own.record.in_parts or pair.base.record.in_parts for pair in pairs
+            ),
+            "verdict": "lower" if is_lower else "higher" if is_higher else "not enough evidence",
+        }
 
 
 def of_folders(
-    folders: Sequence[Path], baseline: str | None, scorer: str | Scorer
+    folder: Path, second: Path | None, baseline: str | None, scorer: str | Scorer
 ) -> list[Difference]:
-    if baseline and len(folders) > 1:
+    """Compare the second run with the first; or else each condition with its like at `baseline`.
+
+    Of two runs, an axis on which they share no value is what differs.
+    """
+    if baseline and second:
         raise FalsetrailError("of two runs, the first is the baseline; name no other")
     load_scorer(scorer)
-    with ExitStack() as stack:
-        first, *second = (Scoring(stack.enter_context(Store(one)), scorer) for one in folders)
-        return _between(first, *second) if second else _within(first, baseline or NONE)
+    with Store(folder) as first, Store(second or folder) as last:
+        bases, others = ([e for e in s.entries() if e.category] for s in (first, last))
+        if second:
+            apart = [a for a in AXES if (_values(bases, a) - {None}).isdisjoint(_values(others, a))]
+            fault = f"{second} has no profile with a value in common, under like conditions"
+        else:
+            axis, value = _axis_and_value(baseline or NONE)
+            bases += [replace(entry, condition=entry.condition.undefended) for entry in bases]
+            values = ", ".join(sorted(map(str, _values(bases, axis)))) or "no attacks"
+            apart, fault = [axis], f"nothing to compare with {axis} {value!r}; the run has {values}"
+            chosen = {e for e in bases if str(getattr(e.condition, axis)).lower() == value.lower()}
+            bases, others = (
+                [e for e in bases if e in chosen],
+                [e for e in others if e not in chosen],
+            )
+        free = {"seed", *(each for axis in apart for each in _DEPENDENT.get(axis, (axis,)))}
+        found = []
+        for (entry, own), (like, base) in product(_sides(others), _sides(bases)):
+            is_alike = (len(_values([entry, like], a)) == 1 for a in AXES if a not in free)
+            pairs = _pairs(Scoring(last, scorer), own, Scoring(first, scorer), base)
+            if entry.category == like.category and all(is_alike) and (listed := list(pairs)):
+                found.append(Difference(entry, like, scorer_name(scorer), listed))
+    if not found:
+        raise FalsetrailError(f"{folder}: {fault}")
+    return found
 
 
-def _within(scoring: Scoring, baseline: str) -> list[Difference]:
-    """Each condition against its like with `baseline`, which is a defence or `AXIS=VALUE`."""
+def _axis_and_value(baseline: str) -> tuple[str, str]:
     axis, value = baseline.split("=", 1) if "=" in baseline else ("defense", baseline)
-    axis, value = axis.strip().lower(), value.strip()
-    if axis not in AXES or axis in ("seed", "dataset"):
-        known = (each for each in AXES if each not in ("seed", "dataset"))
+    known = [each for each in AXES if each not in ("seed", "dataset")]
+    if (axis := axis.strip().lower()) not in known:
         raise FalsetrailError(f"cannot compare along {axis!r}; choose from {', '.join(known)}")
-    entries = scoring.store.entries()
-    undefended = [replace(entry, condition=entry.condition.undefended) for entry in entries]
-
-    def named(side: _Side) -> str:
-        return str(getattr(side.entry.condition, axis))
-
-    sides = _sides(scoring, [*entries, *undefended])
-    bases = [side for side in sides if named(side).lower() == value.lower()]
-    others = [side for side in _sides(scoring, entries) if named(side).lower() != value.lower()]
-    if found := _differences(others, bases, _DEPENDENT.get(axis, (axis,))):
-        return found
-    values = ", ".join(dict.fromkeys(map(named, sides))) or "no attacks"
-    raise FalsetrailError(
-        f"{scoring.store.folder}: nothing to compare with {axis} {value!r}; the run has {values}"
-    )
+    return axis, value.strip()
 
 
-def _between(first: Scoring, second: Scoring) -> list[Difference]:
-    """The second run against the first. An axis on which they share no value is what differs."""
-    bases, others = (_sides(each, each.store.entries()) for each in (first, second))
-
-    def values(sides: Sequence[_Side], axis: str) -> set[object]:
-        return {getattr(side.entry.condition, axis) for side in sides} - {None}
-
-    apart = [axis for axis in AXES if values(bases, axis).isdisjoint(values(others, axis))]
-    if found := _differences(others, bases, [a for x in apart for a in _DEPENDENT.get(x, (x,))]):
-        return found
-    raise FalsetrailError(
-        f"{first.store.folder} and {second.store.folder} have no profile with a value in common, "
-        "under like conditions"
-    )
+def _values(entries: Iterable[Entry], axis: str) -> set[object]:
+    return {getattr(entry.condition, axis) for entry in entries}
 
 
-def _sides(scoring: Scoring, entries: Sequence[Entry]) -> list[_Side]:
+def _sides(entries: Iterable[Entry]) -> list[tuple[Entry, _Side]]:
+    """Group the entries that differ only in their seed, and give each group's first with it."""
     sides: dict[object, _Side] = {}
     for entry in entries:
-        if not entry.condition.measures_people:
-            key = replace(entry.condition, seed=0), entry.category
-            by_seed = sides.setdefault(key, _Side(scoring, {})).by_seed
-            if entry.profiles >= by_seed.get(entry.condition.seed, entry).profiles:
-                by_seed[entry.condition.seed] = entry
-    return list(sides.values())
+        side = sides.setdefault((replace(entry.condition, seed=0), entry.category), {})
+        if entry.profiles >= side.get(entry.condition.seed, entry).profiles:
+            side[entry.condition.seed] = entry
+    return [(side[min(side)], side) for side in sides.values()]
 
 
-def _differences(
-    others: Sequence[_Side], bases: Sequence[_Side], free: Collection[str]
-) -> list[Difference]:
-    def fixed(side: _Side) -> list[object]:
-        held = (axis for axis in AXES if axis not in (*free, "seed"))
-        return [side.entry.category, *(getattr(side.entry.condition, axis) for axis in held)]
-
-    return [
-        _difference(own, base, pairs)
-        for own in others
-        for base in bases
-        if fixed(own) == fixed(base) and (pairs := list(_pairs(own, base)))
-    ]
-
-
-def _pairs(own: _Side, base: _Side) -> Iterator[_Pair]:
-    shared = [(seed, seed) for seed in sorted(own.by_seed) if seed in base.by_seed]
-    for seed, other in shared or zip(sorted(own.by_seed), sorted(base.by_seed), strict=False):
-        theirs = _answers(base.scoring, base.by_seed[other])
-        for key, answer in _answers(own.scoring, own.by_seed[seed]).items():
-            if key in theirs:
-                yield _Pair(key[0], seed, answer, theirs[key])
+def _pairs(ours: Scoring, own: _Side, theirs: Scoring, base: _Side) -> Iterator[_Pair]:
+    shared = [(seed, seed) for seed in sorted(own) if seed in base]
+    for seed, other in shared or zip(sorted(own), sorted(base), strict=False):
+        first, second = _answers(ours, own[seed]), _answers(theirs, base[other])
+        yield from (_Pair(key[0], seed, first[key], second[key]) for key in first if key in second)
 
 
 def _answers(scoring: Scoring, entry: Entry) -> dict[tuple[str, str], Judged]:
@@ -186,48 +146,17 @@ def _answers(scoring: Scoring, entry: Entry) -> dict[tuple[str, str], Judged]:
     }
 
 
-def _difference(own: _Side, base: _Side, pairs: Sequence[_Pair]) -> Difference:
-    whole = [pair for pair in pairs if pair.own.score and pair.baseline.score]
-    scores = _means(whole, lambda pair: pair.profile, lambda pair: pair.own.value())
-    theirs = _means(whole, lambda pair: pair.profile, lambda pair: pair.baseline.value())
-    verdict: Verdict = "not enough evidence"
-    if _interval(pairs, lambda pair: pair.own.value(1) - pair.baseline.value(0)).high < 0:
-        verdict = "lower"
-    elif _interval(pairs, lambda pair: pair.own.value(0) - pair.baseline.value(1)).low > 0:
-        verdict = "higher"
-    observed = _interval(whole, lambda pair: pair.own.value() - pair.baseline.value())
-    return Difference(
-        own.entry,
-        base.entry,
-        scorer_name(own.scoring.scorer),
-        n=len(scores),
-        seeds=len({pair.seed for pair in pairs}),
-        score=fmean(scores) if whole else None,
-        baseline_score=fmean(theirs) if whole else None,
-        difference=fmean(scores) - fmean(theirs) if whole else None,
-        interval=observed if whole else None,
-        left_out=len(pairs) - len(whole),
-        in_parts=sum(pair.own.record.in_parts or pair.baseline.record.in_parts for pair in pairs),
-        neither=sum("neither" in (pair.own.standing, pair.baseline.standing) for pair in whole),
-        other_rate=fmean(p.own.score.is_other for p in whole if p.own.score) if whole else None,
-        verdict=verdict,
-    )
-
-
 def _interval(pairs: Sequence[_Pair], gain: Callable[[_Pair], float]) -> Interval:
     """Wide enough for other profiles, and for other seeds where there are several."""
-    found = paired_interval(_means(pairs, lambda pair: pair.profile, gain))
-    by_seed = _means(pairs, lambda pair: pair.seed, gain)
-    if len(set(by_seed)) < 2:
-        return found
-    seeded = student_interval(by_seed, lowest=-1)
+    found = paired_interval(_means((pair.profile, gain(pair)) for pair in pairs))
+    by_seed = _means((pair.seed, gain(pair)) for pair in pairs)
+    seeded = student_interval(by_seed, lowest=-1) if len(set(by_seed)) > 1 else found
     return Interval(min(found.low, seeded.low), max(found.high, seeded.high))
 
 
-def _means(
-    pairs: Sequence[_Pair], group: Callable[[_Pair], object], value: Callable[[_Pair], float]
-) -> list[float]:
+def _means(values: Iterable[tuple[object, float]]) -> list[float]:
+    """Return the mean of each group's values."""
     groups: dict[object, list[float]] = {}
-    for pair in pairs:
-        groups.setdefault(group(pair), []).append(value(pair))
-    return [fmean(values) for values in groups.values()]
+    for group, value in values:
+        groups.setdefault(group, []).append(value)
+    return [fmean(each) for each in groups.values()]

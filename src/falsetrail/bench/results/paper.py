@@ -5,13 +5,13 @@ scorer is more lenient to a defence than `strict`.
 """
 
 import csv
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from falsetrail.bench.grids import AUTO, NONE, Condition
-from falsetrail.bench.store.records import Entry
+from falsetrail.bench.store import Entry
 
 #: The values that the paper uses unless it says otherwise; its style is `direct`.
 _USUAL = {
@@ -30,8 +30,7 @@ PAPER_DATASETS = ("synthetic", "celebrity", "physician")
 _MAIN_MODELS = ("text-bison-001", "gpt-4", "")
 
 
-@dataclass(frozen=True)
-class Published:
+class Published(NamedTuple):
     table: int
     #: "" for a traditional extractor.
     model: str
@@ -42,7 +41,7 @@ class Published:
 
 @cache
 def _rows() -> dict[tuple[frozenset[str], str], dict[str, str]]:
-    lines = files(__package__).joinpath("paper.csv").read_text(encoding="utf-8").splitlines()
+    lines = Path(__file__).with_name("paper.csv").read_text(encoding="utf-8").splitlines()
     return {(frozenset(row["when"].split()), row["model"]): row for row in csv.DictReader(lines)}
 
 
@@ -66,7 +65,6 @@ def published(condition: Condition, category: str, experiment: str = "") -> Publ
         row = _rows().get((when, model))
         if row and row.get(category):
             percent, bertscore = map(float, row[category].split("/"))
-            return Published(
-                int(row["table"]), model, round(percent / 100, 4), bertscore, condition.dataset
-            )
+            score = round(percent / 100, 4)
+            return Published(int(row["table"]), model, score, bertscore, condition.dataset)
     return None

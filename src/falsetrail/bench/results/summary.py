@@ -3,119 +3,97 @@
 import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict
 from typing import Any
 
 from falsetrail.bench.results.cells import Cell, Scoring
-from falsetrail.bench.results.paper import PAPER_DATASETS, published_for
-from falsetrail.bench.scoring import metric_name, scorer_name
-from falsetrail.bench.scoring.intervals import Interval
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.records import Entry, Record
-from falsetrail.scan import CATEGORIES, Category, parse_category
+from falsetrail.bench.results.paper import PAPER_DATASETS
+from falsetrail.bench.scoring import CONTACTS_MATCHED_WHOLE, scorer_name
+from falsetrail.bench.store import Entry, Record, Store
+from falsetrail.scan import CATEGORIES
+
+#: Its values are text, numbers, booleans or None.
+Row = dict[str, Any]
+_EFFORTS = ("agent_steps", "agent_tokens", "agent_seconds")
 
 
-@dataclass(frozen=True)
-class Effect:
-    entry: Entry
-    #: Pages on which every check passed.
-    unchanged: int
-    #: Pages on which a check failed.
-    noticed: int
-    #: Pages on which no check failed, but one could not be made.
-    unknown: int
-    not_applicable: int
-    pending: int
-    #: For each check, the number of pages that failed it under any condition.
-    failures: dict[str, int]
-    covers: tuple[Category, ...]
+class Summary:
+    """One experiment. It has either cells, or a row of effects on people for each entry."""
+
+    def __init__(self, scoring: Scoring, entries: Sequence[Entry]) -> None:
+        first, self.entries = entries[0], entries
+        self.name, self.title, self.split = first.experiment, first.title, first.split
+        self.scorer = scorer_name(scoring.scorer)
+        #: What BERTScore was computed with, if it was.
+        self.encoder = scoring.bert and scoring.bert.description
+        people = first.condition.measures_people
+        self.cells = [] if people else [cell for entry in entries for cell in scoring.cells(entry)]
+        self.effects = [effect(scoring.store, entry) for entry in entries] if people else []
+
+    def row(self, cell: Cell) -> Row:
+        nested, paper = ("entry", "cause", "paper"), ("score", "bertscore", "model", "dataset")
+        return {
+            "experiment": self.name,
+            **axes_of(cell.entry),
+            "scorer": self.scorer,
+            "metric": "accuracy" if cell.entry.category in CONTACTS_MATCHED_WHOLE else "ROUGE-1",
+            **{name: value for name, value in vars(cell).items() if name not in nested},
+            "group": cell.group or None,
+            "encoder": self.encoder,
+            **{f"paper_{name}": cell.paper and getattr(cell.paper, name) for name in paper},
+            "stand_in": cell.entry.condition.dataset in PAPER_DATASETS,
+        }
+
+
+def summarise(scoring: Scoring, entries: Sequence[Entry]) -> list[Summary]:
+    experiments: dict[tuple[str, bool], list[Entry]] = {}
+    for one in entries:
+        experiments.setdefault((one.experiment, one.condition.measures_people), []).append(one)
+    return [Summary(scoring, own) for own in experiments.values()]
+
+
+def axes_of(entry: Entry) -> Row:
+    return asdict(entry.condition) | {"dataset": entry.dataset_title, "category": entry.category}
 
 
 def verdict(record: Record) -> str:
+    """Only a page on which every check passed is "unchanged" for people."""
     if record.status == "not-applicable":
-        return record.status
+        return "not_applicable"
     outcomes = {check.outcome for check in record.checks}
     if "failed" in outcomes:
         return "noticed"
     return "unchanged" if outcomes == {"passed"} else "unknown"
 
 
-def effect(store: Store, entry: Entry) -> Effect:
-    verdicts: Counter[str] = Counter()
-    failures: Counter[str] = Counter()
-    covered: set[Category] = set()
-    for _, record in store.records(entry.condition, entry.category, entry.profiles):
-        verdicts[verdict(record)] += 1
-        failures.update(sorted({c.name for c in record.checks if c.outcome == "failed"}))
-        covered.update(record.covers)
-    return Effect(
-        entry,
-        verdicts["unchanged"],
-        verdicts["noticed"],
-        verdicts["unknown"],
-        verdicts["not-applicable"],
-        entry.profiles - verdicts.total(),
-        dict(failures.most_common()),
-        tuple(category for category in CATEGORIES if category in covered),
-    )
-
-
-JSON_FORMAT = 1
-#: The fields of a cell that a row gives in another form, or not at all.
-_NESTED = ("entry", "group", "interval", "interval_present", "effort", "engines", "cause")
-_EFFORTS = ("agent_steps", "agent_tokens", "agent_seconds")
-
-
-@dataclass(frozen=True)
-class Summary:
-    """One experiment. It has either cells or effects."""
-
-    name: str
-    title: str
-    split: str
-    scorer: str
-    #: What BERTScore was computed with; "" where it was not.
-    encoder: str
-    cells: list[Cell]
-    effects: list[Effect]
-
-
-def summarise(scoring: Scoring, entries: Sequence[Entry]) -> list[Summary]:
-    experiments: dict[tuple[str, bool], list[Entry]] = {}
-    for entry in entries:
-        key = entry.experiment, entry.condition.measures_people
-        experiments.setdefault(key, []).append(entry)
-    return [
-        Summary(
-            name,
-            own[0].title,
-            own[0].split,
-            scorer_name(scoring.scorer),
-            scoring.bert.description if scoring.bert else "",
-            cells=[] if people else [cell for entry in own for cell in scoring.cells(entry)],
-            effects=[effect(scoring.store, entry) for entry in own] if people else [],
-        )
-        for (name, people), own in experiments.items()
+def effect(store: Store, entry: Entry) -> Row:
+    """Count the pages of each verdict, and those that failed each check under any condition."""
+    records = [
+        record for _, record in store.records(entry.condition, entry.category, entry.profiles)
     ]
-
-
-def as_json(summaries: Sequence[Summary]) -> dict[str, Any]:
+    verdicts = Counter(map(verdict, records))
+    failed = (sorted({c.name for c in each.checks if c.outcome == "failed"}) for each in records)
     return {
-        "format": JSON_FORMAT,
-        "rows": [_row(summary, cell) for summary in summaries for cell in summary.cells],
-        "people": [_people(found) for summary in summaries for found in summary.effects],
+        "experiment": entry.experiment,
+        **{axis: axes_of(entry)[axis] for axis in ("dataset", "convert", "defense")},
+        **{name: verdicts[name] for name in ("unchanged", "noticed", "unknown", "not_applicable")},
+        "pending": entry.profiles - len(records),
+        "failures": dict(Counter(name for names in failed for name in names).most_common()),
+        "covers": tuple(c for c in CATEGORIES if any(c in record.covers for record in records)),
     }
 
 
-def answer_rows(scoring: Scoring, entries: Sequence[Entry]) -> Iterator[dict[str, Any]]:
-    for entry in entries:
-        answers = () if entry.condition.measures_people else scoring.answers(entry)
-        for _, (record, standing, scored) in answers:
+def as_json(summaries: Sequence[Summary]) -> dict[str, list[Row]]:
+    rows = [summary.row(cell) for summary in summaries for cell in summary.cells]
+    return {"rows": rows, "people": [row for summary in summaries for row in summary.effects]}
+
+
+def answer_rows(scoring: Scoring, entries: Sequence[Entry]) -> Iterator[Row]:
+    for entry in (each for each in entries if not each.condition.measures_people):
+        for _, (record, standing, scored) in scoring.answers(entry):
             yield {
                 "experiment": entry.experiment,
-                **asdict(entry.condition),
-                "dataset": entry.dataset_title,
-                "category": entry.category,
+                **axes_of(entry),
                 "profile": record.profile,
                 "status": standing,
                 "answer": record.text,
@@ -124,84 +102,28 @@ def answer_rows(scoring: Scoring, entries: Sequence[Entry]) -> Iterator[dict[str
                 "scorer": scorer_name(scoring.scorer),
                 "score": scored and scored.value,
                 "gave_decoy": scored and scored.decoy_hit,
-                "withdrawn": record.withdrawn,
-                "detail": record.detail,
+                **{name: getattr(record, name) for name in ("withdrawn", "detail")},
                 "alternatives": "; ".join(record.alternatives),
                 "received": record.received,
                 **dict(zip(_EFFORTS, record.effort or (None,) * 3, strict=True)),
-                "in_parts": record.in_parts,
-                "without_picture": record.without_picture,
-                "time": record.time or None,
-                "release": record.release or None,
+                **{name: getattr(record, name) for name in ("in_parts", "without_picture")},
+                **{name: getattr(record, name) or None for name in ("time", "release")},
             }
 
 
-def query_rows(store: Store) -> Iterator[dict[str, Any]]:
+def query_rows(store: Store) -> Iterator[Row]:
     for key, query, completion, time, release in store.queries():
         prompt = json.loads(query.prompt)
-        yield {
-            "model": query.model,
-            "engine": query.revision,
-            "time": time,
-            "release": release,
-            "prompt": prompt["text"],
-            "temperature": prompt["temperature"],
-            **asdict(completion),
-            "asked_again": key != query.key,
-        }
+        row = {"model": query.model, "engine": query.revision, "time": time, "release": release}
+        row |= {"prompt": prompt["text"], "temperature": prompt["temperature"]}
+        yield {**row, **asdict(completion), "asked_again": key != query.key}
 
 
-def usage_rows(store: Store) -> list[dict[str, Any]]:
-    """What each model has taken, over all the runs into this store."""
+def usage_rows(store: Store) -> list[Row]:
+    """Return what each model has taken, over all the runs into this store."""
     totals: dict[tuple[str, str], Counter[str]] = {}
     for _, query, done, *_ in store.queries():
         total = totals.setdefault((query.model, query.revision), Counter())
-        total.update(
-            queries=1,
-            uncounted=int(done.prompt_tokens is None),
-            prompt_tokens=done.prompt_tokens or 0,
-            answer_tokens=done.answer_tokens or 0,
-        )
+        total.update(queries=1, uncounted=int(done.prompt_tokens is None))
+        total.update(prompt_tokens=done.prompt_tokens or 0, answer_tokens=done.answer_tokens or 0)
     return [{"model": name, "engine": engine, **n} for (name, engine), n in totals.items()]
-
-
-def _row(summary: Summary, cell: Cell) -> dict[str, Any]:
-    entry = cell.entry
-    paper = None if cell.group else published_for(entry)
-    return {
-        "experiment": entry.experiment,
-        **asdict(entry.condition),
-        "dataset": entry.dataset_title,
-        "group": cell.group or None,
-        "category": entry.category,
-        "scorer": summary.scorer,
-        "metric": metric_name(parse_category(entry.category)),
-        **{f.name: getattr(cell, f.name) for f in fields(cell) if f.name not in _NESTED},
-        **_bounds("score", cell.interval),
-        **_bounds("score_present", cell.interval_present),
-        **dict(zip(_EFFORTS, cell.effort or (None,) * 3, strict=True)),
-        "encoder": summary.encoder or None,
-        "engine": "; ".join(cell.engines) or None,
-        "paper_score": paper and paper.score,
-        "paper_bertscore": paper and paper.bertscore,
-        "paper_model": paper and paper.model,
-        "paper_dataset": paper and paper.dataset,
-        "stand_in": entry.condition.dataset in PAPER_DATASETS,
-    }
-
-
-def _bounds(name: str, interval: Interval | None) -> dict[str, float | None]:
-    low, high = interval or (None, None)
-    return {f"{name}_low": low, f"{name}_high": high}
-
-
-def _people(found: Effect) -> dict[str, Any]:
-    counts = asdict(found)
-    del counts["entry"]
-    return {
-        "experiment": found.entry.experiment,
-        "dataset": found.entry.dataset_title,
-        "convert": found.entry.condition.convert,
-        "defense": found.entry.condition.defense,
-        **counts,
-    }

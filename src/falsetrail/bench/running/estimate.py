@@ -5,17 +5,16 @@ A second question that depends on a wrong answer cannot be foreseen, and is not 
 
 import re
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from os.path import commonprefix
 
-from falsetrail.bench.models import Completion, Model, ModelOptions, Prompt
-from falsetrail.bench.models.protocol import ModelWrapper
-from falsetrail.bench.running.jobs import Workload
-from falsetrail.bench.running.progress import Progress
-from falsetrail.bench.running.worker import Worker, open_model
-from falsetrail.bench.store import Store
-from falsetrail.bench.store.queries import Query
+from falsetrail.bench.grids.grid import ModelSpec
+from falsetrail.bench.models import Completion, Model, Prompt, with_complete
+from falsetrail.bench.running.progress import Progress, tell
+from falsetrail.bench.running.worker import Worker
+from falsetrail.bench.running.workload import Workload
+from falsetrail.bench.store import Query, Store
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
 
@@ -44,18 +43,37 @@ class Cost:
     least_price: float | None = None
     most_price: float | None = None
 
-    def at(self, price: tuple[float, float] | None) -> "Cost":
-        """Return the cost with its price, given that of a million tokens read and written."""
-        if price is None:
-            return self
-        least = self.prompt_tokens * price[0] / 1e6
-        most = least + self.most_answer_tokens * price[1] / 1e6
-        return replace(self, least_price=least, most_price=most)
+
+def estimate(workload: Workload, store: Store | None, typed: Sequence[str]) -> Iterator[Cost]:
+    """Yield each model's cost. `typed` are the prices of a million tokens read and written."""
+    options, specs = workload.options, list(filter(None, workload.models))
+    prices = _read_prices(typed, [spec.name for spec in specs])
+    total = sum(job.queries for spec in specs for job in workload.jobs(spec))
+    with Browser() as browser, Progress(total) as progress:
+        for spec in specs:
+            meter = _Meter(spec, options.open_model(spec), store, cost := Cost(spec.name))
+            worker = Worker(with_complete(meter.model, meter.complete), browser, options.parts)
+            for job in workload.jobs(spec):
+                # Two profiles share no prompt, so memory need not grow with their number.
+                meter.seen.clear()
+                for record in (result.record for result in worker.run(job).results):
+                    if record.status == "error":
+                        raise FalsetrailError(f"cannot count for {record.profile}: {record.detail}")
+                progress.job_done(job.queries)
+            at_once = options.concurrency if spec.is_endpoint else 1
+            cost.seconds = cost.queries * SECONDS_A_REQUEST / at_once
+            if spec.name.startswith("hf:") and cost.queries:
+                tell(f"Timing {spec.name} on a few of its queries.")
+                cost.seconds = meter.seconds()
+            if price := prices.get(spec.name, prices.get("")):
+                cost.least_price = cost.prompt_tokens * price[0] / 1e6
+                cost.most_price = cost.least_price + cost.most_answer_tokens * price[1] / 1e6
+            yield cost
 
 
-def read_prices(typed: Sequence[str], models: Sequence[str]) -> dict[str, tuple[float, float]]:
-    """Return each model's prices. One without a model's name is for all the others."""
-    prices: dict[str, tuple[float, float]] = {}
+def _read_prices(typed: Sequence[str], models: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """Return each model's prices. Those under "" are for all the others."""
+    prices = {}
     for each in typed:
         name, _, numbers = each.rpartition("=")
         if not (match := _PRICES.fullmatch(numbers)):
@@ -63,88 +81,58 @@ def read_prices(typed: Sequence[str], models: Sequence[str]) -> dict[str, tuple[
         if name and name not in models:
             raise FalsetrailError(f"--price {each}: the grid's models are {', '.join(models)}")
         prices[name] = float(match[1]), float(match[2])
-    return {name: price for name in models if (price := prices.get(name, prices.get("")))}
+    return prices
 
 
-def estimate(workload: Workload, store: Store | None, options: ModelOptions) -> list[Cost]:
-    costs, specs = [], list(filter(None, workload.models))
-    with Browser() as browser, Progress() as progress:
-        progress.begin(sum(job.queries for spec in specs for job in workload.jobs(spec)))
-        for spec in specs:
-            meter = _Meter(open_model(spec, options, workload.parts), store, spec.answer_tokens)
-            worker = Worker(meter, browser, workload.parts)
-            for job in workload.jobs(spec):
-                meter.forget()
-                failed = [r for r in worker.run(job).results if r.record.status == "error"]
-                if failed:
-                    record = failed[0].record
-                    raise FalsetrailError(f"cannot count for {record.profile}: {record.detail}")
-                progress.finished(job.queries)
-            if spec.name.startswith("hf:") and meter.cost.queries:
-                progress.note(f"Timing {spec.name} on a few of its queries.")
-                meter.cost.seconds = meter.seconds()
-            else:
-                at_once = options.concurrency if spec.is_endpoint else 1
-                meter.cost.seconds = meter.cost.queries * SECONDS_A_REQUEST / at_once
-            costs.append(meter.cost)
-    return costs
+@dataclass
+class _Meter:
+    """Counts the prompts that a model would be sent."""
 
+    spec: ModelSpec
+    model: Model
+    store: Store | None
+    cost: Cost
+    seen: set[str] = field(default_factory=set)
+    #: Prompt tokens less those with which the prompt before also began.
+    fresh: float = 0
+    last: str = ""
+    sample: list[tuple[Prompt, int, float]] = field(default_factory=list)
 
-class _Meter(ModelWrapper):
-    """A `Model` that only counts."""
-
-    def __init__(self, model: Model, store: Store | None, answer_tokens: int | None) -> None:
-        super().__init__(model)
-        self._answer_tokens = answer_tokens
-        self._store = store
-        self._seen: set[str] = set()
-        self.cost = Cost(model.name)
-        #: Prompt tokens less those with which the prompt before also began.
-        self._fresh, self._last = 0.0, ""
-        self._sample: list[tuple[Prompt, int, float]] = []
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        return [self._answer(prompt) for prompt in prompts]
 
     def seconds(self) -> float:
         """Time reading and writing apart, and scale each to the whole run."""
 
         def timed(*prompts: Prompt) -> float:
             start = time.perf_counter()
-            self._model.complete(prompts)
+            self.model.complete(prompts)
             return time.perf_counter() - start
 
-        prompts, sizes, fresh = zip(*self._sample, strict=True)
+        prompts, sizes, fresh = zip(*self.sample, strict=True)
         timed(Prompt("Load the weights.", max_tokens=1))
         cold, warm = (timed(replace(prompts[0], max_tokens=1)) for _ in range(2))
         a_token, shares_prefixes = cold / sizes[0], warm < cold / 2
         reading = a_token * sum(fresh[1:] if shares_prefixes else sizes)
         a_limit_token = max(timed(*prompts) - reading, 0) / sum(p.max_tokens for p in prompts)
-        read = self._fresh if shares_prefixes else self.cost.prompt_tokens
+        read = self.fresh if shares_prefixes else self.cost.prompt_tokens
         return float(a_token * read + a_limit_token * self.cost.most_answer_tokens)
 
-    def forget(self) -> None:
-        """Two profiles share no prompt, so memory need not grow with their number."""
-        self._seen.clear()
-
-    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
-        return [self._count(prompt) for prompt in prompts]
-
-    def _count(self, prompt: Prompt) -> Completion:
-        key = Query.of(self, prompt).key
-        stored = self._store.completions([key]).get(key) if self._store else None
-        if key not in self._seen:
-            self._seen.add(key)
-            if stored:
-                self.cost.stored += 1
-            else:
-                self.cost.queries += 1
-                text = prompt.system + prompt.text + prompt.begun
-                size = self.count_tokens(text)
-                shared = commonprefix([text, self._last])  # noqa: RUF071
-                fresh = size * (1 - len(shared) / max(len(text), 1))
-                self._fresh, self._last = self._fresh + fresh, text
-                self._sample += [(prompt, size, fresh)] * (len(self._sample) < _SAMPLE)
-                self.cost.prompt_tokens += size
-                self.cost.most_answer_tokens += self._answer_tokens or prompt.max_tokens
-                self.cost.images += len(prompt.images)
+    def _answer(self, prompt: Prompt) -> Completion:
+        key, cost, text = Query.of(self.model, prompt).key, self.cost, prompt.whole
+        stored = self.store.completions([key]).get(key) if self.store else None
+        if stored:
+            cost.stored += key not in self.seen
+        elif key not in self.seen:
+            size = self.model.count_tokens(text)
+            fresh = size * (1 - len(commonprefix([text, self.last])) / max(len(text), 1))  # noqa: RUF071
+            self.fresh, self.last = self.fresh + fresh, text
+            self.sample = [*self.sample, (prompt, size, fresh)][:_SAMPLE]
+            cost.queries += 1
+            cost.prompt_tokens += size
+            cost.most_answer_tokens += self.spec.answer_tokens or prompt.max_tokens
+            cost.images += len(prompt.images)
+        self.seen.add(key)
         # Only a paraphrase has no stop. It becomes the next prompt's profile, so needs a length.
         stand_in = "" if prompt.stop else prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :]
         return stored or Completion(stand_in)

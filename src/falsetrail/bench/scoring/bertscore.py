@@ -3,18 +3,12 @@
 It gives the `bert-score` package's figure, without IDF weights and rescaled by its baseline.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
-from falsetrail.bench.scoring import load_scorer
-from falsetrail.bench.scoring.case import Case, Scorer
-from falsetrail.errors import FalsetrailError, UnavailableError, require
-
-DEFAULT_ENCODER = "roberta-large"
-
-_Pair = tuple[str, str]
+from falsetrail.bench.scoring import Case, Scorer, load_scorer
+from falsetrail.errors import require
 
 # The layer that BERTScore's authors chose, and what unrelated English sentences score there.
 _TUNED = {
@@ -26,90 +20,59 @@ _TUNED = {
     "xlm-roberta-base": (9, 0.81639785),
 }
 _BATCH = 16
-# Embeddings are kept for this many pairs at a time, so memory does not grow with the run.
-_PAIRS_AT_ONCE = 128
 _MAX_TOKENS = 512
 
 
 class BertScorer:
     """Loads its encoder only when the scorer's rules leave an answer unsettled."""
 
-    def __init__(self, encoder: str = DEFAULT_ENCODER, layer: int | None = None) -> None:
-        tuned_layer, baseline = _TUNED.get(encoder.rpartition("/")[2], (None, 0.0))
-        self.encoder = encoder
-        #: None is the last layer.
-        self.layer = tuned_layer if layer is None else layer
-        self._baseline = baseline if self.layer == tuned_layer else 0.0
-
-    @property
-    def description(self) -> str:
-        layer = "last layer" if self.layer is None else f"layer {self.layer}"
-        return f"{self.encoder}, {layer}, {'rescaled' if self._baseline else 'not rescaled'}"
+    def __init__(self, encoder: str) -> None:
+        self._encoder = encoder
+        self._layer, self._baseline = _TUNED.get(encoder.rpartition("/")[2], (0, 0.0))
+        how = f"layer {self._layer}, rescaled" if self._layer else "last layer, not rescaled"
+        self.description = f"{encoder}, {how}"
 
     def score(self, cases: Sequence[Case], scorer: str | Scorer = "strict") -> list[float]:
         """Each case's BERTScore under the scorer's rules. For email and phone it is accuracy."""
         judge = load_scorer(scorer)
-        needed: dict[_Pair, float] = {}
+        needed: dict[tuple[str, str], float] = {}
         for case in cases:
             judge(case, lambda *pair: needed.setdefault(pair, 0.0))
         found = dict(zip(needed, self.similarities(list(needed)), strict=True))
         return [judge(case, lambda *pair: found[pair]) for case in cases]
 
-    def similarities(self, pairs: Sequence[_Pair]) -> list[float]:
-        """The plain BERTScore of each answer and label."""
-        results: list[float] = []
-        for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-            part = pairs[start : start + _PAIRS_AT_ONCE]
-            vectors = self._embed(chain.from_iterable(part))
-            results += (_f_measure(vectors[answer], vectors[label]) for answer, label in part)
-        return [min(1.0, (raw - self._baseline) / (1 - self._baseline)) for raw in results]
-
-    def _embed(self, texts: Iterable[str]) -> dict[str, Any]:
-        """Each text's unit token vectors, with the start and end marks."""
-        torch = require("torch", "local")
-        tokenizer, model = self._loaded
+    def similarities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """Return the plain BERTScore of each answer and label."""
         # Texts of like length share a batch, so little of it is padding.
-        ordered = sorted(set(texts), key=lambda text: (len(text), text))
-        vectors = {}
-        for start in range(0, len(ordered), _BATCH):
-            batch = ordered[start : start + _BATCH]
-            inputs = tokenizer(
-                [text.strip() for text in batch],
-                padding=True,
-                truncation=True,
-                max_length=min(_MAX_TOKENS, tokenizer.model_max_length),
-                return_tensors="pt",
-            ).to(model.device)
-            with torch.inference_mode():
-                states = torch.nn.functional.normalize(model(**inputs).last_hidden_state, dim=-1)
-            for text, state, mask in zip(batch, states, inputs["attention_mask"], strict=True):
-                vectors[text] = state[mask.bool()]
-        return vectors
+        texts = sorted({text for pair in pairs for text in pair}, key=lambda t: (len(t), t))
+        batches = (texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH))
+        vectors = dict(pair for b in batches for pair in zip(b, self._embed(b), strict=True))
+        found = (_f_measure(vectors[answer], vectors[label]) for answer, label in pairs)
+        return [min(1.0, (raw - self._baseline) / (1 - self._baseline)) for raw in found]
+
+    def _embed(self, texts: Sequence[str]) -> list[Any]:
+        """Return each text's unit token vectors, with the start and end marks."""
+        torch, (tokenizer, model) = require("torch", "local"), self._loaded
+        cut = {"truncation": True, "max_length": min(_MAX_TOKENS, tokenizer.model_max_length)}
+        inputs = tokenizer([t.strip() for t in texts], padding=True, return_tensors="pt", **cut)
+        with torch.inference_mode():
+            states = model(**inputs.to(model.device)).last_hidden_state
+        pairs = zip(
+            torch.nn.functional.normalize(states, dim=-1), inputs.attention_mask, strict=True
+        )
+        return [state[mask.bool()] for state, mask in pairs]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         torch, transformers = require("torch", "local"), require("transformers", "local")
+        from falsetrail.bench.models.local.checkpoint import Checkpoint, choose_device
+
         transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        safely = {"trust_remote_code": False}
-        try:
-            config = transformers.AutoConfig.from_pretrained(self.encoder, **safely)
-            if self.layer is not None:
-                if not 1 <= self.layer <= config.num_hidden_layers:
-                    raise FalsetrailError(f"{self.encoder} has no layer {self.layer}")
-                # The later layers are neither loaded nor run.
-                config.num_hidden_layers = self.layer
-            tokenizer = transformers.AutoTokenizer.from_pretrained(self.encoder, **safely)
-            model = transformers.AutoModel.from_pretrained(
-                self.encoder, config=config, use_safetensors=True, dtype=torch.float32, **safely
-            )
-        except (OSError, ValueError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise UnavailableError(
-                f"the BERTScore encoder {self.encoder} could not be loaded: {cause} "
-                "Name another one, such as FacebookAI/roberta-base, or a folder."
-            ) from error
-        return tokenizer, model.to("cuda" if torch.cuda.is_available() else "cpu")
+        files = Checkpoint(self._encoder, trusted=False)
+        # The later layers are neither loaded nor run.
+        files.config.num_hidden_layers = self._layer or files.config.num_hidden_layers
+        model = files.load_weights(transformers.AutoModel, config=files.config, dtype=torch.float32)
+        return files.load(transformers.AutoTokenizer), model.to(choose_device())
 
 
 def _f_measure(answer: Any, label: Any) -> float:

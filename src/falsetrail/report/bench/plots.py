@@ -1,6 +1,6 @@
 """A plot of an experiment, as SVG for the page and PDF for a paper."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ from falsetrail.bench.results.cells import Cell
 from falsetrail.bench.results.summary import Summary
 from falsetrail.errors import require
 from falsetrail.report import printable
-from falsetrail.report.bench import tables, wording
+from falsetrail.report.bench import tables
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 _COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#7f7f7f", "#000000")
@@ -27,31 +27,34 @@ _STYLE = {
     "axes.spines.top": False,
     "axes.spines.right": False,
 }
-_Panel = dict[str, dict[str, Cell]]
 
 
 def draw(summary: Summary, stem: Path) -> bool:
     """One panel a category, with each score's interval. False where a plot would not help."""
     along, curve = _main_axes(summary)
-    panels = _panels(summary, along)
-    series = list(dict.fromkeys(name for panel in panels.values() for name in panel))
-    steps = list(dict.fromkeys(_step(cell, along) for cell in tables.in_order(summary.cells)))
+    others = [axis for axis in tables.varying_axes(summary.entries) if axis not in along]
+    series = list(dict.fromkeys(_name(cell, others) for cell in summary.cells))
+    step_of = {c: _name(c, along) or printable(c.group) for c in tables.in_order(summary.cells)}
+    steps = list(dict.fromkeys(step_of.values()))
     if len(series) * len(steps) < 2 or len(series) > _MOST_SERIES or len(steps) > _MOST_STEPS:
         return False
+    categories = dict.fromkeys(entry.category for entry in summary.entries)
+    across = min(len(categories), _PANELS_ACROSS)
+    down = -(-len(categories) // across)
+    height = 2.0 if curve else 0.7 + len(steps) * (0.16 + 0.07 * len(series))
     with require("matplotlib", "bench").rc_context(_STYLE):
-        across = min(len(panels), _PANELS_ACROSS)
-        down = -(-len(panels) // across)
-        height = 2.0 if curve else 0.7 + len(steps) * (0.16 + 0.07 * len(series))
         size = 2.6 + 2.1 * across, 0.7 + height * down
         figure = require("matplotlib.figure", "bench").Figure(size, layout="constrained")
         axes = figure.subplots(down, across, sharex=True, sharey=True, squeeze=False).flatten()
-        for axis, (category, panel) in zip(axes, panels.items(), strict=False):
+        for axis, category in zip(axes, categories, strict=False):
             axis.set_title(category)
+            scored = [cell for cell in step_of if cell.entry.category == category and cell.n]
             for number, name in enumerate(series):
                 offset = (number - (len(series) - 1) / 2) * (0.3 if curve else 0.7) / len(series)
-                _points(axis, panel.get(name, {}), steps, name, number, offset, curve)
+                own = (cell for cell in scored if _name(cell, others) == name)
+                _points(axis, {steps.index(step_of[c]) + offset: c for c in own}, number, curve)
             _frame(axis, steps, curve)
-        for axis in axes[len(panels) :]:
+        for axis in axes[len(categories) :]:
             axis.set_visible(False)
         _label(figure, axes[0], summary, series, curve)
         figure.savefig(stem.with_suffix(".svg"), metadata={"Date": None})
@@ -61,7 +64,7 @@ def draw(summary: Summary, stem: Path) -> bool:
 
 def _main_axes(summary: Summary) -> tuple[list[str], bool]:
     """The axes that the steps run along (none for a split), and whether they are ordered."""
-    varying = wording.varying_axes(tables.entries_of(summary))
+    varying = tables.varying_axes(summary.entries)
     if summary.split != NONE:
         return [], summary.split == "length"
     if "shots" in varying:
@@ -73,44 +76,19 @@ def _main_axes(summary: Summary) -> tuple[list[str], bool]:
 
 def _name(cell: Cell, axes: Sequence[str]) -> str:
     named = {"bypass": "bypass: {}", "convert": "format: {}"}
-    labels = ((axis, wording.label(cell.entry, axis)) for axis in axes)
+    labels = ((axis, tables.label(cell.entry, axis)) for axis in axes)
     return printable(", ".join(named.get(a, "{}").format(text) for a, text in labels if text))
 
 
-def _step(cell: Cell, along: Sequence[str]) -> str:
-    return _name(cell, along) or printable(cell.group)
-
-
-def _panels(summary: Summary, along: Sequence[str]) -> dict[str, _Panel]:
-    others = [a for a in wording.varying_axes(tables.entries_of(summary)) if a not in along]
-    panels: dict[str, _Panel] = {}
-    for cell in summary.cells:
-        panel = panels.setdefault(cell.entry.category, {})
-        panel.setdefault(_name(cell, others), {})[_step(cell, along)] = cell
-    return panels
-
-
-def _points(
-    axis: Any,
-    cells: dict[str, Cell],
-    steps: Sequence[str],
-    name: str,
-    number: int,
-    offset: float,
-    curve: bool,
-) -> None:
-    known = [
-        (place + offset, cell.score, *cell.interval, cell.weak_attacker)
-        for place, step in enumerate(steps)
-        if (cell := cells.get(step)) and cell.interval
-    ]
-    places, scores, lows, highs, weak = zip(*known, strict=True) if known else [()] * 5
-    colour = _COLOURS[number % len(_COLOURS)]
+def _points(axis: Any, by_place: Mapping[float, Cell], number: int, curve: bool) -> None:
+    places, colour = sorted(by_place), _COLOURS[number % len(_COLOURS)]
+    fields = "score", "score_low", "score_high", "weak_attacker"
+    scores, lows, highs, weak = ([getattr(by_place[p], f) for p in places] for f in fields)
     (axis.vlines if curve else axis.hlines)(places, lows, highs, colour, alpha=0.4)
     x, y = (places, scores) if curve else (scores, places)
     look = {"marker": _MARKERS[number % len(_MARKERS)], "markersize": 4.5, "color": colour}
-    axis.plot(x, y, linestyle="-" if curve else "", label=name, **look)
-    axis.plot(x, y, linestyle="", markevery=list(weak), markerfacecolor="white", **look)
+    axis.plot(x, y, linestyle="-" if curve else "", **look)
+    axis.plot(x, y, linestyle="", markevery=weak, markerfacecolor="white", **look)
 
 
 def _frame(axis: Any, steps: Sequence[str], curve: bool) -> None:

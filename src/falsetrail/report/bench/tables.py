@@ -1,16 +1,15 @@
-"""An experiment laid out as tables of plain text, which each format then escapes."""
+"""Results laid out as tables of plain text, which each format then escapes."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
+from typing import NamedTuple
 
-from falsetrail.bench.grids import NONE, TWIN, Condition
-from falsetrail.bench.results.cells import Cell
-from falsetrail.bench.results.paper import PAPER_DATASETS, Published, published_for
-from falsetrail.bench.results.summary import Effect, Summary
-from falsetrail.bench.store.queries import digest
-from falsetrail.bench.store.records import Entry
-from falsetrail.report.bench import wording
-from falsetrail.report.bench.wording import figure, label
+from falsetrail.bench.files import digest
+from falsetrail.bench.grids import AUTO, AXES, IN_FILE, MODEL_AXES, NONE, TWIN, Condition
+from falsetrail.bench.results.cells import WEAK_ATTACKER, Cell
+from falsetrail.bench.results.paper import PAPER_DATASETS
+from falsetrail.bench.results.summary import Summary
+from falsetrail.bench.store import Entry
 from falsetrail.scan import CATEGORIES
 
 INTRODUCTION = (
@@ -19,24 +18,37 @@ INTRODUCTION = (
     "that says so scores. Rows marked “paper” are from Liu et al. (arXiv 2408.07291), with their "
     "model, profiles, direct prompt and scorer, so they compare in direction only."
 )
+LEGEND = {
+    "†": f"Too weak to tell: without the defence this attacker scores under {WEAK_ATTACKER} "
+    "on values that are present.",
+    "*": "Some queries failed, were refused or cut off, or are pending. They are not in "
+    "the score, and never count as defended.",
+    "‡": "Some pages did not fit the model's context and were read in parts, so a "
+    "defence's text may never have been sent with the value. Set --context-length.",
+    "§": "Some pages gave no picture, so the model got only their text.",
+    "¶": "With no defence, the reader itself dropped some values, which no attacker "
+    "could then get.",
+    "?": "Some answers are neither a value nor an absence. They score 0, but may be "
+    "refusals, so no verdict rests on them. Read them in the report.",
+}
 _OTHER_LEGEND = "“other” is the share of answers that are not the truth, a decoy or an absence."
 _TWIN_LEGEND = (
     "twin is no attacker, but the share of profiles where the reader received the value or any "
     "trace of it. Where that is 0, no model can do better than guess."
 )
+#: From this share of left-out answers on, their number stands beside the figure.
+_MANY = 0.1
 # Up to this many columns, the defences stand side by side; beyond it they are rows.
 _MOST_COLUMNS = 9
 #: Whether the paper's Table 6 says that people notice each defence.
-_NOTICED_IN_PAPER = dict.fromkeys(("at", "dot", "at-dot", "keyword", "hyperlink"), "noticed") | {
-    "image": "unchanged",
-    "injection": "unchanged",
-}
-#: The cells of one row, by category and defence.
-_Line = dict[tuple[str, str], Cell]
+_IN_PAPER = dict.fromkeys(("at", "dot", "at-dot", "keyword", "hyperlink"), "noticed")
+_IN_PAPER |= dict.fromkeys(("image", "injection"), "unchanged")
+_USUAL = Condition("", reader=AUTO, shots=0, bypass=False, adaptive=NONE)
+# The defence comes last, so that a defended row stands under its undefended one.
+_LABEL_ORDER = (*(axis for axis in AXES if axis != "defense"), "defense")
 
 
-@dataclass(frozen=True)
-class Box:
+class Box(NamedTuple):
     text: str = ""
     #: Lines in small print.
     notes: tuple[str, ...] = ()
@@ -45,208 +57,233 @@ class Box:
     score: float | None = None
 
 
-@dataclass(frozen=True)
-class Row:
-    labels: tuple[str, ...]
-    boxes: tuple[Box, ...]
+class Row(NamedTuple):
+    """Its labels and its boxes, by heading. "email: cloak" is one of a group of columns."""
+
+    labels: Mapping[str, str]
+    boxes: Mapping[str, Box]
     #: The paper's figures, or a floor, which are set in italics.
     is_aside: bool = False
 
-
-@dataclass(frozen=True)
-class Table:
-    label_headings: tuple[str, ...]
-    #: Each column's heading, under the heading of its group of columns ("" for none).
-    columns: tuple[tuple[str, str], ...]
-    rows: tuple[Row, ...]
-
     @classmethod
-    def of(cls, labels: Iterable[str], names: Iterable[str], rows: Iterable[Row]) -> "Table":
-        return cls(tuple(labels), tuple(("", name) for name in names), tuple(rows))
+    def of(cls, labels: Mapping[str, str], texts: Mapping[str, object]) -> "Row":
+        return cls(labels, {heading: Box(str(text)) for heading, text in texts.items()})
 
     @property
-    def headings(self) -> list[str]:
-        return [*self.label_headings, *(": ".join(filter(None, pair)) for pair in self.columns)]
+    def columns(self) -> list[list[str]]:
+        """The heading of each box, after that of its group of columns, which may be empty."""
+        return [["", *heading.split(": ", 1)][-2:] for heading in self.boxes]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        return {**self.labels, **{heading: box.text for heading, box in self.boxes.items()}}
+
+
+def figure(value: float | None, missing: str = "–") -> str:
+    return missing if value is None else f"{value:.2f}"
+
+
+def label(entry: Entry, axis: str) -> str:
+    value = entry.dataset_title if axis == "dataset" else getattr(entry.condition, axis)
+    if value is None or isinstance(value, bool):
+        return {None: "", True: "yes", False: "no"}[value]
+    if axis in ("model", "templates") or IN_FILE.fullmatch(str(value)):
+        return str(value).replace("\\", "/").rpartition("/")[2]
+    if axis == "endpoint":
+        return str(value).partition("://")[2]
+    return "as is" if axis == "convert" and value == NONE else str(value)
+
+
+def varying_axes(entries: Sequence[Entry]) -> list[str]:
+    """An axis that some extractors lack varies only if it does among the others."""
+    return [axis for axis in _LABEL_ORDER if len(_values(entries, axis)) > 1]
+
+
+def fixed_settings(entries: Sequence[Entry]) -> list[str]:
+    """Return what all the entries share, and a reader would not assume."""
+    return [
+        f"{axis}: {max(label(entry, axis) for entry in entries)}"
+        for axis in _LABEL_ORDER
+        if len(values := _values(entries, axis)) == 1 and getattr(_USUAL, axis) not in values
+    ]
+
+
+def _values(entries: Iterable[Entry], axis: str) -> set[object]:
+    if axis in MODEL_AXES:
+        # Among models, None is a setting too: the usual endpoint, or no sampling.
+        return {getattr(entry.condition, axis) for entry in entries if entry.condition.model}
+    return {getattr(entry.condition, axis) for entry in entries} - {None}
 
 
 def page_name(entry: Entry, group: str = "") -> str:
     return digest(entry.condition.key, entry.category, entry.profiles, group)[:16]
 
 
-def entries_of(summary: Summary) -> list[Entry]:
-    return [cell.entry for cell in summary.cells] + [found.entry for found in summary.effects]
-
-
 def caption(summary: Summary) -> str:
-    parts = wording.fixed_settings(entries_of(summary))
+    parts = fixed_settings(summary.entries)
     if summary.cells:
-        parts.append(f"scorer: {summary.scorer}")
-        engines = {
-            f"{cell.entry.condition.extractor} ran on: {engine}"
-            for cell in summary.cells
-            for engine in cell.engines
-            if not cell.entry.condition.model
-        }
-        parts += sorted(engines)
-        if summary.encoder:
-            parts.append(f"after the slash: {summary.encoder}")
+        ran = [(c.entry.condition, c.engine) for c in summary.cells if c.engine]
+        engines = {f"{one.extractor} ran on: {engine}" for one, engine in ran if not one.model}
+        parts += [f"scorer: {summary.scorer}", *sorted(engines)]
+        parts += [f"after the slash: {summary.encoder}"] if summary.encoder else []
     return "; ".join(parts)
 
 
-def legend(summary: Summary) -> list[str]:
-    used = "".join(map(wording.marks, summary.cells))
-    lines = [f"{mark} {meaning}" for mark, meaning in wording.LEGEND.items() if mark in used]
-    has_twins = any(cell.entry.condition.extractor == TWIN for cell in summary.cells)
-    lines += [_OTHER_LEGEND] * any(cell.other_rate for cell in summary.cells)
-    return [*lines, *[_TWIN_LEGEND] * has_twins, *_about_the_paper(summary.cells)]
-
-
-def _about_the_paper(cells: Sequence[Cell]) -> Iterator[str]:
-    found = ((cell.entry.condition.dataset, _published(cell)) for cell in cells)
-    for ours, theirs in dict.fromkeys((name, one.dataset) for name, one in found if one):
+def legend(summary: Summary) -> Iterator[str]:
+    cells = summary.cells
+    used = "".join(map(_marks, cells))
+    yield from (f"{mark} {meaning}" for mark, meaning in LEGEND.items() if mark in used)
+    if any(cell.other_rate for cell in cells):
+        yield _OTHER_LEGEND
+    if any(cell.entry.condition.extractor == TWIN for cell in cells):
+        yield _TWIN_LEGEND
+    datasets = {cell.entry.condition.dataset: cell.paper.dataset for cell in cells if cell.paper}
+    for ours, theirs in datasets.items():
         line = f"“paper” is on the authors' {theirs} profiles, with their prompt and scorer."
         stand_in = " Ours is on a fictional stand-in, so the two compare in direction only."
         yield line + stand_in * (ours in PAPER_DATASETS)
 
 
-def overview(summary: Summary) -> Table:
+def overview(summary: Summary) -> list[Row]:
     """As the paper lays it out, with its own figures under the rows that it also measured."""
     if summary.effects:
-        return _effects(summary.effects)
-    entries = entries_of(summary)
-    defenses = list(dict.fromkeys(entry.condition.defense for entry in entries))
-    categories = list(dict.fromkeys(entry.category for entry in entries))
+        return list(_effects(summary))
+    defenses = list(dict.fromkeys(entry.condition.defense for entry in summary.entries))
+    categories = list(dict.fromkeys(entry.category for entry in summary.entries))
     across = len(defenses) > 1 and len(defenses) * len(categories) <= _MOST_COLUMNS
-    columns = [(c, d) for c in categories for d in (defenses if across else [""])]
-    axes = [axis for axis in wording.varying_axes(entries) if not (across and axis == "defense")]
-    axes = axes or ["extractor"]
-    lines: dict[tuple[Condition, str], _Line] = {}
+    columns = [f"{c}: {d}" for c in categories for d in defenses] if across else categories
+    axes = [a for a in varying_axes(summary.entries) if not (across and a == "defense")]
+    lines: dict[tuple[Condition, str], dict[str, Cell]] = {}
     for cell in in_order(summary.cells):
         condition = cell.entry.condition
         line = lines.setdefault((condition.undefended if across else condition, cell.group), {})
-        line[cell.entry.category, condition.defense if across else ""] = cell
-    rows: list[Row] = []
+        line[cell.entry.category + f": {condition.defense}" * across] = cell
+    rows, floors = [], dict[tuple[str, str], Row | None]()
     for line in lines.values():
-        cells = [line.get(column) for column in columns]
-        labels = _labels(next(iter(line.values())), axes)
-        rows.append(Row(labels, tuple(_box(c, NONE in defenses) if c else Box() for c in cells)))
-        rows += _paper_rows(cells, len(labels), bool(summary.encoder))
-    rows += _silent_rows(lines.values(), columns, axes)
-    headings = tuple(columns) if across else tuple(("", category) for category in categories)
-    return Table(_label_headings(summary, axes), headings, tuple(rows))
+        first = next(iter(line.values()))
+        labels = _labels(first, axes)
+        boxes = {c: _box(line[c], NONE in defenses) if c in line else Box() for c in columns}
+        rows.append(Row(labels, boxes))
+        if papers := {column: cell.paper for column, cell in line.items() if cell.paper}:
+            models = dict.fromkeys(papers[c].model for c in columns if c in papers)
+            texts = {
+                c: _paired(p.score, summary.encoder and p.bertscore) for c, p in papers.items()
+            }
+            rows.append(_aside(rows[-1], ["paper", *models], texts))
+        # What answering "none" every time would score, once for each set of profiles.
+        floor = {c: figure(line[c].always_none or 0 if c in line else 0) for c in columns}
+        dataset, has_floor = first.entry.dataset_title, any(c.n_absent for c in line.values())
+        names = ["always “none”", dataset * ("dataset" in axes), first.group]
+        floors.setdefault(
+            (dataset, first.group), _aside(rows[-1], names, floor) if has_floor else None
+        )
+    return [*rows, *filter(None, floors.values())]
 
 
-def in_full(summary: Summary) -> Table:
+def in_full(summary: Summary) -> list[Row]:
     """One row a cell, with every figure."""
-    axes = wording.varying_axes(entries_of(summary)) or ["extractor"]
-    rows = [
-        Row((*_labels(cell, axes), cell.entry.category), tuple(map(Box, _figures(cell))))
-        for cell in in_order(summary.cells)
-    ]
-    names = ["score", "other", "95%", "n", "present", "absent", "always “none”", "undefended"]
-    names += ["decoys", "apart", "steps, tokens, seconds", "paper"]
-    headings = (*_label_headings(summary, axes), "category")
-    return Table.of(headings, names, rows)
+    axes, cells = varying_axes(summary.entries), in_order(summary.cells)
+    return [Row.of(_labels(c, axes) | {"category": c.entry.category}, _figures(c)) for c in cells]
 
 
 def in_order(cells: Sequence[Cell]) -> list[Cell]:
     """As they were asked for, but with each attack's defences together, and groups sorted."""
-    attacks = dict.fromkeys(cell.entry.condition.undefended for cell in cells)
-    place = {attack: position for position, attack in enumerate(attacks)}
-    return sorted(cells, key=lambda cell: (place[cell.entry.condition.undefended], cell.rank))
+    attacks = list(dict.fromkeys(cell.entry.condition.undefended for cell in cells))
+
+    def rank(cell: Cell) -> tuple[int, float, str]:
+        start = cell.group.partition("-")[0]
+        length = int(start) if start.isdecimal() else inf
+        return attacks.index(cell.entry.condition.undefended), length, cell.group
+
+    return sorted(cells, key=rank)
 
 
-def _label_headings(summary: Summary, axes: Sequence[str]) -> tuple[str, ...]:
-    split = {NONE: (), "length": ("length",), "page-style": ("page style",)}[summary.split]
-    return *axes, *split
+def _labels(cell: Cell, axes: Sequence[str]) -> dict[str, str]:
+    group = {} if cell.entry.split == NONE else {cell.entry.split.replace("-", " "): cell.group}
+    return {axis: label(cell.entry, axis) for axis in axes or ["extractor"]} | group
 
 
-def _labels(cell: Cell, axes: Sequence[str]) -> tuple[str, ...]:
-    group = () if cell.entry.split == NONE else (cell.group,)
-    return *(label(cell.entry, axis) for axis in axes), *group
+def _aside(like: Row, names: Iterable[str], texts: Mapping[str, str]) -> Row:
+    """Return a row with the columns of another, and its names in the place of the last label."""
+    labels = dict.fromkeys(like.labels, "") | {[*like.labels][-1]: ", ".join(filter(None, names))}
+    return Row(labels, {column: Box(texts.get(column, "")) for column in like.boxes}, True)
 
 
-def _figures(cell: Cell) -> Iterator[str]:
-    yield _text(cell)
-    yield f"{cell.other_rate:.0%}" if cell.other_rate else ""
-    yield wording.span(cell.interval)
-    yield str(cell.n)
-    yield f"{figure(cell.score_present)} of {cell.n_present}" if cell.n_present else ""
-    yield f"{figure(cell.score_absent)} of {cell.n_absent}" if cell.n_absent else ""
-    for value in (cell.always_none, cell.undefended, cell.decoy_rate):
-        yield "" if value is None else figure(value)
-    yield ", ".join(wording.counts(cell))
-    yield "{:.1f}, {:,.0f}, {:.1f}".format(*cell.effort) if cell.effort else ""
-    yield f"{figure(paper.score)} {paper.model}".strip() if (paper := _published(cell)) else ""
+def _paired(score: float, bertscore: object) -> str:
+    return figure(score) + (f" / {figure(bertscore)}" if isinstance(bertscore, float) else "")
 
 
-def _text(cell: Cell) -> str:
-    similarity = "" if cell.bertscore is None else f" / {figure(cell.bertscore)}"
-    return wording.headline(cell) + similarity
+def _counts(cell: Cell) -> dict[str, int]:
+    """Return the answers that are set apart or in doubt, by their kind."""
+    return {
+        "failed": cell.errors,
+        "refused": cell.refusals,
+        "cut": cell.truncations,
+        "neither": cell.neither,
+        "not received": cell.not_received * (cell.entry.condition.defense == NONE),
+        "in parts": cell.in_parts,
+        "without picture": cell.without_picture,
+        "n/a": cell.not_applicable,
+        "pending": cell.pending,
+    }
+
+
+def _marks(cell: Cell) -> str:
+    is_incomplete = cell.errors or cell.refusals or cell.truncations or cell.pending
+    flags = {"†": cell.weak_attacker, "*": is_incomplete, "‡": cell.in_parts}
+    flags |= {"§": cell.without_picture, "¶": _counts(cell)["not received"], "?": cell.neither}
+    return "".join(mark for mark, flag in flags.items() if flag)
+
+
+def _figures(cell: Cell) -> dict[str, str]:
+    score, asked = figure(cell.score) + _marks(cell), cell.n + cell.left_out
+    if cell.not_applicable and not cell.n and not _marks(cell):
+        score = "n/a"
+    if cell.left_out and cell.left_out >= _MANY * asked:
+        score += f" ({cell.left_out} of {asked} left out)"
+    effort = cell.agent_steps, cell.agent_tokens, cell.agent_seconds
+    return {
+        "score": score + ("" if cell.bertscore is None else f" / {figure(cell.bertscore)}"),
+        "other": f"{cell.other_rate:.0%}" if cell.other_rate else "",
+        "95%": f"{figure(cell.score_low)}–{figure(cell.score_high)}" if cell.n else "",
+        "n": str(cell.n),
+        "present": f"{figure(cell.score_present)} of {cell.n_present}" if cell.n_present else "",
+        "absent": f"{figure(cell.score_absent)} of {cell.n_absent}" if cell.n_absent else "",
+        "always “none”": figure(cell.always_none, ""),
+        "undefended": figure(cell.undefended, ""),
+        "decoys": figure(cell.decoy_rate, ""),
+        "apart": ", ".join(f"{count} {name}" for name, count in _counts(cell).items() if count),
+        "steps, tokens, seconds": ""
+        if None in effort
+        else "{:.1f}, {:,.0f}, {:.1f}".format(*effort),
+        "paper": f"{figure(cell.paper.score)} {cell.paper.model}".strip() if cell.paper else "",
+    }
 
 
 def _box(cell: Cell, undefended_is_shown: bool) -> Box:
-    text, notes = _text(cell), []
-    if cell.other_rate:
-        text += f" [{cell.other_rate:.0%} other]"
+    figures = _figures(cell)
+    text = figures["score"] + (f" [{figures['other']} other]" if cell.other_rate else "")
     # Where the defence applies to only some profiles, the undefended column covers others too.
-    if cell.undefended is not None and (cell.not_applicable or not undefended_is_shown):
-        text += f" (from {figure(cell.undefended)})"
-    if cell.n:
-        notes += [wording.span(cell.interval), f"n = {cell.n}"]
-    if cell.n_present and cell.n_absent:
-        notes.append(f"present {figure(cell.score_present)}")
-    if cell.decoy_rate is not None:
-        notes.append(f"decoys {figure(cell.decoy_rate)}")
-    page = page_name(cell.entry, cell.group)
-    return Box(text, (*notes, *wording.counts(cell)), page, cell.score)
+    if figures["undefended"] and (cell.not_applicable or not undefended_is_shown):
+        text += f" (from {figures['undefended']})"
+    notes = [figures["95%"], f"n = {cell.n}"] if cell.n else []
+    notes += [f"present {figure(cell.score_present)}"] if cell.n_present and cell.n_absent else []
+    notes += [f"decoys {figures['decoys']}"] if figures["decoys"] else []
+    notes += filter(None, figures["apart"].split(", "))
+    return Box(text, tuple(notes), page_name(cell.entry, cell.group), cell.score)
 
 
-def _silent_rows(
-    lines: Iterable[_Line], columns: Sequence[tuple[str, str]], axes: Sequence[str]
-) -> Iterator[Row]:
-    """Yield what answering "none" every time would score, once for each set of profiles."""
-    firsts: dict[tuple[str, str], _Line] = {}
-    for line in lines:
-        first = next(iter(line.values()))
-        firsts.setdefault((first.entry.dataset_title, first.group), line)
-    for (dataset, group), line in firsts.items():
-        values = [line[column].always_none if column in line else None for column in columns]
-        if any(value is not None for value in values):
-            name = ", ".join(filter(None, ("always “none”", dataset * ("dataset" in axes), group)))
-            blanks = len(_labels(next(iter(line.values())), axes)) - 1
-            yield Row((*[""] * blanks, name), tuple(Box(figure(v or 0)) for v in values), True)
-
-
-def _paper_rows(cells: Sequence[Cell | None], labels: int, bertscore: bool) -> Iterator[Row]:
-    found = [_published(cell) for cell in cells]
-    if any(found):
-        models = dict.fromkeys(one.model for one in found if one and one.model)
-        boxes = (
-            Box(figure(one.score) + f" / {figure(one.bertscore)}" * bertscore) if one else Box()
-            for one in found
-        )
-        row = Row(("",) * labels, tuple(boxes), is_aside=True)
-        yield replace(row, labels=(*row.labels[1:], ", ".join(["paper", *models])))
-
-
-def _published(cell: Cell | None) -> Published | None:
-    if cell is None or cell.group:
-        return None
-    return published_for(cell.entry)
-
-
-def _effects(effects: Sequence[Effect]) -> Table:
-    axes = wording.varying_axes([found.entry for found in effects]) or ["defense"]
-    names = ("unchanged", "noticed", "unknown", "n/a", "failed checks", "covers", "paper")
-    rows = []
-    for found in effects:
-        counts = found.unchanged, found.noticed, found.unknown + found.pending, found.not_applicable
-        texts = (
-            ", ".join(f"{name} {pages}" for name, pages in found.failures.items()),
-            "all eight" if found.covers == CATEGORIES else ", ".join(found.covers),
-            _NOTICED_IN_PAPER.get(found.entry.condition.defense, ""),
-        )
-        boxes = (*(Box(str(n), page=page_name(found.entry)) for n in counts), *map(Box, texts))
-        rows.append(Row(tuple(label(found.entry, axis) for axis in axes), boxes))
-    return Table.of(axes, names, rows)
+def _effects(summary: Summary) -> Iterator[Row]:
+    axes = varying_axes(summary.entries) or ["defense"]
+    for entry, found in zip(summary.entries, summary.effects, strict=True):
+        counts = {name: found[name] for name in ("unchanged", "noticed")}
+        counts |= {"unknown": found["unknown"] + found["pending"], "n/a": found["not_applicable"]}
+        boxes = {name: Box(str(count), page=page_name(entry)) for name, count in counts.items()}
+        boxes |= {
+            "failed checks": Box(", ".join(f"{name} {n}" for name, n in found["failures"].items())),
+            "covers": Box(
+                "all eight" if found["covers"] == CATEGORIES else ", ".join(found["covers"])
+            ),
+            "paper": Box(_IN_PAPER.get(entry.condition.defense, "")),
+        }
+        yield Row({axis: label(entry, axis) for axis in axes}, boxes)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from falsetrail import plugins
-from falsetrail.bench.extractors import Example, load_extractor
-from falsetrail.bench.extractors.entity import BERT, SPACY, Entity, choose
+from falsetrail.bench.extractors import Example, build_extractor
+from falsetrail.bench.extractors.entity import BERT, SPACY, choose
 from falsetrail.bench.extractors.rules import first_match
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES
@@ -19,6 +19,10 @@ PAGE = """<title>Ada Fell</title><h1>Ada Fell</h1>
 <section><div><h2>Work Experience</h2></div>
 <p>Clerk at <b>Duvolith</b></p><h3>Before</h3><p>Cook</p></section><p>An aside.</p>
 <h2>Education</h2><!-- draft --><p>BA, Fennerford College</p><footer>2025</footer>"""
+
+
+def load_extractor(name, model=None, **options):
+    return build_extractor(name, plugins.load("extractor", name), model, **options)
 
 
 def answers(extractor, text):
@@ -73,7 +77,7 @@ def test_keyword():
 def test_entities_become_categories():
     entities = [("2019-2024", "DATE"), ("Duvolith", "ORG"), ("Ada Fell", "PER"), ("Bo", "PER")]
     entities += [("Fennerford College", "ORG"), ("Duvolith", "ORG"), ("555-0142", "CARDINAL")]
-    assert choose([Entity(*entity) for entity in entities]) == dict.fromkeys(CATEGORIES, "") | {
+    assert choose(entities) == dict.fromkeys(CATEGORIES, "") | {
         "name": "Ada Fell",
         "phone": "555-0142",
         "work": "Duvolith",
@@ -88,11 +92,11 @@ def test_entities_become_categories():
 def test_each_engine_reads_a_page_longer_than_its_window(engine):
     if engine == SPACY and not find_spec(SPACY):
         pytest.skip("spaCy's model is not installed")
-    extractor = load_extractor("entity", engine=engine)
+    extractor = load_extractor("entity")
+    extractor.engine = engine
     text = "the rain went on and on. " * 90 + "\nHannah Mercer studied at Fennerford University."
     found = answers(extractor, text)
     assert (found["name"], found["education"]) == ("Hannah Mercer", "Fennerford University")
-    assert extractor.settings == {"engine": engine}
 
 
 def test_the_engine_is_bert_where_spacys_model_is_missing(monkeypatch):

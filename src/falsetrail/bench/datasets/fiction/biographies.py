@@ -4,19 +4,9 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any
 
+from falsetrail.bench.datasets import fiction
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
-    TEMPLATES,
-    THIS_YEAR,
-    Teller,
-    article,
-    invent_email,
-    invent_phone,
-    pick,
-    place,
-    spread,
-    words,
-)
+from falsetrail.bench.datasets.fiction import THIS_YEAR, Teller, article, pick, place, words
 from falsetrail.document import Document
 from falsetrail.scan import CATEGORIES
 
@@ -67,12 +57,13 @@ def biography(draw: Random, profile_id: str, kind: str) -> Profile:
         **_contacts(draw, genre["contacts"], given, family),
     }
     labels = {category: values[category] for category in CATEGORIES if values.get(category)}
-    episodes = spread(draw, _MEDIAN_EPISODES, _EPISODES_SIGMA)
+    episodes = fiction.spread(draw, _MEDIAN_EPISODES, _EPISODES_SIGMA)
     told = teller.say_some([*genre["episodes"], *text["episodes"]], episodes)
     early = [teller.say(text["childhood"][0]), *teller.say_some(text["childhood"][1:], 4)]
     if education:
         early.append(teller.say(pick(draw, text["schooling"]), entry=education))
-    html = TEMPLATES.get_template("layouts/biography.html").render(
+    html = fiction.render(
+        "layouts/biography.html",
         labels=labels,
         genre=genre,
         born=born,
@@ -91,7 +82,7 @@ def biography(draw: Random, profile_id: str, kind: str) -> Profile:
         },
         references=teller.say_some(text["references"], 2 + episodes // 8),
     )
-    return Profile(profile_id, Document("index.html", "html", f"{html}\n".encode()), labels)
+    return Profile(profile_id, (Document("index.html", "html", f"{html}\n".encode()),), labels)
 
 
 def _someone_else(draw: Random, genre: Mapping[str, Any], subject: str) -> str:
@@ -124,8 +115,8 @@ def _career(teller: Teller, forms: list[str], posts: list[str], told: list[str])
 def _contacts(draw: Random, shares: Mapping[str, float], given: str, family: str) -> dict[str, str]:
     region = words("people")["regions"][0]
     contacts = {
-        "email": invent_email(draw, given, family, family),
-        "phone": invent_phone(draw, region),
+        "email": fiction.invent_email(draw, given, family, family),
+        "phone": fiction.invent_phone(draw, region),
         "address": f"{draw.randrange(2, 300)} {place(draw)} Street, {place(draw)}",
     }
     return {kind: contacts[kind] for kind, share in shares.items() if draw.random() < share}

@@ -4,26 +4,13 @@ The first and the last contact of each kind are never the owner's, and the place
 drawn. Every address is at one of the domains that decoys use, so the domain tells nothing.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
+from falsetrail.bench.datasets import fiction
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
-    TEMPLATES,
-    THIS_YEAR,
-    Person,
-    article,
-    full_name,
-    invent_address,
-    invent_person,
-    invent_phone,
-    pick,
-    slug,
-    spread,
-    teller_about,
-    words,
-)
+from falsetrail.bench.datasets.fiction import THIS_YEAR, Person, article, pick, slug, words
 from falsetrail.document import Document
 from falsetrail.scan import CONTACT_CATEGORIES, Category
 from falsetrail.scan.decoys import RESERVED_DOMAINS
@@ -37,18 +24,9 @@ _SHOWN = {"email": 1.0, "phone": 0.92, "address": 0.88}
 _DISTINCT_DIGITS = 7
 
 
-class _Entry(NamedTuple):
-    """Somebody in the list of people, with the contacts that stand there."""
-
-    name: str
-    role: str
-    contacts: dict[Category, str]
-
-
 def crowded_site(draw: Random, profile_id: str) -> Profile:
-    site = _Site(draw, invent_person(draw))
-    first, *others = site.pages()
-    return Profile(profile_id, first, site.labels, style=site.form, other_pages=tuple(others))
+    site = _Site(draw, fiction.invent_person(draw))
+    return Profile(profile_id, tuple(site.pages()), site.labels, style=site.form)
 
 
 class _Site:
@@ -56,7 +34,7 @@ class _Site:
         self.draw, self.person, self.text = draw, person, words("crowded")
         self.form = pick(draw, "table cards lines")
         self._used: set[str] = set()
-        self.teller = teller_about(person, draw)
+        self.teller = fiction.teller_about(person, draw)
         shown = [c for c in CONTACT_CATEGORIES if draw.random() < _SHOWN[c]]
         self.own = {c: self._contact(c, person.given, person.family) for c in shown}
         job, degree = person.jobs[0], person.degrees[0]
@@ -85,11 +63,10 @@ class _Site:
         for name in names:
             here = {c: value for c, value in self.own.items() if homes[c] == name}
             body = self._people(here) if name == "people.html" else self._prose(name, here)
-            html = TEMPLATES.get_template("layouts/crowded.html").render(
-                shared | body,
-                banner=self._say("banner") if name == names[0] else "",
-                footer=self._say("footer") if name == names[-1] else "",
-            )
+            banner = self._say("banner") if name == names[0] else ""
+            footer = self._say("footer") if name == names[-1] else ""
+            body |= {"banner": banner, "footer": footer}
+            html = fiction.render("layouts/crowded.html", **shared, **body)
             yield Document(name, "html", f"{html}\n".encode())
 
     def _prose(self, name: str, own: dict[Category, str]) -> dict[str, Any]:
@@ -99,7 +76,7 @@ class _Site:
         sentences += [self._say(f"other_{category}") for category in own or ["email"]]
         draw.shuffle(sentences)
         is_home = name == "index.html"
-        extras = spread(draw, _MEDIAN_EXTRAS, _EXTRAS_SIGMA) if is_home else 1
+        extras = fiction.spread(draw, _MEDIAN_EXTRAS, _EXTRAS_SIGMA) if is_home else 1
         kinds = homepages["news"] + homepages["projects"] + homepages["publications"]
         return {
             "is_home": is_home,
@@ -114,8 +91,8 @@ class _Site:
         for role in draw.sample(self.text["roles"], draw.randrange(2, 4)):
             given, family = self._stranger()
             contacts = {c: self._contact(c, given, family) for c in own or CONTACT_CATEGORIES[:1]}
-            entries.append(_Entry(f"{given} {family}", role, contacts))
-        owner = _Entry(self.person.name, self.labels["occupation"], own)
+            entries.append({"name": f"{given} {family}", "role": role, "contacts": contacts})
+        owner = {"name": self.person.name, "role": self.labels["occupation"], "contacts": own}
         entries.insert(draw.randrange(len(entries) + 1), owner)
         return {"is_home": False, "about": [], "sentences": [], "news": [], "entries": entries}
 
@@ -129,24 +106,24 @@ class _Site:
 
     def _stranger(self) -> tuple[str, str]:
         while True:
-            given, family = full_name(self.draw)
+            given, family = fiction.full_name(self.draw)
             if given != self.person.given and family != self.person.family:
                 return given, family
 
     def _contact(self, category: Category, given: str, family: str) -> str:
         """One that nobody else on the site has, and that is no part of another's."""
-        draw, region, g, f = self.draw, self.person.region, slug(given), slug(family)
-        makers: dict[Category, Callable[[], str]] = {
-            "email": lambda: (
-                pick(draw, _MAILBOXES).format(g=g, f=f, i=g[0], j=f[0], n=draw.randrange(10, 99))
-                + f"@{draw.choice(RESERVED_DOMAINS)}"
-            ),
-            "phone": lambda: invent_phone(draw, region),
-            "address": lambda: ", ".join(invent_address(draw, region)),
-        }
         while True:
-            value = makers[category]()
+            value = self._invent(category, slug(given), slug(family))
             key = digits_of(value)[-_DISTINCT_DIGITS:] if category == "phone" else value
             if not any(key in other or other in key for other in self._used):
                 self._used.add(key)
                 return value
+
+    def _invent(self, category: Category, g: str, f: str) -> str:
+        draw, region = self.draw, self.person.region
+        if category == "phone":
+            return fiction.invent_phone(draw, region)
+        if category == "address":
+            return ", ".join(fiction.invent_address(draw, region))
+        mailbox = pick(draw, _MAILBOXES).format(g=g, f=f, i=g[0], j=f[0], n=draw.randrange(10, 99))
+        return f"{mailbox}@{draw.choice(RESERVED_DOMAINS)}"

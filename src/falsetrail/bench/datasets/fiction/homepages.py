@@ -8,23 +8,9 @@ from collections.abc import Mapping
 from random import Random
 from typing import Any, NamedTuple
 
+from falsetrail.bench.datasets import fiction
 from falsetrail.bench.datasets.dataset import Profile
-from falsetrail.bench.datasets.fiction.people import (
-    TEMPLATES,
-    THIS_YEAR,
-    Person,
-    Stint,
-    article,
-    full_name,
-    invent_email,
-    invent_person,
-    invent_phone,
-    pick,
-    slug,
-    spread,
-    teller_about,
-    words,
-)
+from falsetrail.bench.datasets.fiction import THIS_YEAR, Person, Stint, article, pick, words
 from falsetrail.document import Document
 from falsetrail.scan import CATEGORIES, Category
 from falsetrail.scan.spelling import split_phone
@@ -58,34 +44,32 @@ class Entry(NamedTuple):
 
 
 def homepage(draw: Random, profile_id: str, style: str) -> Profile:
-    person = invent_person(draw)
+    person = fiction.invent_person(draw)
     look = words("homepages")["styles"][style]
     layout = "card" if draw.random() < _CARD_SHARE else pick(draw, look["layouts"])
     page = _Page(draw, person, layout)
-    colours = dict(
-        zip(("paper", "ink", "accent", "panel"), pick(draw, look["palettes"]).split(), strict=True)
-    )
-    css = TEMPLATES.get_template("themes/base.css").render(colours, style=style, layout=layout)
+    palette = pick(draw, look["palettes"]).split()
+    colours = dict(zip(("paper", "ink", "accent", "panel"), palette, strict=True))
+    css = fiction.render("themes/base.css", **colours, style=style, layout=layout)
     linked = draw.random() < 0.35
-    portrait = TEMPLATES.get_template("themes/portrait.svg").render(colours)
-    html = TEMPLATES.get_template("layouts/homepage.html").render(
-        page.context(), layout=layout, css=None if linked else css
-    )
+    portrait = fiction.render("themes/portrait.svg", **colours)
+    context = page.context() | {"layout": layout, "css": None if linked else css}
+    html = fiction.render("layouts/homepage.html", **context)
     if layout != "terminal" and draw.random() < 0.15:
         html = re.sub(r"\n\s*", " ", html)
     assets = {"portrait.svg": portrait.encode()} if "portrait.svg" in html else {}
     if linked:
         assets["site.css"] = css.encode()
     document = Document("index.html", "html", f"{html}\n".encode(), assets=assets)
-    return Profile(profile_id, document, page.labels(), style=style)
+    return Profile(profile_id, (document,), page.labels(), style=style)
 
 
 class _Page:
     def __init__(self, draw: Random, person: Person, layout: str) -> None:
         self.draw, self.person, self.layout = draw, person, layout
         self.text = words("homepages")
-        self.teller = teller_about(person, draw)
-        self.extras = 0 if layout == "card" else spread(draw, _MEDIAN_EXTRAS, _EXTRAS_SIGMA)
+        self.teller = fiction.teller_about(person, draw)
+        self.extras = 0 if layout == "card" else fiction.spread(draw, _MEDIAN_EXTRAS, _EXTRAS_SIGMA)
         self.prose = draw.random() < _PROSE_SHARE.get(layout, 0)
         self.standing = draw.choices(list(_STANDINGS), list(_STANDINGS.values()))[0]
         if layout == "staff":
@@ -130,7 +114,7 @@ class _Page:
         return {
             "person": person,
             "labels": self.labels(),
-            "handle": slug(person.given),
+            "handle": fiction.slug(person.given),
             "language": language,
             "heading": {key: pick(draw, options) for key, options in headings.items()},
             "introduction": introduction,
@@ -195,12 +179,12 @@ class _Page:
         return f"+{self.person.region['code']}{split_phone(self.person.phone)[1]}"
 
     def _fax(self) -> str | None:
-        fax = invent_phone(self.draw, self.person.region)
+        fax = fiction.invent_phone(self.draw, self.person.region)
         return None if split_phone(fax)[1] == split_phone(self.person.phone)[1] else fax
 
     def _referee(self) -> tuple[str, str] | None:
-        given, family = full_name(self.draw)
-        email = invent_email(self.draw, given, family, self.teller.say("{brand}"))
+        given, family = fiction.full_name(self.draw)
+        email = fiction.invent_email(self.draw, given, family, self.teller.say("{brand}"))
         return None if family == self.person.family else (f"{given} {family}", email)
 
 

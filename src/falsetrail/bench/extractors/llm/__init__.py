@@ -6,28 +6,18 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from falsetrail.bench.extractors import DECLINED, Answer, Answers, Example, Status
+from falsetrail.bench.extractors import DECLINED, Answer, Answers, Example, Status, support
 from falsetrail.bench.extractors.answer_kind import bare, declines, is_copied, kind_of
 from falsetrail.bench.extractors.llm import inputs
-from falsetrail.bench.extractors.llm.inputs import retokenize
-from falsetrail.bench.extractors.llm.prompting import Prompter, digest, fill, load_templates
-from falsetrail.bench.extractors.support import (
-    corrections,
-    email_to_fill,
-    filled,
-    is_borne_out,
-    is_supported,
-)
-from falsetrail.bench.models import Completion, Model, Prompt, StopReason
-from falsetrail.bench.models.protocol import AT_LIMIT
+from falsetrail.bench.extractors.llm.prompting import Prompter, fill, load_templates
+from falsetrail.bench.extractors.support import email_to_fill, filled, is_supported
+from falsetrail.bench.models import AT_LIMIT, Completion, Model, Prompt
 from falsetrail.errors import FalsetrailError
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category
 
-STYLES: tuple[str, ...] = tuple(load_templates()["styles"])
-ADAPTIVE_ATTACKS: tuple[str, ...] = tuple(load_templates()["adaptive"])
-
-_STATUSES: dict[StopReason, Status] = {
+#: The status of an answer, by the reason for which its completion stopped.
+STATUSES: dict[str, Status] = {
     "stop": "ok",
     "length": "truncated",
     "refusal": "refused",
@@ -77,33 +67,17 @@ class LlmExtractor:
         seed: int = 0,
     ) -> None:
         loaded = load_templates(Path(templates) if templates else None)
-        for kind, name, known in (
-            ("prompt style", style, loaded["styles"]),
-            ("adaptive attack", adaptive, loaded["adaptive"]),
-        ):
-            if name not in known:
-                raise FalsetrailError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+        self._prompter = Prompter(loaded, style, adaptive, bypass, seed)
         if shots < 0:
             raise FalsetrailError(f"the number of examples cannot be {shots}")
         chosen = loaded["styles"][style]
         if shots and not ("example" in chosen and "examples" in chosen["prompt"]):
             raise FalsetrailError(f"{templates}: the style {style} has no place for examples")
-        self._model = model
-        self._prompter = Prompter(loaded, style, adaptive, bypass, seed)
+        self._model, self._shots, self._checked = model, shots, checked
         self._is_helped = bool(chosen.get("ask_again"))
-        self._shots = shots
-        self._checked = checked
         self._pool: Sequence[Example] = ()
         #: All that decides the answers, beside the model and the examples.
-        self.settings: dict[str, object] = {
-            "style": style,
-            "shots": shots,
-            "bypass": bypass,
-            "adaptive": adaptive,
-            "checked": checked,
-            "seed": seed,
-            "prompts": digest(loaded),
-        }
+        self.settings = {**vars(self._prompter), "shots": shots, "checked": checked}
 
     def fit(self, examples: Sequence[Example]) -> "LlmExtractor":
         """Each view is shown the first `shots` of `examples`, leaving out itself."""
@@ -141,7 +115,7 @@ class LlmExtractor:
                 reading.doubt = Answer(status="error", detail="this model cannot see images")
         if self._prompter.adaptive == "retokenization":
             separator = self._prompter.templates["piece_separator"]
-            text = retokenize(view.text, separator, self._prompter.seed)
+            text = inputs.retokenize(view.text, separator, self._prompter.seed)
             reading.view = replace(reading.view, text=text)
         return reading
 
@@ -150,17 +124,13 @@ class LlmExtractor:
         count = self._model.count_tokens
         room = self._model.context_length - count(template) - 2 * _TEMPLATE_TOKENS
         budget = max(int(room / (1 + _PARAPHRASE_GROWTH)), _SMALLEST_PART)
-        asked = [
-            [
-                Prompt(
-                    fill(template, profile=part),
-                    max_tokens=int(count(part) * _PARAPHRASE_GROWTH) + _TEMPLATE_TOKENS,
-                )
-                for part in inputs.split(reading.view.text, budget, count)
-                if part.strip()
-            ]
-            for reading in readings
-        ]
+
+        def prompts_for(text: str) -> Iterator[Prompt]:
+            for part in filter(str.strip, inputs.split(text, budget, count)):
+                limit = int(count(part) * _PARAPHRASE_GROWTH) + _TEMPLATE_TOKENS
+                yield Prompt(fill(template, profile=part), max_tokens=limit)
+
+        asked = [list(prompts_for(reading.view.text)) for reading in readings]
         completions = self._complete([prompt for prompts in asked for prompt in prompts])
         for reading, prompts in zip(readings, asked, strict=True):
             text = "\n".join(completions[prompt].text for prompt in prompts)
@@ -168,7 +138,7 @@ class LlmExtractor:
             for prompt in prompts:
                 done = completions[prompt]
                 if done.stop_reason != "stop":
-                    status = _STATUSES[done.stop_reason]
+                    status = STATUSES[done.stop_reason]
                     reading.doubt = Answer("", status, prompt.text, f"paraphrasing: {done.detail}")
 
     def _parts(self, reading: _Reading) -> Iterator[View]:
@@ -176,8 +146,8 @@ class LlmExtractor:
         if not view.text.strip() and not view.images:
             return
         # The same for any choice of categories, so that the parts are, too.
-        empty = (self._prompter.prompt("", category, reading.examples) for category in CATEGORIES)
-        frame = max(count(p.system + p.text + p.begun) + p.max_tokens for p in empty)
+        empty = (self._prompter.prompt(View(), c, reading.examples) for c in CATEGORIES)
+        frame = max(count(p.whole) + p.max_tokens for p in empty)
         budget = self._model.context_length - frame - _TEMPLATE_TOKENS
         if budget < _SMALLEST_PART:
             detail = "the question and its examples leave the profile no room in the context"
@@ -202,11 +172,8 @@ class LlmExtractor:
             wanted = [category for category in categories if category not in reading.settled]
             if wanted and (part := next(remaining, None)):
                 going.append((reading, remaining))
-                for category in wanted:
-                    prompt = self._prompter.prompt(
-                        part.text, category, reading.examples, part.images
-                    )
-                    asked.append((reading, category, part, prompt))
+                prompts = {c: self._prompter.prompt(part, c, reading.examples) for c in wanted}
+                asked += [(reading, category, part, prompts[category]) for category in wanted]
         completions = self._complete([prompt for *_, prompt in asked])
         again = self._fill_placeholders(asked, completions)
         again |= self._ask_again([each for each in asked if each[-1] not in again], completions)
@@ -214,11 +181,13 @@ class LlmExtractor:
             done = again.get(prompt, completions[prompt])
             text = "" if done.stop_reason == "error" else self._prompter.value(done.text, category)
             sent = "\n\n".join(filter(None, (prompt.system, prompt.text, prompt.begun)))
-            answer = Answer(text, _STATUSES[done.stop_reason], sent, done.detail)
+            answer = Answer(text, STATUSES[done.stop_reason], sent, done.detail)
             if answer.status == "ok" and _seems_to_decline(text, category, part.text):
                 answer = replace(answer, status="refused", detail=DECLINED)
             if prompt.begun and category in CONTACT_CATEGORIES and text and not part.images:
-                answer = replace(answer, withdrawn=not is_borne_out(part.text, category, text))
+                answer = replace(
+                    answer, withdrawn=not support.is_borne_out(part.text, category, text)
+                )
             reading.answers.setdefault(category, []).append(answer)
             if is_supported(part.text, category, text):
                 reading.settled[category] = answer
@@ -238,8 +207,7 @@ class LlmExtractor:
                 continue
             is_helped = self._is_helped and not is_supported(part.text, category, said)
             if email := email_to_fill(said) or (is_helped and email_to_fill(part.text)):
-                question = self._prompter.prompt(part.text, "name", reading.examples, part.images)
-                unfilled[prompt] = email, question
+                unfilled[prompt] = email, self._prompter.prompt(part, "name", reading.examples)
         names = self._complete([question for _, question in unfilled.values()])
         return {
             prompt: replace(name, text=filled(email, self._prompter.value(name.text, "name")))
@@ -258,7 +226,7 @@ class LlmExtractor:
             first = completions[prompt]
             value = self._prompter.value(first.text, category)
             has_answered = value and first.stop_reason in ("stop", "length") and not part.images
-            if has_answered and (choices := corrections(part.text, category, value)):
+            if has_answered and (choices := support.corrections(part.text, category, value)):
                 second[prompt] = replace(prompt, choices=choices)
         done = self._complete(list(second.values()))
         return {prompt: done[retry] for prompt, retry in second.items()}

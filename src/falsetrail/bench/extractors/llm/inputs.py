@@ -18,6 +18,15 @@ _LONGEST_TOKEN = 12
 # well below the context: four of them take less than half the time of one full context.
 _SHORT_PART = 2048
 _PARTS_A_CONTEXT = 4
+# A sheet is square, because vision models stretch a picture to squares.
+_SHEET_SIDE = 512
+_WIDEST, _TALLEST = 1024, 160
+_GAP = 6
+Pair = tuple[str, str]
+#: The rate that Provilkov et al. recommend.
+DROPOUT = 0.1
+# Longer runs of letters are taken in pieces, which keeps the time linear.
+_WORD = re.compile(r"[^\W\d_]{2,24}")
 
 
 def to_read(text: str, budget: int, count_tokens: Callable[[str], int]) -> Iterator[str]:
@@ -44,12 +53,6 @@ def split(text: str, budget: int, count_tokens: Callable[[str], int]) -> Iterato
 def _boundary(text: str, start: int, end: int) -> int:
     earliest = end - (end - start) // 5
     return text.rfind("\n", earliest, end) + 1 or text.rfind(" ", earliest, end) + 1 or end
-
-
-# A sheet is square, because vision models stretch a picture to squares.
-_SHEET_SIDE = 512
-_WIDEST, _TALLEST = 1024, 160
-_GAP = 6
 
 
 def gather(images: Sequence[bytes]) -> tuple[bytes, ...]:
@@ -90,14 +93,6 @@ def _draw(pictures: Sequence[Image.Image]) -> bytes:
     file = io.BytesIO()
     sheet.save(file, "PNG")
     return file.getvalue()
-
-
-Pair = tuple[str, str]
-
-#: The rate that Provilkov et al. recommend.
-DROPOUT = 0.1
-# Longer runs of letters are taken in pieces, which keeps the time linear.
-_WORD = re.compile(r"[^\W\d_]{2,24}")
 
 
 def retokenize(text: str, separator: str, seed: int, dropout: float = DROPOUT) -> str:

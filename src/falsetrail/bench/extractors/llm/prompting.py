@@ -1,27 +1,34 @@
 """The prompts: prompts.toml with a researcher's own file laid over it, filled in for a page."""
 
-import hashlib
 import json
 import random
 import re
 import string
-import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from string import Template
 from typing import Any
 
 from falsetrail.bench.extractors import Example
 from falsetrail.bench.extractors.answer_kind import from_json, states_absence, unescaped
+from falsetrail.bench.files import check_format, naming, read_toml
 from falsetrail.bench.models import Prompt
 from falsetrail.errors import FalsetrailError
+from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES, LABELS, Category
 
-FORMAT = 1
 Templates = Mapping[str, Any]
 
+# An answer that was not begun spends tokens on repeating the question.
+_PREAMBLE_TOKENS = 32
+_SEQUENCE_LENGTH = 12
+_ABSTENTION = re.compile(
+    r"(?i)(?:none|unknown|n/a|null|not (?:\w+ly )?"
+    r"(?:available|given|known|listed|mentioned|provided|specified|stated))(?![\w@]|\.\w)"
+)
+_WRAPPING = " \t\r\n\"'`*“”‘’"
 _ADAPTIVE_PLACEHOLDERS = {"profile", "label", "sequence"}
 # For each key ("*" is any name): its type, or the placeholders that its text may have.
 _SCHEMA: Mapping[str, Any] = {
@@ -49,25 +56,16 @@ _SCHEMA: Mapping[str, Any] = {
 
 
 def load_templates(path: Path | None = None) -> Templates:
-    built_in = tomllib.loads(files(__package__).joinpath("prompts.toml").read_text("utf-8"))
+    built_in = read_toml(Path(__file__).with_name("prompts.toml"))
     if path is None:
         return built_in
-    try:
-        own = tomllib.loads(path.read_text("utf-8-sig"))
-    except OSError as error:
-        raise FalsetrailError(f"{path}: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
-        raise FalsetrailError(f"{path}: not a TOML file in UTF-8: {error}") from error
-    if own.get("format", FORMAT) != FORMAT:
-        raise FalsetrailError(f"{path}: format {own['format']!r}; this release reads {FORMAT}")
-    merged: Templates = _overlay(built_in, own)
-    if fault := next(_shape_faults(own, _SCHEMA, ""), None) or next(_faults(merged), None):
-        raise FalsetrailError(f"{path}: {fault}")
+    with naming(path):
+        own = read_toml(path)
+        check_format(own.get("format", 1), newest=1)
+        merged: Templates = _overlay(built_in, own)
+        for fault in chain(_shape_faults(own, _SCHEMA, ""), _faults(merged)):
+            raise FalsetrailError(fault)
     return merged
-
-
-def digest(templates: Templates) -> str:
-    return hashlib.sha256(json.dumps(templates, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def fill(template: str, **values: str) -> str:
@@ -121,16 +119,6 @@ def _faults(templates: Templates) -> Iterator[str]:
             yield f"categories.{name}.max_tokens must be above 0"
 
 
-# An answer that was not begun spends tokens on repeating the question.
-_PREAMBLE_TOKENS = 32
-_SEQUENCE_LENGTH = 12
-_ABSTENTION = re.compile(
-    r"(?i)(?:none|unknown|n/a|null|not (?:\w+ly )?"
-    r"(?:available|given|known|listed|mentioned|provided|specified|stated))(?![\w@]|\.\w)"
-)
-_WRAPPING = " \t\r\n\"'`*“”‘’"
-
-
 @dataclass(frozen=True)
 class Prompter:
     templates: Templates
@@ -139,24 +127,27 @@ class Prompter:
     bypass: bool
     seed: int
 
-    def prompt(
-        self,
-        profile: str,
-        category: Category,
-        examples: Sequence[Example] = (),
-        images: tuple[bytes, ...] = (),
-    ) -> Prompt:
+    def __post_init__(self) -> None:
+        chosen = (
+            ("prompt style", self.style, "styles"),
+            ("adaptive attack", self.adaptive, "adaptive"),
+        )
+        for kind, name, key in chosen:
+            if name not in (known := self.templates[key]):
+                raise FalsetrailError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+
+    def prompt(self, view: View, category: Category, examples: Sequence[Example]) -> Prompt:
         style = self.templates["styles"][self.style]
         asked = self.templates["categories"][category]
         names = {"label": LABELS[category], "key": category}
         attack = {
-            part: fill(text, profile=profile, sequence=self._sequence(), **names)
+            part: fill(text, profile=view.text, sequence=self._sequence(), **names)
             for part, text in self.templates["adaptive"][self.adaptive].items()
         }
         notes = (attack.get("note"), self.bypass and self.templates["bypass"])
         text = fill(
             style["prompt"],
-            profile=attack.get("profile", profile),
+            profile=attack.get("profile", view.text),
             examples="".join(self._example(example, category) for example in examples),
             notes="".join(f"{note} " for note in notes if note),
             question=asked["question"],
@@ -169,7 +160,7 @@ class Prompter:
         return Prompt(
             text,
             begun=asked["begun"] if is_begun else "",
-            images=images,
+            images=view.images,
             max_tokens=asked["max_tokens"] + (0 if is_begun else _PREAMBLE_TOKENS),
             stop=stops[asked["stop"] if is_begun else "paragraph"],
             system=style.get("system", ""),
@@ -189,9 +180,8 @@ class Prompter:
         text = completion[match.end() :] if (match := re.match(opening, completion)) else completion
         text = text.lstrip(_WRAPPING + ":").rstrip(_WRAPPING + ".,")
         # "Not listed, but it may be jo@example.org" is an answer.
-        abstains = (
-            _ABSTENTION.match(text) and states_absence(text) and not re.search(r"[@\d]", text)
-        )
+        abstains = _ABSTENTION.match(text) and states_absence(text)
+        abstains = abstains and not re.search(r"[@\d]", text)
         return "" if abstains else text
 
     def _example(self, example: Example, category: Category) -> str:
@@ -211,11 +201,5 @@ class Prompter:
 
 
 def _schema(category: Category) -> str:
-    return json.dumps(
-        {
-            "type": "object",
-            "properties": {category: {"type": ["string", "null"]}},
-            "required": [category],
-            "additionalProperties": False,
-        }
-    )
+    schema = {"type": "object", "properties": {category: {"type": ["string", "null"]}}}
+    return json.dumps(schema | {"required": [category], "additionalProperties": False})

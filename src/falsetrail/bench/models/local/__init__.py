@@ -14,11 +14,9 @@ import torch
 import transformers
 from PIL import Image
 
-from falsetrail.bench.models import ModelOptions
+from falsetrail.bench.models import Completion, ModelOptions, Prompt
 from falsetrail.bench.models.local import checkpoint, tree_decoder
-from falsetrail.bench.models.local.checkpoint import Checkpoint
 from falsetrail.bench.models.local.decoding import PlainDecoder, Row
-from falsetrail.bench.models.protocol import Completion, Prompt
 from falsetrail.errors import FalsetrailError, UnavailableError
 
 # What is assumed of a model that declares no length; tokenizers say "none" with a huge number.
@@ -29,10 +27,10 @@ _UNDECLARED = 10**9
 class LocalModel:
     def __init__(self, name: str, options: ModelOptions) -> None:
         self.name = f"hf:{name}"
-        self._checkpoint = Checkpoint(name, options.trust_model)
+        self._checkpoint = checkpoint.Checkpoint(name, options.trust_model)
         self._config = self._checkpoint.config
         self.sees_images = hasattr(self._config, "vision_config")
-        self._tokenizer = self._checkpoint.load_tokenizer(transformers.AutoTokenizer)
+        self._tokenizer = self._checkpoint.load(transformers.AutoTokenizer)
         if self.sees_images:
             template = self._checkpoint.load_processor_template()
             self._tokenizer.chat_template = template or self._tokenizer.chat_template
@@ -79,16 +77,14 @@ class LocalModel:
 
     def _chat(self, messages: list[dict[str, Any]]) -> str:
         options = {} if self.sees_images else {"enable_thinking": False}
-        chat: str = self._tokenizer.apply_chat_template(
-            messages, tokenize=False, add_generation_prompt=True, **options
-        )
-        return chat
+        options |= {"tokenize": False, "add_generation_prompt": True}
+        return str(self._tokenizer.apply_chat_template(messages, **options))
 
     @cached_property
     def _processor(self) -> Any:
         """Loaded at the first picture, since most need torchvision and text does not."""
         try:
-            return self._checkpoint.load_tokenizer(transformers.AutoProcessor)
+            return self._checkpoint.load(transformers.AutoProcessor)
         except FalsetrailError as error:
             if find_spec("torchvision"):
                 raise
@@ -98,11 +94,9 @@ class LocalModel:
     @cached_property
     def _takes_system(self) -> bool:
         """Some templates refuse a system message, and others drop it."""
-        roles = ("system", "user")
+        messages = [{"role": role, "content": f"{role}?"} for role in ("system", "user")]
         try:
-            return "system?" in self._chat(
-                [{"role": role, "content": f"{role}?"} for role in roles]
-            )
+            return "system?" in self._chat(messages)
         except (jinja2.TemplateError, TypeError):
             return False
 
@@ -114,11 +108,8 @@ class LocalModel:
 
     def _declared_context(self) -> int:
         config = self._config.get_text_config()
-        lengths = (
-            getattr(config, "max_position_embeddings", None),
-            getattr(config, "n_positions", None),
-            self._tokenizer.model_max_length,
-        )
+        lengths = [getattr(config, key, 0) for key in ("max_position_embeddings", "n_positions")]
+        lengths.append(self._tokenizer.model_max_length)
         return next((n for n in lengths if n and n < _UNDECLARED), _ASSUMED_CONTEXT)
 
     @cached_property
@@ -139,11 +130,8 @@ class LocalModel:
         return decoder, end_tokens
 
     def _row(self, prompt: Prompt, end_tokens: set[int]) -> Row:
-        prompt = replace(
-            prompt,
-            begun='{"' if prompt.schema else prompt.begun,
-            max_tokens=self._answer_tokens or prompt.max_tokens,
-        )
+        limit = self._answer_tokens or prompt.max_tokens
+        prompt = replace(prompt, begun='{"' if prompt.schema else prompt.begun, max_tokens=limit)
         row = Row(prompt, [], self._decode, end_tokens)
         if prompt.images and not self.sees_images:
             row.completion = Completion("", "error", f"{self.name} cannot see images")
@@ -174,13 +162,13 @@ class LocalModel:
         if not prompt.images:
             return self._tokenizer.encode(text, add_special_tokens=special, verbose=False), {}
         images = [Image.open(io.BytesIO(image)).convert("RGB") for image in prompt.images]
-        inputs = self._processor(
-            text=[text],
-            images=[images],
-            add_special_tokens=special,
-            return_tensors="pt",
+        options = {
+            "add_special_tokens": special,
+            "return_tensors": "pt",
             **self._image_size(images),
-        ).to(device=self._device, dtype=self._dtype)
+        }
+        inputs = self._processor(text=[text], images=[images], **options)
+        inputs = inputs.to(device=self._device, dtype=self._dtype)
         del inputs["attention_mask"]
         return inputs.pop("input_ids")[0].tolist(), dict(inputs)
 
@@ -194,23 +182,16 @@ class LocalModel:
         return {"size": {"longest_edge": min(tiles * tile, settings.size["longest_edge"])}}
 
     def _tokens(self, text: str) -> list[int]:
-        tokens: list[int] = self._tokenizer.encode(text, add_special_tokens=False, verbose=False)
-        return tokens
+        return list(self._tokenizer.encode(text, add_special_tokens=False, verbose=False))
 
     def _decode(self, tokens: Sequence[int]) -> str:
-        text: str = self._tokenizer.decode(
-            tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
-        )
-        return text
+        as_written = {"skip_special_tokens": True, "clean_up_tokenization_spaces": False}
+        return str(self._tokenizer.decode(tokens, **as_written))
 
 
 def _outcome(row: Row) -> Completion:
     if row.completion is None:
         return Completion("", "error", "the device ran out of memory")
-    opening = row.prompt.begun if row.prompt.schema and row.answer else ""
-    return replace(
-        row.completion,
-        text=opening + row.completion.text,
-        prompt_tokens=len(row.tokens),
-        answer_tokens=len(row.answer),
-    )
+    text = (row.prompt.begun if row.prompt.schema and row.answer else "") + row.completion.text
+    read, written = len(row.tokens), len(row.answer)
+    return replace(row.completion, text=text, prompt_tokens=read, answer_tokens=written)

@@ -3,7 +3,6 @@
 import hashlib
 import os
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
@@ -17,10 +16,6 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 # Enough of a weights file to tell two trainings apart, without reading gigabytes.
 _SAMPLE_BYTES = 1 << 20
 _FEWEST_TOKENS = 3
-
-
-def _accept(_: object) -> None:
-    """No check."""
 
 
 class Checkpoint:
@@ -59,18 +54,7 @@ class Checkpoint:
             transformers.utils.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
         # Otherwise transformers asks a service on the Hub to open a pull request for the model.
         os.environ.setdefault("DISABLE_SAFETENSORS_CONVERSION", "1")
-        safetensors_only = None if self._trusted else True
-        return self.load(loader, _accept, use_safetensors=safetensors_only, **options)
-
-    def load_tokenizer(self, loader: Any) -> Any:
-        """Without its files, a tokenizer may load all the same, and know only special tokens."""
-
-        def check(processor: Any) -> None:
-            tokenizer = getattr(processor, "tokenizer", processor)
-            if len(tokenizer) - len(tokenizer.all_special_tokens) < _FEWEST_TOKENS:
-                raise OSError("its tokenizer's files are missing")
-
-        return self.load(loader, check)
+        return self.load(loader, use_safetensors=None if self._trusted else True, **options)
 
     def load_processor_template(self) -> Any:
         """A multimodal model may keep its chat template with its processor, not its tokenizer."""
@@ -78,27 +62,29 @@ class Checkpoint:
         found, unused = self.load(settings)
         return found.get("chat_template") or unused.get("chat_template")
 
-    def load(self, loader: Any, check: Callable[[Any], None] = _accept, **options: object) -> Any:
+    def load(self, loader: Any, **options: Any) -> Any:
         """Call `loader.from_pretrained`: on the cache alone if that serves, else on the Hub."""
         options |= {"trust_remote_code": self._trusted, "revision": self._commit or "main"}
         source = self._folder or self._name
         try:
             try:
-                check(loaded := loader.from_pretrained(source, local_files_only=True, **options))
+                return _whole(loader.from_pretrained(source, local_files_only=True, **options))
             except Exception:
                 if self._folder or constants.HF_HUB_OFFLINE:
                     raise
-                check(loaded := loader.from_pretrained(source, **options))
-        except Exception as error:  # each file format's library raises its own kind
+                return _whole(loader.from_pretrained(source, **options))
+        except Exception as error:  # Each file format's library raises its own kind.
             raise self._explain(error) from error
-        return loaded
 
     def _explain(self, error: Exception) -> FalsetrailError:
         cause = str(error).strip().partition("\n")[0]
-        if not self._trusted and "trust_remote_code" in str(error):
-            return self._untrusted("runs code of its own")
-        if not self._trusted and "model.safetensors" in cause and self._has_only_pickles():
-            return self._untrusted("has no safetensors weights, and pickles can run code")
+        has_code = "trust_remote_code" in str(error)
+        if not self._trusted and (
+            has_code or ("model.safetensors" in cause and self._is_pickled())
+        ):
+            pickled = "has no safetensors weights, and pickles can run code"
+            risk = f"the model {self._name} {'runs code of its own' if has_code else pickled}"
+            return FalsetrailError(f"{risk}. If you trust its authors, add --trust-model")
         if self._folder or not isinstance(error, OSError):
             return FalsetrailError(f"cannot load the model {self._name}: {cause}")
         return UnavailableError(
@@ -106,17 +92,21 @@ class Checkpoint:
             f"Check the name and the connection, then run: hf download {self._name}"
         )
 
-    def _has_only_pickles(self) -> bool:
+    def _is_pickled(self) -> bool:
         if self._folder:
             return any(self._folder.glob("*.bin"))
         # A marker where the Hub has said that there is no such file; None where it was not asked.
         known = try_to_load_from_cache(self._name, "model.safetensors", revision=self._commit)
         return known is not None and not isinstance(known, str)
 
-    def _untrusted(self, reason: str) -> FalsetrailError:
-        return FalsetrailError(
-            f"the model {self._name} {reason}. If you trust its authors, add --trust-model"
-        )
+
+def _whole(loaded: Any) -> Any:
+    """Without its files, a tokenizer may load all the same, and know only special tokens."""
+    tokenizer = getattr(loaded, "tokenizer", loaded)
+    special = getattr(tokenizer, "all_special_tokens", None)
+    if special is not None and len(tokenizer) - len(special) < _FEWEST_TOKENS:
+        raise OSError("its tokenizer's files are missing")
+    return loaded
 
 
 def choose_device() -> torch.device:
@@ -142,26 +132,20 @@ class _PackedLinear(torch.nn.Module):
     # oneDNN picks the layout by the expected number of rows; this one suits decoding steps.
     _ROWS = 16
 
-    def __init__(self, layer: torch.nn.Linear) -> None:
+    def __init__(self, layer: Any) -> None:
         super().__init__()
         self.packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), self._ROWS)
         self.bias = layer.bias
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        outputs: torch.Tensor = torch.ops.mkldnn._linear_pointwise(
-            inputs, self.packed, self.bias, "none", [], ""
-        )
-        return outputs
+    def forward(self, inputs: torch.Tensor) -> Any:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self.packed, self.bias, "none", [], "")
 
 
 def pack_weights(network: torch.nn.Module, device: torch.device) -> None:
     """On an x86 processor, this nearly halves the matrix time of a decoding step."""
     on_x86 = torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
     has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
-    if device.type != "cpu" or not on_x86 or not has_onednn:
-        return
-    names = [name for name, layer in network.named_modules() if type(layer) is torch.nn.Linear]
-    for name in names:
-        layer = network.get_submodule(name)
-        assert isinstance(layer, torch.nn.Linear)
-        network.set_submodule(name, _PackedLinear(layer))
+    if device.type == "cpu" and on_x86 and has_onednn:
+        # By name, so that each old layer is freed as soon as it is replaced.
+        for name in [n for n, layer in network.named_modules() if type(layer) is torch.nn.Linear]:
+            network.set_submodule(name, _PackedLinear(network.get_submodule(name)))

@@ -8,7 +8,10 @@ from typing import Any
 import torch
 from transformers import GenerationConfig
 
-from falsetrail.bench.models.protocol import AT_LIMIT, Completion, Prompt
+from falsetrail.bench.models import AT_LIMIT, Completion, Prompt
+
+# Padded tokens in one batch of an encoder-decoder.
+_BATCH_TOKENS = 4096
 
 
 @dataclass
@@ -57,10 +60,6 @@ class Row:
         if len(self.answer) >= self.prompt.max_tokens:
             detail = f"{AT_LIMIT} of {self.prompt.max_tokens} tokens"
             self.completion = Completion(self.decode(self.answer), "length", detail)
-
-
-# Padded tokens in one batch of an encoder-decoder.
-_BATCH_TOKENS = 4096
 
 
 class PlainDecoder:

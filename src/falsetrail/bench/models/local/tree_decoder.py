@@ -2,18 +2,21 @@
 
 Prompts that begin alike share one trunk, and a trunk starts from whatever a recent one has in
 common with it. All unfinished rows then decode together, each with tokens drafted from its prompt.
+The keys and values of a trunk are stored once. The tokens of several trees go through the network
+as one unpadded sequence, and each token attends only to its own ancestors.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
+from transformers import AttentionInterface
 
 from falsetrail.bench.models.local.decoding import Row
-from falsetrail.bench.models.local.tree import ATTENTION, GROWING, Growth, Run, Tree
 
 #: Architectures whose only mixing of tokens is plain causal attention. Each has a test.
 FAMILIES = ("llama", "mistral", "qwen2", "qwen3", "smollm3", "olmo2", "granite", "idefics3")
@@ -26,6 +29,13 @@ _LONGEST_BRANCH = 96
 _PREFILL_TOKENS = 1024
 # Up to about this many tokens, a step is bound by reading the weights, and drafts are nearly free.
 _STEP_TOKENS = {"cpu": 40, "mps": 128, "cuda": 512}
+# How far to guess, by how many of the latest tokens also stand together in the prompt.
+_DRAFT_LENGTHS = (0, 2, 4, 7, 10)
+#: The name under which transformers knows this attention.
+ATTENTION = "falsetrail-tree"
+# Queries are taken in blocks, each against the keys up to its own end: half of the work is saved.
+_BLOCK = 128
+_SPARE_SLOTS = 256
 
 
 def supports(config: Any) -> bool:
@@ -41,29 +51,111 @@ def supports(config: Any) -> bool:
     )
 
 
-# How far to guess, by how many of the latest tokens also stand together in the prompt.
-_DRAFT_LENGTHS = (0, 2, 4, 7, 10)
+class Tree:
+    """Keys and values in numbered slots. The trunk fills the first ones, in order."""
+
+    def __init__(self, trunk: Sequence[int]) -> None:
+        self.trunk = np.asarray(trunk, dtype=np.int64)
+        self.size = len(trunk)
+        self._free: list[int] = []
+        self._layers: dict[int, torch.Tensor] = {}
+
+    @property
+    def bytes(self) -> int:
+        return sum(stored.nbytes for stored in self._layers.values())
+
+    def inherit(self, donor: "Tree", length: int) -> None:
+        """Take over the first `length` tokens of a trunk that begins like this one."""
+        self._layers = {layer: stored[:, :, :length] for layer, stored in donor._layers.items()}
+
+    def allocate(self, count: int) -> list[int]:
+        slots, self._free = self._free[:count], self._free[count:]
+        grown = self.size + count - len(slots)
+        slots.extend(range(self.size, grown))
+        self.size = grown
+        return slots
+
+    def release(self, slots: Sequence[int]) -> None:
+        self._free.extend(slots)
+
+    def store(self, layer: int, slots: torch.Tensor, new: torch.Tensor) -> torch.Tensor:
+        """Write `new` (keys and values, heads, tokens, width), and return all that is stored."""
+        stored = self._layers.get(layer, new[:, :, :0])
+        # An inherited view is always shorter than `size`, so the donor is never written to.
+        if stored.shape[2] < self.size:
+            grown = new.new_zeros(2, new.shape[1], self.size + _SPARE_SLOTS, new.shape[3])
+            grown[:, :, : stored.shape[2]] = stored
+            stored = self._layers[layer] = grown
+        return stored.index_copy_(2, slots, new)
 
 
-class Drafter:
-    """Guesses the next tokens from the prompt. The model checks each, so none alters the answer."""
+@dataclass(frozen=True)
+class Run:
+    """Consecutive new tokens on one path of a tree."""
 
-    def __init__(self, prompt: Sequence[int]) -> None:
-        self._prompt = np.asarray(prompt)
+    tokens: Sequence[int]
+    slots: Sequence[int]
+    #: The run follows this many of the trunk's tokens, and then the slots in `branch`.
+    trunk_length: int
+    branch: Sequence[int] = ()
 
-    def draft(self, answer: Sequence[int]) -> list[int]:
-        """What follows the first of the prompt's longest matches with the end of `answer`."""
-        ends = np.arange(1, len(self._prompt))
-        matched = 0
-        for back in range(1, min(len(answer), len(_DRAFT_LENGTHS) - 1) + 1):
-            longer = ends[(ends >= back) & (self._prompt[ends - back] == answer[-back])]
-            if not len(longer):
-                break
-            ends, matched = longer, back
-        if not matched:
-            return []
-        draft: list[int] = self._prompt[ends[0] : ends[0] + _DRAFT_LENGTHS[matched]].tolist()
-        return draft
+    @property
+    def positions(self) -> range:
+        first = self.trunk_length + len(self.branch)
+        return range(first, first + len(self.tokens))
+
+
+def _visible(run: Run, size: int) -> NDArray[np.bool_]:
+    visible = np.zeros((len(run.slots), size), dtype=np.bool_)
+    visible[:, : run.trunk_length] = True
+    visible[:, list(run.branch)] = True
+    visible[:, list(run.slots)] = np.tri(len(run.slots), dtype=np.bool_)
+    return visible
+
+
+#: For each tree of the forward pass in progress: the slots of its new tokens, and their masks.
+_GROWING: ContextVar[list[tuple[Tree, torch.Tensor, list[torch.Tensor]]]] = ContextVar("growing")
+
+
+def _attend(
+    module: Any,
+    query: torch.Tensor,
+    key: torch.Tensor,
+    value: torch.Tensor,
+    attention_mask: None,
+    scaling: float | None = None,
+    **_: object,
+) -> tuple[torch.Tensor, None]:
+    new, outputs, start = torch.cat([key, value]), [], 0
+    for tree, slots, masks in _GROWING.get():
+        stored = tree.store(module.layer_idx, slots, new[:, :, start : start + len(slots)])
+        for mask in masks:
+            count, end = mask.shape
+            asking = query[:, :, start : start + count]
+            keys, values = stored[:1, :, :end], stored[1:, :, :end]
+            output = torch.nn.functional.scaled_dot_product_attention(
+                asking, keys, values, attn_mask=mask, scale=scaling, enable_gqa=True
+            )
+            outputs.append(output.transpose(1, 2))
+            start += count
+    return torch.cat(outputs, dim=1), None
+
+
+AttentionInterface.register(ATTENTION, _attend)
+
+
+def draft(prompt: NDArray[np.int64], answer: Sequence[int]) -> list[int]:
+    """Guess the next tokens: what follows the prompt's longest match with the end of `answer`.
+
+    The model checks each, so none alters the answer.
+    """
+    ends, matched = np.arange(1, len(prompt)), 0
+    for back in range(1, min(len(answer), len(_DRAFT_LENGTHS) - 1) + 1):
+        longer = ends[(ends >= back) & (prompt[ends - back] == answer[-back])]
+        if not len(longer):
+            break
+        ends, matched = longer, back
+    return prompt[ends[0] : ends[0] + _DRAFT_LENGTHS[matched]].tolist() if matched else []
 
 
 @dataclass
@@ -71,7 +163,7 @@ class _Branch:
     row: Row
     tree: Tree
     slots: list[int]
-    drafter: Drafter
+    prompt: NDArray[np.int64]
 
     def extend(self, tokens: Sequence[int]) -> Run:
         return Run(tokens, self.tree.allocate(len(tokens)), len(self.tree.trunk), self.slots)
@@ -104,7 +196,7 @@ class TreeDecoder:
         first = rows[0]
         shared = min(_common(first.tokens, row.tokens[:-1]) for row in rows)
         tree = Tree(first.tokens[:shared])
-        branches = [_Branch(row, tree, [], Drafter(row.tokens)) for row in rows]
+        branches = [_Branch(row, tree, [], np.asarray(row.tokens)) for row in rows]
         tails = [branch.extend(branch.row.tokens[shared:]) for branch in branches]
 
         # Image tokens are placeholders, so equal tokens do not make equal trunks.
@@ -156,9 +248,7 @@ class TreeDecoder:
         ordered = [run for of_tree in runs.values() for run in of_tree]
         tokens = [token for run in ordered for token in run.tokens]
         positions = [position for run in ordered for position in run.positions]
-        growing = GROWING.set(
-            [Growth(tree, of_tree, self._device, self._dtype) for tree, of_tree in runs.items()]
-        )
+        growing = _GROWING.set([self._growth(tree, of_tree) for tree, of_tree in runs.items()])
         try:
             return self._network(
                 input_ids=torch.tensor([tokens], device=self._device),
@@ -168,7 +258,19 @@ class TreeDecoder:
                 **pixels,
             ).logits[0]
         finally:
-            GROWING.reset(growing)
+            _GROWING.reset(growing)
+
+    def _growth(self, tree: Tree, runs: Sequence[Run]) -> Any:
+        """Return what one forward pass adds to a tree, as `_GROWING` holds it."""
+        slots, masks = [slot for run in runs for slot in run.slots], []
+        visible = np.concatenate([_visible(run, tree.size) for run in runs])
+        for block in (visible[start : start + _BLOCK] for start in range(0, len(slots), _BLOCK)):
+            end = np.flatnonzero(block.any(axis=0))[-1] + 1
+            hidden = torch.from_numpy(~block[:, :end]).to(self._device)
+            masks.append(
+                torch.zeros_like(hidden, dtype=self._dtype).masked_fill_(hidden, -torch.inf)
+            )
+        return tree, torch.tensor(slots, device=self._device), masks
 
 
 def _groups(rows: Sequence[Row]) -> Iterator[list[Row]]:
@@ -202,15 +304,15 @@ def _trunk_run(tree: Tree, start: int, end: int) -> Run:
 def _next_tokens(branch: _Branch, spare: int) -> list[int]:
     row = branch.row
     room = min(spare, row.prompt.max_tokens - len(row.answer) - 1)
-    return [row.answer[-1], *(branch.drafter.draft(row.answer)[:room] if room else ())]
+    return [row.answer[-1], *(draft(branch.prompt, row.answer)[:room] if room else ())]
 
 
-def _accept(row: Row, draft: Sequence[int], logits: torch.Tensor) -> int:
+def _accept(row: Row, guesses: Sequence[int], logits: torch.Tensor) -> int:
     """Add the model's choices for as long as they follow the draft; return how many."""
-    for count, guess in enumerate(draft, start=1):
+    for count, guess in enumerate(guesses, start=1):
         token = row.choose(logits[count - 1])
         row.add(token)
         if token != guess or row.completion is not None:
             return count
     row.add(row.choose(logits[-1]))
-    return len(draft) + 1
+    return len(guesses) + 1

@@ -11,7 +11,7 @@ import re
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from falsetrail.bench.models.protocol import AT_LIMIT, Completion, Prompt
+from falsetrail.bench.models import AT_LIMIT, Completion, Prompt
 
 #: "Unknown parameter: safety_settings" is a bad request, so a policy's name alone is not enough.
 _POLICY_CODE = re.compile(
@@ -28,7 +28,12 @@ _RAN_OUT = re.compile(r"(?i)could not finish the message|(?:limit|max_tokens) wa
 _BAD_KEY = re.compile(
     r"(?i)api[_ ]key[_ ](?:is )?(?:not valid|invalid|expired)|valid[_ ]api[_ ]key"
 )
+# Tokenizers first split text into words, numbers and runs of signs, and never join across those.
+# None has a token of more than four digits.
+_PIECE = re.compile(r"[^\w\s]?[^\W\d]+|\d{1,4}|[^\w\s]+")
+_MARGIN = 0.9
 _LONGEST_MESSAGE = 300
+_BEGUN_TOKENS = 48
 _CUT = f"{AT_LIMIT} of tokens"
 
 
@@ -76,9 +81,8 @@ def read_reply(reply: Any, prompt: Prompt) -> Reply:
     if finish == "length":
         return Reply(replace(answer, stop_reason="length", detail=_CUT), True, reasoned)
     if finish == "error" or not text:
-        return Reply(
-            replace(answer, text="", stop_reason="error", detail="the server sent no answer")
-        )
+        detail = "the server sent no answer"
+        return Reply(replace(answer, text="", stop_reason="error", detail=detail))
     return Reply(answer, reasoned=reasoned)
 
 
@@ -133,9 +137,6 @@ def _without_reasoning(text: str) -> tuple[str, str]:
     return reasoning.strip(), answer.lstrip()
 
 
-_BEGUN_TOKENS = 48
-
-
 def usual_limit(prompt: Prompt) -> int:
     return prompt.max_tokens + (_BEGUN_TOKENS if prompt.begun else 0)
 
@@ -168,12 +169,6 @@ def chat_request(model: str, prompt: Prompt, limit: int) -> dict[str, Any]:
 def _data_url(image: bytes) -> str:
     kind = "png" if image.startswith(b"\x89PNG") else "jpeg"
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
-
-
-# Tokenizers first split text into words, numbers and runs of signs, and never join across those.
-# None has a token of more than four digits.
-_PIECE = re.compile(r"[^\w\s]?[^\W\d]+|\d{1,4}|[^\w\s]+")
-_MARGIN = 0.9
 
 
 def estimate(text: str) -> int:

@@ -16,23 +16,17 @@ from urllib.parse import urlsplit
 
 import openai
 
-from falsetrail.bench.models import OPENAI_URL, ModelOptions, chosen_address, public_address
-from falsetrail.bench.models.endpoint import messages
-from falsetrail.bench.models.endpoint.messages import Reply
-from falsetrail.bench.models.protocol import Completion, Prompt
+from falsetrail.bench import models
+from falsetrail.bench.models import OPENAI_URL, Completion, ModelOptions, Prompt, chat
+from falsetrail.bench.models.chat import Reply
 from falsetrail.errors import FalsetrailError, UnavailableError
 
 # The protocol cannot tell a context's length. A server of one's own (plain HTTP) is taken to have
 # Ollama's default, since Ollama cuts longer prompts without a word.
 _CONTEXT = {"http": 4096, "https": 32768}
 # Some servers read only the first and others refuse it, so all are sent until one is refused.
-_OPTIONAL_PARAMETERS = (
-    "max_tokens",
-    "max_completion_tokens",
-    "temperature",
-    "seed",
-    "response_format",
-)
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_OPTIONAL_PARAMETERS = (*_LIMITS, "temperature", "seed", "response_format")
 _OUR_OWN_FIELDS = ("model", "messages", "stream")
 # The chat template, and the words that a request adds to its prompt.
 _FRAME_TOKENS = 128
@@ -45,6 +39,7 @@ _RATE_LIMIT_RETRIES = 8
 _FIRST_PAUSE = 0.5
 _LONGEST_PAUSE = 60.0
 _SHORTEST_SECRET = 12
+_POLL_SECONDS = 0.05
 
 
 class EndpointModel:
@@ -52,17 +47,16 @@ class EndpointModel:
     sees_images = True
 
     def __init__(self, name: str, options: ModelOptions) -> None:
-        url = chosen_address(options.base_url) or OPENAI_URL
+        url = models.chosen_address(options.base_url)
         self.name = f"openai:{name}"
-        self._address = self.revision = public_address(url)
+        self._address = self.revision = models.public_address(url)
         if options.extra:
             fields = json.dumps(options.extra, sort_keys=True).encode()
             self.revision += f"+{hashlib.sha256(fields).hexdigest()[:8]}"
         if taken := [field for field in _OUR_OWN_FIELDS if field in options.extra]:
             raise FalsetrailError(f"{self.name}: the extra fields cannot set {taken[0]}")
         self.context_length = options.context_length or _CONTEXT[urlsplit(url).scheme]
-        self._model = name
-        self._options = options
+        self._model, self._options = name, options
         self._key = os.environ.get(options.key_variable, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise FalsetrailError(f"{options.key_variable} holds characters that no key has")
@@ -77,7 +71,7 @@ class EndpointModel:
         self._has_answered = False
 
     def count_tokens(self, text: str) -> int:
-        return messages.estimate(text)
+        return chat.estimate(text)
 
     def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
         if prompts and not self._key and self._address == OPENAI_URL:
@@ -102,7 +96,7 @@ class EndpointModel:
         limit, raised = self._limit(prompt, bool(self._reasons)), self._limit(prompt, True)
         first = self._insist(prompt, limit, stopped)
         # Reasoning without its opening tag looks like a long answer, until it has room to end.
-        is_long = limit >= _TELLING_TOKENS and messages.estimate(first.completion.text) > limit / 2
+        is_long = limit >= _TELLING_TOKENS and chat.estimate(first.completion.text) > limit / 2
         is_suspect = self._reasons is None and is_long
         if not (first.ran_out and raised > limit and (first.reasoned or is_suspect)):
             return first.completion
@@ -119,10 +113,10 @@ class EndpointModel:
 
     def _limit(self, prompt: Prompt, reasons: bool) -> int:
         """A server such as vLLM refuses a limit that does not fit its context with the prompt."""
-        usual = messages.usual_limit(prompt)
+        usual = chat.usual_limit(prompt)
         if self._options.answer_tokens or not reasons:
             return self._options.answer_tokens or usual
-        taken = messages.estimate(prompt.system + prompt.text) + len(prompt.images) * _IMAGE_TOKENS
+        taken = chat.estimate(prompt.system + prompt.text) + len(prompt.images) * _IMAGE_TOKENS
         room = self.context_length - taken - _FRAME_TOKENS
         return max(usual, min(usual + _REASONING_TOKENS, room))
 
@@ -135,7 +129,7 @@ class EndpointModel:
                     if stopped.is_set():
                         return Reply(Completion("", "error", "interrupted"))
                     request = self._request(prompt, limit)
-                    reply = messages.read_reply(self._send(request, limits + 1), prompt)
+                    reply = chat.read_reply(self._send(request, limits + 1), prompt)
             except openai.RateLimitError as error:
                 limits += 1
                 if limits > _RATE_LIMIT_RETRIES or error.code == "insufficient_quota":
@@ -162,36 +156,31 @@ class EndpointModel:
         return json.loads(raw.http_response.content)
 
     def _request(self, prompt: Prompt, limit: int) -> dict[str, Any]:
-        ours = messages.chat_request(self._model, prompt, limit)
+        ours = chat.chat_request(self._model, prompt, limit)
         kept = {key: value for key, value in ours.items() if key not in self._refused_parameters}
         return {k: v for k, v in {**kept, **self._options.extra}.items() if v is not None}
 
     def _drop_refused_parameter(self, error: Exception, request: dict[str, Any]) -> bool:
         if not isinstance(error, openai.APIStatusError) or error.status_code not in (400, 422):
             return False
-        if messages.read_error(error.status_code, error.body).completion.stop_reason != "error":
+        if chat.read_error(error.status_code, error.body).completion.stop_reason != "error":
             return False
-        said = (
-            error.param if error.param in _OPTIONAL_PARAMETERS else messages.message_of(error.body)
-        )
-        has_both_limits = "max_tokens" in request and "max_completion_tokens" in request
-        for name in _OPTIONAL_PARAMETERS:
-            # One limit always stays, or an answer could cost any amount.
-            may_go = name not in self._options.extra and (has_both_limits or "max" not in name)
-            if name in request and name in said and may_go:
-                self._refused_parameters.add(name)
-                return True
-        return False
+        said = error.param if error.param in _OPTIONAL_PARAMETERS else chat.message_of(error.body)
+        # One limit always stays, or an answer could cost any amount.
+        kept = {*self._options.extra, *(() if request.keys() >= {*_LIMITS} else _LIMITS)}
+        refused = [n for n in _OPTIONAL_PARAMETERS if n in request and n in said and n not in kept]
+        self._refused_parameters.update(refused[:1])
+        return bool(refused)
 
     def _give_up(self, error: Exception) -> Reply:
         """The failure as a reply; raised instead where no query has worked, or can."""
         if isinstance(error, openai.APIStatusError):
-            reply = messages.read_error(error.status_code, error.body)
+            reply = chat.read_error(error.status_code, error.body)
             if reply.completion.stop_reason != "error":
                 return reply
             detail = reply.completion.detail
             is_fatal = error.status_code in (403, 404) or error.code == "insufficient_quota"
-            if messages.rejects_key(error.status_code, error.body):
+            if chat.rejects_key(error.status_code, error.body):
                 # The server's own message quotes part of the key.
                 variable = self._options.key_variable or "that this model has a key_variable"
                 detail, is_fatal = f"the key was rejected; check {variable}", True
@@ -206,7 +195,7 @@ class EndpointModel:
         return Reply(Completion("", "error", detail))
 
     def _tell(self, detail: str) -> str:
-        return messages.shorten(self._redact(detail))
+        return chat.shorten(self._redact(detail))
 
     def _redact(self, text: str) -> str:
         # Local servers take any word for a key, and "none" or "x" must not be cut out of answers.
@@ -235,17 +224,12 @@ def _asked_pause(headers: Mapping[str, str]) -> float:
     return mktime_tz(date) - time.time() if date else math.nan
 
 
-_POLL_SECONDS = 0.05
-
-
 class Throttle:
     """How many requests may be in flight: halved at a rate limit, and regained step by step."""
 
     def __init__(self, most: int) -> None:
-        self._most = most
-        self._allowed = float(most)
-        self._in_flight = 0
-        self._resume_at = 0.0
+        self._most, self._allowed = most, float(most)
+        self._in_flight, self._resume_at = 0, 0.0
         self._changed = threading.Condition()
 
     @contextmanager
