@@ -13,11 +13,11 @@ from functools import partial
 from statistics import median
 
 from falsetrail.html.scripts import of_page
-from falsetrail.serve import bodies, editor, kinds, log, messages, own_files, pages, wordpress
+from falsetrail.serve import bodies, editor, kinds, messages, own_files, pages, wordpress
 
-_MODULES = (bodies, editor, kinds, log, messages, own_files, pages, wordpress, of_page)
+_MODULES = (bodies, editor, kinds, messages, own_files, pages, wordpress, of_page)
 #: These are only ever tried at one place.
-_ANCHORED = ("_ROOT", "_OFFICE", "_JSON", "_MEDIA", "_HOST", "_CREDENTIAL", "_PLAIN_PART", "_NONCE")
+_ANCHORED = ("_ROOT", "_OFFICE", "_JSON", "MEDIA", "_HOST", "_CREDENTIAL", "_PLAIN_PART", "_NONCE")
 _SIGNS = [*"<>\"'= /\\-:&1a\n", "<a ", '<a b="', "<!--", "<?", "class=", "<script ", "</"]
 _SIZE, _TRIES = 3000, 150
 #: Below this many seconds, the clock's noise decides the ratio.

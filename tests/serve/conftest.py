@@ -11,7 +11,7 @@ from serve.live import SITES, running
 from serve.scripted import HTML, PAGE, Site
 
 import falsetrail
-from falsetrail.serve import log
+from falsetrail.serve.messages import warn_once
 
 
 @pytest.fixture(scope="session")
@@ -40,7 +40,7 @@ def start_site(tmp_path_factory):
 
 @pytest.fixture(params=["wsgi", "asgi"])
 def serve(request, monkeypatch, tmp_path, clock):
-    log.warn_once.cache_clear()
+    warn_once.cache_clear()
     monkeypatch.chdir(tmp_path)
 
     def serve(body=PAGE, headers=HTML, status=200, **options):

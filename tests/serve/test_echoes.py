@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from serve.live import CONTACT, EMAIL, PHONE, page
 from serve.scripted import HTML, UNDER_ONE, is_protected
 
-from falsetrail.serve import log
+from falsetrail.serve.messages import warn_once
 from falsetrail.site.protector import Protector
 
 STREET, OTHER = "14 Larkspur Road, Wexcombe WX1 2AB", "bram.oakes@wexcombe.example"
@@ -65,8 +65,8 @@ def test_a_page_that_echoes_any_text(serve, on_error, caplog):
     def check(echo, is_escaped, is_once):
         shown = html.escape(echo) if is_escaped else echo
         body[0] = page(f"<p>{shown}</p>{STAFF}") if is_once else search_page(shown)
-        log.warn_once.cache_clear()
-        site.protected._setup.editor.__post_init__()
+        warn_once.cache_clear()
+        site.protected.memo.clear()
         caplog.clear()
         reply = site.get(f"/search?q={quote(echo)}")
         plain = [value for value in TRUE if value.encode() in reply.body]

@@ -72,6 +72,15 @@ def test_the_answer_to_a_post_is_whole_and_is_asked_for_once(serve, kind):
     )
 
 
+def test_a_reply_with_only_a_doubtful_value_is_the_same_for_all_and_keeps_its_caching(serve):
+    """No cache can give a stranger more than we would, since nobody's copy is edited."""
+    body, cached = b"Ask on 7946 0999", typed("text/plain", **{"Cache-Control": "max-age=60"})
+    site = serve(body, cached)
+    for reply in (site.get("/notes", LOGIN), site.get("/notes")):
+        assert (reply.body, reply.headers["Cache-Control"]) == (body, "max-age=60")
+    assert "7946" not in serve(page(f"<p>{body.decode()}")).get().text
+
+
 def test_a_post_to_a_public_file_does_not_lift_its_protection(serve):
     dated = typed("application/pdf", **{"Last-Modified": "Thu, 01 Jan 2026 00:00:00 GMT"})
     assert serve(CV, dated).get("/cv.pdf", method="POST").body != CV

@@ -315,7 +315,7 @@ def test_a_public_table_is_guarded(serve):
 
 @UNDER_ONE
 def test_a_phone_that_json_holds_as_a_number_goes(serve):
-    kept = {"hotel": 4155550142, "phone_id": 4155550142, "time": 1800000000, "a": '"tel": 7'}
+    kept = {"hotel": 4155550177, "phone_id": 4155550142, "time": 1800000000, "a": '"tel": 7'}
     phones = {
         "phone": 4155550142,
         "workTel": 442079460321,

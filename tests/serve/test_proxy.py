@@ -17,7 +17,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from falsetrail.html.output.values import open_set
-from falsetrail.serve.proxy import Upstream
+from falsetrail.serve.proxy import Gateway
 
 ROOT = Path(__file__).parents[2]
 UPSTREAM = ["uvicorn", "--fd", "{}", "--no-proxy-headers", "--log-level", "critical"]
@@ -196,7 +196,8 @@ def test_a_dead_upstream_is_a_502_until_it_is_back(tmp_path):
 )
 def test_which_host_the_upstream_is_asked_for(url, site_url, host):
     scope = {"headers": [(b"host", b"visited.example")]}
-    assert Upstream.at(url, site_url).request_headers(scope).get("host") == host
+    gateway = Gateway(url, site_url=site_url, secret=SECRET)
+    assert gateway.request_headers(scope).get("host") == host
 
 
 @pytest.mark.parametrize(
@@ -207,7 +208,7 @@ def test_which_host_the_upstream_is_asked_for(url, site_url, host):
         ("--upstream http://127.0.0.1:{port}/blog", SECRET, "--site-url"),
         ("--upstream http://127.0.0.1:{port}", "short", "at least 32"),
         ("--upstream http://127.0.0.1:{port}", "", "at least 32"),
-        ("--upstream http://127.0.0.1:{port} --on-error 503", SECRET, "mask or refuse"),
+        ("--upstream http://127.0.0.1:{port} --on-error 503", SECRET, "pass, mask, refuse"),
         ("--upstream http://127.0.0.1:{port}", SECRET, "cannot listen on 127.0.0.1"),
     ],
 )

@@ -14,7 +14,7 @@ from pages import ADDRESS, EMAIL, PHONE, html, read_site, write_site
 
 import falsetrail
 from falsetrail.formats import open_document
-from falsetrail.html.scripts.hydration import hydration_of
+from falsetrail.html.scripts.of_page import hydration_of
 
 APP = '<div id="app"></div><script src="app.js"></script>'
 

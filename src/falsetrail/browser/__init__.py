@@ -1,5 +1,5 @@
 """Find, start and sandbox the browser."""
 
-from falsetrail.browser.session import Browser
+from falsetrail.browser.session import Browser, LostPageError
 
-__all__ = ["Browser"]
+__all__ = ["Browser", "LostPageError"]

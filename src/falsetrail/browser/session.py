@@ -91,6 +91,10 @@ _WINDOWS = ("Google/Chrome/Application/chrome.exe", "Microsoft/Edge/Application/
 _INSTALL_SECONDS = 600
 
 
+class LostPageError(FalsetrailError):
+    """The browser failed while it showed a page, as when the page crashes or leaves."""
+
+
 class Browser:
     """A sandboxed Chromium that shows documents. It starts on first use.
 
@@ -134,7 +138,7 @@ class Browser:
     ) -> T:
         """Show the document in this thread's tab, unless it is still there, and run `action`.
 
-        A page past the time limit raises FalsetrailError; other faults raise Playwright's Error.
+        A page past the time limit raises FalsetrailError, and any other fault LostPageError.
         """
         context, thread = self.start_soon().result(), threading.get_ident()
         return self._run(self._visit(context, thread, document, action, conditions))
@@ -246,7 +250,8 @@ class Browser:
                     f"{document.name}: not rendered within {limits.MAX_RENDER_SECONDS} seconds, "
                     "which is the limit. Does a script never end?"
                 ) from error
-            raise
+            cause = f"the browser lost the page: {error.message.splitlines()[0]}"
+            raise LostPageError(f"{document.name}: {cause}") from error
 
 
 async def _while_responsive(tab: Tab, action: Callable[[Tab], Awaitable[T]]) -> T:

@@ -8,16 +8,21 @@ from typing import Annotated
 import typer
 
 from falsetrail.cli import options
+from falsetrail.cli.options import flag, option
 from falsetrail.errors import require
 
 SECRET = "FALSETRAIL_SECRET"
 _Patterns = list[str] | None
 
 
+def _pattern(text: str) -> object:
+    return option("PATTERN", f"{text} Repeatable.")
+
+
 def serve(
-    upstream: Annotated[str, options.option("URL", "The site's own server.")],
+    upstream: Annotated[str, option("URL", "The site's own server.")],
     host: Annotated[
-        str, options.option("ADDRESS", "Where to listen. By default, 127.0.0.1.")
+        str, option("ADDRESS", "Where to listen. By default, 127.0.0.1.")
     ] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(metavar="NUMBER", min=0, max=65535, help="0 takes a free one.")
@@ -29,31 +34,21 @@ def serve(
     detail: options.Detail = None,
     also: options.Also = None,
     config: options.Config = None,
-    exclude: Annotated[
-        _Patterns, options.option("PATTERN", "A path to leave alone. Repeatable.")
-    ] = None,
-    admin_path: Annotated[
-        _Patterns, options.option("PATTERN", "In place of the usual admin paths. Repeatable.")
-    ] = None,
-    editor_cookie: Annotated[
-        _Patterns, options.option("PATTERN", "A cookie that marks an editor. Repeatable.")
-    ] = None,
+    exclude: Annotated[_Patterns, _pattern("A path to leave alone.")] = None,
+    admin_path: Annotated[_Patterns, _pattern("In place of the usual admin paths.")] = None,
+    editor_cookie: Annotated[_Patterns, _pattern("A cookie that marks an editor.")] = None,
     lifetime: Annotated[
         float, typer.Option(metavar="DAYS", min=0.001, max=3650, help="Until a token expires.")
     ] = 7,
     on_error: Annotated[
-        str, options.option("mask|refuse|pass", "For a public reply that cannot be protected.")
+        str, option("mask|refuse|pass", "For a public reply that cannot be protected.")
     ] = "mask",
     longest_url: Annotated[
         int, typer.Option(metavar="CHARACTERS", help="What every server on the way accepts.")
     ] = 4000,
     documents: options.Documents = None,
-    no_feeds: Annotated[
-        bool, options.flag("--no-feeds", "Leave feeds and plain text alone.")
-    ] = False,
-    json_path: Annotated[
-        _Patterns, options.option("PATTERN", "A path whose JSON loses the values. Repeatable.")
-    ] = None,
+    no_feeds: Annotated[bool, flag("--no-feeds", "Leave feeds and plain text alone.")] = False,
+    json_path: Annotated[_Patterns, _pattern("A path whose JSON loses the values.")] = None,
 ) -> None:
     """Protect a live site, as a proxy before its server.
 
@@ -63,7 +58,7 @@ def serve(
         require(module, "serve")
     from falsetrail.cli import support
     from falsetrail.serve import proxy
-    from falsetrail.serve.kinds import ADMIN_PATHS
+    from falsetrail.serve.setup import ADMIN_PATHS
 
     gateway = proxy.Gateway(
         upstream,

@@ -12,7 +12,7 @@ from falsetrail.html.page import RAW_TEXT, Page, unescape
 from falsetrail.html.passages import may_hide, text_of
 from falsetrail.html.places import PUBLIC, Places, selects
 from falsetrail.html.protecting.steps import passage_changes
-from falsetrail.html.scripts.hydration import hydration_of
+from falsetrail.html.scripts.of_page import hydration_of
 from falsetrail.plan import Rules
 from falsetrail.scan import Category
 from falsetrail.scan.career.mentions import Mentions

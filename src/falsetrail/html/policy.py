@@ -12,7 +12,8 @@ from falsetrail.document import Document
 from falsetrail.html.placement import is_fragment
 from falsetrail.html.references import text_of_asset
 
-_HEADER = re.compile(r"(?im)^[ \t]*content-security-policy[ \t]*:(.*)$")
+POLICY = "content-security-policy"
+_HEADER = re.compile(rf"(?im)^[ \t]*{POLICY}[ \t]*:(.*)$")
 _INTEGRITY_HEADER = re.compile(r"(?im)^[ \t]*integrity-policy[ \t]*:(.*)$")
 _BLOCKED = re.compile(r"blocked-destinations=\(([^()]*)\)")
 _NONCE = re.compile(r"(?i)'nonce-([a-z\d+/_-]+={0,2})'")
@@ -100,12 +101,9 @@ def _matches(source: str, url: SplitResult) -> bool:
 
 def page_permission(document: Document, site_url: str) -> Permission:
     page = document.page
-    policies = (
-        page.attribute(token, "content") or ""
-        for token in page.find("meta")
-        if "equiv" in page.tokens[token].lower()
-        and (page.attribute(token, "http-equiv") or "").lower() == "content-security-policy"
-    )
+    tags = (token for token in page.find("meta") if "equiv" in page.tokens[token].lower())
+    stating = (t for t in tags if (page.attribute(t, "http-equiv") or "").lower() == POLICY)
+    policies = (page.attribute(token, "content") or "" for token in stating)
     return permission(policies, site_url)
 
 

@@ -14,7 +14,6 @@ from falsetrail.browser import Browser
 from falsetrail.browser.tab import Conditions, Tab
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
-from falsetrail.errors import FalsetrailError
 from falsetrail.html import versions
 from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.output.store import FIRST, RUNTIMES, SCRIPTED
@@ -79,8 +78,6 @@ def need_of(original: Document, protected: Document, details: Details, browser: 
 
     Raises FalsetrailError if there is no browser, or the page does not come to rest in it.
     """
-    from playwright.async_api import Error
-
     from falsetrail.verification.comparing.observing import dom_difference, nodes
     from falsetrail.verification.comparing.source import cleared_attributes
 
@@ -99,10 +96,7 @@ def need_of(original: Document, protected: Document, details: Details, browser: 
             use = await tab.page.evaluate("(value) => falsetrailNeeds.use(value)", typed)
             return _Run(shown, errors, use, text)
 
-        try:
-            return browser.visit(page, go_through, Conditions(probe=bundle("probe") + setup))
-        except Error as error:
-            raise FalsetrailError(f"{original.name}: {error.message.splitlines()[0]}") from error
+        return browser.visit(page, go_through, Conditions(probe=bundle("probe") + setup))
 
     def run_copy(page: Document) -> _Run:
         if (result := run(page)).use or not reads_its_url(original):

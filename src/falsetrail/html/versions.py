@@ -72,13 +72,11 @@ def plain(document: Document) -> Document:
 @once_per_document
 def _undone(protected: Document) -> Document | None:
     """None where there is nothing to undo: a document that kept itself would be slow to free."""
-    document = protected
-    if is_protected(document):
-        document = document.with_text(_without_markup(document))
-    source = undo_cloudflare(document.page)
-    if source != document.text:
+    is_ours = is_protected(protected)
+    document = protected.with_text(_without_markup(protected)) if is_ours else protected
+    if (source := undo_cloudflare(document.page)) != document.text:
         return document.with_text(source)
-    return None if document is protected else document
+    return document if is_ours else None
 
 
 def level_of(document: Document) -> Level | None:

@@ -48,10 +48,10 @@ def clearings(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[E
     only values is left empty.
     """
     ordered = sorted(hits, key=lambda hit: hit.spot.parts)
-    for field, group in groupby(ordered, key=lambda hit: hit.spot.field):
+    for (field, emptied), group in groupby(ordered, key=lambda h: (h.spot.field, h.spot.emptied)):
         edits = list(_removals(source, group, stand_in))
         if field is not None and not _has_words(source, field, edits):
-            yield Edit(field.start, field.end, "")
+            yield Edit(field.start, field.end, emptied)
         else:
             yield from edits
 

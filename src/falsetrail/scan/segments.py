@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
@@ -83,6 +83,9 @@ class Spot:
     parts: list[Span]
     #: The source of the field around it, which is emptied if it holds nothing but values.
     field: Span | None = None
+    _: KW_ONLY
+    #: What the field then holds.
+    emptied: str = ""
 
 
 class Segment:

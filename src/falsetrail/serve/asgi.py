@@ -6,12 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from contextvars import copy_context
 from importlib import import_module
-from typing import Any
+from typing import Any, cast
 from urllib.parse import quote
 
-from falsetrail.serve.exchange import Exchange
+from falsetrail.serve.exchange import Exchange, Middleware
 from falsetrail.serve.messages import Headers, Reply, Request
-from falsetrail.serve.middleware import Middleware
 
 Scope = MutableMapping[str, Any]
 Message = MutableMapping[str, Any]
@@ -39,19 +38,16 @@ class asgi(Middleware[App]):
     """
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        handling = self._handling(request_of(scope)) if scope["type"] == "http" else None
-        if handling is None:
+        exchange = self._exchange(request_of(scope)) if scope["type"] == "http" else None
+        if exchange is None:
             await self.app(scope, receive, send)
-        elif isinstance(handling, Reply):
-            await send_reply(handling, send)
+        elif isinstance(exchange.next, Reply):
+            await send_reply(exchange.next, send)
         else:
-            with closing(handling):
-                is_first = True
-                while isinstance(asked := handling.next, Request):
-                    call = _Call(handling, receive, send, is_first)
-                    if not await call.run(self.app, scope, asked):
-                        break
-                    is_first = False
+            with closing(exchange):
+                call = _Call(exchange, receive, send, is_first=True)
+                while await call.run(self.app, scope):
+                    call = _Call(exchange, receive, send, is_first=False)
 
 
 class _Call:
@@ -64,8 +60,9 @@ class _Call:
         self._body_is_read = self._goes_on = False
         self._dropped_bytes = 0
 
-    async def run(self, app: App, scope: Scope, asked: Request) -> bool:
-        """Return whether the application answered. It may not, if the visitor has left."""
+    async def run(self, app: App, scope: Scope) -> bool:
+        """Return whether another call is due. There may be no answer, if the visitor has left."""
+        asked = cast(Request, self._exchange.next)
         try:
             await app(_scope(scope, asked, self._is_probe), self._received, self._sent)
         except Exception:
@@ -74,7 +71,7 @@ class _Call:
                 raise
             if not self._start:
                 await self._sent(start_message(500, Headers()))
-        return bool(self._start)
+        return bool(self._start) and isinstance(self._exchange.next, Request)
 
     async def _received(self) -> Message:
         if not self._is_first and not self._body_is_read:

@@ -11,11 +11,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
 from w3lib.encoding import html_body_declared_encoding, http_content_type_encoding, read_bom
 from werkzeug.http import parse_accept_header
 
+from falsetrail.document import Decoded
 from falsetrail.errors import FalsetrailError
 from falsetrail.limits import MB
 from falsetrail.serve.messages import Reply, Request
@@ -82,11 +82,7 @@ def with_padding_of(original: bytes, packed: bytes, coding: str) -> bytes:
     return original[: original.index(0, _HEADER_END) + 1] + packed[_HEADER_END:]
 
 
-class Source(NamedTuple):
-    text: str
-    encoding: str
-    byte_order_mark: bytes = b""
-
+class Source(Decoded):
     def encode(self, text: str) -> bytes:
         """Return an edited `text` as this reply stores it."""
         parts = [text] if text.isascii() else _PRIVATE.split(text)
@@ -101,18 +97,15 @@ class Source(NamedTuple):
 def source_of(body: bytes, content_type: str) -> Source:
     """Decode by the byte order mark, then the header, then the text itself, as browsers do."""
     encoding, mark = read_bom(body)
+    # A text that names its encoding in ASCII cannot be in a wide one.
+    declared = re.sub("^utf-(16|32).*", "", html_body_declared_encoding(body) or "")
     # No guess, which one bad byte from a visitor would sway.
-    encoding = encoding or http_content_type_encoding(content_type) or _declared(body)
+    encoding = encoding or http_content_type_encoding(content_type) or declared or "utf-8"
     data = body[len(mark or b"") :]
     source = Source(text := data.decode(encoding, "replace"), encoding, mark or b"")
     if source.encode(text) == body and (text.isascii() or not _PRIVATE.search(text)):
         return source
     return source._replace(text="".join(_pieces(data, encoding)))
-
-
-def _declared(body: bytes) -> str:
-    """Return the encoding that a text names in ASCII, which cannot be a wide one."""
-    return re.sub("^utf-(16|32).*", "", html_body_declared_encoding(body) or "") or "utf-8"
 
 
 def _pieces(data: bytes, encoding: str) -> Iterator[str]:

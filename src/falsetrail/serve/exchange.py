@@ -9,26 +9,19 @@ import hashlib
 import re
 from collections.abc import Generator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
-from threading import Lock
-from typing import TypeVar
-from urllib.parse import quote, unquote
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+from urllib.parse import unquote, urlsplit
 
 from falsetrail.documents import can_guard
 from falsetrail.limits import MB
-from falsetrail.serve import bodies, kinds, log, own_files, wordpress
-from falsetrail.serve.editor import Edited, Editor, most_bytes
-from falsetrail.serve.kinds import JSON, PAGE, PDF, START_BYTES, SWITCH, TEXT, Kind, Kinds
-from falsetrail.serve.messages import (
-    CONDITIONS,
-    Headers,
-    Reply,
-    Request,
-    error_reply,
-    is_unmodified,
-)
-from falsetrail.serve.pages import Pages
+from falsetrail.serve import bodies, kinds, own_files, wordpress
+from falsetrail.serve.editor import Editor
+from falsetrail.serve.kinds import JSON, PAGE, PDF, START_BYTES, SWITCH, TEXT, Kind
+from falsetrail.serve.messages import CONDITIONS, Headers, Reply, Request, error_reply
+from falsetrail.serve.pages import edit_page
+from falsetrail.serve.setup import Edited, Setup
+from falsetrail.serve.tokens import FOLDER
 
 T = TypeVar("T")
 #: Yields a request to get the head of its answer, or None to get more of the body.
@@ -47,15 +40,21 @@ _MOST_HELD_BYTES = 200 * MB
 _REFUSAL = error_reply(503, "This page cannot be shown just now.", **{"retry-after": "5"})
 
 
-@dataclass
-class Setup:
-    """What all the exchanges of one middleware share."""
+@dataclass(eq=False, repr=False)
+class Middleware(Setup, Generic[T]):
+    """What WSGI and ASGI share."""
 
-    kinds: Kinds
-    editor: Editor
-    pages: Pages
-    held_bytes: int = 0
-    counting: Lock = field(default_factory=Lock)
+    app: T
+
+    def _exchange(self, request: Request) -> "Exchange | None":
+        """Return None for an excluded path."""
+        if root := unquote(urlsplit(self.settings.site_url).path).rstrip("/"):
+            # A server in front may or may not have taken the site's path off.
+            is_kept = not request.mount and f"{request.path}/".startswith(f"{root}/")
+            path = request.path.removeprefix(root) if is_kept else request.path
+            request = replace(request, mount=root, path=path)
+        is_excluded = kinds.is_under(request, self.exclude) and not request.path.startswith(FOLDER)
+        return None if is_excluded else Exchange(request, self)
 
 
 class _BusyError(Exception):
@@ -69,28 +68,23 @@ class Exchange:
     """
 
     def __init__(self, request: Request, setup: Setup) -> None:
-        self._setup, self._kinds, self._editor = setup, setup.kinds, setup.editor
-        request, self._wants_original = own_files.without_token(request, setup.editor.sealer)
-        self._request = self._first = request
-        self._is_admin, self._is_safe = (
-            self._kinds.is_admin(request),
-            request.method in ("GET", "HEAD"),
-        )
+        request, self._wants_original = own_files.without_token(request, setup.sealer)
+        self._setup, self._request, self._first = setup, request, request
+        is_admin = kinds.is_under(request, setup.admin_paths) and not wordpress.is_ajax(request)
+        self._is_admin, self._is_safe = is_admin, request.method in ("GET", "HEAD")
         #: Whether the application is spared the visitor's conditions, and we judge them. Its 304
         #: would keep alive a copy from before the protection, or with expired tokens.
-        self._judges = (
-            self._is_safe and not self._is_admin and self._kinds.may_be_asked_for(request)
-        )
+        self._judges = self._is_safe and not is_admin and kinds.may_be_asked_for(setup, request)
         if self._judges or not (self._is_safe or self._is_admin):
             # No method but GET has ranges, and we could not ask again for the whole.
             spared = request.headers.without(*CONDITIONS if self._is_safe else ["range"])
             self._first = bodies.asking_for_readable(replace(request, headers=spared))
         self._status, self._headers, self._held, self._has_ended = 0, Headers(), bytearray(), False
-        self._counted, self._was_partial = 0, False
         #: Whether the latest request is a question of ours, whose failure is not the visitor's.
-        self.is_probing = self.is_document = False
+        self.is_probing = self.is_document = self._was_partial = False
+        self.next: Request | Reply | None = None
         self._steps = self._run()
-        self.next: Request | Reply | None = next(self._steps)
+        self._advance()
 
     def start(self, status: int, headers: Headers) -> None:
         if self.next is None and not self.is_probing:  # WSGI may replace an answer by an error.
@@ -110,7 +104,7 @@ class Exchange:
         self._advance()
 
     def close(self) -> None:
-        self._count(-self._counted)
+        self._setup.held.pop(self, None)
 
     def _advance(self) -> None:
         try:
@@ -118,37 +112,37 @@ class Exchange:
         except StopIteration as stop:
             self.next = self._for_visitor(stop.value)
         except _BusyError as error:
-            log.warn_once(self._request, f"refused with 503: {error}")
+            self._request.log_once(f"refused with 503: {error}")
             self.next = self._for_visitor(_REFUSAL)
 
     def _run(self) -> Steps[Reply]:
-        request = self._request
+        request, setup = self._request, self._setup
+        if request.path.startswith(FOLDER):
+            return own_files.answer(request, setup)
         yield self._first
         # Under an admin path that a site lacks stands its public 404 page, footer and all.
         if self._is_admin and self._status != 404 and "on" not in self._headers.words(SWITCH):
             return (yield from self._passed("it is under an admin path, and open to anyone"))
-        if self._editor.recall(self._version()):
+        if self._version() in setup.memo:
             return self._answer
         if self._is_safe and self._is_partial():
             self._was_partial = True
             yield bodies.asking_for_readable(request.as_get())
         if self._wants_original and (location := self._headers.get("location")):
-            moved = own_files.redirected(request, location, self._editor.sealer)
-            self._headers = self._headers.cached_as("private").having({"location": moved})
+            moved = own_files.redirected(request, location, setup.sealer)
+            self._headers = self._answer.private("private", {"location": moved}).headers
         if (kind := (yield from self._kind())) is None:
             if self._was_partial and (version := self._version()):
-                self._editor.remember(version, Edited())
+                setup.once(version, Edited)
             return (yield from self._passed(_why_it_passes(self._headers)))
-        if self._kinds.is_for_editor(request, self._headers):
-            return _private((yield from self._whole(self._answer)), "private, no-store")
+        if kinds.is_for_editor(setup, request, self._headers):
+            return (yield from self._whole(self._answer)).private("private, no-store")
         if self._wants_original and _has_original(kind, self._headers):
-            reply = _private((yield from self._whole(self._answer)))
-            return replace(
-                reply, headers=reply.headers.having({"x-robots-tag": "noindex, noarchive"})
-            )
+            unlisted = {"x-robots-tag": "noindex, noarchive"}
+            return (yield from self._whole(self._answer)).private(more=unlisted)
         if kind != PAGE and self._is_theirs(kind):
-            return _private((yield from self._passed("it answers a request that is not a GET")))
-        if self._kinds.editor_cookies and "cookie" not in self._headers.words("vary"):
+            return (yield from self._passed("it answers a request that is not a GET")).private()
+        if setup.editor_cookies and "cookie" not in self._headers.words("vary"):
             self._headers = Headers([*self._headers, ("vary", "Cookie")])
         return (yield from self._protected(kind))
 
@@ -161,36 +155,34 @@ class Exchange:
             done = self._edit(request, reply, kind)
         if not done.body and not done.problem:
             if kind.treatment == "document" and version and reply.body:
-                self._editor.remember(version, done)
+                self._setup.once(version, Edited)
             return reply if kind == PAGE else (yield from self._whole(reply))
         if not (yield from self._is_public(reply, kind, done)):
-            return _private((yield from self._whole(reply)))
+            return (yield from self._whole(reply)).private()
         if not done.problem:
             return _with_body(reply, done.body, done.etag)
-        on_error = self._editor.on_error
-        if on_error == "pass":
-            log.error(request, f"sent unprotected: {done.problem}")
-            return _private((yield from self._whole(reply)), "no-store")
+        if (on_error := self._setup.on_error) == "pass":
+            request.log_error(f"sent unprotected: {done.problem}")
+            return (yield from self._whole(reply)).private("no-store")
         masked = self._masked(reply, kind, done) if on_error == "mask" else None
         outcome = "sent with neutral words" if masked else "refused with 503"
-        log.error(request, f"{outcome}: {done.problem}")
-        return _private(masked, "no-store") if masked else _REFUSAL
+        request.log_error(f"{outcome}: {done.problem}")
+        return masked.private("no-store") if masked else _REFUSAL
 
     def _edit(self, request: Request, reply: Reply, kind: Kind) -> Edited:
-        edit = self._setup.pages.protect if kind == PAGE else partial(self._editor.file, kind=kind)
-        return edit(request, reply)
+        editor = Editor(self._setup, request, reply, kind)
+        return edit_page(editor) if kind == PAGE else editor.file()
 
     def _masked(self, reply: Reply, kind: Kind, done: Edited) -> Reply | None:
-        request = self._request
         if done.body:
             return _with_body(reply, done.body)
         if kind.treatment == "document" and can_guard(kind.suffix):
-            media_type = {"content-type": kinds.media_type_of(kind)}
-            plain = Reply(200, reply.headers.without("content-encoding").having(media_type))
-            return _with_body(plain, self._editor.single_page(request, reply, kind))
+            media_type = next(t for t, each in kinds.DOCUMENT_TYPES.items() if each == kind.suffix)
+            headers = reply.headers.without("content-encoding").having({"content-type": media_type})
+            page = Editor(self._setup, self._request, reply, kind).single_page()
+            return _with_body(Reply(200, headers), page)
         if _has_original(kind, reply.headers):
-            target = quote(request.path) + f"?{request.query}" * bool(request.query)
-            return error_reply(303, "See the link.", location=own_files.way_url(request, target))
+            return error_reply(303, "See the link.", location=own_files.way_url(self._request))
         return None
 
     # Whose reply it is
@@ -242,9 +234,12 @@ class Exchange:
         yield from self._probe(asked := asked.beside(wordpress.pdf_shown_at(asked.path)))
         if self._status != 200:
             return Edited()
-        done = self._edit(asked, (yield from self._read(PDF)), PDF)
-        copy = self._editor.single_page(asked, reply, PDF) if done.problem else done.body
-        return self._editor.preview(reply, kind, copy) if copy else Edited()
+        pdf = Editor(self._setup, asked, (yield from self._read(PDF)), PDF)
+        if not (copy := pdf.single_page() if (done := pdf.file()).problem else done.body):
+            return Edited()
+        editor, digest = Editor(self._setup, self._request, reply, kind), hashlib.sha256(copy)
+        with self._setup.turn:
+            return editor.once(digest.digest(), lambda old: Edited(wordpress.redrawn(old, copy)))
 
     # Reading the answer
 
@@ -258,11 +253,12 @@ class Exchange:
     def _is_partial(self) -> bool:
         """Whether the answer may be of something that we edit, and is not whole and readable."""
         headers = self._headers
-        kind = self._kinds.of(self._request, headers)
+        kind = kinds.kind_of(self._setup, self._request, headers)
         if self._status in _WITHOUT_BODY or self._status == 416:
             # A refused range tells the length of the original, and so of its values.
             return self._status == 416 and self._judges
-        if not kind and (kinds.is_media(headers) or re.search("json|event-", headers.media_type)):
+        is_stream = re.search("json|event-", headers.media_type)
+        if not kind and (is_stream or kinds.MEDIA.match(headers.media_type)):
             return False
         is_head = self._request.method == "HEAD" and bool(kind or "xml" in headers.media_type)
         return self._status == 206 or is_head or headers.coding not in bodies.READABLE_CODINGS
@@ -275,35 +271,29 @@ class Exchange:
             if len(self._held) >= START_BYTES or not kinds.is_too_short(self._start(), headers):
                 break
             yield None
-        kind = self._kinds.of(self._request, headers, self._start())
+        kind = kinds.kind_of(self._setup, self._request, headers, self._start())
         # PHP calls everything HTML unless it is told otherwise.
         if kind == PAGE and self._start().lstrip().startswith((b"{", b"[")):
             yield from self._read(kind)
-            if kinds.is_json(self._start(most_bytes(kind))):
-                return JSON if self._kinds.clears_json(self._request, headers) else None
+            if kinds.is_json(self._start(kind.most_bytes)):
+                return JSON if kinds.clears_json(self._setup, self._request, headers) else None
         return None if kind and kind.treatment == "document" and self._status >= 300 else kind
 
     def _read(self, kind: Kind) -> Steps[Reply]:
         """Hold the whole answer. One that is too large comes back unfinished."""
         self.is_document = kind.treatment in ("document", "preview")
-        length, counted = self._headers.get("content-length"), 0
+        length, held = self._headers.get("content-length"), self._setup.held
         size = int(length[:18]) if length.isdecimal() else 0
-        while not self._has_ended and max(size, len(self._held)) <= most_bytes(kind):
-            if self.is_document and not self._count(len(self._held) - counted):
-                raise _BusyError("too many documents at once")
-            counted = len(self._held)
+        while not self._has_ended and max(size, len(self._held)) <= kind.most_bytes:
+            if self.is_document:
+                held[self] = len(self._held)
+                if sum(held.values()) > _MOST_HELD_BYTES:
+                    raise _BusyError("too many documents at once")
             yield None
         reply = self._answer
         if self._has_ended and kind != PAGE:
             self._held = bytearray()
         return reply
-
-    def _count(self, size: int) -> bool:
-        """Count more bytes as held, and return whether there is room for them."""
-        with self._setup.counting:
-            self._counted += size
-            self._setup.held_bytes += size
-            return self._setup.held_bytes <= _MOST_HELD_BYTES
 
     def _version(self) -> tuple[object, ...] | None:
         """Name this version of a file, so that one without values can stream and keep ranges."""
@@ -330,23 +320,21 @@ class Exchange:
         """Return it unedited, and tell the log if a stranger gets a contact from it."""
         request, headers = self._request, self._headers
         is_own = request.is_logged_in or request.credentials or "off" in headers.words(SWITCH)
-        if is_own or self._status in _WITHOUT_BODY or kinds.is_media(headers):
+        if is_own or self._status in _WITHOUT_BODY or kinds.MEDIA.match(headers.media_type):
             return (yield from self._whole(self._answer))
         if headers.coding not in bodies.READABLE_CODINGS:
-            log.warn_once(
-                request, f"passes unread, compressed with neither gzip nor deflate: {cause}"
-            )
+            request.log_once(f"passes unread, compressed with neither gzip nor deflate: {cause}")
         elif kinds.file_sent(headers) or not _IS_TEXT.match(headers.media_type):
-            log.warn_once(request, f"passes unread and may hold a contact: {cause}")
+            request.log_once(f"passes unread and may hold a contact: {cause}")
         else:
             # A stream, which has no length, must not be held up.
-            while headers.get("content-length") and not self._has_ended:
-                if len(self._held) >= START_BYTES:
-                    break
+            has_length = headers.get("content-length")
+            while has_length and not self._has_ended and len(self._held) < START_BYTES:
                 yield None
             with suppress(Exception):  # No fault of ours may break off such a reply.
-                if self._editor.holds_a_contact(request, self._start()):
-                    log.warn_once(request, f"passes unprotected with a contact in it: {cause}")
+                editor = Editor(self._setup, request, self._answer, TEXT)
+                if editor.holds_a_contact(self._start().decode(errors="replace")):
+                    request.log_once(f"passes unprotected with a contact in it: {cause}")
         return (yield from self._whole(self._answer))
 
     def _for_visitor(self, reply: Reply) -> Reply:
@@ -355,7 +343,7 @@ class Exchange:
         headers = reply.headers.without(SWITCH)
         is_ours_to_judge = self._judges or self._was_partial or not reply.goes_on
         is_found = reply.status in (200, 206) and self._is_safe
-        if is_found and is_ours_to_judge and is_unmodified(self._request.headers, headers):
+        if is_found and is_ours_to_judge and self._request.has_current(headers):
             return Reply(304, headers.without(*_OF_THE_BODY, *kinds.FILE_SENDING))
         is_head = self._request.method == "HEAD"
         return Reply(reply.status, headers) if is_head else replace(reply, headers=headers)
@@ -370,13 +358,6 @@ def _with_body(reply: Reply, body: bytes, etag: str = "") -> Reply:
     body = bodies.with_padding_of(reply.body, body, reply.headers.coding)
     ours = {"content-length": str(len(body))} | ({"etag": etag} if etag else {})
     return Reply(reply.status, reply.headers.without(*_OF_THE_ORIGINAL).having(ours), body)
-
-
-def _private(reply: Reply, rule: str = "") -> Reply:
-    """Keep a reply that holds values out of shared caches."""
-    no_store = "no-store" in reply.headers.words("cache-control")
-    rule = rule or ("private, no-store" if no_store else "private, no-cache")
-    return replace(reply, headers=reply.headers.cached_as(rule))
 
 
 def _why_it_passes(headers: Headers) -> str:

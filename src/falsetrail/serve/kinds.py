@@ -6,7 +6,6 @@ import posixpath
 import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
@@ -14,17 +13,12 @@ from urllib.parse import unquote
 from werkzeug.http import parse_options_header
 
 from falsetrail.documents import can_guard
+from falsetrail.limits import MAX_MARKUP_BYTES, MB
 from falsetrail.serve import wordpress
 from falsetrail.serve.messages import Headers, Request
+from falsetrail.serve.setup import Setup
 from falsetrail.settings import matches_path
 
-#: Of Django, Wagtail, WordPress, Drupal, Joomla, TYPO3, Umbraco and Ghost.
-ADMIN_PATHS = (
-    *("admin", "[a-z][a-z]/admin", "[a-z][a-z]-[a-z][a-z]/admin", "django-admin", "cms"),
-    *("wp-admin", "*/wp-admin", "wp-login.php", "*/wp-login.php", "xmlrpc.php", "*/xmlrpc.php"),
-    *("node/add", "node/*/edit", "node/*/layout", "user/*/edit"),
-    *("administrator", "typo3", "umbraco", "ghost"),
-)
 #: The header in which an application says `off` for an editor's reply, or `on` for a public one.
 SWITCH = "falsetrail"
 #: With one of these, the server in front sends a file in the reply's place.
@@ -33,7 +27,7 @@ FILE_SENDING = ("x-accel-redirect", "x-sendfile", "x-lighttpd-send-file", "x-lit
 START_BYTES = 65_536
 
 _PAGE_TYPES = ("text/html", "application/xhtml+xml", "text/vnd.turbo-stream.html")
-_DOCUMENT_TYPES = {
+DOCUMENT_TYPES = {
     **dict.fromkeys(("application/pdf", "application/x-pdf"), ".pdf"),
     "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
     **dict.fromkeys(("text/vcard", "text/x-vcard", "text/directory"), ".vcf"),
@@ -49,7 +43,7 @@ _ROOT = re.compile(
 _FEED_ROOTS = (b"rss", b"feed", b"urlset", b"sitemapindex")
 _JSON = re.compile(r"(?:text|application)/(?:[\w.-]+\+)?json")
 #: Scripts and styles name their libraries' authors, and are the same for each request.
-_MEDIA = re.compile(r"(?:image/(?!svg)|audio/|video/|font/)|.*(?:script|css|wasm|font|woff)")
+MEDIA = re.compile(r"(?:image/(?!svg)|audio/|video/|font/)|.*(?:script|css|wasm|font|woff)")
 # A server may read /admin/../people as /people, and some do so with "\" or "..;" too.
 _LEADS_ELSEWHERE = re.compile(r"\.\.|\\|%")
 
@@ -59,6 +53,12 @@ class Kind(NamedTuple):
     treatment: Literal["page", "data", "document", "preview"]
     #: The suffix of such a file in a static site.
     suffix: str
+
+    @property
+    def most_bytes(self) -> int:
+        if self == FEED:
+            return 50 * MB  # What the standard allows a sitemap.
+        return 20 * MB if self.treatment == "document" else MAX_MARKUP_BYTES
 
     def name_at(self, path: str) -> str:
         """Return the reply's name in a static copy of the site, which the settings match."""
@@ -70,87 +70,70 @@ PAGE, PDF = Kind("page", ".html"), Kind("document", ".pdf")
 FEED, JSON, TEXT = Kind("data", ".xml"), Kind("data", ".json"), Kind("data", ".txt")
 
 
-@dataclass(frozen=True)
-class Kinds:
-    """The owner's settings for which replies are edited."""
+def kind_of(setup: Setup, request: Request, reply: Headers, start: bytes = b"") -> Kind | None:
+    """Return None for a reply that passes as it is. `start` is of its unpacked body."""
+    disposition, options = parse_options_header(reply.get("content-disposition"))
+    is_download = disposition.lower() == "attachment"
+    media_type, name = reply.media_type, options.get("filename") or request.path
+    if sent := file_sent(reply):
+        # Such a reply often keeps its framework's default type.
+        vague = "" if media_type in _PAGE_TYPES else media_type
+        name = sent if posixpath.splitext(sent)[1] else name
+        media_type = _type_by_suffix(name) or vague
+    suffix = posixpath.splitext(name)[1].lower()
+    document = _document_suffix(start) or DOCUMENT_TYPES.get(media_type)
+    if not document and media_type not in _PAGE_TYPES and not _JSON.fullmatch(media_type):
+        document = suffix if suffix in DOCUMENT_TYPES.values() else ""
+    is_guarded = setup.settings.documents != "in-place"
+    if document or (is_download and media_type == "text/plain"):
+        return Kind("document", document or ".txt") if is_guarded else None
+    if media_type.startswith("image/") and wordpress.pdf_shown_at(request.path):
+        return Kind("preview", suffix) if is_guarded else None
+    if media_type in _PAGE_TYPES:
+        return None if is_download else PAGE
+    if setup.feeds and (feed := _feed_kind(media_type, start)):
+        return feed
+    # JSONP is the same data, as a script.
+    is_data = _JSON.fullmatch(media_type) or ("javascript" in media_type and suffix != ".js")
+    return JSON if is_data and clears_json(setup, request, reply) else None
 
-    feeds: bool
-    documents: bool
-    json_paths: Sequence[str]
-    excluded_paths: Sequence[str]
-    admin_paths: Sequence[str]
-    #: Patterns on a cookie's name, or on NAME=VALUE.
-    editor_cookies: Sequence[str]
 
-    def of(self, request: Request, reply: Headers, start: bytes = b"") -> Kind | None:
-        """Return None for a reply that passes as it is. `start` is of its unpacked body."""
-        disposition, options = parse_options_header(reply.get("content-disposition"))
-        is_download = disposition.lower() == "attachment"
-        media_type, name = reply.media_type, options.get("filename") or request.path
-        if sent := file_sent(reply):
-            # Such a reply often keeps its framework's default type.
-            vague = "" if media_type in _PAGE_TYPES else media_type
-            name = sent if posixpath.splitext(sent)[1] else name
-            media_type = _type_by_suffix(name) or vague
-        suffix = posixpath.splitext(name)[1].lower()
-        document = _document_suffix(start) or _DOCUMENT_TYPES.get(media_type)
-        if not document and media_type not in _PAGE_TYPES and not _JSON.fullmatch(media_type):
-            document = suffix if suffix in _DOCUMENT_TYPES.values() else ""
-        if document or (is_download and media_type == "text/plain"):
-            return Kind("document", document or ".txt") if self.documents else None
-        if media_type.startswith("image/") and wordpress.pdf_shown_at(request.path):
-            return Kind("preview", suffix) if self.documents else None
-        if media_type in _PAGE_TYPES:
-            return None if is_download else PAGE
-        if self.feeds and (feed := _feed_kind(media_type, start)):
-            return feed
-        # JSONP is the same data, as a script.
-        is_data = _JSON.fullmatch(media_type) or ("javascript" in media_type and suffix != ".js")
-        return JSON if is_data and self.clears_json(request, reply) else None
+def clears_json(setup: Setup, request: Request, reply: Headers) -> bool:
+    paths = {request.path, request.mount + request.path, *wordpress.api_paths(request)}
+    cleaned = (posixpath.normpath(f"/{path}").strip("/").lower() for path in paths)
+    patterns = [pattern.lower() for pattern in setup.json]
+    is_marked = "on" in reply.words(SWITCH)
+    return bool(patterns) and (is_marked or any(matches_path(p, patterns) for p in cleaned))
 
-    def clears_json(self, request: Request, reply: Headers) -> bool:
-        paths = {request.path, request.mount + request.path, *wordpress.api_paths(request)}
-        cleaned = (posixpath.normpath(f"/{path}").strip("/").lower() for path in paths)
-        patterns = [pattern.lower() for pattern in self.json_paths]
-        is_marked = "on" in reply.words(SWITCH)
-        return bool(patterns) and (is_marked or any(matches_path(p, patterns) for p in cleaned))
 
-    def may_be_asked_for(self, request: Request) -> bool:
-        """Whether the reply to this request is likely to be one that we may change."""
-        accepted = request.headers.get("accept").lower().replace("svg+xml", "")
-        if "html" in accepted or "xml" in accepted or wordpress.pdf_shown_at(request.path):
-            return True
-        by_suffix = _type_by_suffix(request.path)
-        if can_guard(request.path) or re.search("html|xml$|plain|csv|php", by_suffix):
-            return "svg" not in by_suffix
-        return self.clears_json(request, Headers()) or (accepted in ("", "*/*") and not by_suffix)
+def may_be_asked_for(setup: Setup, request: Request) -> bool:
+    """Whether the reply to this request is likely to be one that we may change."""
+    accepted = request.headers.get("accept").lower().replace("svg+xml", "")
+    if "html" in accepted or "xml" in accepted or wordpress.pdf_shown_at(request.path):
+        return True
+    by_suffix = _type_by_suffix(request.path)
+    if can_guard(request.path) or re.search("html|xml$|plain|csv|php", by_suffix):
+        return "svg" not in by_suffix
+    return clears_json(setup, request, Headers()) or (accepted in ("", "*/*") and not by_suffix)
 
-    def is_excluded(self, request: Request) -> bool:
-        return _is_under(request, self.excluded_paths)
 
-    def is_admin(self, request: Request) -> bool:
-        return _is_under(request, self.admin_paths) and not wordpress.is_ajax(request)
+def is_under(request: Request, patterns: Sequence[str]) -> bool:
+    paths = {request.path.strip("/"), (request.mount + request.path).strip("/")}
+    return any(matches_path(path, patterns) and not _LEADS_ELSEWHERE.search(path) for path in paths)
 
-    def is_for_editor(self, request: Request, reply: Headers) -> bool:
-        cookies = (each.strip() for each in ";".join(request.headers.all("cookie")).split(";"))
-        return "off" in reply.words(SWITCH) or any(
-            fnmatchcase(cookie if "=" in pattern else cookie.partition("=")[0], pattern)
-            for cookie in cookies
-            for pattern in self.editor_cookies
-        )
+
+def is_for_editor(setup: Setup, request: Request, reply: Headers) -> bool:
+    cookies = (each.strip() for each in ";".join(request.headers.all("cookie")).split(";"))
+    return "off" in reply.words(SWITCH) or any(
+        fnmatchcase(cookie if "=" in pattern else cookie.partition("=")[0], pattern)
+        for cookie in cookies
+        for pattern in setup.editor_cookies
+    )
 
 
 def file_sent(reply: Headers) -> str:
     """Return the name of the file that the server in front is told to send, or ""."""
     return unquote("".join(map(reply.get, FILE_SENDING)).partition("?")[0])
-
-
-def media_type_of(kind: Kind) -> str:
-    return next((t for t, each in _DOCUMENT_TYPES.items() if each == kind.suffix), "text/plain")
-
-
-def is_media(reply: Headers) -> bool:
-    return bool(_MEDIA.match(reply.media_type))
 
 
 def is_json(body: bytes) -> bool:
@@ -191,8 +174,3 @@ def _type_by_suffix(name: str) -> str:
 def _trimmed(start: bytes) -> bytes:
     """Drop a byte order mark and white space, and the zeros of UTF-16."""
     return start.replace(b"\0", b"").lstrip(BOM_UTF8 + b"\xff\xfe \t\r\n")
-
-
-def _is_under(request: Request, patterns: Sequence[str]) -> bool:
-    paths = {request.path.strip("/"), (request.mount + request.path).strip("/")}
-    return any(matches_path(path, patterns) and not _LEADS_ELSEWHERE.search(path) for path in paths)

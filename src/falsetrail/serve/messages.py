@@ -1,11 +1,14 @@
-"""Requests and replies, the same under WSGI and ASGI, and the rules of HTTP caches."""
+"""Requests and replies, the same under WSGI and ASGI, the rules of caches, and the log."""
 
+import logging
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from threading import Lock
 from typing import Self
 from urllib.parse import quote
 
+from cachetools import LRUCache, cached
 from werkzeug.http import parse_date, parse_dict_header
 from werkzeug.sansio.http import is_resource_modified
 
@@ -17,13 +20,13 @@ _CREDENTIAL = re.compile(
 )
 #: Such as CDN-Cache-Control and X-Accel-Expires, which outrank Cache-Control where known.
 _FOR_CACHES = ("cache-control", "surrogate-control", "edge-control", "expires")
+#: A part of a path can be an address or a number. So can the query, which is never logged.
+_PLAIN_PART = re.compile(r"(?!(?:\D*\d){6})[\w.~-]{0,80}")
+_logger = logging.getLogger("falsetrail")
 
 
-class Headers:
-    """Headers in their order and spelling. Immutable; look names up in lower case."""
-
-    def __init__(self, pairs: Iterable[tuple[str, str]] = ()) -> None:
-        self._pairs = list(pairs)
+class Headers(tuple[tuple[str, str], ...]):
+    """Headers in their order and spelling. Look names up in lower case."""
 
     @classmethod
     def from_bytes(cls, pairs: Iterable[tuple[bytes, bytes]]) -> Self:
@@ -32,11 +35,8 @@ class Headers:
     def to_bytes(self) -> list[tuple[bytes, bytes]]:
         return [(name.lower().encode("latin-1"), value.encode("latin-1")) for name, value in self]
 
-    def __iter__(self) -> Iterator[tuple[str, str]]:
-        return iter(self._pairs)
-
     def all(self, name: str) -> list[str]:
-        return [value.strip() for each, value in self._pairs if each.lower() == name]
+        return [value.strip() for each, value in self if each.lower() == name]
 
     def get(self, name: str) -> str:
         return ", ".join(self.all(name))
@@ -46,15 +46,10 @@ class Headers:
         return [word.strip() for word in self.get(name).lower().split(",") if word.strip()]
 
     def without(self, *names: str) -> "Headers":
-        return Headers(pair for pair in self._pairs if pair[0].lower() not in names)
+        return Headers(pair for pair in self if pair[0].lower() not in names)
 
     def having(self, values: dict[str, str]) -> "Headers":
         return Headers([*self.without(*values), *values.items()])
-
-    def cached_as(self, rule: str) -> "Headers":
-        """Put `rule` in place of all that the application told any cache."""
-        rest = (pair for pair in self if not pair[0].lower().endswith(_FOR_CACHES))
-        return Headers([*rest, ("cache-control", rule)])
 
     @property
     def content_type(self) -> str:
@@ -98,6 +93,16 @@ class Request:
     def credentials(self) -> dict[str, str]:
         return {name.lower(): value for name, value in self.headers if _CREDENTIAL.match(name)}
 
+    def has_current(self, reply: Headers) -> bool:
+        """Whether the visitor has this reply already (RFC 9110, 13.1.2 and 13.1.3)."""
+        tags, since = map(self.headers.get, CONDITIONS)
+        return bool(tags or since) and not is_resource_modified(
+            http_if_none_match=tags,
+            http_if_modified_since=None if tags else since,
+            etag=reply.get("etag"),
+            last_modified=reply.get("last-modified") or None,
+        )
+
     def as_get(self, *dropped: str) -> "Request":
         """Return a GET for the whole of the same address, without the `dropped` headers."""
         of_the_body = ("content-length", "content-type", "transfer-encoding", "expect")
@@ -109,6 +114,21 @@ class Request:
         path = f"{self.path.rpartition('/')[0]}/{name}"
         return replace(self, path=path, query=query, file_name=name)
 
+    def log_error(self, sentence: str) -> None:
+        _logger.error("%s: %s", self._without_values(), sentence)
+
+    def log_once(self, sentence: str) -> None:
+        warn_once(self._without_values(), sentence)
+
+    def _without_values(self) -> str:
+        parts = (self.mount + self.path).split("/")[:12]
+        return "/".join(part if _PLAIN_PART.fullmatch(part) else "*" for part in parts) or "/"
+
+
+@cached(LRUCache(10_000), lock=Lock())
+def warn_once(path: str, sentence: str) -> None:
+    _logger.warning("%s: %s", path, sentence)
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -118,15 +138,22 @@ class Reply:
     #: Whether the rest of the application's body follows, as it comes.
     goes_on: bool = False
 
+    def private(self, rule: str = "", more: dict[str, str] | None = None) -> "Reply":
+        """Keep it out of shared caches, whatever the application told any of them."""
+        no_store = "no-store" in self.headers.words("cache-control")
+        rule = rule or ("private, no-store" if no_store else "private, no-cache")
+        rest = Headers(pair for pair in self.headers if not pair[0].lower().endswith(_FOR_CACHES))
+        return replace(self, headers=rest.having({"cache-control": rule, **(more or {})}))
 
-def whole_reply(status: int, headers: dict[str, str], body: bytes) -> Reply:
-    fixed = {"content-length": str(len(body)), "x-content-type-options": "nosniff"}
-    return Reply(status, Headers((headers | fixed).items()), body)
+
+def own_reply(status: int, body: bytes, kind: str, headers: dict[str, str]) -> Reply:
+    of_the_body = {"content-type": f"{kind}; charset=utf-8", "content-length": str(len(body))}
+    fixed = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+    return Reply(status, Headers((fixed | of_the_body | headers).items()), body)
 
 
-def error_reply(status: int, sentence: str, **more: str) -> Reply:
-    headers = {"content-type": "text/plain; charset=utf-8", "cache-control": "no-store"}
-    return whole_reply(status, headers | more, f"{sentence}\n".encode())
+def error_reply(status: int, sentence: str, **headers: str) -> Reply:
+    return own_reply(status, f"{sentence}\n".encode(), "text/plain", headers)
 
 
 def seconds_in_caches(headers: Headers, now: float) -> float:
@@ -142,14 +169,3 @@ def seconds_in_caches(headers: Headers, now: float) -> float:
     if for_nginx := re.fullmatch("(@?)([0-9]{1,10})", headers.get("x-accel-expires")):
         fresh.append(int(for_nginx[2]) - (now if for_nginx[1] else 0))
     return max(fresh) + longest("stale-while-revalidate", "stale-if-error")
-
-
-def is_unmodified(request: Headers, reply: Headers) -> bool:
-    """Whether the visitor has this reply already (RFC 9110, 13.1.2 and 13.1.3)."""
-    tags, since = map(request.get, CONDITIONS)
-    return bool(tags or since) and not is_resource_modified(
-        http_if_none_match=tags,
-        http_if_modified_since=None if tags else since,
-        etag=reply.get("etag"),
-        last_modified=reply.get("last-modified") or None,
-    )

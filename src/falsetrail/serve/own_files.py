@@ -2,7 +2,7 @@
 
 Beside the runtime and the files of `tokens`, these lead from a guarded document to its original:
 
-    /_falsetrail/documents.js?TOKEN            in a page that names a document. It holds the pass
+    /_falsetrail/documents.js                  in a page that names a document. It holds the pass
     /_falsetrail/original?PASS&to=ADDRESS      where a visitor's action points each such link
     ADDRESS?falsetrail=TOKEN                   the application's own reply, under its access rules
     /_falsetrail/document.html?to=ADDRESS      the page that a public copy leads to
@@ -15,15 +15,15 @@ from dataclasses import replace
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from falsetrail.documents import SUFFIXES
-from falsetrail.html.originals.table import script_tag, way_page
-from falsetrail.html.output import markup, store
-from falsetrail.html.output.store import Origin, fallback_page
+from falsetrail.html.originals import script_tag, way_page
+from falsetrail.html.output import markup
+from falsetrail.html.output.store import PLAIN, RUNTIMES, Origin, fallback_page, includes
 from falsetrail.html.output.values import ValueSet, digest
 from falsetrail.html.output.words import words_for
 from falsetrail.runtime import script_file
-from falsetrail.serve.messages import Reply, Request, error_reply, whole_reply
-from falsetrail.serve.tokens import FOLDER, Sealer, opened_run, opened_way, runtime_version
-from falsetrail.site.protector import Protector
+from falsetrail.serve.messages import Reply, Request, error_reply, own_reply
+from falsetrail.serve.setup import Setup
+from falsetrail.serve.tokens import FOLDER, RUNTIME_VERSION, Sealer, opened_run, opened_way
 
 _SEALED_FILE = re.compile(
     r"(?P<file>(?P<name>[a-p]{16}(?P<group>-[a-j]+)?)(?:p(?P<place>[a-j]+))?)\.(?P<type>js|css|html)"
@@ -37,41 +37,46 @@ _PRIVATE = {
 _SHOW_THE_ONLY_WAY = b"[data-ft-way],[data-ft-whose]{display:block!important}\n"
 _GONE = error_reply(404, "This link has expired. Go back, and load the page again.")
 
-_MENTION = re.compile(rf"\.(?i:{'|'.join(each[1:] for each in SUFFIXES)})(?![\w-])")
-_SCRIPT, _REDIRECT, _WAY = "documents.js", "original", "document.html"
+DOCUMENT_NAME = re.compile(rf"\.(?i:{'|'.join(each[1:] for each in SUFFIXES)})(?![\w-])")
+SCRIPT, _REDIRECT, _WAY = "documents.js", "original", "document.html"
+RUNTIME = f"{PLAIN}?{RUNTIME_VERSION}"
 _TOKEN = re.compile(r"(?:^|&)falsetrail=([\w-]{20,80})$")
 #: A viewer asks for the parts of a file for as long as it stays open.
 _DAY = 24 * 3600
 
 
-def answer(request: Request, sealer: Sealer, protector: Protector) -> Reply:
+def answer(request: Request, setup: Setup) -> Reply:
     wanted = request.path.removeprefix(FOLDER)
     # Link trackers add their own parameters.
     token = request.query.partition("&")[0].removesuffix("=")
     if request.method not in ("GET", "HEAD"):
         return error_reply(405, "This file can only be read.", allow="GET, HEAD")
-    if wanted in store.RUNTIMES:
-        cached = {"cache-control": "public, max-age=604800"}
-        reply = _reply("js", store.RUNTIMES[wanted], cached)
-    elif file := _SEALED_FILE.fullmatch(wanted):
-        reply = _of_values(request, file, token, sealer, protector)
-    elif wanted == _WAY or (wanted in (_SCRIPT, _REDIRECT) and _opens(sealer, wanted, token)):
-        reply = _of_documents(request, wanted, sealer, protector.level == "reveal")
-    else:
-        reply = _GONE
-    return replace(reply, body=b"") if request.method == "HEAD" else reply
+    if wanted in RUNTIMES:
+        return _reply("js", RUNTIMES[wanted], {"cache-control": "public, max-age=604800"})
+    if file := _SEALED_FILE.fullmatch(wanted):
+        return _of_values(request, file, token, setup)
+    if wanted == SCRIPT:
+        passing = setup.sealer.seal(_REDIRECT, b"", 0, int(time.time()) + 7 * _DAY)
+        via, waits = f"{_REDIRECT}?{passing}&to=", setup.level == "reveal"
+        return _reply("js", script_file("documents", via=via, suffixes=SUFFIXES, waits=waits))
+    found = re.search(r"(?:^|&)to=([^&]*)", request.query)
+    target = quote(unquote(found[1] if found else ""), safe="/?&=%+,;:@!$'()*~")
+    # Two slashes would name another host.
+    is_a_path = re.match(r"/(?!/)", target)
+    if is_a_path and wanted == _REDIRECT and _opens(setup.sealer, wanted, token):
+        headers = {"location": _with_token(target, setup.sealer), **_PRIVATE}
+        return own_reply(302, b"", "text/plain", headers)
+    if not is_a_path or wanted != _WAY:
+        return _GONE
+    title = posixpath.basename(unquote(urlsplit(target).path).rstrip("/")) or request.host
+    tags = script_tag(RUNTIME) + script_tag(request.root + FOLDER + SCRIPT)
+    page = way_page(title, request.root + target, tags, "This link needs scripts to be on.")
+    return _reply("html", page)
 
 
-def names_a_document(source: str) -> bool:
-    return bool(_MENTION.search(source))
-
-
-def script_url(request: Request, sealer: Sealer, expires: int) -> str:
-    return f"{request.root}{FOLDER}{_SCRIPT}?{sealer.seal(_SCRIPT, b'', 0, expires)}"
-
-
-def way_url(request: Request, target: str) -> str:
-    """Return the page that offers `target`, a path and query from the application's root."""
+def way_url(request: Request) -> str:
+    """Return the page that offers the original of what is asked for."""
+    target = quote(request.path) + f"?{request.query}" * bool(request.query)
     return f"{request.root}{FOLDER}{_WAY}?to={quote(target, safe='/')}"
 
 
@@ -89,12 +94,11 @@ def redirected(request: Request, location: str, sealer: Sealer) -> str:
     return _with_token(url, sealer) if urlsplit(url).netloc in ("", request.host) else location
 
 
-def _of_values(
-    request: Request, file: re.Match[str], token: str, sealer: Sealer, protector: Protector
-) -> Reply:
-    data, name, kind = sealer.open(file["name"], token, time.time()), file["file"], file["type"]
+def _of_values(request: Request, file: re.Match[str], token: str, setup: Setup) -> Reply:
+    data = setup.sealer.open(file["name"], token, time.time())
+    name, kind = file["file"], file["type"]
     if data is not None and not file["group"] and kind != "html":
-        values = opened_run(data, protector.level)
+        values = opened_run(data, setup.protector.level)
         return _reply(kind, values.script(name) if kind == "js" else values.stylesheet(name))
     if not (way := data and file["group"] and opened_way(data, file["place"] or "a")):
         return _GONE
@@ -106,30 +110,10 @@ def _of_values(
     came_from = request.headers.get("referer")
     is_ours = came_from.startswith((f"http://{request.host}/", f"https://{request.host}/"))
     back = came_from if is_ours and FOLDER not in came_from else f"{request.root}/"
-    words = words_for(way[0], protector.settings.words)
-    origin = Origin(request.host, back, "", back, words)
-    scripts = map(markup.script_tag, [f"{name}.js?{token}", _runtime_url()])
-    includes = markup.stylesheet_tag(f"{name}.css?{token}") + "".join(scripts)
-    return _reply(kind, fallback_page(values, f"{set_name}.js", includes, origin))
-
-
-def _of_documents(request: Request, wanted: str, sealer: Sealer, waits: bool) -> Reply:
-    expires = int(time.time()) + 7 * _DAY
-    if wanted == _SCRIPT:
-        via = f"{_REDIRECT}?{sealer.seal(_REDIRECT, b'', 0, expires)}&to="
-        return _reply("js", script_file("documents", via=via, suffixes=SUFFIXES, waits=waits))
-    found = re.search(r"(?:^|&)to=([^&]*)", request.query)
-    target = quote(unquote(found[1] if found else ""), safe="/?&=%+,;:@!$'()*~")
-    # Two slashes would name another host.
-    if not re.match(r"/(?!/)", target):
-        return _GONE
-    if wanted == _REDIRECT:
-        headers = {"location": _with_token(target, sealer), "content-type": "text/plain"}
-        return whole_reply(302, headers | _PRIVATE, b"")
-    includes = script_tag(_runtime_url()) + script_tag(script_url(request, sealer, expires))
-    title = posixpath.basename(unquote(urlsplit(target).path).rstrip("/")) or request.host
-    page = way_page(title, request.root + target, includes, "This link needs scripts to be on.")
-    return _reply("html", page)
+    words = words_for(way[0], setup.settings.words)
+    tags = "".join([*includes(name, f"?{token}", {}, words), markup.script_tag(RUNTIME)])
+    origin = Origin(request.host, back, "", back)
+    return _reply(kind, fallback_page(values, set_name, tags, origin, words))
 
 
 def _with_token(url: str, sealer: Sealer) -> str:
@@ -147,9 +131,5 @@ def _opens(sealer: Sealer, name: str, token: str) -> bool:
     return sealer.open(name, token, time.time()) is not None
 
 
-def _runtime_url() -> str:
-    return f"{store.PLAIN}?{runtime_version()}"
-
-
 def _reply(kind: str, body: bytes, headers: dict[str, str] = _PRIVATE) -> Reply:
-    return whole_reply(200, {"content-type": f"{_TYPES[kind]}; charset=utf-8", **headers}, body)
+    return own_reply(200, body, _TYPES[kind], headers)

@@ -11,12 +11,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from urllib.parse import unquote_plus
 
-from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.html import policy
 from falsetrail.html.escapes import without_our_escapes
-from falsetrail.html.originals import links
-from falsetrail.html.output.store import PLAIN
+from falsetrail.html.originals import with_script
 from falsetrail.html.output.values import digest
 from falsetrail.html.output.words import words_for
 from falsetrail.html.passages import hidden_in
@@ -28,17 +26,15 @@ from falsetrail.scan import Details, merge
 from falsetrail.scan.edits import Edit, remove_values, splice
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.known import values_of
-from falsetrail.serve import bodies, log, own_files
-from falsetrail.serve.editor import Edited, Editor, flat, set_aside, text_document
-from falsetrail.serve.kinds import PAGE
-from falsetrail.serve.messages import Headers, Reply, Request, seconds_in_caches
+from falsetrail.serve import bodies, own_files
+from falsetrail.serve.editor import Editor, flat, set_aside, text_document
+from falsetrail.serve.messages import Request, seconds_in_caches
+from falsetrail.serve.setup import Edited
 from falsetrail.serve.tokens import FOLDER, Tokens
 
 #: Tokens are renewed this often within their lifetime. In between, a page keeps its ETag.
 _RENEWALS = 7
-_POLICY = "content-security-policy"
-_POLICIES = (_POLICY, f"{_POLICY}-report-only", "integrity-policy")
-_SAMPLE = '<body><p><a href="mailto:a@example.org">a@example.org</a>, phone +1 202 555 0100</p>'
+_POLICIES = (policy.POLICY, f"{policy.POLICY}-report-only", "integrity-policy")
 
 _NOT_REUSABLE = Edited(problem="a nonce is held")
 _NONCE_WORDS = [re.compile(word) for word in (b"nonce", b"srf", b"token")]
@@ -72,76 +68,110 @@ _SAMPLE_OR_SCRIPT = re.compile(_SCRIPT.pattern.replace("style", "style|pre|code|
 _MARK = "data-falsetrail"
 _MARKED = re.compile(rf"<([\w-]+)\s[^<>]*?{_MARK}[\s=\"']+public")
 _LANGUAGE = re.compile(r"""(?i)<html\b[^<>]*?\blang=["']?([\w-]+)""")
-_META_POLICY = re.compile(rf"(?i)(http-equiv=[\"']?{_POLICY})")
+_META_POLICY = re.compile(rf"(?i)(http-equiv=[\"']?{policy.POLICY})")
 
 
-@dataclass
-class Pages:
-    editor: Editor
-    lifetime: float
-    longest_url: int
+def edit_page(editor: Editor) -> Edited:
+    request, headers = editor.request, editor.reply.headers
+    now, lifetime = time.time(), editor.setup.lifetime.total_seconds()
+    # The lifetime counts from when no cache may show the page any more.
+    ends, step = now + seconds_in_caches(headers, now) + lifetime, lifetime / _RENEWALS
+    expires = math.ceil(math.ceil(ends / step) * step)
+    place = request.host, request.mount, request.path, _sends_a_mark(request), expires
+    policies = list(map(headers.get, _POLICIES))
 
-    def __post_init__(self) -> None:
-        self._stand_in = digest(self.editor.sealer.fingerprint(b"nonce"), 20)
-        # A broken install must stop the server's start, not let each page fail.
-        _Page(self, Request("GET", "", "/", "", Headers()), ["", "", ""], _SAMPLE, 0).protected()
+    def work(body: bytes) -> Edited:
+        source = bodies.source_of(body, headers.content_type)
+        page = _Page(editor, policies, source.text, expires)
+        done = page.for_any_nonce(place) or page.edited()
+        return done._replace(body=done.body and source.encode(done.body.decode()))
 
-    def protect(self, request: Request, reply: Reply) -> Edited:
-        now, step = time.time(), self.lifetime / _RENEWALS
-        # The lifetime counts from when no cache may show the page any more.
-        ends = now + seconds_in_caches(reply.headers, now) + self.lifetime
-        expires = math.ceil(math.ceil(ends / step) * step)
-        place = request.host, request.mount, request.path, _sends_a_mark(request), expires
-        policies = list(map(reply.headers.get, _POLICIES))
-
-        def work(body: bytes) -> Edited:
-            source = bodies.source_of(body, reply.headers.content_type)
-            page = _Page(self, request, policies, source.text, expires)
-            done = self._for_any_nonce(page, place) or page.edited()
-            return done._replace(body=done.body and source.encode(done.body.decode()))
-
-        return self.editor.edit(PAGE.name_at(request.path), reply, PAGE, (place, policies), work)
-
-    def _for_any_nonce(self, page: "_Page", place: object) -> Edited | None:
-        """Protect a page once, with stand-ins for its nonces and CSRF tokens, and fill those in."""
-        nonces, mark = dict[str, int](), self._stand_in
-        text, *policies = (
-            _without_nonces(each, mark, nonces) for each in (page.source, *page.policies)
-        )
-        if not nonces or mark in page.source:
-            return None
-        key = hashlib.sha256((ascii((place, policies)) + text).encode()).digest()
-        if (done := self.editor.recall(key)) is None:
-            done = replace(page, source=text, policies=policies).edited()
-            ours = re.sub(rb'data-falsetrail="[^<>]* nonce="\w+"', b"", done.body)
-            # A stand-in that went into a held link cannot be filled in.
-            is_lost = done.body and ours.count(mark.encode()) != text.count(mark)
-            done = self.editor.remember(key, _NOT_REUSABLE if is_lost else done)
-        if done is _NOT_REUSABLE:
-            return None
-        parts, true = done.body.split(mark.encode()), list(nonces)
-        filled = (true[int(part[:4])].encode() + part[4:] for part in parts[1:])
-        return done._replace(body=b"".join([parts[0], *filled]), is_unique=True)
+    return editor.once((place, policies), work)
 
 
 @dataclass
 class _Page:
-    pages: Pages
-    request: Request
+    editor: Editor
     #: The values of the headers in `_POLICIES`.
     policies: list[str]
     source: str
     expires: int
 
     def __post_init__(self) -> None:
-        self._editor, self._name = self.pages.editor, PAGE.name_at(self.request.path)
-        self._protector = self._editor.protector
-        self._site_url = self._protector.settings.site_url or f"//{self.request.host}/"
+        self._setup, self._request = self.editor.setup, self.editor.request
+        self._protector = self._setup.protector
+        self._document = text_document(self.editor.name, self.source, "html")
         self._details: Details = {}
 
-    @cached_property
-    def _document(self) -> Document:
-        return text_document(self._name, self.source, "html")
+    def for_any_nonce(self, place: object) -> Edited | None:
+        """Protect it once, with stand-ins for its nonces and CSRF tokens, and fill those in."""
+        nonces, mark = dict[str, int](), digest(self._setup.sealer.fingerprint(b"nonce"), 20)
+        text, *policies = (_without_nonces(e, mark, nonces) for e in (self.source, *self.policies))
+        if not nonces or mark in self.source:
+            return None
+
+        def work() -> Edited:
+            done = replace(self, source=text, policies=policies).edited()
+            ours = re.sub(rb'data-falsetrail="[^<>]* nonce="\w+"', b"", done.body)
+            # A stand-in that went into a held link cannot be filled in.
+            is_lost = done.body and ours.count(mark.encode()) != text.count(mark)
+            return _NOT_REUSABLE if is_lost else done
+
+        key = hashlib.sha256((ascii((place, policies)) + text).encode()).digest()
+        if (done := self._setup.once(key, work)) is _NOT_REUSABLE:
+            return None
+        parts, true = done.body.split(mark.encode()), list(nonces)
+        filled = (true[int(part[:4])].encode() + part[4:] for part in parts[1:])
+        return done._replace(body=b"".join([parts[0], *filled]), is_unique=True)
+
+    def edited(self) -> Edited:
+        """Return the page in UTF-8, as it is to be sent."""
+        try:
+            text, problem = self._checked(self.protected())
+        except Exception as error:
+            text, problem = self._masked_whole(), self.editor.cause(error)
+        if text == self.source and (not problem or self._setup.on_error == "mask"):
+            if problem:
+                self._request.log_once(f"passes with no contact found to mask: {problem}")
+            return Edited()
+        return Edited(text.encode(), flat(self._details), problem)
+
+    def protected(self) -> Defended:
+        document, protector, host = self._document, self._protector, self._request.host
+        site_url = protector.settings.site_url or f"//{host}/"
+        self._details = details = self.editor.found_in(document)
+        is_edited = bool(details) or protector.known.has_passages(document)
+        enforced, reported, integrity = self.policies
+        allowed = policy.permission(enforced.split(","), site_url, integrity, FOLDER[1:])
+        by_page = policy.page_permission(document, site_url)
+        remedies = [*allowed.remedies, *by_page.remedies]
+        if remedies and not is_edited:
+            return Defended(document)
+        if any("style" in each for each in remedies):
+            blocked = "its Content-Security-Policy blocks our files"
+            raise FalsetrailError(f"{blocked}; {' and '.join(remedies)}")
+        nonces = policy.permission(reported.split(",")).nonces | by_page.nonces | allowed.nonces
+        store = self._store(nonces, has_scripts=not remedies)
+        if is_edited:
+            may_edit = not self._is_pinned
+            done = protector.protect_served(document, details, store, may_edit_scripts=may_edit)
+            if has_scripted_table(document.page, done.document.text):
+                done = replace(done, document=with_scripts_first(done.document))
+        else:
+            done = Defended(protector.beside_served(document, site_url, store) or document)
+        is_guarded = protector.settings.documents != "in-place" and not remedies
+        is_named = is_guarded and own_files.DOCUMENT_NAME.search(self.source)
+        if is_named and policy.can_run_scripts(document, site_url):
+            urls = store.folder + own_files.RUNTIME, store.folder + own_files.SCRIPT
+            return replace(done, document=with_script(done.document, *urls, nonces.get("script")))
+        return done
+
+    def _store(self, nonces: dict[str, str], has_scripts: bool) -> Tokens:
+        page, request, setup = self._document.page, self._request, self._setup
+        has_base = any(is_remote(page.attribute(each, "href") or "") for each in page.find("base"))
+        urls = request.root + FOLDER, f"//{request.host}" if has_base and request.host else ""
+        salt, longest = hashlib.sha256(self._document.data).digest(), setup.longest_url
+        return Tokens(setup.sealer, self.expires, salt, *urls, nonces, longest, has_scripts)
 
     @cached_property
     def _is_pinned(self) -> bool:
@@ -150,80 +180,26 @@ class _Page:
         policies = (self.policies[0], *filter(_META_POLICY.search, tags))
         return any(re.search("'sha(?:256|384|512)-", each) for each in policies)
 
-    def edited(self) -> Edited:
-        """Return the page in UTF-8, as it is to be sent."""
-        try:
-            text, problem = self._checked(self.protected())
-        except Exception as error:
-            text, problem = self._masked_whole(), log.cause(error, self._name)
-        if text == self.source and (not problem or self._editor.on_error == "mask"):
-            if problem:
-                log.warn_once(self.request, f"passes with no contact found to mask: {problem}")
-            return Edited()
-        return Edited(text.encode(), flat(self._details), problem)
-
-    def protected(self) -> Defended:
-        document, protector, sealer = self._document, self._protector, self._editor.sealer
-        self._details = details = self._editor.found_in(document, self._name)
-        is_edited = bool(details) or protector.known.has_passages(document)
-        enforced, reported, integrity = self.policies
-        allowed = policy.permission(enforced.split(","), self._site_url, integrity, FOLDER[1:])
-        by_page = policy.page_permission(document, self._site_url)
-        remedies = [*allowed.remedies, *by_page.remedies]
-        if remedies and not is_edited:
-            return Defended(document)
-        if any("style" in each for each in remedies):
-            blocked = "its Content-Security-Policy blocks our files"
-            raise FalsetrailError(f"{blocked}; {' and '.join(remedies)}")
-        nonces = policy.permission(reported.split(",")).nonces | by_page.nonces | allowed.nonces
-        page, salt = document.page, hashlib.sha256(document.data).digest()
-        has_base = any(is_remote(page.attribute(each, "href") or "") for each in page.find("base"))
-        origin = f"//{self.request.host}" if has_base and self.request.host else ""
-        folder, longest = self.request.root + FOLDER, self.pages.longest_url
-        store = Tokens(sealer, self.expires, salt, folder, origin, nonces, longest, not remedies)
-        done = self._held(store) if is_edited else None
-        if done is None:
-            done = Defended(protector.beside_served(document, self._site_url, store) or document)
-        is_guarded = protector.settings.documents != "in-place" and not remedies
-        if is_guarded and own_files.names_a_document(self.source):
-            if not policy.can_run_scripts(document, self._site_url):
-                return done
-            urls = (
-                store.runtime_url(PLAIN),
-                own_files.script_url(self.request, sealer, self.expires),
-            )
-            led = links.with_script(done.document, *urls, nonces.get("script"))
-            return replace(done, document=led)
-        return done
-
-    def _held(self, store: Tokens) -> Defended:
-        done = self._protector.protect_served(
-            self._document, self._details, store, may_edit_scripts=not self._is_pinned
-        )
-        if has_scripted_table(done.document.text):
-            return replace(done, document=with_scripts_first(done.document))
-        return done
-
     def _checked(self, done: Defended) -> tuple[str, str]:
         """Mask what the protected page still spells. Return it, and the cause if there was any."""
         text, source = done.document.text, self.source.lower()
         # A script that a policy pins by its hash would no longer run if it were masked.
         left = (each for each in done.left if not (self._is_pinned and "script" in each.place))
         sought = values_of((each.category, each.value) for each in left)
-        is_forged = _sends_a_mark(self.request) or _has_open_mark(source)
+        is_forged = _sends_a_mark(self._request) or _has_open_mark(source)
         if is_broken := is_forged or _may_swallow(source) or "-----begin " in source:
             sought = merge(sought, self._found_as_text)
         if sought and not is_forged:
-            sought = self._editor.unless_public(self._document, sought)
+            sought = self.editor.unless_public(self._document, sought)
         plain = set_aside(_KEPT_BY_A_MASK, without_our_escapes(text))[0] if sought else ""
         places = {each.value: f"left in {each.place}" for each in done.left}
         for hit in (each for each in hits_in(plain, sought) if each.action == "clear"):
             place = places.get(hit.value, "behind markup that does not close")
             cause = f"a true {hit.category} is {place}"
-            if self._editor.on_error != "pass":
+            if self._setup.on_error != "pass":
                 return self._masked_whole() if is_broken else self._masked(text, sought), cause
-            log.warn_once(self.request, cause)
-        self._editor.log_left(self.request, self._document, done, self._details, sought)
+            self._request.log_once(cause)
+        self.editor.log_left(self._document, done, self._details, sought)
         return text, ""
 
     @cached_property
@@ -231,8 +207,7 @@ class _Page:
         """The page's values, read as a feed's are: no parser sees what follows an open comment."""
         text = _SAMPLE_OR_SCRIPT.sub("<br", set_aside(_KEPT_BY_A_MASK, self.source)[0])
         text = re.sub(_ENCLOSING.pattern, "<br", text, flags=re.IGNORECASE)
-        found = self._editor.found_in(text_document("page.xml", text), self._name)
-        return self._protector.hidden(found)
+        return self._protector.hidden(self.editor.found_in(text_document("page.xml", text)))
 
     def _masked_whole(self) -> str:
         self._details = merge(self._details, self._found_as_text)

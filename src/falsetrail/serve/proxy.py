@@ -5,7 +5,6 @@ import logging
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,19 +15,9 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.frames import EXTERNAL_CLOSE_CODES, CloseCode
 
 from falsetrail.errors import FalsetrailError
-from falsetrail.serve import log
-from falsetrail.serve.asgi import (
-    Message,
-    Receive,
-    Scope,
-    Send,
-    asgi,
-    body_message,
-    request_of,
-    send_reply,
-    start_message,
-)
-from falsetrail.serve.messages import Headers, error_reply
+from falsetrail.serve import asgi
+from falsetrail.serve.asgi import Message, Receive, Scope, Send
+from falsetrail.serve.messages import Headers, Reply, error_reply
 
 #: These speak of one connection (RFC 9110, 7.6.1).
 _HOP_BY_HOP = (
@@ -41,32 +30,32 @@ _UNTRUSTED = ("forwarded", "x-original-url", "x-rewrite-url", "proxy")
 _TIMEOUTS = httpx2.Timeout(300, connect=10).as_dict()
 # Idle connections go before Apache's, uvicorn's or gunicorn's own 2 to 5 seconds are up.
 _POOL = httpx2.Limits(max_connections=None, max_keepalive_connections=100, keepalive_expiry=1)
+#: The upstream may close a kept connection just as it is used.
+_CLOSED = (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError)
 #: Each side makes its own handshake.
-_OF_THE_HANDSHAKE = tuple(
-    f"sec-websocket-{name}" for name in ("accept", "extensions", "key", "protocol", "version")
-)
+_HANDSHAKE = [f"sec-websocket-{n}" for n in ("accept", "extensions", "key", "protocol", "version")]
 #: uvicorn's limit for a visitor's message.
 _LARGEST_MESSAGE = 2**24
 _NO_ANSWER = "The site's server does not answer."
 
 
-@dataclass(frozen=True)
-class Upstream:
-    """The one server that the proxy talks to, and what a message becomes on its way through."""
+class _BrokenOffError(Exception):
+    """The upstream broke off in the middle of an answer."""
 
-    scheme: str
-    host: str
-    port: int
-    #: The host and port as the owner wrote them.
-    authority: str
-    #: The site's public host, if the owner gave it.
-    site: str
 
-    @classmethod
-    def at(cls, url: str, site_url: str) -> "Upstream":
+class _Connect(connect):
+    def process_redirect(self, exc: Exception) -> Exception:
+        return exc
+
+
+class Gateway:
+    """The ASGI application of `falsetrail serve`. It talks to no server but the upstream."""
+
+    def __init__(self, upstream: str, **options: Any) -> None:
+        self._protected = asgi.asgi(self._relay, **options)
         example = "Write it as http://127.0.0.1:8080"
         try:
-            parts = urlsplit(url.strip())
+            parts = urlsplit(upstream.strip())
             port = parts.port or {"http": 80, "https": 443}.get(parts.scheme)
         except ValueError as error:
             raise FalsetrailError(f"--upstream: {error}. {example}") from error
@@ -77,25 +66,34 @@ class Upstream:
                 f"--upstream names a server, with no path or password. {example}. "
                 "For a site under a path, add --site-url"
             )
-        return cls(parts.scheme, parts.hostname, port, parts.netloc, urlsplit(site_url).netloc)
+        self.origin, self.address = f"{parts.scheme}://{parts.netloc}", (parts.hostname, port)
+        self._is_secure, self._authority = parts.scheme == "https", parts.netloc
+        # Not a client, which would keep cookies, follow redirects and obey HTTP_PROXY.
+        self._transport = httpx2.AsyncHTTPTransport(limits=_POOL)
 
-    @property
-    def origin(self) -> str:
-        return f"{self.scheme}://{self.authority}"
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await self._protected(scope, receive, send)
+        except _BrokenOffError:
+            # uvicorn refuses this once a reply has begun. That is left unfinished, so that nobody
+            # takes the part for the whole.
+            with suppress(RuntimeError):
+                await asgi.send_reply(error_reply(502, _NO_ANSWER), send)
 
     def request_headers(self, scope: Scope) -> Headers:
         given = Headers.from_bytes(scope["headers"])
-        public = self.site or given.get("host") or self.authority
+        site = urlsplit(self._protected.settings.site_url).netloc
+        public = site or given.get("host") or self._authority
         ours = {
             # A TLS server answers to the name on its certificate.
-            "host": self.site or (self.authority if self.scheme == "https" else public),
+            "host": site or (self._authority if self._is_secure else public),
             "x-forwarded-host": public,
             "x-forwarded-for": (scope.get("client") or ["unknown"])[0],
             "x-forwarded-proto": "https" if scope.get("scheme") in ("https", "wss") else "http",
         }
         return _end_to_end(given).without("expect", *_UNTRUSTED).having(ours)
 
-    def reply_headers(self, given: Headers) -> Headers:
+    def _reply_headers(self, given: Headers) -> Headers:
         # Our own server adds the date.
         return Headers(
             (name, self._through_us(value) if name.lower().endswith("location") else value)
@@ -110,125 +108,100 @@ class Upstream:
         # Alone, "//other.example" would name a host.
         return f"/.{path}" if path.startswith(("//", "/\\")) else path
 
-
-def target_of(scope: Scope) -> bytes | None:
-    """Return the path and query as the visitor wrote them; None for a target that names a host."""
-    path, query = scope["raw_path"], scope["query_string"]
-    return (path + b"?" + query if query else path) if path.startswith(b"/") else None
-
-
-def _end_to_end(headers: Headers) -> Headers:
-    named = [word for word in headers.words("connection") if not word.startswith("content-")]
-    framing = ["content-length"] if headers.get("transfer-encoding") else []
-    return headers.without(*_HOP_BY_HOP, *named, *framing)
-
-
-class _BrokenOffError(Exception):
-    """The upstream broke off in the middle of an answer."""
-
-
-class Gateway:
-    """The ASGI application of `falsetrail serve`."""
-
-    def __init__(self, upstream: str, **options: Any) -> None:
-        self._protected = asgi(self._relay, **options)
-        self.upstream = Upstream.at(upstream, self._protected.site_url)
-        # Not a client, which would keep cookies, follow redirects and obey HTTP_PROXY.
-        self._transport = httpx2.AsyncHTTPTransport(limits=_POOL)
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        has_begun = False
-
-        async def watched(message: Message) -> None:
-            nonlocal has_begun
-            has_begun = True
-            await send(message)
-
-        try:
-            await self._protected(scope, receive, watched)
-        except _BrokenOffError:
-            # Once begun, a reply is left unfinished, so that nobody takes the part for the whole.
-            if not has_begun:
-                await send_reply(error_reply(502, _NO_ANSWER), send)
-
     async def _relay(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "websocket":
-            await _relay_socket(self.upstream, scope, receive, send)
-        elif (target := target_of(scope)) is None or scope["method"] == "CONNECT":
-            await send_reply(error_reply(400, "Ask for a path of this site."), send)
+        # As the visitor wrote it. One that starts with no slash would name a host.
+        target = scope["raw_path"] + (b"?" + scope["query_string"]) * bool(scope["query_string"])
+        if not target.startswith(b"/") or scope.get("method") == "CONNECT":
+            await _refuse(scope, error_reply(400, "Ask for a path of this site."), send)
+        elif scope["type"] == "websocket":
+            await self._relay_socket(scope, target.decode(), receive, send)
         else:
-            await self._pass_on(scope, target, receive, send)
+            await self._relay_http(scope, target, receive, send)
 
-    async def _pass_on(self, scope: Scope, target: bytes, receive: Receive, send: Send) -> None:
-        body_is_sent = asyncio.Event()
+    async def _relay_http(self, scope: Scope, target: bytes, receive: Receive, send: Send) -> None:
+        chunks = asyncio.Queue[Message](1)
+
+        async def listen(stay: asyncio.Timeout) -> None:
+            while (message := await receive())["type"] == "http.request":
+                await chunks.put(message)
+            stay.reschedule(0)  # The visitor has left.
 
         async def body() -> AsyncIterator[bytes]:
-            while not body_is_sent.is_set():
-                message = await receive()
-                if message["type"] == "http.disconnect":
-                    raise ConnectionResetError
+            while (message := await chunks.get()).get("more_body"):
                 yield message.get("body", b"")
-                if not message.get("more_body", False):
-                    body_is_sent.set()
-
-        async def visitor_leaves() -> None:
-            await body_is_sent.wait()
-            while (await receive())["type"] != "http.disconnect":
-                pass
+            yield message.get("body", b"")
 
         given = Headers.from_bytes(scope["headers"])
         has_body = given.get("transfer-encoding") or given.get("content-length").strip("0")
-        if not has_body:
-            body_is_sent.set()
         request = httpx2.Request(
             scope["method"],
-            self.upstream.origin,
-            headers=self.upstream.request_headers(scope).to_bytes(),
+            self.origin,
+            headers=self.request_headers(scope).to_bytes(),
             content=body() if has_body else None,
             extensions={"target": target, "timeout": _TIMEOUTS},
         )
-        work = asyncio.ensure_future(self._exchange(scope, request, bool(has_body), send))
-        leaving = asyncio.ensure_future(visitor_leaves())
-        try:
-            await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            leaving.cancel()
-            work.cancel()
-            await asyncio.wait([work])
-        if not work.cancelled() and not isinstance(work.exception(), ConnectionResetError):
-            work.result()
+        is_repeatable = request.method in ("GET", "HEAD") and not has_body
+        with suppress(TimeoutError):
+            async with asyncio.timeout(None) as stay:
+                listening = asyncio.create_task(listen(stay))
+                try:
+                    await self._answer(scope, request, is_repeatable, send)
+                finally:
+                    listening.cancel()
 
-    async def _exchange(
-        self, scope: Scope, request: httpx2.Request, has_body: bool, send: Send
-    ) -> None:
+    async def _answer(self, scope: Scope, asked: httpx2.Request, retry: bool, send: Send) -> None:
         response = None
         try:
-            response = await self._ask(request, request.method in ("GET", "HEAD") and not has_body)
-            headers = self.upstream.reply_headers(Headers.from_bytes(response.headers.raw))
-            await send(start_message(response.status_code, headers))
+            response = await self._transport.handle_async_request(asked)
+            headers = self._reply_headers(Headers.from_bytes(response.headers.raw))
+            await send(asgi.start_message(response.status_code, headers))
             async for chunk in response.aiter_raw():
-                await send(body_message(chunk, more=True))
-            await send(body_message(b"", more=False))
+                await send(asgi.body_message(chunk, more=True))
+            await send(asgi.body_message(b"", more=False))
         except httpx2.TransportError as error:
+            if retry and not response and isinstance(error, _CLOSED):
+                return await self._answer(scope, asked, False, send)
             # Not its text, which may quote what the upstream sent.
-            cause = f"no whole answer from {self.upstream.origin} ({type(error).__name__})"
-            log.error(request_of(scope), cause)
+            cause = f"no whole answer from {self.origin} ({type(error).__name__})"
+            asgi.request_of(scope).log_error(cause)
             if response:
                 raise _BrokenOffError from None
             status = 504 if isinstance(error, httpx2.ReadTimeout) else 502
-            await send_reply(error_reply(status, _NO_ANSWER), send)
+            await asgi.send_reply(error_reply(status, _NO_ANSWER), send)
         finally:
             if response:
                 await asyncio.shield(response.aclose())
 
-    async def _ask(self, request: httpx2.Request, is_repeatable: bool) -> httpx2.Response:
+    async def _relay_socket(self, scope: Scope, target: str, receive: Receive, send: Send) -> None:
+        await receive()
+        headers, (host, port) = self.request_headers(scope), self.address
         try:
-            return await self._transport.handle_async_request(request)
-        except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError):
-            if not is_repeatable:
-                raise
-        # The upstream may close a kept connection just as it is used.
-        return await self._transport.handle_async_request(request)
+            # The URL gives only the request line and the Host header: `host` is what is dialled.
+            peer = await _Connect(
+                f"{'wss' if self._is_secure else 'ws'}://{headers.get('host')}{target}",
+                host=host,
+                port=port,
+                server_hostname=host if self._is_secure else None,
+                proxy=None,
+                additional_headers=headers.without("host", *_HANDSHAKE),
+                user_agent_header=None,
+                subprotocols=scope.get("subprotocols") or None,
+                max_size=_LARGEST_MESSAGE,
+            )
+        except (WebSocketException, OSError, ValueError) as error:
+            status = error.response.status_code if isinstance(error, InvalidStatus) else 502
+            if status == 502:
+                cause = f"no WebSocket from {self.origin} ({type(error).__name__})"
+                asgi.request_of(scope).log_error(cause)
+            return await _refuse(scope, error_reply(status, "No WebSocket was opened."), send)
+        given = Headers(peer.response.headers.raw_items() if peer.response else ())
+        back = self._reply_headers(given).without(*_HANDSHAKE).to_bytes()
+        accepted = {"subprotocol": peer.subprotocol, "headers": back}
+        async with peer, asyncio.TaskGroup() as both_ways:
+            await send({"type": "websocket.accept", **accepted})
+            both_ways.create_task(_to_upstream(receive, peer))
+            both_ways.create_task(_to_visitor(peer, send))
+        return None
 
 
 def run(gateway: Gateway, host: str, port: int, tell: Callable[[str], None]) -> None:
@@ -241,7 +214,7 @@ def run(gateway: Gateway, host: str, port: int, tell: Callable[[str], None]) -> 
     with listener:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port = listener.getsockname()[1]
-        if (gateway.upstream.host, gateway.upstream.port) in {(host, port), ("localhost", port)}:
+        if gateway.address in {(host, port), ("localhost", port)}:
             raise FalsetrailError(f"port {port} is the upstream's own; choose another with --port")
         config = uvicorn.Config(
             gateway,
@@ -255,55 +228,20 @@ def run(gateway: Gateway, host: str, port: int, tell: Callable[[str], None]) -> 
         config.load()
         logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", level=logging.WARNING)
         shown = f"[{host}]" if ":" in host else host
-        tell(f"Serving a protected {gateway.upstream.origin} at http://{shown}:{port}/")
+        tell(f"Serving a protected {gateway.origin} at http://{shown}:{port}/")
         uvicorn.Server(config).run([listener])
 
 
-class _Connect(connect):
-    def process_redirect(self, exc: Exception) -> Exception:
-        return exc
+def _end_to_end(headers: Headers) -> Headers:
+    named = [word for word in headers.words("connection") if not word.startswith("content-")]
+    framing = ["content-length"] if headers.get("transfer-encoding") else []
+    return headers.without(*_HOP_BY_HOP, *named, *framing)
 
 
-async def _relay_socket(upstream: Upstream, scope: Scope, receive: Receive, send: Send) -> None:
-    await receive()
-    try:
-        peer = await _open(upstream, scope)
-    except (WebSocketException, OSError, ValueError) as error:
-        status = error.response.status_code if isinstance(error, InvalidStatus) else 502
-        if status == 502:
-            cause = f"no WebSocket from {upstream.origin} ({type(error).__name__})"
-            log.error(request_of(scope), cause)
-        await send({"type": "websocket.http.response.start", "status": status, "headers": []})
-        await send({"type": "websocket.http.response.body", "body": b""})
-        return
-    async with peer:
-        given = Headers(peer.response.headers.raw_items() if peer.response else ())
-        headers = upstream.reply_headers(given).without(*_OF_THE_HANDSHAKE).to_bytes()
-        await send(
-            {"type": "websocket.accept", "subprotocol": peer.subprotocol, "headers": headers}
-        )
-        async with asyncio.TaskGroup() as both_ways:
-            both_ways.create_task(_to_upstream(receive, peer))
-            both_ways.create_task(_to_visitor(peer, send))
-
-
-async def _open(upstream: Upstream, scope: Scope) -> ClientConnection:
-    if (target := target_of(scope)) is None:
-        raise ValueError("the target names a host")
-    headers = upstream.request_headers(scope)
-    is_secure = upstream.scheme == "https"
-    # The URL gives only the request line and the Host header: `host` and `port` are dialled.
-    return await _Connect(
-        f"{'wss' if is_secure else 'ws'}://{headers.get('host')}{target.decode()}",
-        host=upstream.host,
-        port=upstream.port,
-        server_hostname=upstream.host if is_secure else None,
-        proxy=None,
-        additional_headers=list(headers.without("host", *_OF_THE_HANDSHAKE)),
-        user_agent_header=None,
-        subprotocols=scope.get("subprotocols") or None,
-        max_size=_LARGEST_MESSAGE,
-    )
+async def _refuse(scope: Scope, reply: Reply, send: Send) -> None:
+    """The refusal of a WebSocket is an HTTP reply under another name."""
+    prefix = "websocket." * (scope["type"] == "websocket")
+    await asgi.send_reply(reply, lambda each: send({**each, "type": prefix + each["type"]}))
 
 
 async def _to_upstream(receive: Receive, peer: ClientConnection) -> None:

@@ -14,11 +14,10 @@ import json
 import re
 import struct
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import zip_longest
+from functools import cached_property
 
 from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESSIV
@@ -26,16 +25,16 @@ from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
 from falsetrail.errors import FalsetrailError
-from falsetrail.html.output import markup
-from falsetrail.html.output.markup import Spot, readable
-from falsetrail.html.output.store import FIRST, RUNTIMES, SCRIPTED, Stored
+from falsetrail.html.output.markup import Spot, readable, script_tag
+from falsetrail.html.output.store import FIRST, RUNTIMES, SCRIPTED, Stored, includes
 from falsetrail.html.output.values import PASSAGE, Held, Value, ValueSet, digest
 from falsetrail.html.output.words import Words
 from falsetrail.plan import Level
 
-Secret = str | bytes
-SHORTEST_SECRET = 32
-NEW_SECRET = "python -c 'import secrets; print(secrets.token_urlsafe())'"
+#: The name that a token is sealed for, its data, and the room that such data usually needs.
+_Contents = tuple[str, bytes, int]
+#: The largest of the runtime's files holds the others.
+RUNTIME_VERSION = digest(RUNTIMES[FIRST], 8)
 
 _FORMAT = 1
 _HEADER = struct.Struct(">B?I")  # format, is deflated, expiry in Unix time
@@ -71,7 +70,7 @@ _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 class Sealer:
     """Seals data with the first secret, and opens it with any."""
 
-    def __init__(self, secret: Secret | Sequence[Secret]) -> None:
+    def __init__(self, secret: str | bytes | Sequence[str | bytes]) -> None:
         secrets = secret if isinstance(secret, list | tuple) and secret else [secret]
         self._ciphers = [AESSIV(_key(each)) for each in secrets]
 
@@ -99,7 +98,11 @@ class Sealer:
         # The decoder skips stray characters and spare bits, so many texts give these bytes.
         for cipher in self._ciphers if _to_text(sealed) == token else ():
             with suppress(InvalidTag):
-                return _contents(cipher.decrypt(sealed, [name.encode()]), now)
+                plain = cipher.decrypt(sealed, [name.encode()])
+                version, is_deflated, expires = _HEADER.unpack_from(plain)
+                if version == _FORMAT and now < expires:
+                    data = plain[_HEADER.size :]
+                    return zlib.decompress(data, wbits=-15) if is_deflated else data.rstrip(b"\0")
         return None
 
 
@@ -108,20 +111,11 @@ def room_in(characters: int) -> int:
     return characters * 3 // 4 - _TAG_BYTES - _HEADER.size
 
 
-def _contents(plain: bytes, now: float) -> bytes | None:
-    version, is_deflated, expires = _HEADER.unpack_from(plain)
-    if version != _FORMAT or now >= expires:
-        return None
-    data = plain[_HEADER.size :]
-    return zlib.decompress(data, wbits=-15) if is_deflated else data.rstrip(b"\0")
-
-
 def _key(secret: object) -> bytes:
     secret = secret.encode() if isinstance(secret, str) else secret
-    if not isinstance(secret, bytes) or len(secret.strip()) < SHORTEST_SECRET:
-        raise FalsetrailError(
-            f"a secret needs at least {SHORTEST_SECRET} characters. Make one with: {NEW_SECRET}"
-        )
+    if not isinstance(secret, bytes) or len(secret.strip()) < 32:
+        command = "python -c 'import secrets; print(secrets.token_urlsafe())'"
+        raise FalsetrailError(f"a secret needs at least 32 characters. Make one with: {command}")
     return HKDF(SHA256(), length=64, salt=None, info=b"falsetrail tokens").derive(secret)
 
 
@@ -146,30 +140,32 @@ class Tokens:
     has_scripts: bool
 
     def put(self, values: ValueSet, title: str, words: Words) -> Stored:
-        places = values.held
-        in_order = sorted(range(len(places)), key=lambda index: places[index].position)
-        spots: dict[int, Spot] = {}
-        styles, scripts = [], []
+        in_order = sorted(range(len(values.held)), key=lambda index: values.held[index].position)
+        places = [values.held[index] for index in in_order]
+        spots, styles, scripts = list[Spot](), "", ""
         size = min(sum(held.is_linked for held in places) // _GROUPS or 1, _LARGEST_GROUP)
-        for run in self._runs(places, in_order):
-            for part, name, token in self._sealed(places, run):
-                held = [places[index] for index in part]
-                ways = self._ways(name, [each for each in held if each.is_linked], size, words)
-                spots.update(zip(part, self._spots(held, name, token, ways), strict=True))
-                url = f"{self.folder}{name}"
-                styles.append(markup.stylesheet_tag(f"{url}.css?{token}", self.nonces.get("style")))
-                scripts.append(self._script_tag(f"{url}.js?{token}", words.table["show"]))
-        return Stored([spots[i] for i in range(len(places))], "".join(styles), "".join(scripts), {})
+
+        def contents(part: range) -> _Contents:
+            run = places[part.start : part.stop]
+            data = _bytes([value for held in run for value in _for_the_page(held)])
+            seed = b"%b%r%b" % (self.salt, in_order[part.start : part.start + 1], data)
+            room = sum(map(_room_for, run)) * 4 // 5 + 4 * _ROOM_ALONE
+            name = digest(self.sealer.fingerprint(seed), 16)
+            return name, data, min(room, _ROOM_ALONE * (len(run) + 1))
+
+        for part, name, token in self._sealed(self._runs(places), contents):
+            run = places[part.start : part.stop]
+            ways = self._ways(name, [held for held in run if held.is_linked], size, words)
+            spots += self._spots(run, name, token, ways)
+            style, script = includes(self.folder + name, f"?{token}", self.nonces, words)
+            styles, scripts = styles + style, scripts + script * self.has_scripts
+        as_given = sorted(zip(in_order, spots, strict=True))
+        return Stored([spot for _, spot in as_given], styles, scripts, {})
 
     def runtime(self, name: str) -> Stored:
         """Give every page the larger runtime, which adapts the site's rules for links."""
-        return Stored([], "", self._script_tag(self.runtime_url(SCRIPTED)), {})
-
-    def runtime_url(self, name: str) -> str:
-        return f"{self.folder}{name}?{runtime_version()}"
-
-    def _script_tag(self, url: str, *show: str) -> str:
-        return markup.script_tag(url, self.nonces.get("script"), *show) * self.has_scripts
+        url = f"{self.folder}{SCRIPTED}?{RUNTIME_VERSION}"
+        return Stored([], "", script_tag(url, self.nonces.get("script")) * self.has_scripts, {})
 
     def has_room_for(self, texts: Sequence[str]) -> bool:
         is_short = sum(map(len, texts)) < _ROOM_ALONE
@@ -179,41 +175,30 @@ class Tokens:
     def _most_room(self) -> int:
         return room_in(self.longest_url - len(self.folder) - _AROUND_THE_TOKEN)
 
-    def _runs(self, places: Sequence[Held], in_order: list[int]) -> list[list[int]]:
+    def _runs(self, places: list[Held]) -> Iterator[range]:
         """Split the places among URLs. A page with only the prompt still needs one."""
-        runs: list[list[int]] = [[]]
-        free = whole = self._most_room - 2 * _ROOM_ALONE
-        for index, following in zip_longest(in_order, in_order[1:]):
-            need = _room_for(places[index], None if following is None else places[following])
-            if need > free:
-                runs.append([])
-                free = whole
-            runs[-1].append(index)
-            free -= need
-        return runs
+        start = used = 0
+        for index, need in enumerate(map(_room_for, places, [*places[1:], None])):
+            if (used := used + need) > self._most_room - 2 * _ROOM_ALONE:
+                yield range(start, index)
+                start, used = index, need
+        yield range(start, len(places))
 
     def _sealed(
-        self, places: Sequence[Held], run: list[int]
-    ) -> Iterator[tuple[list[int], str, str]]:
-        """Yield the run with its name and token; in halves, if its values are unusually long."""
-        data = _bytes([value for index in run for value in _for_the_page(places[index])])
-        name = digest(self.sealer.fingerprint(b"%b%r%b" % (self.salt, run[:1], data)), 16)
-        room = sum(_room_for(places[index], None) for index in run) * 4 // 5 + 4 * _ROOM_ALONE
-        if token := self._seal(name, data, min(room, _ROOM_ALONE * (len(run) + 1))):
-            yield run, name, token
-        elif len(run) == 1:
-            raise _too_long()
-        else:
-            yield from self._sealed(places, run[: len(run) // 2])
-            yield from self._sealed(places, run[len(run) // 2 :])
-
-    def _seal(self, name: str, data: bytes, room: int) -> str | None:
-        while True:
-            room = min(room, self._most_room)
-            token = self.sealer.seal(name, data, room, self.expires)
-            if token or room == self._most_room:
-                return token
-            room *= 4
+        self, parts: Iterable[range], contents: Callable[[range], _Contents]
+    ) -> Iterator[tuple[range, str, str]]:
+        """Yield each part with its name and token; in halves, if its values are unusually long."""
+        for part in parts:
+            name, data, room = contents(part)
+            most, half = self._most_room, len(part) // 2
+            rooms = (min(each, most) for each in (room, 4 * room, 16 * room, most))
+            tokens = (self.sealer.seal(name, data, each, self.expires) for each in rooms)
+            if token := next(filter(None, tokens), None):
+                yield part, name, token
+            elif half:
+                yield from self._sealed((part[:half], part[half:]), contents)
+            else:
+                raise FalsetrailError("a contact is too long to go into a URL")
 
     def _spots(self, run: list[Held], name: str, token: str, ways: Iterator[str]) -> Iterator[Spot]:
         script, at = f"{self.folder}{name}.js", f"{name}.js?{token}"
@@ -225,22 +210,19 @@ class Tokens:
 
     def _ways(self, run: str, linked: list[Held], size: int, words: Words) -> Iterator[str]:
         """Yield the URL of each place's fallback page."""
-        start = 0
-        while group := linked[start : start + size]:
-            name = f"{run}-{str(start).translate(_TO_LETTERS)}"
+
+        def contents(part: range) -> _Contents:
+            group = linked[part.start : part.stop]
             data = _BETWEEN_PLACES.join([_way_text(each, words) for each in group])
             captions = " ".join([each.whose for each in group]).encode(errors="surrogatepass")
             room = _ROOM_ALONE + min(len(captions), len(zlib.compress(captions, wbits=-9)))
             room += sum(_ROOM_AMONG_MANY.get(each.label, 60) for each in group[1:])
-            if token := self._seal(name, data.encode(errors="surrogatepass"), room):
-                for place in range(len(group)):
-                    file = f"{name}p{str(place).translate(_TO_LETTERS)}.html"
-                    yield f"{self.origin}{self.folder}{file}?{token}"
-                start += len(group)
-            elif len(group) > 1:
-                size = len(group) // 2
-            else:
-                raise _too_long()
+            return f"{run}-{_letters(part.start)}", data.encode(errors="surrogatepass"), room
+
+        groups = (range(len(linked))[start : start + size] for start in range(0, len(linked), size))
+        for part, name, token in self._sealed(groups, contents):
+            for place in range(len(part)):
+                yield f"{self.origin}{self.folder}{name}p{_letters(place)}.html?{token}"
 
 
 def _way_text(held: Held, words: Words) -> str:
@@ -253,20 +235,19 @@ def _way_text(held: Held, words: Words) -> str:
 
 
 def opened_run(data: bytes, level: Level) -> ValueSet:
-    held = [Held("", [value], drawn=_drawn(value)) for value in json.loads(data)]
-    return ValueSet(held, {"is_served": True, "level": level})
-
-
-def _drawn(value: Value) -> Mapping[str, str]:
     """A token does not say which attributes the site's styles draw, so any but a link may be."""
-    attributes = {} if isinstance(value, str) else value
-    return {key: text for key, text in attributes.items() if _DRAWABLE.fullmatch(key)}
+    held = []
+    for value in json.loads(data):
+        attributes = {} if isinstance(value, str) else value
+        drawn = {name: text for name, text in attributes.items() if _DRAWABLE.fullmatch(name)}
+        held.append(Held("", [value], drawn=drawn))
+    return ValueSet(held, {"is_served": True, "level": level})
 
 
 def opened_way(data: bytes, letters: str) -> tuple[str, Held] | None:
     """Return the page's language and one place of a group; None if it has no such place."""
     places = data.decode(errors="surrogatepass").split(_BETWEEN_PLACES)
-    named = {str(number).translate(_TO_LETTERS): each for number, each in enumerate(places)}
+    named = {_letters(number): each for number, each in enumerate(places)}
     if letters not in named:
         return None
     language, label, kind, value = named[letters][:-1].split(" ", 3)
@@ -275,13 +256,7 @@ def opened_way(data: bytes, letters: str) -> tuple[str, Held] | None:
     return language, Held(label, values, whose=whose)
 
 
-@cache
-def runtime_version() -> str:
-    """Return a digest of the largest of the runtime's files, which holds the others."""
-    return digest(RUNTIMES[FIRST], 8)
-
-
-def _room_for(held: Held, following: Held | None) -> int:
+def _room_for(held: Held, following: Held | None = None) -> int:
     if isinstance(held.values[0], str):
         return _ROOM_AMONG_MANY[held.label]
     is_inside = following and isinstance(following.values[0], str) and not following.is_linked
@@ -297,5 +272,5 @@ def _bytes(data: object) -> bytes:
     return _to_json(data).encode(errors="surrogatepass")
 
 
-def _too_long() -> FalsetrailError:
-    return FalsetrailError("a contact is too long to go into a URL")
+def _letters(number: int) -> str:
+    return str(number).translate(_TO_LETTERS)

@@ -10,10 +10,9 @@ from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from werkzeug.wsgi import ClosingIterator
 
-from falsetrail.serve.exchange import Exchange
+from falsetrail.serve.exchange import Exchange, Middleware
 from falsetrail.serve.kinds import START_BYTES
 from falsetrail.serve.messages import Headers, Reply, Request
-from falsetrail.serve.middleware import Middleware
 
 
 class wsgi(Middleware[WSGIApplication]):
@@ -61,15 +60,14 @@ class wsgi(Middleware[WSGIApplication]):
     """
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        handling = self._handling(_request(environ))
-        if handling is None:
+        if (exchange := self._exchange(_request(environ))) is None:
             return self.app(environ, start_response)
-        if isinstance(handling, Reply):
-            start_response(_status_line(handling.status), list(handling.headers))
-            return [handling.body]
-        with closing(handling):
-            while isinstance(asked := handling.next, Request):
-                body = _Call(handling, start_response).run(self.app, _environ(environ, asked))
+        if isinstance(reply := exchange.next, Reply):
+            start_response(_status_line(reply.status), list(reply.headers))
+            return [reply.body]
+        with closing(exchange):
+            while isinstance(asked := exchange.next, Request):
+                body = _Call(exchange, start_response).run(self.app, _environ(environ, asked))
                 environ = environ | {"CONTENT_LENGTH": "", "wsgi.input": BytesIO()}
         return body
 
@@ -158,15 +156,10 @@ def _status_line(status: int) -> str:
 
 
 def _request(environ: WSGIEnvironment) -> Request:
-    mount, path = (
-        environ.get(key, "").encode("latin-1").decode(errors="replace")
-        for key in ("SCRIPT_NAME", "PATH_INFO")
-    )
-    headers = Headers(
-        (key[5:].replace("_", "-"), value)
-        for key, value in environ.items()
-        if key.startswith("HTTP_")
-    )
+    parts = (environ.get(key, "").encode("latin-1") for key in ("SCRIPT_NAME", "PATH_INFO"))
+    mount, path = (each.decode(errors="replace") for each in parts)
+    keys = (key for key in environ if key.startswith("HTTP_"))
+    headers = Headers((key[5:].replace("_", "-"), environ[key]) for key in keys)
     method, query = environ["REQUEST_METHOD"], environ.get("QUERY_STRING", "")
     scheme, user = environ.get("wsgi.url_scheme", "http"), environ.get("REMOTE_USER")
     return Request(method, mount.rstrip("/"), path, query, headers, scheme, bool(user))

@@ -44,7 +44,8 @@ def keep_derived_files_true(site: Site, stage: Path) -> None:
     for name in site.names:
         if name.endswith(scripts.SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):
             _shift_source_map(site, copy, name)
-    if pinning := {each.name: each.data for each in _texts(copy) if scripts.has_hashes(each.data)}:
+    hashing = (each for each in _texts(copy) if scripts.HASH_IN_BYTES.search(each.data))
+    if pinning := {each.name: each.data for each in hashing}:
         _renew_hashes(site, copy, pinning)
 
 

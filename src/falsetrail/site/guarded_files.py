@@ -14,9 +14,8 @@ from falsetrail.documents.cutting import Offer
 from falsetrail.documents.text.segments import is_download
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_named_by
-from falsetrail.html.originals import links
-from falsetrail.html.originals.links import may_be_a_page
-from falsetrail.html.originals.table import SCRIPT, Table, as_it_was, digest_of
+from falsetrail.html import originals
+from falsetrail.html.originals import SCRIPT, Table, as_it_was, digest_of, may_be_a_page
 from falsetrail.html.placement import is_fragment
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.scripts.of_page import loads_html
@@ -55,8 +54,8 @@ class GuardedFiles:
         if not original.is_page or not self.table:
             return protected
         has_scripts = self.is_drawn and original.page.find("script")
-        if has_scripts or links.may_lead(original, self.table):
-            return links.with_way(original, protected, self.table, site_url)
+        if has_scripts or originals.may_lead(original, self.table):
+            return originals.with_way(original, protected, self.table, site_url)
         return protected
 
     def files(self, site: Site) -> Iterator[tuple[str, bytes]]:
@@ -99,7 +98,7 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     offers = finder.offers([name for name in copied if name not in downloads]) | downloads
     if home := finder.home():
         unoffered = (name for name in named if name in copied and name not in offers)
-        offers |= {name: links.offer_of(home, name, settings) for name in unoffered}
+        offers |= {name: originals.offer_of(home, name, settings) for name in unoffered}
     unlinked = frozenset(copied) - offers.keys()
     earlier = table_in(site)
     # A folder that was protected before keeps its originals, unless a new file has come.
@@ -207,24 +206,24 @@ class _Finder:
         drawn: dict[str, Document] = {}
         for page in self._mentioning(names):
             if can_run_scripts(page, site_url):
-                for link in links.links_to(page, set(names) - found.keys(), site_url):
-                    found[link.name] = links.offer_of(page, link.name, self.settings)
-                drawn = dict.fromkeys(links.named_by_scripts(page, names), page) | drawn
-            elif linked := [link.name for link in links.links_to(page, names, site_url)]:
+                for link in originals.links_to(page, set(names) - found.keys(), site_url):
+                    found[link.name] = originals.offer_of(page, link.name, self.settings)
+                drawn = dict.fromkeys(originals.named_by_scripts(page, names), page) | drawn
+            elif linked := [link.name for link in originals.links_to(page, names, site_url)]:
                 drawn = dict.fromkeys(linked, host) | drawn if (host := self._host(page)) else drawn
             if len(found) == len(names):
                 return found
         for name, page in self._loading(set(names) - found.keys() - drawn.keys()):
             drawn.setdefault(name, page)
-        return {n: links.offer_of(page, n, self.settings) for n, page in drawn.items()} | found
+        return {n: originals.offer_of(page, n, self.settings) for n, page in drawn.items()} | found
 
     def downloads(self, names: Sequence[str]) -> dict[str, Offer]:
         """For each of these text files that a page links to, and that no page shows."""
         found: dict[str, Offer] = {}
         for page in self._mentioning(names, rb"<(?i:a|area)\s[^<>]*?"):
             if can_run_scripts(page, site_url := self.settings.site_url):
-                for link in links.links_to(page, set(names) - found.keys(), site_url):
-                    found[link.name] = links.offer_of(page, link.name, self.settings)
+                for link in originals.links_to(page, set(names) - found.keys(), site_url):
+                    found[link.name] = originals.offer_of(page, link.name, self.settings)
             if len(found) == len(names):
                 break
         shown = self.shown([name for name in found if name.lower().endswith(".svg")])
@@ -232,9 +231,9 @@ class _Finder:
 
     def shown(self, names: Sequence[str]) -> set[str]:
         """Those that a page or a stylesheet loads by itself. They must keep their address."""
-        found = {name for page in self._mentioning(names) for name in links.shown_files(page)}
+        found = {name for page in self._mentioning(names) for name in originals.shown_files(page)}
         for sheet in (name for name in self.site.names if names and name.endswith(".css")):
-            found |= links.named_in(self.site.assets.read(sheet) or b"", names)
+            found |= originals.named_in(self.site.assets.read(sheet) or b"", names)
         return found.intersection(names)
 
     def _host(self, part: Document) -> Document | None:
@@ -248,7 +247,7 @@ class _Finder:
         return without_way(page) if page and page.is_page else None
 
     def _mentioning(self, names: Sequence[str], lead: bytes = b"") -> Iterator[Document]:
-        mention = re.compile(lead + links.mention_of(frozenset(names)).pattern)
+        mention = re.compile(lead + originals.mention_of(frozenset(names)).pattern)
         for name in self._pages if names else ():
             data = self.site.assets.read(name) or b""
             # A page in another encoding may spell a name in other bytes.
@@ -260,7 +259,7 @@ class _Finder:
         """Yield each script or file of data that names some of these files, with those."""
         for file in sorted(self.site.loading.files) if names else ():
             code = b"" if file.endswith(".map") else self.site.assets.read(file) or b""
-            if (named := links.named_in(code, names)) and not _WORKER.search(code):
+            if (named := originals.named_in(code, names)) and not _WORKER.search(code):
                 yield file, named
 
     def _loading(self, names: set[str]) -> Iterator[tuple[str, Document]]:

@@ -12,7 +12,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from falsetrail.formats import format_named_by, recognised
-from falsetrail.html.originals.links import may_be_a_page
+from falsetrail.html.originals import may_be_a_page
 from falsetrail.html.scripts.files import SCRIPT_SUFFIXES, is_flight
 from falsetrail.html.versions import is_our_file
 from falsetrail.limits import MAX_MARKUP_BYTES

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from falsetrail.document import Document
 from falsetrail.formats import format_named_by
-from falsetrail.html.originals.links import own_roots
+from falsetrail.html.originals import own_roots
 from falsetrail.html.references import root_on_host, stylesheet_urls
 from falsetrail.settings import Settings
 from falsetrail.site.files import Site

@@ -79,7 +79,7 @@ def need_when_served(
     with suppress(FalsetrailError):
         copy = Protector(replace(settings, scripts_first=(), site_url="")).protect(page, details)
         if isinstance(copy, Defended) and copy._script_key:
-            if has_scripted_table(copy.document.text):
+            if has_scripted_table(page.page, copy.document.text):
                 return  # The middleware sees to such a page by itself.
             need = scripts_first.need_of(page, copy.document, details, browser)
             if need.delay is not None:

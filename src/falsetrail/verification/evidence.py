@@ -7,7 +7,7 @@ from functools import partial
 
 from PIL import Image, ImageChops
 
-from falsetrail.browser import Browser
+from falsetrail.browser import Browser, LostPageError
 from falsetrail.browser.tab import NORMAL, Look, Picture, Tab
 from falsetrail.document import Document
 from falsetrail.documents.pictures import marked, png
@@ -82,8 +82,6 @@ def picture_fault(
     original: Document, copy: Document, state: str, browser: Browser
 ) -> tuple[str, list[bytes]]:
     """Name the element at which two pages differ in a state such as "dark", and picture both."""
-    from playwright.async_api import Error
-
     conditions = pages.CONDITIONS.get(state, NORMAL)
 
     async def look(other: Picture | None, tab: Tab) -> tuple[Picture, Sequence[int], str]:
@@ -105,7 +103,7 @@ def picture_fault(
         start = max(top - _HEIGHT // 4, 0)
         return png(image.crop((0, start, image.width, start + _HEIGHT // 2)))
 
-    with suppress(Error):
+    with suppress(LostPageError):
         new = browser.visit(copy, partial(look, None), conditions)[0]
         old, box, words = browser.visit(plain(original), partial(look, new), conditions)
         return words, [around(old), around(new)] if box else []

@@ -8,9 +8,8 @@ from functools import partial
 
 from falsetrail.browser import Browser
 from falsetrail.formats import open_in
-from falsetrail.html.originals import links
+from falsetrail.html import originals
 from falsetrail.html.originals.reach import NAME, reach_check
-from falsetrail.html.originals.table import TAG
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
 from falsetrail.reading.protocol import SOURCE, Check
@@ -34,7 +33,7 @@ def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator
         yield name, Check.of(NAME, SOURCE, _fault_of_original(both, name))
     folders, first = [both.site.assets, both.published.assets], dict[str, str]()
     facts = ascii((table.script_name, both.settings.site_url))
-    pages = [name for name in names if links.may_be_a_page(name) and name not in table.moved]
+    pages = [name for name in names if originals.may_be_a_page(name) and name not in table.moved]
     ways = Step("ways", partial(_ways, both), tuple[str, str], folders, lambda _: facts)
     for name, (fault, key) in zip(pages, memory.run(ways, pages), strict=True):
         if fault or key:
@@ -65,15 +64,15 @@ def _ways(both: Pairing, name: str) -> tuple[str, str]:
     original, page = both.site.open_if_good(name), both.published.open_if_good(name)
     if not original or not page or not original.is_page:
         return "", ""
-    own = TAG.findall(page.text)
-    if not (own or links.may_lead(original, table)) or not can_run_scripts(original, url):
+    own = originals.TAG.findall(page.text)
+    if not (own or originals.may_lead(original, table)) or not can_run_scripts(original, url):
         return "", ""
     linked = sorted(
-        {(each.name, each.root) for each in links.links_to(original, table.digests, url)}
+        {(each.name, each.root) for each in originals.links_to(original, table.digests, url)}
     )
     files = [resolve(source, "") or "" for tag in own for source in _SOURCE.findall(tag)]
     if (linked or own) and not any(file.endswith(table.script_name) for file in files):
         return "the page lacks the script that leads there", ""
     scripts = sorted(both.site.loading.by_page.get(name, ["none"]))
-    named = sorted(links.named_by_scripts(original, table.digests))
+    named = sorted(originals.named_by_scripts(original, table.digests))
     return "", ascii((linked, scripts, named)) if own else ""

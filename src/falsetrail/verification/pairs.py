@@ -19,7 +19,7 @@ from falsetrail.html import scripts_first
 from falsetrail.html.escapes import without_our_escapes
 from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.output.store import PLAIN, SCRIPTED
-from falsetrail.html.scripts.hydration import hydration_limits
+from falsetrail.html.scripts.of_page import hydration_limits
 from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, level_of
 from falsetrail.plan import Level, Rules

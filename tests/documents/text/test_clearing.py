@@ -38,12 +38,18 @@ def test_a_search_index_keeps_its_structure():
     }
 
 
+def test_a_phone_that_json_holds_as_a_number_becomes_null():
+    kept = {"views": 4155550198, "ratio": 0.4155550199}
+    cleared = clear("data.json", json.dumps(kept | {"desk": [14155550199]})).document.data
+    assert json.loads(cleared) == kept | {"desk": [None]}
+
+
 @pytest.mark.parametrize(
     ("name", "text", "place"),
     [
         ("me.vcf", f"BEGIN:VCARD\nEMAIL:{EMAIL}\n", "a vCard"),
         ("app.js", f"\nmail = '{EMAIL}'", "a script bundle"),
-        ("data.json", '{\n"phone": 4155550199}', "the file's structure"),
+        ("data.json", '{\n"id": 4155550199}', "the file's structure"),
     ],
 )
 def test_what_cannot_be_cleared_safely_is_reported(name, text, place):

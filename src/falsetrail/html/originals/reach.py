@@ -2,11 +2,10 @@
 
 from urllib.parse import unquote, urlsplit
 
-from falsetrail.browser import Browser
+from falsetrail.browser import Browser, LostPageError
 from falsetrail.browser.tab import Tab
 from falsetrail.document import Document
-from falsetrail.html.originals.links import TARGETS, own_roots
-from falsetrail.html.originals.table import WAY, Table, digest_of
+from falsetrail.html.originals import TARGETS, WAY, Table, digest_of, own_roots
 from falsetrail.reading.protocol import Check
 
 NAME = "original"
@@ -26,8 +25,6 @@ _ANSWERS = "(url) => fetch(url, { method: 'HEAD' }).then((reply) => reply.ok, ()
 
 
 def reach_check(page: Document, table: Table, browser: Browser) -> Check:
-    from playwright.async_api import Error
-
     roots = own_roots(page, browser.site_url)
     hosts = {urlsplit(root).netloc.removeprefix("www.") for root in roots}
 
@@ -55,9 +52,8 @@ def reach_check(page: Document, table: Table, browser: Browser) -> Check:
 
     try:
         return Check.of(NAME, "desktop", browser.visit(page, fault))
-    except Error as error:
-        reason = f"the browser lost the page: {error.message.splitlines()[0]}"
-        return Check(NAME, "desktop", "unknown", reason)
+    except LostPageError as error:
+        return Check(NAME, "desktop", "unknown", str(error))
 
 
 def _guarded(url: str, page: Document, table: Table) -> str:

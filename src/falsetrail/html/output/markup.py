@@ -90,16 +90,10 @@ def neutral_words(words: str, way: str | None, language: str | None) -> str:
 
 def attribute_marks(spot: Spot, kind: str = "", *, waits: bool = False, drawn: str = "") -> str:
     """Only a link has a `kind`. Its own target, the fallback page, names the set."""
-    return written(
-        {
-            "data-ft-held": str(spot.first),
-            "data-ft-src": None if kind else spot.script,
-            "data-ft-at": spot.at or None,
-            "data-ft-kind": kind or None,
-            "data-ft-show": "" if waits else None,
-            "data-ft-drawn": drawn or None,
-        }
-    )
+    given = {"src": "" if kind else spot.script, "at": spot.at, "kind": kind}
+    marks = "".join([_attribute(f"data-ft-{name}", text) for name, text in given.items() if text])
+    flags = ' data-ft-show=""' * waits + _attribute("data-ft-drawn", drawn or None)
+    return f' data-ft-held="{spot.first}"{marks}{flags}'
 
 
 def stylesheet_tag(url: str, nonce: str | None = None) -> str:
@@ -147,8 +141,7 @@ def without_names(source: str) -> str:
 
 def scheme_of(target: str) -> str:
     """Return one of `SCHEMES`, or ""."""
-    scheme = target.partition(":")[0].lower()
-    return scheme if scheme in SCHEMES else ""
+    return kind if (kind := kind_of(target)) in SCHEMES else ""
 
 
 def kind_of(target: str) -> str:

@@ -73,18 +73,14 @@ class Files(Store):
         files |= {f"{n}.css": each.stylesheet(n) for n, each in sets.items()}
         if any(held.label for held in values.held):
             back = posixpath.join("..", quote(self.page, errors="surrogateescape"))
-            includes = "".join([*_includes("", drawn.name, {}, words), markup.script_tag(PLAIN)])
-            origin = Origin(self.site, "../", title, back, words)
-            files[way] = fallback_page(drawn, f"{drawn.name}.js", includes, origin)
+            tags = "".join([*includes(drawn.name, "", {}, words), markup.script_tag(PLAIN)])
+            origin = Origin(self.site, "../", title, back)
+            files[way] = fallback_page(drawn, drawn.name, tags, origin, words)
         anchors = (_anchor(first, held) for first, held in drawn.places if held.label)
-        return Stored(
-            [
-                Spot(f"{folder}{name}.js", first, held.label and f"{folder}{way}#{next(anchors)}")
-                for first, held in values.places
-            ],
-            *_includes(f"{self.head_root}{FOLDER}/", name, self.nonces, words),
-            {f"{FOLDER}/{file}": data for file, data in files.items()},
-        )
+        ways = (held.label and f"{folder}{way}#{next(anchors)}" for held in values.held)
+        spots = [Spot(f"{folder}{name}.js", first, next(ways)) for first, _ in values.places]
+        loading = includes(f"{self.head_root}{FOLDER}/{name}", "", self.nonces, words)
+        return Stored(spots, *loading, {f"{FOLDER}/{file}": data for file, data in files.items()})
 
     def runtime(self, name: str) -> Stored:
         script = markup.script_tag(f"{self.head_root}{FOLDER}/{name}", self.nonces.get("script"))
@@ -92,11 +88,10 @@ class Files(Store):
         return Stored([], "", script, {f"{FOLDER}/{n}": RUNTIMES[n] for n in (PLAIN, SCRIPTED)})
 
 
-def _includes(folder: str, name: str, nonces: Mapping[str, str], words: Words) -> tuple[str, str]:
-    return (
-        markup.stylesheet_tag(f"{folder}{name}.css", nonces.get("style")),
-        markup.script_tag(f"{folder}{name}.js", nonces.get("script"), words.table["show"]),
-    )
+def includes(url: str, query: str, nonces: Mapping[str, str], words: Words) -> tuple[str, str]:
+    """Return the tags that load a set's stylesheet and its script. `url` has no suffix."""
+    script = markup.script_tag(f"{url}.js{query}", nonces.get("script"), words.table["show"])
+    return markup.stylesheet_tag(f"{url}.css{query}", nonces.get("style")), script
 
 
 class Origin(NamedTuple):
@@ -106,40 +101,38 @@ class Origin(NamedTuple):
     home: str
     title: str
     url: str
-    words: Words
 
 
 def _anchor(first: int, held: Held) -> str:
     return f"ft{first + len(held.values) - 1}"
 
 
-def small_page(title: str, includes: str, body: str, language: str = 'lang="en"') -> bytes:
+def small_page(title: str, tags: str, body: str, language: str = 'lang="en"') -> bytes:
     """Return a page of our own. `title` is an element. A site's search is not to list it."""
     return (
-        f"<!doctype html>\n<html {language}>\n<head>\n{_HEAD}{title}\n{includes}\n</head>\n"
+        f"<!doctype html>\n<html {language}>\n<head>\n{_HEAD}{title}\n{tags}\n</head>\n"
         f"<body data-pagefind-ignore>\n{body}\n</body>\n</html>\n"
     ).encode(errors="xmlcharrefreplace")
 
 
-def fallback_page(values: ValueSet, script: str, includes: str, origin: Origin) -> bytes:
+def fallback_page(values: ValueSet, name: str, tags: str, origin: Origin, words: Words) -> bytes:
     """What is true of one page alone has a line of its own, for `shared_by` to drop."""
-    words, text = origin.words, partial(html.escape, quote=False)
+    text = partial(html.escape, quote=False)
     places = [(first, held) for first, held in values.places if held.label]
     kinds = ", ".join(dict.fromkeys(words.table[held.label] for _, held in places))
     heading = text(origin.site) or f"\n{text(origin.title and f'{origin.title}:')}\n{text(kinds)}\n"
+    back = (tag("a", {"href": url}, text(words.table["back"])) for url in (origin.url, origin.home))
     lines = [
         tag("h1", {}, heading),
-        *(_way(Spot(script, first, ""), held, words) for first, held in places),
+        *(_way(Spot(f"{name}.js", first, ""), held, words) for first, held in places),
         tag("p", {}, tag("small", {}, text(words.table["help"]))),
         # The stylesheet shows the second only where the first is dropped.
-        *(
-            tag("p", {"data-ft-back": ""}, tag("a", {"href": url}, text(words.table["back"])))
-            for url in dict.fromkeys((origin.url, origin.home))
-        ),
+        *(tag("p", {"data-ft-back": ""}, link) for link in dict.fromkeys(back)),
     ]
     title = tag("title", {"data-ft-label": words.table["show"]}, text(kinds))
-    language = f'lang="{words.language}" dir="{words.direction}"'
-    return small_page(title, includes, "\n".join(lines), language)
+    direction = "rtl" if words.language in ("ar", "fa", "he") else "ltr"
+    language = f'lang="{words.language}" dir="{direction}"'
+    return small_page(title, tags, "\n".join(lines), language)
 
 
 def is_fallback(name: str) -> bool:
@@ -156,8 +149,7 @@ def _way(spot: Spot, held: Held, words: Words) -> str:
     neutral = markup.neutral_words(words.neutral(held.label), None, None)
     content = tag("bdi", {}, markup.text_holder(spot, len(held.values) - 1, neutral))
     if not isinstance(held.values[0], str):
-        marks = markup.attribute_marks(spot)
-        content = f"<a{marks}>{content}</a>"
+        content = f"<a{markup.attribute_marks(spot)}>{content}</a>"
     name = _anchor(spot.first, held)
     way = tag("p", {"id": name, "data-ft-way": PASSAGE * (held.label == PASSAGE)}, content)
     whose = tag("p", {"data-ft-whose": name}, tag("q", {}, html.escape(held.whose, quote=False)))

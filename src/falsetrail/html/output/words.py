@@ -3,14 +3,14 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from importlib.resources import files
 
 from falsetrail.html.page import Page
 from falsetrail.settings import WORD_KEYS
 
 _TRADITIONAL_CHINESE = {"hant", "tw", "hk", "mo"}
-_RIGHT_TO_LEFT = ("ar", "fa", "he")
+_ROWS = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
+_TRANSLATIONS = {tag: dict(zip(WORD_KEYS, row, strict=False)) for tag, row in _ROWS.items()}
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,6 @@ class Words:
     language: str
     #: The language, where it is not the page's and screen readers must be told.
     switch: str | None
-
-    @property
-    def direction(self) -> str:
-        return "rtl" if self.language in _RIGHT_TO_LEFT else "ltr"
 
     def neutral(self, label: str) -> str:
         """With the owner's other way of contact, which is all that a text browser can show."""
@@ -44,14 +40,7 @@ def words_for(declared: str, own: Mapping[str, str]) -> Words:
     language, *subtags = declared.split("-")
     if language == "zh" and "hans" not in subtags and _TRADITIONAL_CHINESE.intersection(subtags):
         language = "zh-hant"
-    if language in _translations():
-        return Words({**_translations()[language], **own}, language, None)
+    if language in _TRANSLATIONS:
+        return Words({**_TRANSLATIONS[language], **own}, language, None)
     # The owner's own words are taken to be in the page's language.
-    return Words({**_translations()["en"], **own}, "en", "en" if declared and not own else None)
-
-
-@cache
-def _translations() -> dict[str, dict[str, str]]:
-    source = (files("falsetrail.html.output") / "words.toml").read_text(encoding="utf-8")
-    rows = tomllib.loads(source)
-    return {tag: dict(zip(WORD_KEYS, row, strict=False)) for tag, row in rows.items()}
+    return Words({**_TRANSLATIONS["en"], **own}, "en", "en" if declared and not own else None)

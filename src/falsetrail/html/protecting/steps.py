@@ -31,7 +31,7 @@ from falsetrail.html.references import (
     to_root,
 )
 from falsetrail.html.scripts import of_page
-from falsetrail.html.scripts.hydration import Hydration, hydration_of
+from falsetrail.html.scripts.of_page import Hydration, hydration_of
 from falsetrail.html.segments import SPOKEN, AttributeSpot, page_hits
 from falsetrail.plan import Defended, Plan, Rules, left_by
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_category, same_value

@@ -6,12 +6,14 @@ string that React reads to the same value.
 """
 
 import base64
+import binascii
 import hashlib
 import json
 import re
 import string
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 
 from falsetrail.document import Document
 from falsetrail.html.escapes import spell_out
@@ -38,7 +40,7 @@ _FIRST_NUMBER = re.compile(r"[g-z0-9+/]*[A-Za-f]")
 _MAP_URL = re.compile(r"^//[#@] sourceMappingURL=(\S+)", re.MULTILINE)
 
 _HASH = re.compile(r"sha(?:256|384|512)-[\w+/-]{40,}=*")
-_HASH_IN_BYTES = re.compile(_HASH.pattern.encode())
+HASH_IN_BYTES = re.compile(_HASH.pattern.encode())
 
 
 def syntax_of(document: Document) -> segments.Syntax | None:
@@ -54,21 +56,15 @@ def syntax_of(document: Document) -> segments.Syntax | None:
 
 def is_same_but_for_escapes(original: Document, copy: Document, details: Details) -> bool:
     """And for what follows from them: a map's positions, and the hashes of other files."""
-    if not original.is_loaded or syntax_of(original) is None:
-        return without_hashes(original.text) == without_hashes(copy.text)
-    return _meaning(original, details) == _meaning(copy, details)
 
+    def meaning(text: str) -> str:
+        if not original.is_loaded or syntax_of(original) is None:
+            return text
+        if original.name.lower().endswith(".map"):
+            return _unshifted(text)
+        return spell_out(_with_inline_map(with_texts_as_json(text, details), _unshifted))
 
-def _meaning(document: Document, details: Details) -> str:
-    text = document.text
-    if is_flight(text):
-        text = with_texts_as_json(text, details)
-    elif document.name.lower().endswith(".map"):
-        text = _without_positions(text)
-    elif inline := _inline_map(text):
-        start, end, source_map = inline
-        text = text[:start] + _without_positions(source_map) + text[end:]
-    return without_hashes(spell_out(text))
+    return without_hashes(meaning(original.text)) == without_hashes(meaning(copy.text))
 
 
 def is_flight(text: str) -> bool:
@@ -103,29 +99,26 @@ def with_texts_as_json(text: str, details: Details | None = None) -> str:
 
 def without_inline_map(script: str) -> str:
     """The map is protected with its script, so it is not to be reported as an attachment."""
-    inline = _inline_map(script) if "sourceMappingURL=data:" in script else None
-    return script[: inline[0]] + script[inline[1] :] if inline else script
+    return _with_inline_map(script, lambda _: "")
 
 
 def with_true_map(before: str, after: str, details: Details) -> str:
     """Return the escaped script with its inline source map escaped and shifted too."""
-    if not (inline := _inline_map(after)):
-        return after
-    start, end, source_map = inline
-    scan = Scan(segments.script_segments(source_map, segments.in_json, Place("needed")))
-    true = shift_map(splice(source_map, segments.escapes_of(scan.hits(details))), before, after)
-    code = after[start:end] if true == source_map else base64.b64encode(true.encode()).decode()
-    return after[:start] + code + after[end:]
+
+    def escaped(source_map: str) -> str:
+        scan = Scan(segments.script_segments(source_map, segments.in_json, Place("needed")))
+        return shift_map(splice(source_map, segments.escapes_of(scan.hits(details))), before, after)
+
+    return _with_inline_map(after, escaped)
 
 
-def _inline_map(script: str) -> tuple[int, int, str] | None:
-    url = map_url(script)
-    if not url or not (code := _INLINE_MAP.match(script, *url.span(1))):
-        return None
-    try:
-        return *code.span(1), base64.b64decode(code[1]).decode()
-    except ValueError:
-        return None
+def _with_inline_map(script: str, edit: Callable[[str], str]) -> str:
+    url = "sourceMappingURL=data:" in script and map_url(script)
+    if url and (code := _INLINE_MAP.match(script, *url.span(1))):
+        with suppress(binascii.Error, UnicodeDecodeError):
+            edited = base64.b64encode(edit(base64.b64decode(code[1]).decode()).encode())
+            return script[: code.start(1)] + edited.decode() + script[code.end(1) :]
+    return script
 
 
 def map_url(script: str) -> re.Match[str] | None:
@@ -162,9 +155,9 @@ def shift_map(source_map: str, before: str, after: str) -> str:
     return _COLUMN.sub(column, _MAPPINGS.sub(mappings, source_map))
 
 
-def _without_positions(source_map: str) -> str:
-    """All of a map that `shift_map` leaves alone."""
-    return _COLUMN.sub(r"\1", _MAPPINGS.sub(r"\1", source_map))
+def _unshifted(source_map: str) -> str:
+    """Return all of a map that `shift_map` leaves alone, without our escapes."""
+    return spell_out(_COLUMN.sub(r"\1", _MAPPINGS.sub(r"\1", source_map)))
 
 
 def _escaped_columns(old: str, new: str) -> Iterator[int]:
@@ -213,12 +206,8 @@ def changed_hashes(before: bytes, after: bytes) -> dict[bytes, bytes]:
     return {_hash(name, before): _hash(name, after) for name in algorithms}
 
 
-def has_hashes(data: bytes) -> bool:
-    return bool(_HASH_IN_BYTES.search(data))
-
-
 def with_hashes(data: bytes, changed: Mapping[bytes, bytes]) -> bytes:
-    return _HASH_IN_BYTES.sub(lambda match: changed.get(match[0], match[0]), data)
+    return HASH_IN_BYTES.sub(lambda match: changed.get(match[0], match[0]), data)
 
 
 def without_hashes(text: str) -> str:

@@ -14,17 +14,14 @@ from urllib.parse import urlsplit
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document
-from falsetrail.errors import FalsetrailError
-from falsetrail.html import placement, policy, versions
-from falsetrail.html.originals import table as originals
+from falsetrail.html import originals, placement, policy, versions
 from falsetrail.html.output import markup
 from falsetrail.html.output.store import PLAIN, SCRIPTED
 from falsetrail.html.output.values import css_escaped, digest, encode
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.protecting.steps import add_runtime
 from falsetrail.html.references import host_root, to_root
-from falsetrail.html.scripts.hydration import ASTRO_ROUTER, ISLANDS, hydration_of
-from falsetrail.html.scripts.of_page import NAMING, names_in
+from falsetrail.html.scripts.of_page import ASTRO_ROUTER, ISLANDS, NAMING, hydration_of, names_in
 from falsetrail.plan import Level
 from falsetrail.runtime import script_file
 from falsetrail.scan import CONTACT_CATEGORIES, Details, category_of
@@ -92,12 +89,7 @@ class Drawing:
 
 def as_drawn(document: Document, browser: Browser) -> Document:
     """Return the page as it is once its scripts have run."""
-    from playwright.async_api import Error
-
-    try:
-        source = browser.visit(versions.plain(document), lambda tab: tab.page.evaluate(_MARKUP))
-    except Error as error:
-        raise FalsetrailError(f"{document.name}: {error.message.splitlines()[0]}") from error
+    source = browser.visit(versions.plain(document), lambda tab: tab.page.evaluate(_MARKUP))
     # The mark outranks whatever encoding the page declares.
     return document.with_data(source.encode("utf-8-sig", errors="replace"))
 

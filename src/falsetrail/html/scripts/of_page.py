@@ -4,19 +4,21 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from falsetrail import catalogue
+from falsetrail.catalogue import Finding
 from falsetrail.document import Document, once_per_document
 from falsetrail.html import versions
 from falsetrail.html.escapes import spell_out
 from falsetrail.html.output.values import digest
 from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Changes
-from falsetrail.html.references import base_of, is_remote, local_assets, resolve, text_of_asset
-from falsetrail.html.scripts.hydration import ASTRO_ROUTER, found_in, hydration_of, script_texts
+from falsetrail.html.references import base_of, is_remote, local_scripts, resolve, text_of_asset
 from falsetrail.html.scripts.segments import attribute_syntax, escapes_for, script_syntax
-from falsetrail.scan import Details
+from falsetrail.scan import Details, contacts_of
 from falsetrail.scan.edits import Edit
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.known import values_of
@@ -57,13 +59,35 @@ _HANDLER = re.compile(r"<[a-z][^<>]* on[a-z]{4,}=")
 
 _PAYLOAD = re.compile(r'self\.__next_f\.push\(\[1,"([^"\\]*(?:\\.[^"\\]*)*)"')
 
-_SCRIPT = re.compile(r"<script\b[^<]*(?:<(?!/?script\b)[^<]*)*")
 _TABLE_SCRIPT = re.compile(r"data-?tables?\b")
 _TABLE_MARKUP = re.compile(r"<table\b[^<>]*(?:data-?tables?|data-page-length)\b")
-_TABLE_WITH_VALUES = re.compile(r"(?s)<table\b(?:(?!</?table\b).)*?(?:<ft-v |data-ft-held)")
+_TABLE_WITH_VALUES = re.compile(r"(?is)<table\b(?:(?!</?table\b).)*?(?:<ft-v |data-ft-held)")
 _LIST_SCRIPT = re.compile(r"new list\(|/list(?:\.min)?\.js")
 _SORTER = re.compile(r"<[a-z][^<>]*\sdata-sort=")
 _LIST = re.compile(r"""<[a-z][^<>]*\sclass=["']?(?:[\w-]+\s){0,20}list[\s"'>]""")
+
+ISLANDS = "astro-island"
+ASTRO_ROUTER = 'name="astro-view-transitions-enabled"'
+#: What a framework writes into its pages' scripts.
+_BY_SCRIPT = {
+    re.compile(r"self\.__next_f\b|window\.__(?:reactRouter|remix)Context\b"): ":root",
+    re.compile(r"""\A<script[^>]*\bid=["']?__NEXT_DATA__"""): "#__next",
+    re.compile(r"window\.__VP_HASH_MAP__"): "#app",
+    re.compile(r"\b__sveltekit_\w+\s*="): "body",
+}
+_ROOT_IDS = ("__nuxt", "___gatsby", "__docusaurus")
+#: The marks of Angular, Solid and Vue 2.
+_UNFOLLOWED_MARKS = ("ngh=", "data-hk=", "data-server-rendered=")
+_UNFOLLOWED = re.compile(rf"\s(?:{'|'.join(_UNFOLLOWED_MARKS)})")
+# React and Vue define these names whether or not they are used. Vue's message is in a bundle only
+# if it hydrates.
+_FOLLOWED_CALL = re.compile(
+    r"(?<!function )\b(?:hydrateRoot|ReactDOM\.hydrate|createSSRApp)\)?\(\s*(document\s*,)?"
+    r"|Hydration completed but contains mismatches"
+)
+_MAY_HYDRATE = re.compile("ydrat|createSSRApp")
+_OTHER_CALL = re.compile(r"(?<!function )\bhydrate\)?\(")
+_LOOKED_UP = re.compile(r"""(?:getElementById\(["'`]|(?:querySelector|mount)\(["'`]#)([\w-]+)""")
 
 
 class Habits(NamedTuple):
@@ -100,12 +124,9 @@ class PageScripts:
 def habits_of(script: str) -> Habits:
     is_large = len(script) > _OWN_SCRIPT_BYTES
     names = _ASKED_FOR.findall(script) if "data-ft-" in script or "falsetrail" in script else ()
-    return Habits(
-        bool(_FETCHES.search(script) or _LOADS_CODE.search(script)),
-        not is_large and bool(_PIECES.search(script)),
-        is_large,
-        frozenset(names),
-    )
+    fetches = bool(_FETCHES.search(script) or _LOADS_CODE.search(script))
+    assembles = not is_large and bool(_PIECES.search(script))
+    return Habits(fetches, assembles, is_large, frozenset(names))
 
 
 def scripts_of(document: Document) -> PageScripts | None:
@@ -137,7 +158,7 @@ def names_in(page: Page) -> list[str]:
 def loads_html(document: Document) -> bool:
     """Whether the page may show another page's markup without a navigation."""
     return any(
-        found_in(each, _NAVIGATORS) or (found_in(each, _FETCHES) and found_in(each, _INSERTS))
+        _found_in(each, _NAVIGATORS) or (_found_in(each, _FETCHES) and _found_in(each, _INSERTS))
         for each in _scripts(document)
     )
 
@@ -149,7 +170,7 @@ def has_scripts(document: Document) -> bool:
 
 
 def has_service_worker(document: Document) -> bool:
-    return any(found_in(each, _WORKER) for each in _scripts(document))
+    return any(_found_in(each, _WORKER) for each in _scripts(document))
 
 
 def reads_its_url(document: Document) -> bool:
@@ -163,13 +184,11 @@ def script_key(changes: Changes) -> str:
     It is "" for a page whose scripts cannot read a value.
     """
     document, page = changes.document, changes.document.page
-    tokens, base = _script_tokens(page), base_of(document)
-    urls = [page.attribute(token, "src") or "" for token in tokens]
-    inline = [page.tokens[token] for token, url in zip(tokens, urls, strict=True) if not url]
-    scripts = [*inline, *script_texts(document)]
-    if not any(map(is_remote, urls)) and not any(found_in(each, _READS) for each in scripts):
+    tokens = [t for t in page.find("script") if "json" not in (page.attribute(t, "type") or "")]
+    urls, scripts = [page.attribute(token, "src") or "" for token in tokens], _scripts(document)
+    if not any(map(is_remote, urls)) and not any(_found_in(each, _READS) for each in scripts):
         return ""
-    known = [found_in(each, _NAMES) for each in scripts]
+    known = [_found_in(each, _NAMES) for each in scripts]
 
     def step(token: int) -> tuple[str, ...]:
         words = [name for name, *_ in page.attributes(token)]
@@ -179,8 +198,8 @@ def script_key(changes: Changes) -> str:
     held = {*changes.attributes, *changes.holders}
     held.update(each for token in changes.attributes for each in page.ancestors(token))
     facts = (
-        [resolve(url, base) or url for url in urls],
-        [_OF_ONE_PAGE.sub("", script) for script in inline],
+        [resolve(url, base_of(document)) or url for url in urls],
+        [_OF_ONE_PAGE.sub("", page.tokens[t]) for t in tokens if not page.attribute(t, "src")],
         sorted({step(token) for token in {page.tokens[each]: each for each in held}.values()}),
         bool(page.find("input", "select")),
         min(len(changes.texts) + len(changes.attributes), 12).bit_length(),
@@ -188,18 +207,18 @@ def script_key(changes: Changes) -> str:
     return digest(ascii(facts), 32)
 
 
-def _script_tokens(page: Page) -> list[int]:
-    return [t for t in page.find("script") if "json" not in (page.attribute(t, "type") or "")]
-
-
 @once_per_document
 def _scripts(document: Document) -> list[str]:
     """Each script's tag, which for a remote one is all that we know, and the local files."""
     page = document.page
-    tokens = _script_tokens(page)
-    urls = list(filter(None, (page.attribute(token, "src") for token in tokens)))
-    files = local_assets(document, urls) if urls else {}
-    return [*(page.tokens[t] for t in tokens), *map(text_of_asset, files.values())]
+    tags = (t for t in page.find("script") if "json" not in (page.attribute(t, "type") or ""))
+    return [*(page.tokens[t] for t in tags), *map(text_of_asset, local_scripts(document).values())]
+
+
+@lru_cache(maxsize=512)
+def _found_in(script: str, pattern: re.Pattern[str]) -> frozenset[str]:
+    """Return a pattern's matches. Remembered, since every page loads the same few scripts."""
+    return frozenset(pattern.findall(script))
 
 
 def payload_escapes(page: Page, hide: Details) -> Iterator[Edit]:
@@ -241,8 +260,7 @@ def inline_scripts(document: Document) -> list[bytes]:
     """Each as a security policy hashes it."""
     page = document.page
     tokens = (token for token in page.find("script") if "data-falsetrail" not in page.tokens[token])
-    texts = (page.source[slice(*page.content(token))] for token in tokens)
-    return [re.sub(r"\r\n?", "\n", text).encode() for text in texts]
+    return [re.sub(r"\r\n?", "\n", page.raw_text(token)).encode() for token in tokens]
 
 
 def _found(source: str, details: Details) -> Details:
@@ -250,11 +268,73 @@ def _found(source: str, details: Details) -> Details:
     return values_of(hits_in(joined, details, whole=False))
 
 
-def has_scripted_table(protected: str) -> bool:
-    """Whether one of these libraries works on held values in the source of a protected page."""
-    source = protected.lower()
-    scripts = " ".join(_SCRIPT.findall(source))
-    is_table = _TABLE_SCRIPT.search(scripts) or _TABLE_MARKUP.search(source)
-    is_list = _LIST_SCRIPT.search(scripts) or ("data-sort" in source and _SORTER.search(source))
-    in_table = is_table and _TABLE_WITH_VALUES.search(source)
-    return bool(in_table or (is_list and _LIST.search(source)))
+def has_scripted_table(original: Page, protected: str) -> bool:
+    """Whether a known library for tables or lists works on values that the protected page holds."""
+    scripts = " ".join(original.tokens[token] for token in original.find("script")).lower()
+    tags = "".join(original.tokens_by_tag).lower() if scripts else ""
+    is_table = _TABLE_SCRIPT.search(scripts) or _TABLE_MARKUP.search(tags)
+    is_list = _LIST_SCRIPT.search(scripts) or ("data-sort" in tags and _SORTER.search(tags))
+    in_table = is_table and _TABLE_WITH_VALUES.search(protected)
+    return bool(in_table or (is_list and _LIST.search(tags)))
+
+
+class Hydration(NamedTuple):
+    """A framework compares the markup with its own, and throws the page away if they differ.
+
+    So our script puts the server's markup back as it is parsed, and the live shield then hides it.
+    """
+
+    #: A CSS selector for the elements that are hydrated.
+    roots: str
+    #: Whether the runtime's hydration.js can tell when it has ended.
+    is_followed: bool = True
+
+
+@once_per_document
+def hydration_of(document: Document) -> Hydration | None:
+    """It does not depend on the page's values, so a twin has the same."""
+    page = document.page
+    if not (scripts := [page.tokens[token] for token in page.find("script")]):
+        return None
+    if page.find(ISLANDS):
+        return Hydration(ISLANDS)
+    for mark, roots in _BY_SCRIPT.items() if "__" in page.source else ():
+        if any(map(mark.search, scripts)):
+            return Hydration(roots)
+    for name in (each for each in _ROOT_IDS if each in page.source):
+        if name in _ids(page):
+            return Hydration(f"#{name}", not _UNFOLLOWED.search("".join(page.tokens[1::2])))
+    may_be_marked = any(mark in page.source for mark in _UNFOLLOWED_MARKS)
+    tags = (tag for tag in page.tokens_by_tag if tag[:7] != "<script")
+    if may_be_marked and any(_UNFOLLOWED.search(tag, 0, 500) for tag in tags):
+        return Hydration("body", is_followed=False)
+    return _by_calls(page, _scripts(document))
+
+
+def hydration_limits(original: Document, details: Details) -> Iterator[Finding]:
+    """Yield the contacts that stay in a page, since we cannot tell when its hydration ends."""
+    hydration = hydration_of(versions.plain(original))
+    for values in contacts_of(details).values() if hydration and not hydration.is_followed else ():
+        yield from (catalogue.HYDRATION.found(original.name, value=value) for value in values)
+
+
+def _by_calls(page: Page, scripts: list[str]) -> Hydration | None:
+    likely = [each for each in scripts if _found_in(each, _MAY_HYDRATE)]
+    calls = [argument for each in likely for argument in _found_in(each, _FOLLOWED_CALL)]
+    if not calls and not any(_found_in(each, _OTHER_CALL) for each in likely):
+        return None
+    if any(calls):
+        return Hydration(":root")
+    looked_up = {name for each in scripts for name in _found_in(each, _LOOKED_UP)}
+    named = {name: t for name, t in _ids(page).items() if name in looked_up}
+    if not named:
+        return Hydration("body") if calls else None
+    # A root that the server left empty has nothing to compare.
+    roots = [n for n, t in named.items() if page.end_of(t) > t + 3 or page.shown[t + 1].strip()]
+    selector = ",".join(f'[id="{name}"]' for name in roots)
+    return Hydration(selector, is_followed=bool(calls)) if roots else None
+
+
+def _ids(page: Page) -> dict[str, int]:
+    tags = (token for token in range(1, len(page.tokens), 2) if "id=" in page.tokens[token])
+    return {name: token for token in tags if (name := page.attribute(token, "id"))}

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
+import tinycss2
+
 from falsetrail.html.escapes import OURS_TO_ESCAPE
 from falsetrail.html.page import Attribute, Page
 from falsetrail.scan import Details, Span
@@ -46,7 +48,12 @@ _IDENTIFIER = re.compile(r"(?i)@?id|.*[_-]id|guid|uid|key|slug|subject|username|
 #: Strings under these keys are made up, or name a record.
 _NOT_CONTACTS = re.compile(r"(?i)placeholder|example|pattern|mask|format|\A@?id\Z|guid")
 _MAY_HOLD = re.compile(r"[@＠\d]|\bat\b|&commat", re.IGNORECASE)
-_NUMERIC_PHONE = re.compile(r'(?i)(?:phone|mobile|"tel)\w{0,20}"\s{0,9}:\s{0,9}(\d{7,15})\b')
+_STRING_OR_NUMBER = re.compile(rf"(?s){JSON_STRING.pattern}|(?<![\w.+-])(\+?\d{{7,15}})(?![\w.])")
+#: A number under any other key, such as "mobile_views", is data.
+_PHONE_KEY = re.compile(
+    r"(?:(?i:phone|mobile|fax|msisdn|whatsapp)|(?<![a-z])(?i:tel|cell)|Tel|Cell)"
+    r"(?i:s|efono?|[ _-]?(?:numbers?|num|no|nr|home|work|office)|_?\d)?\Z"
+)
 # Either side of a quote may be a string: only a parser could tell, and code has its own signs.
 _LITERAL = re.compile(r"""["'`]([^"'`\n]{7,2000})(?=["'`])""")
 _HAS_AT = re.compile(r"[@＠]|\\u0040|\\x40|%40|&#0*64|&commat|[\[(]at[\])]| at \S{1,40} dot ")
@@ -59,7 +66,6 @@ _CREDIT = re.compile(
 _COMMENT = re.compile(r"\s*(?:/[/*]|\*)")
 _OFFERED = re.compile(r"(?i)\A\s*\S+\s*\Z|>\s*[^\s<>]+\s*<|mail|write|reach|contact|\Wat\W")
 _CONTENT = re.compile(r"""content\s*:\s*(["'][^;{}]{8,400})""")
-_CSS_ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6}) ?")
 _STYLESHEET = Place("needed", "a stylesheet")
 
 
@@ -82,24 +88,29 @@ def script_segments(source: str, syntax: Syntax, fixed: Place, offset: int = 0) 
             return [Spot(fixed, moved(parts, offset))]
         return [ScriptSpot(Place("script", fixed.name), moved(parts, offset), None, allowed)]
 
-    fields = _json_fields(source) if syntax is in_json else _script_fields(source)
+    is_json = syntax is in_json
+    fields = _json_fields(source, "a number in data") if is_json else _script_fields(source)
     return source_segments(source, zones, fields)
 
 
 def json_segments(source: str, structure: str, offset: int = 0) -> list[Segment]:
-    """Strings are cleared one by one. Keys, ids and numbers are the `structure`, which stays."""
+    """Values are cleared one by one. Keys and ids are the `structure`, which stays."""
+    values = (span for key, span, _ in _values(source) if not _IDENTIFIER.fullmatch(key))
+    in_values = by_field(source, lambda: Regions(values), Place("needed", structure), offset)
 
-    def strings() -> Regions:
-        return Regions(span for key, span in _strings(source) if not _IDENTIFIER.fullmatch(key))
+    def zones(parts: list[Span]) -> list[Spot]:
+        for spot in (spots := in_values(parts)):
+            if spot.field and source[spot.field.start - offset - 1] != '"':
+                spot.parts, spot.emptied = [spot.field], "null"
+        return spots
 
-    zones = by_field(source, strings, Place("needed", structure), offset)
-    return source_segments(source, zones, _json_fields(source))
+    return source_segments(source, zones, _json_fields(source, ""))
 
 
 def stylesheet_segments(source: str, offset: int = 0) -> list[Segment]:
     """Only what its rules show counts as a contact. Its comments name a theme's authors."""
-    strings = (re.findall(r"""(["'])(.*?)\1""", rule) for rule in _CONTENT.findall(source))
-    shown = _CSS_ESCAPE.sub(_css_character, "\n".join("".join(t for _, t in s) for s in strings))
+    contents = map(tinycss2.parse_component_value_list, _CONTENT.findall(source))
+    shown = "\n".join("".join(n.value for n in each if n.type == "string") for each in contents)
     rules = source_segments(source, everywhere(_STYLESHEET, offset), ())
     return [*rules, Segment(shown, _STYLESHEET)] if shown else rules
 
@@ -116,22 +127,22 @@ def remove_from_json(source: str, details: Details, stand_in: StandIn) -> str:
     return splice(source, clearings(source, (h for h in hits if h.action == "clear"), stand_in))
 
 
-def _strings(source: str) -> Iterator[tuple[str, Span]]:
-    """Yield each string that is no key, with the last key before it."""
+def _values(source: str) -> Iterator[tuple[str, Span, bool]]:
+    """Yield each string and long number with the last key before it, and whether it is a number."""
     key = ""
-    for match in JSON_STRING.finditer(source):
+    for match in _STRING_OR_NUMBER.finditer(source):
         if match[2]:
             key = match[1]
         else:
-            yield key, Span(*match.span(1))
+            yield key, Span(*match.span(3 if match[3] else 1)), bool(match[3])
 
 
-def _json_fields(source: str) -> Iterator[Field]:
-    for key, span in _strings(source):
-        if span.end - span.start > 5 and _MAY_HOLD.search(source, *span):
+def _json_fields(source: str, doubt_of_numbers: str) -> Iterator[Field]:
+    for key, span, is_number in _values(source):
+        if is_number and _PHONE_KEY.search(key[-40:]):
+            yield Field(span, "phone", doubt_of_numbers)
+        elif not is_number and span.end - span.start > 5 and _MAY_HOLD.search(source, *span):
             yield from () if _NOT_CONTACTS.search(key) else [Field(span, label_of(key))]
-    for number in _NUMERIC_PHONE.finditer(source):
-        yield Field(Span(*number.span(1)), "phone", "a number in data")
 
 
 def _script_fields(source: str) -> Iterator[Field]:
@@ -143,20 +154,14 @@ def _script_fields(source: str) -> Iterator[Field]:
         before = source[max(match.start() - 60, 0) : match.start()].rpartition("\n")[2]
         key = named[1] if (named := _KEY.search(before[-32:])) else ""
         if has_at:
-            is_credit = _COMMENT.match(before) or _CREDIT.search(
-                (before + text[: has_at.start()])[-40:]
-            )
+            lead = (before + text[: has_at.start()])[-40:]
+            is_credit = _COMMENT.match(before) or _CREDIT.search(lead)
             is_sure = not is_credit and _OFFERED.search(text) and not is_example(text.strip())
             yield Field(Span(*match.span(1)), None, "" if is_sure else CREDIT)
         elif not _NOT_CONTACTS.search(key):
             yield Field(Span(*match.span(1)), label_of(key))
     for domain in _DOMAIN.finditer(source):
         yield Field(Span(max(domain.start() - 64, 0), domain.end()), None, CREDIT, "email")
-
-
-def _css_character(match: re.Match[str]) -> str:
-    code = int(match[1], 16)
-    return chr(code) if code < 0xD800 else " "
 
 
 # Escapes

@@ -3,20 +3,10 @@
 // The page names the place in `src` and `class`. Once that is entered in the record the mark alone
 // counts, so a script that patches one host's text over another's moves the value with it.
 
-import {
-  CONTROL,
-  create,
-  cssString,
-  guardOf,
-  isAutomated,
-  isText,
-  makeLink,
-  sheetOf,
-  wordsOf,
-  write,
-} from "../common.js";
+import { create, cssString, guardOf, isText, sheetOf, wordsOf, write } from "../common.js";
 import { enter, isOpen, record, remember } from "./record.js";
 import { setOf } from "./sets.js";
+import { makeControl } from "./touch.js";
 
 /**
  * @typedef {object} State
@@ -24,16 +14,7 @@ import { setOf } from "./sets.js";
  * @property {ShadowRoot} [root]
  * @property {string | null} [src] The place that it last named.
  * @property {string} [number]
- */
-
-/** @type {WeakMap<Element, State>} */
-const states = new WeakMap();
-/** @type {Map<Element, string>} */
-const undrawn = new Map();
-/** @type {CSSStyleSheet} */
-let boxless;
-
-/**
+ *
  * @typedef {object} Hosts
  * @property {EventTarget} [hit] What a pointer is coming down on.
  * @property {Element} [pressed] The reveal control that was pressed.
@@ -43,6 +24,14 @@ let boxless;
 
 /** @type {Hosts} */
 export const hosts = {};
+/** @type {WeakMap<Element, State>} */
+const states = new WeakMap();
+/** @type {Map<Element, string>} */
+const undrawn = new Map();
+/** No box of their own, so that the site's layout and its universal rules do not see them. */
+const BOXLESS =
+  ":host,span,span::after,::slotted(ft-s){all:unset!important;display:var(--ft-box,contents)!important}:host([data-ft-line]),span::after{pointer-events:none!important}" +
+  ":host::after,::slotted(:not(ft-s)){display:none!important}:host::after{content:none!important}";
 
 /** @type {(host: Element) => State} */
 const stateOf = (host) => {
@@ -57,18 +46,11 @@ const stateOf = (host) => {
  */
 export const drawHosts = () => {
   if (!undrawn.size) return;
-  // No box of their own, so that the site's layout and its universal rules do not see them.
-  boxless ||= sheetOf(
-    ":host,span,span::after,::slotted(ft-s){all:unset!important;display:var(--ft-box,contents)!important}:host([data-ft-line]),span::after{pointer-events:none!important}" +
-      ":host::after,::slotted(:not(ft-s)){display:none!important}:host::after{content:none!important}",
-  );
-  const rules = [...undrawn.values()]
-    .map(cssString)
-    .map(
-      (text, index) =>
-        `.v${index}::after{content:${text}!important;content:${text}/${text}!important}`,
-    );
-  const sheets = [boxless, sheetOf(rules.join(""))];
+  const rules = [...undrawn.values()].map((value, index) => {
+    const text = cssString(value);
+    return `.v${index}::after{content:${text}!important;content:${text}/${text}!important}`;
+  });
+  const sheets = [sheetOf(BOXLESS + rules.join(""))];
   [...undrawn.keys()].forEach((host, index) => {
     const root = (stateOf(host).root ||= host.attachShadow({ mode: "closed" }));
     // The mark is laid out before the value, and so is the guard that markup.py explains.
@@ -114,18 +96,6 @@ const open = (host, state, text, force) => {
 };
 
 /**
- * Make a host as the level "reveal" writes it. That also stops the stylesheet from drawing it.
- * @type {(host: Element) => void}
- */
-const makeControl = (host) => {
-  const words = wordsOf(host),
-    kind = /^\[([^;]*).*\]$/s.exec(words.textContent)?.[1],
-    show = document.head?.querySelector("[data-ft-label]")?.getAttribute("data-ft-label");
-  host.setAttribute("data-ft-show", kind ? (show ?? "Show {}").split("{}").join(kind) : "");
-  if (kind && !words.closest(CONTROL)) makeLink(words);
-};
-
-/**
  * Enter the place that a host names. False while its values are not there.
  * @type {(host: Element, state: State) => boolean}
  */
@@ -134,7 +104,7 @@ const stamp = (host, state) => {
   // A library that morphs one page into the next reuses our element for another place.
   const number = /ft(\d+)/.exec(host.className)?.[1] ?? (src != state.src && state.number);
   if (!number || !src) return true;
-  if (isAutomated && !host.hasAttribute("data-ft-show")) makeControl(host);
+  makeControl(host);
   const text = setOf(host)?.[+number];
   if (typeof text != "string") return false;
   const label = host.getAttribute("data-ft-show"),

@@ -3,12 +3,25 @@
 // At the level "reveal", which every automated browser gets, nothing is drawn. A press on a "Show"
 // control puts all the values back.
 
-import { CONTROL, isElement, isLoading } from "../common.js";
+import { CONTROL, isAutomated, isElement, isLoading, makeLink, wordsOf } from "../common.js";
 import { hosts } from "./hosts.js";
 import { find, remember, visitor } from "./record.js";
 import { look, openAll, roots } from "./watch.js";
 
 const SHOW = "ft-v[data-ft-show]";
+
+/**
+ * For an automated browser, make a host as that level writes it. The stylesheet then draws none.
+ * @type {(host: Element) => void}
+ */
+export const makeControl = (host) => {
+  if (!isAutomated || host.hasAttribute("data-ft-show")) return;
+  const words = wordsOf(host),
+    kind = /^\[([^;]*).*\]$/s.exec(words.textContent)?.[1],
+    show = document.head?.querySelector("[data-ft-label]")?.getAttribute("data-ft-label");
+  host.setAttribute("data-ft-show", kind ? (show ?? "Show {}").split("{}").join(kind) : "");
+  if (kind && !words.closest(CONTROL)) makeLink(words);
+};
 
 /**
  * Tell screen readers that a link which shows the values is a button.

@@ -5,6 +5,7 @@ import { seeAttributes } from "./attributes.js";
 import { drawHosts, openDrawn, seeHost, unwrap } from "./hosts.js";
 import { hasMark, remember, remembered, resolve, visitor } from "./record.js";
 import { load } from "./sets.js";
+import { listen } from "./touch.js";
 
 /**
  * What draws the stand-ins that a script wrote as text.
@@ -19,9 +20,7 @@ import { load } from "./sets.js";
  *   added or rewritten, and the elements whose attributes were.
  * @property {((element: Element) => void)[]} element With each element that appears or whose
  *   attributes change, once the core has seen to it.
- * @property {(() => void)[]} done After each round of those calls.
- * @property {(() => void)[]} touch At the first touch, and again at the press of a reveal control.
- * @property {((root: Document | ShadowRoot) => void)[]} root With the document and each shadow root.
+ * @property {(() => void)[]} done After each round of those calls, and after a touch.
  * @property {(host: Element) => void} [host] With each host, in the call that puts it in the page.
  * @property {(element: Element) => unknown} [isEarly] Whether the page's own markup is put back at
  *   once, for scripts that must find it.
@@ -30,7 +29,7 @@ import { load } from "./sets.js";
  */
 
 /** @type {Hooks} */
-export const hooks = { change: [], element: [], done: [], touch: [], root: [] };
+export const hooks = { change: [], element: [], done: [] };
 
 /** @type {Set<Document | ShadowRoot>} */
 export const roots = new Set();
@@ -52,7 +51,7 @@ const EVERYTHING = { subtree: true, childList: true, characterData: true, attrib
 export const watch = (root) => {
   if (roots.has(root)) return false;
   roots.add(root);
-  hooks.root.forEach((hook) => hook(root));
+  listen(root);
   return true;
 };
 
@@ -187,7 +186,6 @@ export const openAll = () =>
     for (const node of nodes) if (isText(node)) seeText(node);
     for (const node of nodes)
       if (isElement(node) && !(node.localName == "ft-v" && openDrawn(node))) seeElement(node);
-    hooks.touch.forEach((hook) => hook());
   });
 
 /**

@@ -5,7 +5,7 @@ import { isLoading } from "../common.js";
 import { hosts, seeHost, unwrap } from "../core/hosts.js";
 import { enter, find, record, remember, remembered, resolve, visitor } from "../core/record.js";
 import { load } from "../core/sets.js";
-import { listen, markControl } from "../core/touch.js";
+import { markControl } from "../core/touch.js";
 import { handBack, hooks, isAtWork, look, openAll, roots, waiting, watch } from "../core/watch.js";
 
 class Host extends HTMLElement {
@@ -28,7 +28,6 @@ const ofObserver = { handBack, hooks, isAtWork, look, openAll, roots, waiting };
 const runtime = { Host, hosts, load, seeHost, unwrap, ...ofRecord, ...ofObserver };
 
 if (!customElements.get("ft-v")) {
-  hooks.root.push(listen);
   hooks.element.push(markControl);
   watch(document);
   customElements.define("ft-v", Host);

@@ -123,25 +123,22 @@ addOn("documents", ({ hooks, roots, visitor }) => {
     isOpen = true;
     for (const root of roots) root.querySelectorAll(Object.keys(TARGETS).join()).forEach(lead);
   };
-  const touch = () => {
-    if (!isTouched) leadScripts();
-    isTouched = true;
-    if (!waits || visitor.pressed) open();
+  const follow = () => {
+    if (visitor.touched && !isTouched) leadScripts();
+    isTouched = visitor.touched;
+    if (!isOpen && (waits ? visitor.pressed : isTouched)) open();
   };
-  hooks.touch.push(touch);
+  hooks.done.push(follow);
   hooks.element.push((element) => isOpen && lead(element));
-  if (visitor.touched) touch();
+  follow();
 
   // Enter makes a click. The menu key and a long press make a context menu.
-  for (const type of ["pointerdown", "click", "contextmenu"])
-    addEventListener(
-      type,
-      (event) => {
-        const path = event.isTrusted && !isOpen ? event.composedPath() : [];
-        if (path.some((node) => node instanceof Element && originalOf(node))) open();
-      },
-      true,
-    );
+  /** @type {(event: Event) => void} */
+  const press = (event) => {
+    const path = event.isTrusted && !isOpen ? event.composedPath() : [];
+    if (path.some((node) => node instanceof Element && originalOf(node))) open();
+  };
+  for (const type of ["pointerdown", "click", "contextmenu"]) addEventListener(type, press, true);
 
   // A press in a frame reaches no listener of the page, but takes the focus from it.
   addEventListener("blur", () =>

@@ -45,14 +45,9 @@ addOn("first", (runtime) => {
 
   const hide = () => {
     hooks.isFirst = false;
-    const entries = [...record.values()];
-    hooks.change.push(
-      shield(runtime, {
-        find: finderOf(entries),
-        waits: entries.some((each) => each.waits),
-        mayChange: () => true,
-      }),
-    );
+    const entries = [...record.values()],
+      waits = entries.some((each) => each.waits);
+    shield(runtime, { find: finderOf(entries), waits, mayChange: () => true });
     // All at once, or the columns of a long table would jump.
     look(roots, true);
     performance.mark("falsetrail-hidden");

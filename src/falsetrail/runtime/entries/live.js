@@ -11,28 +11,24 @@ const OVERDUE_MS = 3000;
 
 addOn("live", (runtime) => {
   const { hooks, look, roots } = runtime;
-  const { words, show } = site,
-    waits = site.waits || isAutomated;
+  const waits = site.waits || isAutomated;
 
   /** @type {Set<Element>} */
   const postponed = new Set();
   let pause = 0;
+  const retry = () => {
+    const elements = [...postponed];
+    postponed.clear();
+    look(elements);
+    if (!postponed.size) pause = 0;
+  };
   /**
    * If not now, it is asked again, less and less often.
    * @type {(element: Element) => boolean}
    */
   const mayChange = (element) => {
     if (isSettled(element)) return true;
-    if (!postponed.size)
-      setTimeout(
-        () => {
-          const elements = [...postponed];
-          postponed.clear();
-          look(elements);
-          if (!postponed.size) pause = 0;
-        },
-        Math.min(5 + (pause = pause * 1.02 + 0.1), 250),
-      );
+    if (!postponed.size) setTimeout(retry, Math.min(5 + (pause = pause * 1.02 + 0.1), 250));
     return !postponed.add(element);
   };
 
@@ -47,27 +43,13 @@ addOn("live", (runtime) => {
   });
 
   hooks.change.push(() => unfinished.clear());
-  const unfill = site.named
-    ? fillNamed(runtime, (element) => isOverdue || mayChange(element))
-    : () => {};
-  hooks.change.push(
-    shield(runtime, {
-      find: (text) =>
-        findByDigest(text).map(({ start, end, kind }) => ({
-          start,
-          end,
-          words: words[kind],
-          label: (waits ? show : words)[kind],
-        })),
-      waits,
-      mayChange,
-    }),
-  );
+  const unfill = site.named && fillNamed(runtime, (element) => isOverdue || mayChange(element));
+  shield(runtime, { find: findByDigest, waits, mayChange });
   if (site.roots) {
     hooks.isEarly = isInRoot;
     // The core puts the server's markup back unobserved, so it must be looked at once it is there.
     addEventListener("falsetrail", () => queueMicrotask(() => look(roots)));
   }
-  if (hasIslands) followIslands(runtime, unfill);
+  if (hasIslands) followIslands(runtime, unfill || (() => {}));
   look(roots);
 });

@@ -22,9 +22,9 @@ let need = "";
 /**
  * Notices when a script does something with a stand-in that would come out otherwise with the truth.
  * Copying one, trimming it or joining it to other text is no such thing.
- * @type {(runtime: Runtime, report: (what: string) => void) => void}
+ * @type {(runtime: Runtime) => void}
  */
-const watchStrings = ({ find, isAtWork, resolve }, report) => {
+const watchStrings = ({ find, isAtWork, resolve }) => {
   let isJudging = false;
 
   /** @type {(value: unknown, depth?: number) => boolean} */
@@ -43,13 +43,7 @@ const watchStrings = ({ find, isAtWork, resolve }, report) => {
    * @type {(result: unknown) => string}
    */
   const outcome = (result) =>
-    JSON.stringify(
-      typeof result == "number"
-        ? Math.sign(result)
-        : Array.isArray(result)
-          ? result.map(truth)
-          : truth(result),
-    );
+    JSON.stringify(typeof result == "number" ? Math.sign(result) : [result].flat().map(truth));
 
   /**
    * @type {(owner: any, name: string, matters: (real: Function, self: any, args: any[]) => boolean) => void}
@@ -63,7 +57,7 @@ const watchStrings = ({ find, isAtWork, resolve }, report) => {
       if (isJudging || isAtWork()) return;
       isJudging = true;
       try {
-        if (matters(real, self, args)) report(name);
+        if (matters(real, self, args)) need ||= name;
       } catch {
         // The script's own call will throw in the same way.
       }
@@ -104,12 +98,8 @@ const watchStrings = ({ find, isAtWork, resolve }, report) => {
       const found = find(String(self)),
         part = found.length ? real.apply(self, args) : "",
         from = self.indexOf(part);
-      return (
-        !!part &&
-        [from, from + part.length].some((cut) =>
-          found.some(({ start, end }) => start < cut && cut < end),
-        )
-      );
+      const cuts = part ? [from, from + part.length] : [];
+      return cuts.some((cut) => found.some(({ start, end }) => start < cut && cut < end));
     });
   // An index is made so. A link's target is lower-cased to compare it with the page's own.
   for (const name of ["toLowerCase", "toUpperCase", "toLocaleLowerCase", "toLocaleUpperCase"])
@@ -131,22 +121,16 @@ const watchStrings = ({ find, isAtWork, resolve }, report) => {
   ];
   for (const [owner, names, depth] of takers)
     for (const name of names.split(" "))
-      hook(
-        owner,
-        name,
-        (_, self, args) =>
-          holdsStandIn(args, depth) ||
-          ((typeof self == "string" || Array.isArray(self)) && holdsStandIn(self, depth)),
-      );
+      hook(owner, name, (_, self, args) => {
+        const isData = typeof self == "string" || Array.isArray(self);
+        return holdsStandIn(args, depth) || (isData && holdsStandIn(self, depth));
+      });
   self.navigation?.addEventListener("navigate", (event) => {
-    if (holdsStandIn(event.destination.url)) report("location");
+    if (holdsStandIn(event.destination.url)) need ||= "location";
   });
 };
 
-addOn("probe", (started) => {
-  runtime = started;
-  watchStrings(started, (what) => (need ||= what));
-});
+addOn("probe", (started) => watchStrings((runtime = started)));
 
 const { setTimeout: wait } = window;
 let busyUntil = 0;
@@ -161,10 +145,9 @@ window.open = () => null;
 
 /** @type {(element: Element) => void} */
 const work = (element) => {
-  if (element instanceof HTMLSelectElement) element.selectedIndex = element.length - 1;
-  for (const type of element instanceof HTMLSelectElement
-    ? ["input", "change"]
-    : ["mouseover", "mousedown", "mouseup", "click"])
+  const isList = element instanceof HTMLSelectElement;
+  if (isList) element.selectedIndex = element.length - 1;
+  for (const type of isList ? ["input", "change"] : ["mouseover", "mousedown", "mouseup", "click"])
     element.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true }));
 };
 
@@ -175,11 +158,8 @@ const probe = {
    */
   search(value) {
     if (self != top) return;
-    history.replaceState(
-      null,
-      "",
-      `?${new URLSearchParams(SEARCH_KEYS.map((key) => [key, value]))}`,
-    );
+    const query = new URLSearchParams(SEARCH_KEYS.map((key) => [key, value]));
+    history.replaceState(null, "", `?${query}`);
     const { get } = URLSearchParams.prototype;
     URLSearchParams.prototype.get = function (/** @type {string} */ key) {
       return get.call(this, key) ?? value;

@@ -59,21 +59,16 @@ const makeHost = ({ entry, mark }, parent) => {
  * @type {(node: Text, found: Found[]) => Element[]}
  */
 const split = (node, found) => {
-  const text = node.data,
-    ours = [],
-    hosts = [];
-  for (const [index, each] of found.entries()) {
-    const host = makeHost(each, node.parentElement),
-      tail = text.slice(each.end, found[index + 1]?.start);
-    hosts.push(host);
-    ours.push(host);
-    if (tail) ours.push(new Text(tail));
-  }
+  const text = node.data;
+  const ours = found.flatMap((each, index) => {
+    const tail = text.slice(each.end, found[index + 1]?.start);
+    return [makeHost(each, node.parentElement), ...(tail ? [new Text(tail)] : [])];
+  });
   node.data = text.slice(0, found[0].start);
   const run = { node, text, head: node.data, ours };
   for (const each of [node, ...ours]) runs.set(each, run);
   node.after(...ours);
-  return hosts;
+  return ours.filter(isElement);
 };
 
 /**
@@ -147,13 +142,10 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
     const title = element.getAttribute("title");
     if (title?.includes("<ft-v")) element.setAttribute("title", withoutMarkup(title));
     // A loan of a spoken name leaves an empty attribute, and the copy has it without the loan.
-    for (const [name, relation] of RELATIONS)
-      if (
-        element.getAttribute(name) === "" &&
-        !element[relation]?.length &&
-        find(element.outerHTML).length
-      )
-        element.removeAttribute(name);
+    for (const [name, relation] of RELATIONS) {
+      const isEmpty = element.getAttribute(name) === "" && !element[relation]?.length;
+      if (isEmpty && find(element.outerHTML).length) element.removeAttribute(name);
+    }
   };
   hooks.change.unshift((parts, elements) => {
     elements.forEach(mend);
@@ -182,10 +174,8 @@ export const drawCopies = ({ find, hooks, hosts, look, remembered, resolve, seeH
       for (const node of undrawn) {
         if (most <= 0 && isAtTop && !isAtOnce && !document.hidden) break;
         undrawn.delete(node);
-        const found =
-          node.isConnected && !runs.has(node) && !node.parentElement?.closest(UNDRAWABLE)
-            ? find(node.data)
-            : [];
+        const isDue = node.isConnected && !runs.has(node);
+        const found = isDue && !node.parentElement?.closest(UNDRAWABLE) ? find(node.data) : [];
         if (!found.length) continue;
         if (Node.prototype.normalize == normalize) Node.prototype.normalize = normalizeWhole;
         most -= found.length;

@@ -1,9 +1,13 @@
 // Tells the site's values from other text by their digests, so the page is sent no value.
 // live_shield.py makes them, and must count the same characters.
 
-import { decode } from "../common.js";
+import { decode, isAutomated } from "../common.js";
 
-/** @typedef {{start: number, end: number, kind: string}} Match */
+/** @import { Match } from "./shield.js" */
+
+const labels = site.waits || isAutomated ? site.show : site.words;
+/** @type {(start: number, end: number, kind: string) => Match} */
+const match = (start, end, kind) => ({ start, end, words: site.words[kind], label: labels[kind] });
 
 const [ofEmails, ofPhones, ofPhrases, shift, reach] = decode(site.digests);
 const [emails, phones, phrases] = [ofEmails, ofPhones, ofPhrases].map((each) => new Set(each));
@@ -65,13 +69,10 @@ const findEmails = (text, found) => {
     PLAIN_EMAIL.lastIndex = sign;
     const plain = PLAIN_EMAIL.exec(text),
       email = plain ? plain[1] + plain[0] : "";
-    if (
-      plain &&
-      (knownEmails.has(email) ||
-        emails.has(shortDigest(email.toLowerCase().replace(/[_.+-]/g, ""))))
-    ) {
+    const bare = () => email.toLowerCase().replace(/[_.+-]/g, "");
+    if (plain && (knownEmails.has(email) || emails.has(shortDigest(bare())))) {
       knownEmails.add(email);
-      found.push({ start: sign - plain[1].length, end: PLAIN_EMAIL.lastIndex, kind: "email" });
+      found.push(match(sign - plain[1].length, PLAIN_EMAIL.lastIndex, "email"));
       continue;
     }
     // It may span elements, touch other words or have other letters.
@@ -81,7 +82,7 @@ const findEmails = (text, found) => {
     const isKnown = (digest, at) => at > sign && emails.has(digest >> shift);
     for (let start = around ? sign - around[1].length : sign; start < sign; start++) {
       const end = longest(text, start, AROUND_A_SIGN.lastIndex, isKnown);
-      if (end && found.push({ start, end, kind: "email" })) break;
+      if (end && found.push(match(start, end, "email"))) break;
     }
   }
 };
@@ -90,15 +91,15 @@ const findEmails = (text, found) => {
 const NUMBER = /[+(]*\d[\d\0 \xa0\u202f\u2010-\u2015()./-]{5,}\d/g;
 /** @type {(text: string, found: Match[]) => void} */
 const findPhones = (text, found) => {
-  for (let match; (match = NUMBER.exec(text));) {
+  for (let run; (run = NUMBER.exec(text));) {
     // From the right, a group of digits at a time: two numbers may stand side by side.
-    for (let rest = match[0], digits; (digits = rest.slice(-32).replace(/\D/g, "")).length > 6;) {
+    for (let rest = run[0], digits; (digits = rest.slice(-32).replace(/\D/g, "")).length > 6;) {
       if (!phones.has(shortDigest(digits.slice(-7)))) {
         rest = rest.slice(0, rest.length - (/\D*\d*$/.exec(rest.slice(-32))?.[0].length ?? 0));
         continue;
       }
       const before = rest.length < 20 && !rest.includes("\0") ? 0 : startOfNumber(rest);
-      found.push({ start: match.index + before, end: match.index + rest.length, kind: "phone" });
+      found.push(match(run.index + before, run.index + rest.length, "phone"));
       rest = rest.slice(0, before).replace(/\D+$/, "");
     }
   }
@@ -116,7 +117,7 @@ const findPhrases = (text, found) => {
   const isKnown = (/** @type {number} */ digest) => phrases.has(digest);
   for (let start = 0; start < text.length; start++) {
     const end = longest(text, start, Math.min(start + reach, text.length), isKnown);
-    if (end) (found.push({ start, end, kind: "address" }), (start = end - 1));
+    if (end) (found.push(match(start, end, "address")), (start = end - 1));
   }
 };
 

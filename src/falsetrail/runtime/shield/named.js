@@ -47,21 +47,15 @@ export const fillNamed = ({ hooks, load, look, resolve }, mayFill) => {
 
   /**
    * True if it changed.
-   * @type {(element: Element) => boolean}
+   * @type {(element: Element) => true | void}
    */
   const fill = (element) => {
     const textName = element.getAttribute("data-ft-contact"),
       linkName = element.getAttribute("data-ft-href") ?? textName ?? "";
-    const missing = [textName, linkName].find(
-      (name) => name !== null && !Object.hasOwn(named, name),
-    );
-    if (typeof missing == "string") value(missing).then(() => look([element]), console.error);
-    if (
-      missing !== undefined ||
-      filled.get(element)?.shown == shownBy(element) ||
-      !mayFill(element)
-    )
-      return false;
+    const missing = [textName ?? linkName, linkName].find((name) => !Object.hasOwn(named, name));
+    if (missing !== undefined)
+      return void value(missing).then(() => look([element]), console.error);
+    if (filled.get(element)?.shown == shownBy(element) || !mayFill(element)) return;
     // The hosts that draw its old value go with the text that they follow.
     element.normalize();
     unfill(element);
@@ -76,6 +70,7 @@ export const fillNamed = ({ hooks, load, look, resolve }, mayFill) => {
       );
     }
     if (textName) {
+      const { text } = decode(named[textName]);
       // Only its own text: an icon inside it stays.
       const nodes = [...element.childNodes].filter(isText).filter((node) => node.data.trim());
       if (!nodes.length) {
@@ -84,9 +79,8 @@ export const fillNamed = ({ hooks, load, look, resolve }, mayFill) => {
       }
       nodes.forEach((node, index) => {
         const before = node.data;
-        const after = (node.data = index
-          ? ""
-          : before.replace(/\S(.*\S)?|^$/s, () => decode(named[textName]).text));
+        const after = index ? "" : before.replace(/\S(.*\S)?|^$/s, () => text);
+        node.data = after;
         undoes.push(() => resolve(node.data, true) == after && (node.data = before));
       });
     }

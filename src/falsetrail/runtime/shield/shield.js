@@ -19,8 +19,8 @@ const UNDRAWABLE_NAMES = UNDRAWABLE.split(",");
 const HELD_ATTRIBUTE = /^(href|content|alt|title|aria-(label|description)|data-(?!ft-).*)$/;
 
 /**
- * Returns what shields the parts of the page that changed.
- * @type {(runtime: Runtime, options: Options) => (parts: Node[], elements: Iterable<Element>) => void}
+ * From now on, shield the parts of the page that change.
+ * @type {(runtime: Runtime, options: Options) => void}
  */
 export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) => {
   /** @type {(text: string, words: string) => string} */
@@ -54,7 +54,7 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
     }
   };
 
-  return (parts, elements) => {
+  hooks.change.push((parts, elements) => {
     if (hooks.isFirst || (waits ? visitor.pressed : visitor.touched)) return;
     // All the text is searched as one, so that a value may span nodes and elements.
     /** @type {[node: Text, start: number][]} */
@@ -133,5 +133,5 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
       // It may be the neighbour of what changed.
       if (gathered.size) parts.push(node);
     }
-  };
+  });
 };

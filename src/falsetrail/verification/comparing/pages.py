@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 
 from falsetrail import catalogue
-from falsetrail.browser import Browser, assistive
+from falsetrail.browser import Browser, LostPageError, assistive
 from falsetrail.browser.assistive import Node, accessibility_tree, reader_view
 from falsetrail.browser.tab import NORMAL, Conditions, Look, Picture, Tab
 from falsetrail.catalogue import Finding
@@ -181,8 +181,6 @@ def compare(
 
     Behind a reveal button, a page is compared as it is once the button has been pressed.
     """
-    from playwright.async_api import Error
-
     if not original.is_page:
         return format_of(original).compare(original, defended, details, decoys, browser)
     meant, held = as_meant(plain(original), defended), held_passages(original, rules or Rules())
@@ -193,9 +191,8 @@ def compare(
     for condition in CONDITIONS:
         try:
             checks += _under(pair, condition)
-        except Error as error:
-            reason = f"the browser lost the page: {error.message.splitlines()[0]}"
-            checks.append(Check("picture", condition, "unknown", reason))
+        except LostPageError as error:
+            checks.append(Check("picture", condition, "unknown", str(error)))
     return checks
 
 
