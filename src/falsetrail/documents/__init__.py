@@ -1,6 +1,7 @@
 """Files that are no web pages, and guarding one: publishing a public copy beside the original."""
 
 import posixpath
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -12,27 +13,17 @@ from falsetrail.formats import format_of
 from falsetrail.reading import Check, ocr
 
 #: By suffix. Each is imported on use, with its libraries.
-_MODULES = {
-    ".pdf": "pdf.copies",
-    ".docx": "word.copies",
-    ".vcf": "text.cards",
-    ".ics": "text.cards",
-}
-#: No edit can be made in these without a loss, so one that no page links to fails the site.
-DOCUMENT_SUFFIXES = tuple(_MODULES)
-SUFFIXES = (*DOCUMENT_SUFFIXES, ".csv", ".tsv")
+_MODULES = {"pdf": "pdf.copies", "docx": "word.copies", "vcf": "text.cards", "ics": "text.cards"}
+SUFFIXES = (*(f".{each}" for each in _MODULES), ".csv", ".tsv")
 
 
 class Guard(Protocol):
     """The module that writes one format's public copies."""
 
-    def cut_out(self, document: Document, cutter: Cutter, offer: Offer) -> bytes:
-        """Return it with neutral words for each value, and no trace of one. Raises CannotCut."""
-        ...
-
-    def single_page(self, name: str, title: str, offer: Offer) -> bytes:
-        """Return a file of this kind that only leads to the original."""
-        ...
+    #: Gives the document with neutral words for each value, and no trace of one. Raises CannotCut.
+    cut_out: Callable[[Document, Cutter, Offer], bytes]
+    #: Gives, for a file's name and a title, a file of this kind that only leads to the original.
+    single_page: Callable[[str, str, Offer], bytes]
 
 
 class PublicCopy(NamedTuple):
@@ -46,19 +37,22 @@ def can_guard(name: str) -> bool:
 
 
 def is_document(name: str) -> bool:
-    return name.lower().endswith(DOCUMENT_SUFFIXES)
+    """Return whether no edit can be made in it without a loss. A page must then link to it."""
+    return posixpath.splitext(name)[1][1:].lower() in _MODULES
 
 
 def guard_of(name: str) -> Guard:
-    module = _MODULES.get(f".{name.lower().rpartition('.')[2]}", "text.public_copy")
+    module = _MODULES.get(name.lower().rpartition(".")[2], "text")
     return cast(Guard, import_module(f"falsetrail.documents.{module}"))
 
 
 def public_copy(document: Document, cutter: Cutter, offer: Offer, cause: str = "") -> PublicCopy:
     """Return what stands at the document's own address. A `cause` asks for the single page."""
-    guard = guard_of(document.name)
+    guard, kind = guard_of(document.name), format_of(document)
     if not cause:
         try:
+            if isinstance(kind, PagedFormat) and cutter.is_in(kind.reading.pictured_text(document)):
+                raise CannotCut("a value is part of a picture")
             return PublicCopy(guard.cut_out(document, cutter, offer))
         except CannotCut as error:
             cause = str(error)

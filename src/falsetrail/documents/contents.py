@@ -15,7 +15,7 @@ from cachetools import LRUCache, cached
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.documents.cutting import SINGLE_PAGE, CannotCut, Cutter, Offer
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats import FileFormat, format_of
 from falsetrail.html.statements import as_name
 from falsetrail.limits import MB
@@ -51,7 +51,8 @@ class Contents:
     #: Metadata ("author", "title"), and what else the file holds off the page: alt text, comments.
     properties: Mapping[str, str]
     #: Our own hidden additions, which hold the decoys.
-    hidden: str
+    hidden: str = ""
+    is_signed: bool = False
 
     def searchable_text(self) -> str:
         return "\n".join([self.text, *map(undo_escapes, self.links), *self.properties.values()])
@@ -63,18 +64,20 @@ class Contents:
     def link_text(self) -> str:
         return "\n".join(map(unquote, dict.fromkeys(self.links)))
 
-    def segments(self) -> list[Segment]:
+    def segments(self, pictured: str = "") -> list[Segment]:
+        """`pictured` is what OCR reads in its pictures."""
+        text = f"{self.text}\n{pictured}"
         stated = (
             (category, value)
             for key, value in self.properties.items()
             if (category := _PROPERTIES.get(key))
-            if category != "name" or contains(self.text, "name", value)
+            if category != "name" or contains(text, "name", value)
         )
         return [
-            Segment(unwrapped(visible(self.text))),
+            Segment(unwrapped(visible(text))),
             Segment(GAP.join(f'"{undo_escapes(link.strip())}"' for link in self.links)),
             Segment(GAP.join(map(visible, self.properties.values()))),
-            Statements([*stated, *as_name(self.text.strip().partition("\n")[0])]),
+            Statements([*stated, *as_name(text.strip().partition("\n")[0])]),
         ]
 
     def decoys(self) -> Details:
@@ -86,15 +89,20 @@ class Contents:
 class PagedFormat(FileFormat):
     """PDF or Word. The modules `contents` and `copies` of its package are imported on use."""
 
-    package: str
+    def __init__(self, package: str, suffix: str, main_reader: str, signature: bytes = b"") -> None:
+        self._package, self._signature = package, signature
+        self.suffixes, self.main_readers = (suffix,), (main_reader,)
 
     @property
     def reading(self) -> Any:
-        return import_module(f"{self.package}.contents")
+        return import_module(f"{self._package}.contents")
 
     @property
     def copying(self) -> Any:
-        return import_module(f"{self.package}.copies")
+        return import_module(f"{self._package}.copies")
+
+    def recognises(self, start: bytes) -> bool:
+        return bool(self._signature) and start.startswith(self._signature)
 
     def contents(self, document: Document) -> Contents:
         return cast(Contents, self.reading.contents(document))
@@ -116,18 +124,18 @@ class PagedFormat(FileFormat):
 
     def protect(self, document: Document, plan: Plan) -> Defended:
         """Protect a file by itself: people get pictures of the values, and extractors words."""
-        offer = Offer(words=plan.words)
+        cutter, offer = Cutter(plan.hide), Offer(words=plan.words)
         try:
-            data = self.copying.pictured(document, Cutter(plan.hide), offer, plan.prompt)
-        except CannotCut as error:
+            if self.contents(document).is_signed:
+                raise CannotCut("it is signed, and any change would break the signature")
+            copy = document.with_data(self.copying.pictured(document, cutter, offer, plan.prompt))
+        except (CannotCut, UnavailableError) as error:
             remedy = "Give --documents redacted, for a copy without the contacts"
             raise FalsetrailError(
                 f"{document.name}: not protected, since {error}. {remedy}"
             ) from None
         notices = (_PICTURES, self.copying.NOTICE, *[_PROMPT] * bool(plan.prompt))
-        return Defended(
-            document.with_data(data), plan.decoys if plan.prompt else {}, notices=notices
-        )
+        return Defended(copy, plan.decoys if plan.prompt else {}, notices=notices)
 
     def compare(
         self,
@@ -147,9 +155,7 @@ class PagedFormat(FileFormat):
         if after.producer == SINGLE_PAGE:
             return [Check.of("links", "source", "" if after.links else "the page leads nowhere")]
         texts = (_text_change(a, b, cutter, decoys) for a, b in self.copying.texts(original, copy))
-        web = (
-            url for url in before.link_text().split("\n") if re.match("(?i)https?:|mailto:", url)
-        )
+        web = re.findall(r"(?im)^(?:https?|mailto):.*", before.link_text())
         gone = (url for url in web if url not in after.link_text() and not cutter.cuts(f'"{url}"'))
         return [
             self.copying.same_look(original, copy, cutter),
@@ -173,6 +179,12 @@ def _text_change(before: str, after: str, cutter: Cutter, decoys: Details) -> st
     rest = splice(before, (Edit(*cut.span, "") for cut in cutter.cuts(before)))
     is_kept = Counter(filter(str.isalnum, rest)) <= Counter(after)
     return "" if is_kept else "other text can no longer be selected or spoken"
+
+
+def refuse(document: Document, subject: str, faults: Mapping[str, object]) -> None:
+    """Raise FalsetrailError with the first of these causes that holds."""
+    for cause in (cause for cause, holds in faults.items() if holds):
+        raise FalsetrailError(f"{document.name}: {subject} {cause}")
 
 
 def by_content(read: Callable[[Document], T]) -> Callable[[Document], T]:

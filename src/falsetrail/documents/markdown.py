@@ -51,7 +51,7 @@ def contents(document: Document) -> Contents:
         properties += [(key, str(tag[key])) for key in ("alt", "title") if tag.has_attr(key)]
         links += [str(tag[key]) for key in ("href", "src") if tag.has_attr(key)]
     lines = (line.strip() for line in page.get_text().split("\n"))
-    return Contents("\n".join(filter(None, lines)), tuple(links), gather(properties), "")
+    return Contents("\n".join(filter(None, lines)), tuple(links), gather(properties))
 
 
 def rendered(document: Document) -> str:

@@ -11,7 +11,10 @@ def parse_xml(data: bytes) -> Element:
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
-        raise ValueError(error.msg) from error
+        is_deep = "depth" in error.msg
+        raise ValueError(
+            "it is nested deeper than 256 elements" if is_deep else error.msg
+        ) from error
     if root.getroottree().docinfo.doctype:
         raise ValueError("it declares a DTD, whose entities falsetrail does not expand")
     return root

@@ -2,12 +2,4 @@
 
 from falsetrail.documents.contents import PagedFormat
 
-
-class Pdf(PagedFormat):
-    package, suffixes, main_readers = __name__, (".pdf",), ("pdfium",)
-
-    def recognises(self, start: bytes) -> bool:
-        return start.startswith(b"%PDF-")
-
-
-PDF = Pdf()
+PDF = PagedFormat(__name__, ".pdf", "pdfium", b"%PDF-")

@@ -5,15 +5,15 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.documents.contents import Contents, by_content, listing
 from falsetrail.documents.pdf import pages
 from falsetrail.documents.pdf.lines import MAY_BE_A_CONTACT
-from falsetrail.documents.pdf.objects import opened, parts_of, unlocked
+from falsetrail.documents.pdf.objects import opened, parts_of
 from falsetrail.documents.pdf.pages import Sheet, each_sheet, has_mark
 from falsetrail.documents.pictures import png
 from falsetrail.limits import MAX_RENDER_SECONDS
@@ -51,9 +51,8 @@ def page_texts(document: Document) -> list[tuple[str, bool]]:
     has_prompt = bool(parts_of(document).ours)
 
     def read(sheet: Sheet) -> tuple[str, bool]:
-        return (
-            sheet.without_text(has_mark) if has_prompt else sheet
-        ).lines.text, sheet.is_annotated
+        shown = sheet.without_text(has_mark) if has_prompt else sheet
+        return shown.lines.text, sheet.is_annotated
 
     return each_sheet(document.data, read)
 
@@ -68,7 +67,8 @@ def _prompt(document: Document) -> str:
 
 def contents(document: Document) -> Contents:
     parts, text = parts_of(document), "\n".join(text for text, _ in page_texts(document))
-    return Contents(text, parts.links, parts.notes | parts.metadata, _prompt(document))
+    notes = parts.notes | parts.metadata
+    return Contents(text, parts.links, notes, _prompt(document), parts.is_signed)
 
 
 @by_content
@@ -116,8 +116,7 @@ def printed(document: Document) -> Document:
 
 def segments(document: Document) -> list[Segment]:
     """What only another extractor gets is searched for known values alone."""
-    found = contents(document)
-    text, *others = replace(found, text=f"{found.text}\n{pictured_text(document)}").segments()
+    text, *others = contents(document).segments(pictured_text(document))
     for reading in read_otherwise(document).values():
         others.append(Segment(reading))
         others[-1].is_foreign = True
@@ -146,7 +145,7 @@ def _pdfminer_pages(document: Document, indexes: Sequence[int]) -> Iterator[str]
     from pdfminer.pdfpage import PDFPage
 
     resources = PDFResourceManager()
-    for page in PDFPage.get_pages(io.BytesIO(unlocked(document)), set(indexes)):
+    for page in PDFPage.get_pages(io.BytesIO(document.data), set(indexes)):
         text = io.StringIO()
         converter = TextConverter(resources, text, laparams=LAParams(detect_vertical=True))
         PDFPageInterpreter(resources, converter).process_page(page)
@@ -186,9 +185,7 @@ def read_by_eye(document: Document) -> View:
         drawn = each_sheet(document.data, lambda sheet: png(sheet.render(), effort=1))
         return View("\n".join(map(ocr.recognise, drawn)))
     pictured = graphics(document)
-    seen = [
-        ocr.recognise(each) for _, (_, each) in zip(range(MOST_PICTURED), pictured, strict=False)
-    ]
+    seen = [ocr.recognise(each) for _, each in islice(pictured, MOST_PICTURED)]
     texts = (text for text, _ in page_texts(document))
     return View("\n".join([*texts, *seen]), complete=next(pictured, None) is None)
 

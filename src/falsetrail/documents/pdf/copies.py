@@ -143,23 +143,16 @@ class _Copy:
             items = (item for item in objects.dictionaries(pdf) if item.get("/Subtype") != "/Image")
             if any(map(self.cutter.is_in_bytes, [copy.data, *map(objects.data_of, items)])):
                 raise CannotCut("a value is inside a font or a drawing")
-        if (
-            self.is_public
-            and ocr.is_installed()
-            and self.cutter.is_in(contents.read_by_eye(copy).text)
-        ):
+        is_seen = self.is_public and ocr.is_installed()
+        if is_seen and self.cutter.is_in(contents.read_by_eye(copy).text):
             raise CannotCut("a value is part of a picture")
 
 
 def cut_out(document: Document, cutter: Cutter, offer: Offer) -> bytes:
-    if cutter.is_in(contents.pictured_text(document)):
-        raise CannotCut("a value is part of a picture")
     return _Copy(document, cutter, offer, is_public=True).written()
 
 
 def pictured(document: Document, cutter: Cutter, offer: Offer, prompt: str) -> bytes:
-    if objects.parts_of(document).is_signed:
-        raise CannotCut("it is signed, and any change would break the signature")
     return _Copy(document, cutter, offer, False, prompt).written()
 
 
@@ -204,12 +197,8 @@ def _differ(old: Sheet, new: Sheet, cutter: Cutter | None) -> bool:
     """With a `cutter`, as a public copy may not: beside its cuts, its line and its pictures."""
     if abs(old.width - new.width) > 0.1 or not -0.1 < new.height - old.height < _BAND + 0.1:
         return True
-    runs = (
-        [r for cut in cutter.cuts(old.lines.text) for r in old.lines.runs(cut.span)]
-        if cutter
-        else []
-    )
-    runs += [Run("", (1, 0), 0, old.width, old.height - _BAND, 1.2 * _BAND)] if cutter else []
+    line = Run("", (1, 0), 0, old.width, old.height - _BAND, 1.2 * _BAND)
+    runs = [*old.lines.cut_by(cutter), line] if cutter else []
     runs = [r._replace(start=r.start - 2, end=r.end + 2, size=1.2 * r.size + 3) for r in runs]
     scale, blur = (2, 1) if cutter else (_PRINT_SCALE, 0)
     shown = new.render(scale, old.height).convert("L").reduce(2 if cutter else 5)

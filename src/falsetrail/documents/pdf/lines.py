@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 import pypdfium2.raw as raw
 from pypdfium2 import PdfMatrix
 
+from falsetrail.documents.cutting import Cutter
 from falsetrail.documents.pdf.objects import MAX_FORM_DEPTH
 from falsetrail.scan import Span
 from falsetrail.scan.edits import Edit, splice
@@ -113,6 +114,9 @@ class Lines:
                 runs.append(self._glyph(position)._replace(text=char))
         return runs
 
+    def cut_by(self, cutter: Cutter) -> list[Run]:
+        return [run for cut in cutter.cuts(self.text) for run in self.runs(cut.span)]
+
     def words(self, span: Span | None = None) -> Iterator[Run]:
         """Yield the runs of each word. Its last ends with a space if one follows it."""
         for word in re.compile(r"\S+").finditer(self.text, *span or ()):
@@ -140,9 +144,7 @@ class Lines:
             rooms = [other.start - one.end for one, other in pairwise(glyphs)]
             # Letter-spacing that is too slight for pdfium to notice is in every gap.
             usual = median(rooms) if rooms and _UNSPACED.search(f" {line}") else math.inf
-            for (at, following), (one, other) in zip(
-                pairwise(places), pairwise(glyphs), strict=True
-            ):
+            for (at, one), (following, other) in pairwise(zip(places, glyphs, strict=True)):
                 gap = between = text[at + 1 : following]
                 room = other.start - one.end
                 if _is_mark(other, one) and not _ORDINAL.match(text, following):

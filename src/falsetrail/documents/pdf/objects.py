@@ -2,6 +2,7 @@
 
 import io
 import logging
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -9,14 +10,14 @@ from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from pypdf import PdfReader
-from pypdf.errors import LimitReachedError, PyPdfError
+from pypdf.errors import FileNotDecryptedError, LimitReachedError, PyPdfError
 from pypdf.generic import IndirectObject, StreamObject, TextStringObject
 
 from falsetrail.document import Document
-from falsetrail.documents.contents import by_content, gather
+from falsetrail.documents.contents import by_content, gather, refuse
 from falsetrail.documents.safe_xml import local_name, parse_xml
 from falsetrail.errors import FalsetrailError
-from falsetrail.limits import MAX_FILE_BYTES, MAX_PAGES, MAX_UNPACKED_BYTES, MB
+from falsetrail.limits import MAX_PAGES, MAX_UNPACKED_BYTES, MB
 
 #: The instructions of one page, with each form as often as it is drawn. A CV's take 0.1 MB.
 MAX_PAGE_BYTES = 5 * MB
@@ -52,15 +53,13 @@ _NOTES = {
 _DRAW = re.compile(rb"(%b)\s+Do\b" % NAME)
 # Viewers look this far for the marks that start and end the file.
 _MARGIN = 2048
-_UNPACKED = f"the PDF unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB"
+_TOO_DEEP = f"has drawings that are nested deeper than the limit of {MAX_FORM_DEPTH}"
+_TOO_WIDE = f"has a picture of more than the limit of {MAX_PICTURE_PIXELS // MB} megapixels"
+_UNPACKED = f"unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB"
 
 # Both log every oddity of a font, which is nothing that the owner can act on.
 for _library in ("pypdf", "pdfminer"):
     logging.getLogger(_library).setLevel(logging.CRITICAL)
-
-
-class _Refusal(Exception):
-    pass
 
 
 class Parts(NamedTuple):
@@ -80,11 +79,20 @@ class Parts(NamedTuple):
 @contextmanager
 def opened(document: Document) -> Iterator[PdfReader]:
     """Give the file's objects. Damage that is met meanwhile is reported by the file's name."""
+    # Readers would repair a file without its end, and silently miss what was cut off.
+    _, mark, rest = (data := document.data).rstrip(b"\0 \t\r\n")[-_MARGIN:].rpartition(b"%%EOF")
+    faults = {
+        "is empty": not data,
+        "is named as a PDF, but is not one": b"%PDF-" not in data[:_MARGIN],
+        "is truncated: its end is missing": not mark or b" obj" in rest,
+    }
+    refuse(document, "the file", faults)
     try:
-        _check_envelope(document.data)
-        yield PdfReader(io.BytesIO(unlocked(document)))
-    except _Refusal as refusal:
-        raise FalsetrailError(f"{document.name}: {refusal}") from None
+        # It opens a file whose encryption only forbids editing.
+        yield PdfReader(io.BytesIO(data))
+    except FileNotDecryptedError as error:
+        cause = "the PDF is encrypted. Export a copy without a password"
+        raise FalsetrailError(f"{document.name}: {cause}") from error
     except LimitReachedError as error:
         cause = "a part of the PDF unpacks to more than the limit"
         raise FalsetrailError(f"{document.name}: {cause}") from error
@@ -92,23 +100,14 @@ def opened(document: Document) -> Iterator[PdfReader]:
         raise FalsetrailError(f"{document.name}: the PDF is damaged ({error})") from error
 
 
-def unlocked(document: Document) -> bytes:
-    """Return the file without the encryption that only forbids editing."""
-    if b"/Encrypt" not in document.data:
-        return document.data
-    from falsetrail.documents.pdf.pages import decrypted
-
-    return decrypted(document)
-
-
 @by_content
 def parts_of(document: Document) -> Parts:
     """Raises FalsetrailError for a file that is misnamed, damaged, locked or past a limit."""
     with opened(document) as pdf:
-        if not 0 < len(pdf.pages) <= MAX_PAGES:
-            raise _Refusal(f"the PDF has {len(pdf.pages)} pages; the limit is 1 to {MAX_PAGES}")
+        cause = f"has {len(pdf.pages)} pages; the limit is 1 to {MAX_PAGES}"
+        refuse(document, "the PDF", {cause: not 0 < len(pdf.pages) <= MAX_PAGES})
         items, information = list(dictionaries(pdf)), entry(pdf.trailer, "/Info")
-        _check_streams(items)
+        _check_streams(document, items)
         files = (resolved(each) for item in items for each in entry(item, "/EF").values())
         attached = list(dict.fromkeys(map(data_of, files)))
         notes = [
@@ -127,7 +126,7 @@ def parts_of(document: Document) -> Parts:
             gather([*metadata, *(pair for packet in packets for pair in _xmp(packet))]),
             gather(notes),
             attached,
-            _drawing_sizes(pdf),
+            _drawing_sizes(document, pdf),
             [i for i, page in enumerate(pdf.pages) if f"/{OUR_TAG}".encode() in instructions(page)],
             any("/ByteRange" in item and "/Contents" in item for item in items),
         )
@@ -157,10 +156,9 @@ def entry(holder: Any, *keys: str) -> Any:
 
 def listed(item: Any) -> list[Any]:
     """Return the members of an entry that may be an array, one object or absent."""
-    item = resolved(item)
-    return (
-        [resolved(each) for each in item] if isinstance(item, list) else [item] * (item is not None)
-    )
+    if isinstance(item := resolved(item), list):
+        return [resolved(each) for each in item]
+    return [] if item is None else [item]
 
 
 def data_of(stream: Any) -> bytes:
@@ -202,41 +200,26 @@ def _xmp(packet: bytes) -> Iterator[tuple[str, str]]:
     yield "xmp", packet.decode(errors="replace")
 
 
-def _check_envelope(data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise _Refusal(f"the file is larger than the limit of {MAX_FILE_BYTES // MB} MB")
-    if not data:
-        raise _Refusal("the file is empty")
-    if b"%PDF-" not in data[:_MARGIN]:
-        raise _Refusal("the file is named as a PDF, but is not one")
-    # Readers would repair the file, and silently miss what was cut off.
-    end = data.rstrip(b"\0 \t\r\n")[-_MARGIN:]
-    if b"%%EOF" not in end or b" obj" in end.rpartition(b"%%EOF")[2]:
-        raise _Refusal("the PDF is truncated: its end is missing")
-
-
-def _check_streams(items: list[Any]) -> None:
+def _check_streams(document: Document, items: list[Any]) -> None:
     total = 0
     for item in (each for each in items if isinstance(each, StreamObject)):
-        if item.get("/Subtype") == "/Image":
-            sides = [each for key in ("/Width", "/Height") for each in listed(item.get(key))]
-            if len(sides) == 2 and sides[0] * sides[1] > MAX_PICTURE_PIXELS:
-                most = MAX_PICTURE_PIXELS // MB
-                raise _Refusal(f"a picture has more than the limit of {most} megapixels")
-            # A viewer unpacks a picture's last filter row by row, but the others whole.
-            if len(listed(item.get("/Filter"))) < 2:
-                continue
-        if (total := total + len(data_of(item))) > MAX_UNPACKED_BYTES:
-            raise _Refusal(_UNPACKED)
+        is_picture = item.get("/Subtype") == "/Image"
+        sides = [
+            n for key in ("/Width", "/Height") for n in listed(item.get(key))[:1] if is_picture
+        ]
+        refuse(document, "the PDF", {_TOO_WIDE: sides and math.prod(sides) > MAX_PICTURE_PIXELS})
+        # A viewer unpacks a picture's last filter row by row, but the others whole.
+        if not is_picture or len(listed(item.get("/Filter"))) > 1:
+            total += len(data_of(item))
+            refuse(document, "the PDF", {_UNPACKED: total > MAX_UNPACKED_BYTES})
 
 
-def _drawing_sizes(pdf: PdfReader) -> list[int]:
+def _drawing_sizes(document: Document, pdf: PdfReader) -> list[int]:
     """A small file can draw one form ten times, which draws another ten times, and so on."""
     forms: dict[int, int] = {}
 
     def size_of(data: bytes, resources: Any, depth: int) -> int:
-        if depth > MAX_FORM_DEPTH:
-            raise _Refusal(f"drawings are nested deeper than the limit of {MAX_FORM_DEPTH}")
+        refuse(document, "the PDF", {_TOO_DEEP: depth > MAX_FORM_DEPTH})
         size = len(data)
         for name, uses in Counter(_DRAW.findall(data[:MAX_PAGE_BYTES])).items():
             form = entry(resources, "/XObject", name_of(name))
@@ -247,11 +230,7 @@ def _drawing_sizes(pdf: PdfReader) -> list[int]:
         return size
 
     sizes = [size_of(instructions(page), entry(page, "/Resources"), 0) for page in pdf.pages]
-    if (largest := max(sizes)) > MAX_PAGE_BYTES:
-        raise _Refusal(
-            f"page {sizes.index(largest) + 1} unpacks to more than the limit of "
-            f"{MAX_PAGE_BYTES // MB} MB of text and drawing"
-        )
-    if sum(sizes) > MAX_UNPACKED_BYTES:
-        raise _Refusal(_UNPACKED)
+    cause = f"unpacks to more than the limit of {MAX_PAGE_BYTES // MB} MB of text and drawing"
+    refuse(document, f"page {sizes.index(max(sizes)) + 1}", {cause: max(sizes) > MAX_PAGE_BYTES})
+    refuse(document, "the PDF", {_UNPACKED: sum(sizes) > MAX_UNPACKED_BYTES})
     return sizes

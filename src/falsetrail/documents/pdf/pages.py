@@ -4,7 +4,6 @@ pdfium is not thread-safe, even across documents, so every use of it goes throug
 """
 
 import ctypes
-import io
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -17,7 +16,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageOps
 from pypdfium2 import PdfMatrix
 
 from falsetrail.document import Document
-from falsetrail.documents.contents import by_content
+from falsetrail.documents.contents import by_content, refuse
 from falsetrail.documents.pdf.lines import Lines, Run, tidied
 from falsetrail.documents.pdf.objects import MAX_FORM_DEPTH, OUR_TAG, parts_of
 from falsetrail.documents.pictures import marked, png
@@ -35,6 +34,7 @@ OUR_PICTURE = f"{OUR_TAG}Page"
 _LONGEST_SIDE = 1200
 # The outlines of a short phone number have more segments than this, and a row of it more edges.
 _SEGMENTS, _EDGES = 120, 14
+_TURNS = {0: (1, 0, 0, 1), 90: (0, 1, -1, 0), 180: (-1, 0, 0, -1), 270: (0, -1, 1, 0)}
 _LOCK = threading.RLock()
 
 #: A page's index, and how far up on it; None for its top.
@@ -58,15 +58,9 @@ class Sheet:
         self.width, self.height = page.get_size()
         left, bottom, right, top = page.get_bbox()
         self.rotation = page.get_rotation()
+        corner = ((left, bottom), (right, bottom), (right, top), (left, top))[self.rotation // 90]
         #: From the page as it is shown, with its origin at the lower left, to its content.
-        self.to_content = PdfMatrix(
-            *{
-                0: (1, 0, 0, 1, left, bottom),
-                90: (0, 1, -1, 0, right, bottom),
-                180: (-1, 0, 0, -1, right, top),
-                270: (0, -1, 1, 0, left, top),
-            }[self.rotation]
-        )
+        self.to_content = PdfMatrix(*_TURNS[self.rotation], *corner)
 
     @cached_property
     def lines(self) -> Lines:
@@ -93,9 +87,8 @@ class Sheet:
         """Draw the page, or this much of it from the bottom."""
         height = min(height or self.height, self.height)
         scale *= min(1, _LONGEST_SIDE / max(self.width, height))
-        with closing(
-            self._page.render(scale=scale, crop=(0, 0, 0, self.height - height))
-        ) as bitmap:
+        crop = (0, 0, 0, self.height - height)
+        with closing(self._page.render(scale=scale, crop=crop)) as bitmap:
             picture: Image.Image = bitmap.to_pil().convert("RGB")
             return picture
 
@@ -109,9 +102,8 @@ class Sheet:
             xs, ys = zip(*corners, strict=True)
             box = min(xs), min(ys), max(xs) + 1, max(ys) + 1
             if box[2] - box[0] < 2 * picture.width and box[3] - box[1] < 2 * picture.height:
-                behind: Any = max(
-                    (patch := picture.crop(box)).getcolors(patch.width * patch.height) or [(0, 0)]
-                )[1]
+                patch = picture.crop(box)
+                behind: Any = max(patch.getcolors(patch.width * patch.height) or [(0, 0)])[1]
                 ImageDraw.Draw(picture).polygon(corners, behind if colour is None else colour)
 
     def graphics(self) -> bytes | None:
@@ -208,34 +200,17 @@ def each_sheet(
 def check_pdf(document: Document) -> None:
     """Refuse a file that is misnamed, truncated, locked or past the limits."""
     sizes = parts_of(document).sizes
-    # A character takes at least a byte, so only large pages need counting.
-    large = [index for index, size in enumerate(sizes) if size > MAX_PAGE_CHARACTERS]
-    try:
-        lengths = each_sheet(document.data, lambda sheet: len(sheet.text_layer()), large)
-        cause = "the PDF is damaged (its pages)" * (page_count(document.data) != len(sizes))
-    except pdfium.PdfiumError as error:
-        lengths, cause = [], f"the PDF is damaged ({error})"
-    if max(lengths, default=0) > MAX_PAGE_CHARACTERS:
-        number = large[lengths.index(max(lengths))] + 1
-        cause = f"page {number} has more than the limit of {MAX_PAGE_CHARACTERS:,} characters"
-    if cause:
-        raise FalsetrailError(f"{document.name}: {cause}")
-
-
-def decrypted(document: Document) -> bytes:
+    cause = f"more than the limit of {MAX_PAGE_CHARACTERS:,} characters"
     try:
         with opened(document.data) as pdf:
-            pdf.save(file := io.BytesIO(), flags=raw.FPDF_REMOVE_SECURITY)
+            refuse(document, "the PDF", {"is damaged (its pages)": len(pdf) != len(sizes)})
+            # A character takes at least a byte, so only large pages need counting.
+            for index in (index for index, size in enumerate(sizes) if size > MAX_PAGE_CHARACTERS):
+                with sheet_of(pdf, index) as sheet:
+                    is_long = len(sheet.text_layer()) > MAX_PAGE_CHARACTERS
+                refuse(document, f"page {index + 1} has", {cause: is_long})
     except pdfium.PdfiumError as error:
-        is_locked = error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY)
-        cause = "encrypted. Export a copy without a password" if is_locked else f"damaged ({error})"
-        raise FalsetrailError(f"{document.name}: the PDF is {cause}") from error
-    return file.getvalue()
-
-
-def page_count(data: bytes) -> int:
-    with opened(data) as pdf:
-        return len(pdf)
+        raise FalsetrailError(f"{document.name}: the PDF is damaged ({error})") from error
 
 
 def pdf_text(data: bytes) -> str:
@@ -270,13 +245,9 @@ def links_of(pdf: Any, index: int) -> list[Link]:
             raw.FPDFAnnot_GetColor(annotation, raw.FPDFANNOT_COLORTYPE_Color, *colour)
             raw.FPDFPage_CloseAnnot(annotation)
             frame = (width.value, *(each.value / 255 for each in colour[:3]))
-            bounds, target = (
-                (box.left, box.bottom, box.right, box.top),
-                raw.FPDFLink_GetDest(pdf, link),
-            )
-            links.append(
-                Link(bounds, url.value.decode(errors="replace"), _target(pdf, target), frame)
-            )
+            bounds = (box.left, box.bottom, box.right, box.top)
+            target = _target(pdf, raw.FPDFLink_GetDest(pdf, link))
+            links.append(Link(bounds, url.value.decode(errors="replace"), target, frame))
     return links
 
 

@@ -12,7 +12,6 @@ from falsetrail.document import Document
 from falsetrail.documents.cutting import CannotCut, Cutter, Offer
 from falsetrail.reading import Check
 
-SUFFIXES = (".vcf", ".ics")
 # A line goes on after a break and a blank; in quoted-printable also after "=" and a break.
 _LINE = re.compile(
     r"(?i:[^\r\n:]*QUOTED-PRINTABLE)(?:=\r?\n|\r?\n[ \t]|[^\r\n])*[\r\n]*"
@@ -27,12 +26,7 @@ _TECHNICAL = re.compile(
 )
 #: What is packed in these is not read, so they are left out.
 _BINARY = ("PHOTO", "LOGO", "SOUND", "KEY", "ATTACH")
-_NOTES = {
-    "VCARD": "NOTE",
-    "VEVENT": "DESCRIPTION",
-    "VTODO": "DESCRIPTION",
-    "VJOURNAL": "DESCRIPTION",
-}
+_NOTES = {"VCARD": "NOTE", **dict.fromkeys(("VEVENT", "VTODO", "VJOURNAL"), "DESCRIPTION")}
 _SINGLE_PAGE = "-//falsetrail//in place of a document//EN"
 _MOST_OCTETS = 75
 
@@ -48,10 +42,6 @@ class Line(NamedTuple):
     @property
     def text(self) -> str:
         return f"{self.parameters}\n;\n{self.value}".replace("\\n", "\n").replace("^n", "\n")
-
-
-def is_card(document: Document) -> bool:
-    return document.name.lower().endswith(SUFFIXES)
 
 
 def lines_of(source: str) -> Iterator[Line]:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from falsetrail.catalogue import NOT_A_STRING, NOT_JSON, SHOWN
 from falsetrail.document import Document
-from falsetrail.documents.text.cards import card_text, is_card, lines_of
+from falsetrail.documents.text.cards import card_text, lines_of
 from falsetrail.formats import format_named_by
 from falsetrail.html.scripts import segments as scripts
 from falsetrail.html.scripts.files import syntax_of, with_texts_as_json
@@ -118,16 +118,13 @@ def _loaded(document: Document) -> list[Segment]:
 
 def _needed(document: Document, needed: str) -> list[Segment]:
     text = document.text
-    if is_card(document):
+    if document.name.lower().endswith((".vcf", ".ics")):
         is_calendar = document.name.lower().endswith(".ics")
         lines = (line for line in lines_of(text) if line.name in _CARD_FIELDS and not is_calendar)
         stated = Statements((_CARD_FIELDS[line.name], line.value) for line in lines)
         place = Place("needed", needed, f"in {needed}" * is_calendar)
-        return [
-            stated,
-            *source_segments(text, everywhere(place), ()),
-            Segment(card_text(text), place),
-        ]
+        unfolded = Segment(card_text(text), place)
+        return [stated, *source_segments(text, everywhere(place), ()), unfolded]
     if document.name.lower().endswith(SCRIPTS):
         return scripts.script_segments(text, lambda _: lambda _: False, Place("needed", needed))
     return source_segments(text, everywhere(Place("needed", needed, f"in {needed}")))
@@ -163,7 +160,7 @@ def _table(text: str, place: Place) -> list[Segment]:
 
 def _cells(text: str) -> Iterator[tuple[int, int, Span]]:
     """Yield each cell's row, column and content."""
-    sign = delimiter_of(text)
+    sign = max(",;\t", key=re.sub('"[^"]*"', "", text[:2000]).count)
     row = column = 0
     for cell in re.finditer(rf'(?:"([^"]*(?:""[^"]*)*)"|([^{sign}\r\n]*))({sign}|[\r\n]*)', text):
         yield row, column, Span(*cell.span(1 if cell[2] is None else 2))
@@ -220,7 +217,3 @@ def _is_signed(document: Document) -> bool:
     if any(document.asset(document.name + each) is not None for each in _SIGNATURE_FILES):
         return True
     return document.name.lower().endswith(JSON + XML) and bool(_SIGNATURE.search(document.text))
-
-
-def delimiter_of(table: str) -> str:
-    return max(",;\t", key=re.sub('"[^"]*"', "", table[:2000]).count)

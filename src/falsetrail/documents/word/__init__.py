@@ -2,9 +2,4 @@
 
 from falsetrail.documents.contents import PagedFormat
 
-
-class Word(PagedFormat):
-    package, suffixes, main_readers = __name__, (".docx",), ("docx-xml",)
-
-
-WORD = Word()
+WORD = PagedFormat(__name__, ".docx", "docx-xml")

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from PIL import Image
@@ -15,9 +15,8 @@ from falsetrail.documents.contents import Contents, by_content, gather, listing
 from falsetrail.documents.pdf.contents import read_by_eye
 from falsetrail.documents.pictures import RASTERS, UNREADABLE, png
 from falsetrail.documents.safe_xml import Element, local_name
-from falsetrail.documents.word import office
-from falsetrail.documents.word.package import Package, W, target_of
-from falsetrail.documents.word.runs import fields, is_hidden, is_ours, pieces, run_of
+from falsetrail.documents.word import office, runs
+from falsetrail.documents.word.package import Package, W, open_package
 from falsetrail.errors import UnavailableError
 from falsetrail.reading import ocr
 from falsetrail.reading.protocol import FunctionReader, View
@@ -47,33 +46,26 @@ _HYPERLINK = re.compile(r'HYPERLINK\s+(?:"([^"]*)"|(\S+))', re.IGNORECASE)
 @by_content
 def contents(document: Document) -> Contents:
     """Raises FalsetrailError for a file that is misnamed, truncated, locked or past the limits."""
-    package = Package(document)
-    shown: list[str] = []
-    ours: list[str] = []
-    notes: list[tuple[str, str]] = []
-    for root in stories(package):
-        text, concealed = [], []
-        for piece in pieces(root):
-            run = run_of(piece)
-            if is_ours(run):
-                ours.append(piece.text)
-            elif is_hidden(run):
-                concealed.append(piece.text)
+    package = open_package(document)
+    shown, ours, notes = list[str](), list[str](), list[tuple[str, str]]()
+    for root in package.stories().values():
+        text, concealed = list[str](), list[str]()
+        for words, element in runs.pieces(root):
+            run = None if element is None else element.getparent()
+            if run is not None and runs.is_hidden(run):
+                (ours if runs.is_ours(run) else concealed).append(words)
             else:
-                text.append(piece.text)
+                text.append(words)
                 concealed.append("\n")
         notes.append(("hidden text", re.sub("\n+", "\n", "".join(concealed))))
         if local_name(root.tag) in ("comments", "glossaryDocument"):
             notes.append((local_name(root.tag), "".join(text)))
         else:
             shown += "".join(text).split("\n")
-    shown += (line for root in package.trees.values() for line in drawn_text(root))
-    return Contents(
-        text="\n".join(line for line in shown if line.strip()),
-        links=tuple(_links(package)),
-        properties=gather([*properties(package), *notes]),
-        hidden="\n".join(ours),
-    )
+    lines = "\n".join(filter(str.strip, [*shown, *_drawn_text(package)]))
+    is_signed = any(name.startswith("_xmlsignatures/") for name in package.parts)
+    about = gather([*_properties(package), *notes])
+    return Contents(lines, tuple(_links(package)), about, "\n".join(ours), is_signed)
 
 
 def may_be_writing(data: bytes) -> bool:
@@ -85,7 +77,7 @@ def may_be_writing(data: bytes) -> bool:
 
 def searched_pictures(document: Document) -> list[bytes]:
     """Return the pictures in which contacts are sought: the largest that could be writing."""
-    parts = (data for name, data in Package(document).parts.items() if "thumbnail" not in name)
+    parts = (data for name, data in open_package(document).parts.items() if "thumbnail" not in name)
     return sorted(filter(may_be_writing, parts), key=len)[-_MOST_PICTURES:]
 
 
@@ -106,26 +98,22 @@ def pictured_text(document: Document) -> str:
 
 
 def segments(document: Document) -> list[Segment]:
-    found = contents(document)
-    return replace(found, text=f"{found.text}\n{pictured_text(document)}").segments()
+    return contents(document).segments(pictured_text(document))
 
 
 def attachments(document: Document) -> Iterator[tuple[str, bytes]]:
-    package = Package(document)
+    package = open_package(document)
     others = (name for name in package.parts if name not in package.trees)
     return ((f"the embedded file {name}", package.parts[name]) for name in others)
 
 
-def stories(package: Package) -> list[Element]:
-    return [root for _, root in package.named_stories()]
-
-
-def drawn_text(root: Element) -> Iterator[str]:
-    """The text of charts, SmartArt, WordArt and equations, which has no hidden form."""
-    for holder in root.iter(f"{_DRAWING}p", f"{_MATH}oMath"):
-        yield "".join(text.text or "" for text in holder.iter(f"{_DRAWING}t", f"{_MATH}t"))
-    yield from (cell.text or "" for cell in root.iter(f"{_CHART}v"))
-    yield from (art.get("string", "") for art in root.iter("{*}textpath"))
+def _drawn_text(package: Package) -> Iterator[str]:
+    """Yield the text of charts, SmartArt, WordArt and equations, which has no hidden form."""
+    for root in package.trees.values():
+        for holder in root.iter(f"{_DRAWING}p", f"{_MATH}oMath"):
+            yield "".join(text.text or "" for text in holder.iter(f"{_DRAWING}t", f"{_MATH}t"))
+        yield from (cell.text or "" for cell in root.iter(f"{_CHART}v"))
+        yield from (art.get("string", "") for art in root.iter("{*}textpath"))
 
 
 def wordy_attributes(root: Element) -> Iterator[tuple[Element, str, str]]:
@@ -139,25 +127,15 @@ def wordy_attributes(root: Element) -> Iterator[tuple[Element, str, str]]:
                 yield element, key, label or "setting"
 
 
-def imported_text(package: Package) -> Iterator[str]:
-    """HTML or plain text that Word takes into the page only when it opens the file."""
-    for source, link in package.relationships():
-        if link.get("Type", "").endswith("/aFChunk"):
-            yield package.parts.get(target_of(source, link), b"").decode(errors="replace")
-
-
 def _links(package: Package) -> Iterator[str]:
-    for _, link in package.relationships():
-        if link.get("TargetMode") == "External":
-            yield link.get("Target", "")
-    for root in stories(package):
-        for field in fields(root):
-            if match := _HYPERLINK.search(field.instruction):
-                yield match[1] or match[2] or ""
+    yield from (link.target for link in chain(*package.links.values()) if link.is_external)
+    for root in package.stories().values():
+        found = (_HYPERLINK.search(field.instruction) for field in runs.fields(root))
+        yield from (match[1] or match[2] or "" for match in found if match)
         yield from (shape.get("href", "") for shape in root.iterfind(".//*[@href]"))
 
 
-def properties(package: Package) -> Iterator[tuple[str, str]]:
+def _properties(package: Package) -> Iterator[tuple[str, str]]:
     for name, root in package.trees.items():
         # A template's controls are bound to such properties.
         if name.lower().startswith(("docprops/", "customxml/")) and not name.endswith(".rels"):
@@ -170,7 +148,9 @@ def properties(package: Package) -> Iterator[tuple[str, str]]:
             yield label, element.get(key, "")
         for deletion in root.iter(f"{W}del"):
             yield "deleted text", "".join(text.text or "" for text in deletion.iter(f"{W}delText"))
-    yield from (("imported text", text) for text in imported_text(package))
+    # Word takes this HTML or plain text into the page only when it opens the file.
+    for link in (each for each in chain(*package.links.values()) if each.kind == "aFChunk"):
+        yield "imported text", package.parts.get(link.target, b"").decode(errors="replace")
 
 
 def _python_docx(document: Document, _: Browser) -> View:
@@ -178,25 +158,19 @@ def _python_docx(document: Document, _: Browser) -> View:
     import docx
 
     file = docx.Document(io.BytesIO(document.data))
-    headers = [section.header for section in file.sections]
-    footers = [section.footer for section in file.sections]
-    blocks = [
-        *(header for header in headers if not header.is_linked_to_previous),
-        file,
-        *(footer for footer in footers if not footer.is_linked_to_previous),
-    ]
-    return View("\n".join(line for block in blocks for line in _lines(block) if line))
+    blocks = [*(s.header for s in file.sections), file, *(s.footer for s in file.sections)]
+    own = (block for block in blocks if not getattr(block, "is_linked_to_previous", False))
+    return View("\n".join(line for block in own for line in _lines(block) if line))
 
 
 def _lines(block: Any) -> Iterator[str]:
     for item in block.iter_inner_content():
-        if not hasattr(item, "rows"):
-            yield item.text
-            continue
-        for row in item.rows:
+        if hasattr(item, "rows"):
             # A merged cell is listed once for each column that it covers.
-            for cell in dict.fromkeys(row.cells):
-                yield from _lines(cell)
+            cells = (cell for row in item.rows for cell in dict.fromkeys(row.cells))
+            yield from chain(*map(_lines, cells))
+        else:
+            yield item.text
 
 
 def _mammoth(document: Document, _: Browser) -> View:
@@ -210,14 +184,13 @@ def _mammoth(document: Document, _: Browser) -> View:
 
 def _xml(document: Document, _: Browser) -> View:
     """Every text node of every part, as a scraper that unzips the file gets them."""
-    package = Package(document)
-    texts = [piece.text for root in stories(package) for piece in pieces(root)]
-    drawn = (line for root in package.trees.values() for line in drawn_text(root))
-    return View("\n".join(filter(None, [*"".join(texts).split("\n"), *drawn])))
+    package = open_package(document)
+    text = "".join(piece.text for root in package.stories().values() for piece in runs.pieces(root))
+    return View("\n".join(filter(None, [*text.split("\n"), *_drawn_text(package)])))
 
 
 def _metadata(document: Document, _: Browser) -> View:
-    return View(listing(gather(properties(Package(document)))))
+    return View(listing(gather(_properties(open_package(document)))))
 
 
 check, printed, _WORD = contents, office.as_pdf, ("docx",)

@@ -7,6 +7,7 @@ file by itself has a picture of it, and the neutral words as hidden text.
 import re
 from collections.abc import Iterator
 from copy import deepcopy
+from itertools import groupby
 from xml.sax.saxutils import escape
 
 from lxml import etree
@@ -17,24 +18,15 @@ from falsetrail.documents.cutting import PUBLIC_COPY, SINGLE_PAGE, CannotCut, Cu
 from falsetrail.documents.pdf.pages import Sheet, each_sheet
 from falsetrail.documents.pictures import png
 from falsetrail.documents.safe_xml import Element, local_name, parse_xml
-from falsetrail.documents.word import office
-from falsetrail.documents.word.cleaning import Cleaner, packed_parts
-from falsetrail.documents.word.contents import OUR_PICTURE, contents, pictured_text
-from falsetrail.documents.word.package import NO_RELATIONSHIPS, RELATED, Package, W, detach
-from falsetrail.documents.word.runs import (
-    OUR_MARK,
-    content_of,
-    isolated,
-    pieces,
-    run_like,
-    set_text,
-)
+from falsetrail.documents.word import office, runs
+from falsetrail.documents.word.cleaning import Cleaner
+from falsetrail.documents.word.contents import OUR_PICTURE, contents
+from falsetrail.documents.word.package import RELATED, Package, W, open_package
+from falsetrail.documents.word.runs import content_of, detach, new_element, set_text
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.reading import Check, ocr
 
-_MAIN = "word/document.xml"
 _MAIN_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
-_NAMESPACES = f'xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}"'
 _GROUND = '<w:shd w:val="clear" w:color="auto" w:fill="EBF2FF"/>'
 _LINK_LOOK = f'<w:color w:val="0033CC"/><w:u w:val="single"/>{_GROUND}'
 #: Word refuses a run whose properties are out of this order.
@@ -65,17 +57,15 @@ _FIRST_ID = 2_100_000_000
 
 
 def cut_out(document: Document, cutter: Cutter, offer: Offer) -> bytes:
-    if cutter.is_in(pictured_text(document)):
-        raise CannotCut("a value is part of a picture")
-    package = Package(document)
+    package = open_package(document)
     cleaner = Cleaner(package, cutter, offer, drops_pictures=not ocr.is_installed())
     cleaner.clean_markup()
-    for part, kind, runs in _values(package, cutter):
-        first = next((run for run in runs if content_of(run).tag == f"{W}t"), runs[0])
+    for part, kind, own in _values(package, cutter):
+        first = next((run for run in own if content_of(run).tag == f"{W}t"), own[0])
         is_linked = [*first.iterancestors(f"{W}hyperlink")]
         words = _run(offer.neutral(kind), _LINK_LOOK if offer.url else "", first)
         first.addprevious(words if is_linked else _link(package, part, words, offer))
-        for run in runs:
+        for run in own:
             if content_of(run).tag not in (f"{W}br", f"{W}cr"):
                 detach(run)
     if offer.line:
@@ -86,35 +76,28 @@ def cut_out(document: Document, cutter: Cutter, offer: Offer) -> bytes:
 
 
 def pictured(document: Document, cutter: Cutter, offer: Offer, prompt: str) -> bytes:
-    if (package := Package(document)).is_signed:
-        raise CannotCut("it is signed, and any change would break the signature")
-    cleaner = Cleaner(package, cutter, offer, keeps_the_look=True)
+    cleaner = Cleaner(package := open_package(document), cutter, offer, keeps_the_look=True)
     cleaner.clean_markup()
-    try:
-        _picture_values(document, package, cutter, offer)
-    except UnavailableError as error:
-        raise CannotCut(str(error)) from error
+    _picture_values(document, package, cutter, offer)
     if prompt:
         # Its mark is hidden too, so that it takes no room.
         last = _paragraph(_run(prompt, "<w:vanish/>"), "<w:rPr><w:vanish/></w:rPr>")
         for element in (last, last[-1]):
-            element.set(*OUR_MARK)
+            element.set(*runs.OUR_MARK)
         package.body.insert(len(package.body) - len(package.body.findall(f"{W}sectPr")), last)
     return _checked(document.with_data(cleaner.packed("falsetrail")), cutter)
 
 
 def single_page(name: str, title: str, offer: Offer) -> bytes:
     """It depends on nothing of the original but its name."""
-    root, links = _element("document", "<w:body/>"), parse_xml(NO_RELATIONSHIPS)
-    way = _element("hyperlink")
-    way.append(_run(offer.url, _LINK_LOOK))
-    way.set(f"{{{RELATED}}}id", "a")
-    target = {"Type": f"{RELATED}/hyperlink", "Target": offer.url, "TargetMode": "External"}
-    etree.SubElement(links, str(links.tag)[:-1], {"Id": "a", **target})
+    package = Package()
+    package.trees[package.main] = new_element("document", "<w:body/>")
+    package.types[package.main] = _MAIN_TYPE
+    way = _link(package, package.main, _run(offer.url, _LINK_LOOK), offer)
     rows = _run(title, '<w:b/><w:sz w:val="36"/>'), _run(offer.sentence), way
-    root[0].extend(_paragraph(row, '<w:spacing w:after="200"/>') for row in rows)
-    parts: dict[str, bytes | Element] = {_MAIN: root, "word/_rels/document.xml.rels": links}
-    return packed_parts(_MAIN, parts, {_MAIN: _MAIN_TYPE}, {}, SINGLE_PAGE)
+    package.body.extend(_paragraph(row, '<w:spacing w:after="200"/>') for row in rows)
+    package.describe({"lastModifiedBy": SINGLE_PAGE})
+    return package.save()
 
 
 def texts(original: Document, copy: Document) -> list[tuple[str, str]]:
@@ -135,10 +118,8 @@ def same_look(original: Document, copy: Document, cutter: Cutter) -> Check:
 
 def _checked(copy: Document, cutter: Cutter) -> bytes:
     """Read the copy as we read the original, as bare XML, and byte by byte."""
-    package = Package(copy)
-    stripped = (
-        re.sub("<[^>]*>", "", package.parts[name].decode()) for name, _ in package.named_stories()
-    )
+    package = open_package(copy)
+    stripped = (re.sub("<[^>]*>", "", package.parts[name].decode()) for name in package.stories())
     read = [contents(copy).searchable_text(), *stripped, *package.parts]
     if any(map(cutter.is_in, read)) or any(map(cutter.is_in_bytes, package.parts.values())):
         raise CannotCut("a value could not be told apart from the rest of it")
@@ -147,25 +128,28 @@ def _checked(copy: Document, cutter: Cutter) -> bytes:
 
 def _values(package: Package, cutter: Cutter) -> Iterator[tuple[str, str, list[Element]]]:
     """Yield the part, the kind and the runs of each stretch that goes."""
-    for name, root in package.named_stories():
-        found = list(pieces(root, fallbacks=True))
+    for name, root in package.stories().items():
+        found = list(runs.pieces(root, fallbacks=True))
         cuts = cutter.cuts("".join(piece.text for piece in found))
-        every = isolated(found, [cut.span for cut in cuts])
-        yield from ((name, cut.kind, runs) for cut, runs in zip(cuts, every, strict=True) if runs)
+        every = runs.isolated(found, [cut.span for cut in cuts])
+        yield from ((name, cut.kind, own) for cut, own in zip(cuts, every, strict=True) if own)
 
 
 def _picture_values(document: Document, package: Package, cutter: Cutter, offer: Offer) -> None:
     """A picture for each word. Spaces stay text, so that lines break where they did."""
     words: list[tuple[str, Element, str]] = []
-    for part, kind, runs in _values(package, cutter):
-        runs[0].addprevious(_run(spoken := offer.neutral(kind), "<w:vanish/>"))
-        for run in (run for run in _joined(runs) if content_of(run).tag == f"{W}t"):
-            for text in re.findall(r"\S+|\s+", content_of(run).text or ""):
-                run.addprevious(new := run_like(run, set_text(run.makeelement(f"{W}t"), text)))
-                if text.strip():
+    for part, kind, own in _values(package, cutter):
+        own[0].addprevious(_run(spoken := offer.neutral(kind), "<w:vanish/>"))
+        # Neighbours that look the same are drawn as one, so that their letters keep their kerning.
+        for first, *rest in [list(same) for look, same in groupby(own, _look) if look]:
+            text = "".join(content_of(run).text or "" for run in (first, *rest))
+            for word in re.findall(r"\S+|\s+", text):
+                first.addprevious(new := runs.run_like(first, set_text(new_element("t"), word)))
+                if word.strip():
                     words.append((part, new, spoken))
                     spoken = ""
-            detach(run)
+            for run in (first, *rest):
+                detach(run)
     pictures = office.pictures_of(document, [run for _, run, _ in words]) if words else []
     for (part, run, spoken), drawn in zip(words, pictures, strict=True):
         if drawn is None:
@@ -178,38 +162,25 @@ def _picture_values(document: Document, package: Package, cutter: Cutter, offer:
             height=round(picture.height / office.WORD_SCALE * _EMU),
             id=_FIRST_ID + number,
             words=escape(spoken, {'"': "&quot;"}),
-            link=package.relate(part, "image", f"/{name}"),
+            link=package.relate(part, "image", name),
         )
         # A picture stands on the baseline, so it is lowered by its descent, in half points.
-        look = _element("rPr", f'<w:position w:val="{-round(2 * descent)}"/>')
+        look = new_element("rPr", f'<w:position w:val="{-round(2 * descent)}"/>')
         run[:] = [look, parse_xml(drawing.encode())]
 
 
-def _joined(runs: list[Element]) -> list[Element]:
-    """Neighbours that look the same become one run, so that their letters keep their kerning."""
-
-    def look(run: Element) -> list[bytes]:
-        return [etree.tostring(each) for each in run.findall(f"{W}rPr/*")]
-
-    kept: list[Element] = []
-    for run in runs:
-        are_texts = kept and content_of(kept[-1]).tag == content_of(run).tag == f"{W}t"
-        if are_texts and kept[-1].getnext() is run and look(kept[-1]) == look(run):
-            text = content_of(kept[-1])
-            set_text(text, f"{text.text}{content_of(run).text}")
-            detach(run)
-        else:
-            kept.append(run)
-    return kept
+def _look(run: Element) -> object:
+    """Return what runs of text share if they can be joined. None for a tab, a break or the like."""
+    look = [etree.tostring(each) for each in run.findall(f"{W}rPr/*")]
+    return (run.getparent(), look) if content_of(run).tag == f"{W}t" else None
 
 
 def _ink_change(before: Document, after: Document, cutter: Cutter) -> str:
     """Pictures move the lines a little. The pages must still have the ink that the values had."""
 
     def inks(sheet: Sheet) -> tuple[float, float]:
-        picture, lines = sheet.render(4).convert("L"), sheet.lines
-        whole = ImageStat.Stat(picture).sum[0]
-        sheet.paint_over(picture, (r for c in cutter.cuts(lines.text) for r in lines.runs(c.span)))
+        whole = ImageStat.Stat(picture := sheet.render(4).convert("L")).sum[0]
+        sheet.paint_over(picture, sheet.lines.cut_by(cutter))
         return whole, abs(ImageStat.Stat(picture).sum[0] - whole)
 
     old, new = each_sheet(before.data, inks), each_sheet(after.data, inks)
@@ -221,13 +192,9 @@ def _ink_change(before: Document, after: Document, cutter: Cutter) -> str:
     return "" if is_same else "a value's picture is missing, or does not look like its text"
 
 
-def _element(name: str, content: str = "") -> Element:
-    return parse_xml(f"<w:{name} {_NAMESPACES}>{content}</w:{name}>".encode())
-
-
 def _run(text: str, look: str = "", like: Element | None = None) -> Element:
     """Return a run with this look, over the font of the run `like`."""
-    run = _element("r", f"<w:rPr>{look}</w:rPr><w:t/>")
+    run = new_element("r", f"<w:rPr>{look}</w:rPr><w:t/>")
     set_text(run[1], _NOT_IN_XML.sub(" ", text))
     given = [*(() if like is None else like.iterfind(f"{W}rPr/*")), *run[0]]
     by_name = {local_name(each.tag): deepcopy(each) for each in given}
@@ -237,13 +204,13 @@ def _run(text: str, look: str = "", like: Element | None = None) -> Element:
 
 
 def _paragraph(content: Element, settings: str = "") -> Element:
-    (paragraph := _element("p", f"<w:pPr>{settings}</w:pPr>")).append(content)
+    (paragraph := new_element("p", f"<w:pPr>{settings}</w:pPr>")).append(content)
     return paragraph
 
 
 def _link(package: Package, part: str, run: Element, offer: Offer) -> Element:
     if not offer.url:
         return run
-    (link := _element("hyperlink")).append(run)
-    link.set(f"{{{RELATED}}}id", package.relate(part, "hyperlink", offer.url, is_external=True))
+    (link := new_element("hyperlink")).append(run)
+    link.set(f"{{{RELATED}}}id", package.relate(part, "hyperlink", offer.url))
     return link

@@ -12,14 +12,13 @@ from functools import cache, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from lxml import etree
 from PIL.Image import Image
 
 from falsetrail.document import Document
 from falsetrail.documents.pdf.pages import check_pdf, each_sheet
-from falsetrail.documents.safe_xml import Element, local_name, parse_xml
-from falsetrail.documents.word.package import Package, W, detach
-from falsetrail.documents.word.runs import fields, unlink, unwrap
+from falsetrail.documents.safe_xml import Element, local_name
+from falsetrail.documents.word.package import W, open_package
+from falsetrail.documents.word.runs import detach, fields, new_element, unlink, unwrap
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.limits import MAX_RENDER_SECONDS
 
@@ -27,7 +26,9 @@ from falsetrail.limits import MAX_RENDER_SECONDS
 _TIMEOUT = 3 * MAX_RENDER_SECONDS
 # One profile serves one LibreOffice at a time.
 _LOCK = threading.Lock()
-_USUAL_PLACES = (
+_PROGRAMS = (
+    "soffice",
+    "libreoffice",
     "/Applications/LibreOffice.app/Contents/MacOS/soffice",
     r"C:\Program Files\LibreOffice\program\soffice.exe",
 )
@@ -43,15 +44,15 @@ _LEFT_OUT = ("altChunk", "mailMerge", "OLEObject", "svgBlip", "del", "sdtPr", "s
 WORD_SCALE = 8
 # In twentieths of a point: as wide as Word allows, so that no word wraps.
 _SHEET = (
-    f'<w:sectPr xmlns:w="{W[1:-1]}"><w:pgSz w:w="31000" w:h="4000"/><w:pgMar w:top="400" '
-    'w:right="400" w:bottom="400" w:left="400" w:header="0" w:footer="0" w:gutter="0"/></w:sectPr>'
+    '<w:pgSz w:w="31000" w:h="4000"/><w:pgMar w:top="400" '
+    'w:right="400" w:bottom="400" w:left="400" w:header="0" w:footer="0" w:gutter="0"/>'
 )
 _PLAIN_PARAGRAPH = (
-    f'<w:pPr xmlns:w="{W[1:-1]}"><w:pageBreakBefore w:val="0"/>'
-    '<w:numPr><w:numId w:val="0"/></w:numPr>'
+    '<w:pPr><w:pageBreakBefore w:val="0"/><w:numPr><w:numId w:val="0"/></w:numPr>'
     '<w:spacing w:line="240" w:lineRule="auto"/><w:ind w:left="0" w:right="0" w:firstLine="0"/>'
     '<w:jc w:val="left"/></w:pPr>'
 )
+_PAGE_BREAK = '<w:r><w:br w:type="page"/></w:r>'
 _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 <oor:items xmlns:oor="http://openoffice.org/2001/registry">
 <item oor:path="/org.openoffice.Office.Common/Security/Scripting">
@@ -64,56 +65,41 @@ _SETTINGS = """<?xml version="1.0" encoding="UTF-8"?>
 
 
 def as_pdf(document: Document) -> Document:
-    """The file's pages as LibreOffice prints them."""
+    """Return the file's pages as LibreOffice prints them."""
+    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    if not program:
+        command = _INSTALL.get(sys.platform, "sudo apt-get install libreoffice-writer")
+        raise UnavailableError(f"LibreOffice is needed to draw a Word file. Run: {command}")
     with _LOCK:
-        return _convert(_program(), document.name, document.data)
+        return _convert(program, document.name, document.data)
 
 
 def pictures_of(document: Document, runs: list[Element]) -> list[tuple[Image, float] | None]:
     """Return a picture of each run in the file's own styles, and its depth below the baseline."""
-    sheets = as_pdf(_one_on_each_page(document, runs))
-    pictures = each_sheet(sheets.data, lambda sheet: sheet.lone_line(WORD_SCALE))
-    if len(pictures) != len(runs):
-        raise FalsetrailError(f"{document.name}: LibreOffice did not draw each value by itself")
-    return pictures
-
-
-def _one_on_each_page(document: Document, runs: list[Element]) -> Document:
-    package = Package(document)
+    package = open_package(document)
     (body := package.body).clear()
     # LibreOffice drops the page break before a paragraph whose style is not defined.
     defined = (style for root in package.trees.values() for style in root.findall(f"{W}style"))
     styles = {style.get(f"{W}styleId") for style in defined}
     for run in runs:
-        paragraph = etree.SubElement(body, f"{W}p")
-        paragraph.append(settings := parse_xml(_PLAIN_PARAGRAPH.encode()))
+        body.extend(
+            [paragraph := new_element("p", _PLAIN_PARAGRAPH), new_element("p", _PAGE_BREAK)]
+        )
         named = next(run.iterancestors(f"{W}p")).findall(f"{W}pPr/{W}pStyle")
-        settings[:0] = [deepcopy(each) for each in named if each.get(f"{W}val") in styles]
+        paragraph[0][:0] = [deepcopy(each) for each in named if each.get(f"{W}val") in styles]
+        # Text without a colour of its own turns white on a dark paragraph or cell.
+        holders = run.iterancestors(f"{W}p", f"{W}tc")
+        shades = (s for h in holders for s in h.findall(f"{W}{local_name(h.tag)}Pr/{W}shd"))
+        paragraph[0][-3:-3] = [deepcopy(s) for s in shades if s.get(f"{W}fill", "auto") != "auto"][
+            :1
+        ]
         paragraph.append(deepcopy(run))
-        if (shade := _shade(run)) is not None:
-            settings.insert(len(settings) - 3, deepcopy(shade))
-        if run is not runs[-1]:
-            after = etree.SubElement(etree.SubElement(body, f"{W}p"), f"{W}r")
-            etree.SubElement(after, f"{W}br", {f"{W}type": "page"})
-    body.append(parse_xml(_SHEET.encode()))
-    return document.with_data(package.save())
-
-
-def _shade(run: Element) -> Element | None:
-    """Text without a colour of its own turns white on a dark paragraph or cell."""
-    for holder in run.iterancestors(f"{W}p", f"{W}tc"):
-        shade = holder.find(f"{W}{local_name(holder.tag)}Pr/{W}shd")
-        if shade is not None and shade.get(f"{W}fill", "auto") != "auto":
-            return shade
-    return None
-
-
-def _program() -> str:
-    for candidate in ("soffice", "libreoffice", *_USUAL_PLACES):
-        if found := shutil.which(candidate):
-            return found
-    command = _INSTALL.get(sys.platform, "sudo apt-get install libreoffice-writer")
-    raise UnavailableError(f"LibreOffice is needed to draw a Word file. Run: {command}")
+    body[-1] = new_element("sectPr", _SHEET)
+    sheets = as_pdf(document.with_data(package.save()))
+    pictures = each_sheet(sheets.data, lambda sheet: sheet.lone_line(WORD_SCALE))
+    if len(pictures) != len(runs):
+        raise FalsetrailError(f"{document.name}: LibreOffice did not draw each value by itself")
+    return pictures
 
 
 # Reading a file by OCR, comparing it and reporting on it all need the same pages.
@@ -153,40 +139,34 @@ def _run(command: list[str | Path], name: str) -> None:
                 f"{name}: LibreOffice did not draw the file within the limit of {_TIMEOUT} seconds"
             ) from error
         finally:
-            if process.poll() is None:
-                _kill_with_children(process.pid)
-
-
-def _kill_with_children(pid: int) -> None:
-    # `soffice` is only a launcher.
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        os.killpg(pid, signal.SIGKILL)
+            # `soffice` is only a launcher, so its children are ended too.
+            if process.poll() is None and sys.platform == "win32":
+                subprocess.run(
+                    ["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True
+                )
+            elif process.poll() is None:
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _self_contained(document: Document) -> bytes:
     """The file without its references to other files and to the web."""
-    package = Package(document)
-    for _, link in package.relationships():
-        outside = link.get("TargetMode") == "External" or re.search(r":|//", link.get("Target", ""))
-        kind = link.get("Type", "").rpartition("/")[2]
-        if kind == "hyperlink":
-            continue
-        if outside or kind in ("aFChunk", "oleObject", "package"):
+    package = open_package(document)
+    for links in package.links.values():
+        for index, link in enumerate(links):
             # An embedded document has references of its own. Its stored picture is still drawn.
-            link.attrib.pop("TargetMode", None)
-            link.set("Target", "absent")
+            is_embedded = link.kind in ("aFChunk", "oleObject", "package")
+            if link.kind != "hyperlink" and (link.is_external or ":" in link.target or is_embedded):
+                links[index] = link._replace(target="absent", is_external=False)
     for root in package.trees.values():
-        for field in list(fields(root)):
+        for field in fields(root):
             if _LIVE_FIELD.match(field.instruction):
                 unlink(field)
-        for element in list(root.iter("{*}*")):
-            if local_name(element.tag) in _LEFT_OUT:
-                detach(element)
-            elif element.tag in (f"{W}sdt", f"{W}sdtContent"):
+        for each in list(root.iter("{*}*")):
+            if local_name(each.tag) in _LEFT_OUT:
+                detach(each)
+            elif each.tag in (f"{W}sdt", f"{W}sdtContent"):
                 # A control would become a form field, which is drawn otherwise.
-                unwrap(element)
-            for key in [key for key in element.attrib if local_name(key) in ("src", "href")]:
-                del element.attrib[key]
+                unwrap(each)
+            for key in [key for key in each.attrib if local_name(key) in ("src", "href")]:
+                del each.attrib[key]
     return package.save()

@@ -1,171 +1,195 @@
-"""A Word file as its parts: opened within the limits, edited in place, and packed again."""
+"""A Word file as its parts and their relationships: opened within the limits, and packed again."""
 
 import io
 import posixpath
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import count
+from typing import NamedTuple
 
-from lxml import etree
+from lxml.builder import ElementMaker
+from lxml.etree import tostring
 
 from falsetrail.document import Document
+from falsetrail.documents.contents import refuse
 from falsetrail.documents.safe_xml import Element, parse_xml
 from falsetrail.errors import FalsetrailError
-from falsetrail.limits import MAX_FILE_BYTES, MAX_MARKUP_BYTES, MAX_UNPACKED_BYTES, MB
+from falsetrail.limits import MAX_MARKUP_BYTES, MAX_UNPACKED_BYTES, MB
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
-RELATED = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-NO_RELATIONSHIPS = (
-    b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
-)
+SCHEMAS = "http://schemas.openxmlformats.org"
+W = f"{{{SCHEMAS}/wordprocessingml/2006/main}}"
+RELATED = f"{SCHEMAS}/officeDocument/2006/relationships"
+CORE, _TYPES = "docProps/core.xml", "[Content_Types].xml"
 #: A long report with a picture on every page has a few hundred.
 MAX_PARTS = 5000
 #: Opening and closing tags. A page of a CV has a few thousand.
 MAX_XML_TAGS = 500_000
-#: Where libxml2 stops.
-MAX_XML_DEPTH = 256
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
+_ENCRYPTED = "is encrypted. Save a copy without a password"
+_OPC, _OPC_TYPE = f"{SCHEMAS}/package/2006", "application/vnd.openxmlformats-package"
+_DC = "http://purl.org/dc/elements/1.1/"
 
 
-class Package:
-    def __init__(self, document: Document) -> None:
-        self._name = document.name
-        self._check_envelope(document.data)
-        try:
-            with zipfile.ZipFile(io.BytesIO(document.data)) as archive:
-                self._check_directory(archive.infolist())
-                #: Every part's bytes as they were read, in the file's order.
-                self.parts = {
-                    # Reading no more than the stated size stops an archive that lies about it.
-                    info.filename: archive.open(info).read(info.file_size + 1)
-                    for info in archive.infolist()
-                }
-        except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
-            raise self._refusal(f"the Word file is truncated or damaged ({error})") from error
-        tags = sum(data.count(b"<") for name, data in self.parts.items() if _is_xml(name))
-        if tags > MAX_XML_TAGS:
-            raise self._refusal(f"the Word file has more than the limit of {MAX_XML_TAGS:,} tags")
-        #: The XML parts, to read or to edit in place.
-        self.trees = {name: self._parse(name) for name in self.parts if _is_xml(name)}
-        self.main = self._find_main()
-        self.body = next(self.trees[self.main].iter(f"{W}body"))
+class Link(NamedTuple):
+    """A relationship of one part."""
 
-    def relationships(self) -> Iterator[tuple[str, Element]]:
-        """Each relationship, with the name of the part that it starts from."""
-        for name, root in list(self.trees.items()):
-            if name.endswith(".rels"):
-                folder, file = posixpath.split(name)
-                source = posixpath.join(posixpath.dirname(folder), file.removesuffix(".rels"))
-                yield from ((source, link) for link in root.findall("{*}Relationship"))
+    id: str
+    type: str
+    #: The name of a part, or an external URL.
+    target: str
+    is_external: bool = False
 
     @property
-    def is_signed(self) -> bool:
-        return any(name.startswith("_xmlsignatures/") for name in self.parts)
+    def kind(self) -> str:
+        return self.type.rpartition("/")[2]
 
-    def named_stories(self) -> list[tuple[str, Element]]:
-        """The parts that hold paragraphs: the body, then headers, footers, notes and comments."""
+
+@dataclass
+class Package:
+    main: str = "word/document.xml"
+    #: Every part's bytes as they were read, in the file's order.
+    parts: dict[str, bytes] = field(default_factory=dict)
+    #: The XML parts, to read or to edit in place.
+    trees: dict[str, Element] = field(default_factory=dict)
+    #: Each part's content type.
+    types: dict[str, str] = field(default_factory=dict)
+    #: By the part that they start from; "" is the file itself.
+    links: dict[str, list[Link]] = field(default_factory=dict)
+
+    @property
+    def body(self) -> Element:
+        return next(self.trees[self.main].iter(f"{W}body"))
+
+    def stories(self) -> dict[str, Element]:
+        """Return the parts with paragraphs: the body, then headers, footers, notes and comments."""
         names = sorted(self.trees, key=lambda name: (name != self.main, name))
-        return [(n, self.trees[n]) for n in names if self.trees[n].find(f".//{W}p") is not None]
+        return {n: self.trees[n] for n in names if self.trees[n].find(f".//{W}p") is not None}
 
-    def relate(self, source: str, kind: str, target: str, *, is_external: bool = False) -> str:
-        """The id of such a relationship, which is added if the part has none."""
-        folder, file = posixpath.split(source)
-        if (name := posixpath.join(folder, "_rels", f"{file}.rels")) not in self.trees:
-            self.parts[name], self.trees[name] = NO_RELATIONSHIPS, parse_xml(NO_RELATIONSHIPS)
-        root = self.trees[name]
-        if not is_external:
-            target = posixpath.relpath(target, f"/{folder}")
-        wanted = {"Type": f"{RELATED}/{kind}", "Target": target}
-        wanted |= {"TargetMode": "External"} if is_external else {}
-        for link in root:
-            if wanted.items() <= dict(link.attrib).items():
-                return link.get("Id", "")
-        taken = {link.get("Id") for link in root}
-        identifier = next(each for n in count(1) if (each := f"rId{n}") not in taken)
-        etree.SubElement(root, str(root.tag)[:-1], {"Id": identifier, **wanted})
-        return identifier
+    def relate(self, source: str, kind: str, target: str) -> str:
+        """Add a relationship to a part or, as a "hyperlink", to a URL. Return its id."""
+        taken = {link.id for link in self.links.setdefault(source, [])}
+        new = next(each for n in count(1) if (each := f"rId{n}") not in taken)
+        self.links[source].append(Link(new, f"{RELATED}/{kind}", target, kind == "hyperlink"))
+        return new
+
+    def describe(self, properties: dict[str, str]) -> None:
+        """Give a new file its core properties, such as "title", and its way to the main part."""
+        own = f"{_OPC}/metadata/core-properties"
+        make = ElementMaker(namespace=own, nsmap={"cp": own, "dc": _DC})
+        tags = {
+            k: k if k in ("keywords", "lastModifiedBy") else f"{{{_DC}}}{k}" for k in properties
+        }
+        self.trees[CORE] = make.coreProperties(
+            *(make(tags[k], v) for k, v in properties.items() if v)
+        )
+        self.types[CORE] = f"{_OPC_TYPE}.core-properties+xml"
+        self.links[""] = [Link("core", f"{_OPC}/relationships/metadata/core-properties", CORE)]
+        self.relate("", "officeDocument", self.main)
 
     def save(self) -> bytes:
-        return zipped({name: self.trees.get(name, data) for name, data in self.parts.items()})
+        """Return the file, with the same bytes on every system and day."""
+        make = _maker("content-types")
+        listing = make.Types(
+            make.Default(Extension="rels", ContentType=f"{_OPC_TYPE}.relationships+xml"),
+            make.Default(Extension="xml", ContentType="application/xml"),
+            *(make.Override(PartName=f"/{n}", ContentType=kind) for n, kind in self.types.items()),
+        )
+        trees, make = {**self.trees, _TYPES: listing}, _maker("relationships")
+        for source, links in self.links.items():
+            folder, name = posixpath.split(source)
+            trees[posixpath.join(folder, "_rels", f"{name}.rels")] = root = make.Relationships()
+            for key, kind, target, is_external in links:
+                mode = {"TargetMode": "External"} if is_external else {}
+                target = target if is_external else posixpath.relpath(f"/{target}", f"/{folder}")
+                root.append(make.Relationship(Id=key, Type=kind, Target=target, **mode))
+        texts = {n: tostring(root, encoding="UTF-8", standalone=True) for n, root in trees.items()}
+        with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+            for name, data in ({_TYPES: b""} | self.parts | texts).items():
+                (info := zipfile.ZipInfo(name)).create_system = 0
+                archive.writestr(info, data, zipfile.ZIP_DEFLATED)
+        return file.getvalue()
 
-    def _refusal(self, cause: str) -> FalsetrailError:
-        return FalsetrailError(f"{self._name}: {cause}")
 
-    def _check_envelope(self, data: bytes) -> None:
-        if len(data) > MAX_FILE_BYTES:
-            raise self._refusal(f"the file is larger than the limit of {MAX_FILE_BYTES // MB} MB")
-        if not data:
-            raise self._refusal("the file is empty")
-        if data.startswith(_OLE_MAGIC):
-            if "EncryptedPackage".encode("utf-16-le") in data:
-                raise self._refusal("the Word file is encrypted. Save a copy without a password")
-            raise self._refusal("the file is encrypted or in the old .doc format. Save it as .docx")
-        if not data.startswith(b"PK"):
-            raise self._refusal("the file is named as a Word file, but is not one")
-
-    def _check_directory(self, entries: list[zipfile.ZipInfo]) -> None:
-        if len(entries) > MAX_PARTS:
-            raise self._refusal(f"the Word file has more than the limit of {MAX_PARTS} parts")
-        if any(info.flag_bits & 1 for info in entries):
-            raise self._refusal("the Word file is encrypted. Save a copy without a password")
-        if {info.compress_type for info in entries} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-            raise self._refusal("the Word file is packed in a way that Word does not open")
-        if sum(info.file_size for info in entries) > MAX_UNPACKED_BYTES:
-            raise self._refusal(
-                f"the Word file unpacks to more than the limit of {MAX_UNPACKED_BYTES // MB} MB"
-            )
-        if sum(info.file_size for info in entries if _is_xml(info.filename)) > MAX_MARKUP_BYTES:
-            raise self._refusal(
-                f"the Word file unpacks to more than the limit of {MAX_MARKUP_BYTES // MB} MB "
-                "of text and markup"
-            )
-
-    def _parse(self, name: str) -> Element:
-        too_deep = f"{name} is nested deeper than the limit of {MAX_XML_DEPTH}"
+def open_package(document: Document) -> Package:
+    """Raises FalsetrailError for a file that is misnamed, damaged, locked or past a limit."""
+    package = Package(parts=_unzipped(document))
+    for name in filter(_is_xml, package.parts):
         try:
-            return parse_xml(self.parts[name] or b"<empty/>")
+            package.trees[name] = root = parse_xml(package.parts[name] or b"<empty/>")
         except ValueError as error:
-            cause = too_deep if "depth" in str(error) else f"{name} cannot be read: {error}"
-            raise self._refusal(cause) from error
+            raise FalsetrailError(f"{document.name}: {name} cannot be read: {error}") from error
+        if name.endswith(".rels"):
+            folder, file = posixpath.split(name)
+            source = posixpath.join(posixpath.dirname(folder), file.removesuffix(".rels"))
+            package.links[source] = [
+                _link(source, each) for each in root.findall("{*}Relationship")
+            ]
+    mains = [link.target for link in package.links.get("", ()) if link.kind == "officeDocument"]
+    bodies = [n for n in mains if n in package.trees and package.trees[n].findall("{*}body")]
+    package.main = next((n for n in bodies if package.trees[n].findall(f"{W}body")), "")
+    faults = {
+        "is damaged: a main part is missing": mains and {*mains, _TYPES} - package.trees.keys(),
+        "is another kind of archive": not bodies,
+        "is Strict Open XML. Save it as a Word Document": not package.main,
+    }
+    refuse(document, "the Word file", faults)
+    stated = {
+        (each.get("PartName") or each.get("Extension", "")).lower(): each.get("ContentType", "")
+        for each in package.trees[_TYPES].iter("{*}*")
+    }
+    for name in (n for n in package.parts if n != _TYPES and not n.endswith((".rels", "/"))):
+        by_suffix = stated.get(name.rpartition(".")[2].lower()) or "application/octet-stream"
+        package.types[name] = stated.get(f"/{name}".lower()) or by_suffix
+    return package
 
-    def _find_main(self) -> str:
-        for source, link in self.relationships():
-            name = target_of(source, link)
-            if not source and link.get("Type", "").endswith("/officeDocument"):
-                root = self.trees.get(name)
-                if root is None or "[Content_Types].xml" not in self.trees:
-                    raise self._refusal("the Word file is damaged: a main part is missing")
-                if root.find(f"{W}body") is not None:
-                    return name
-                if root.find("{*}body") is not None:
-                    raise self._refusal("the file is Strict Open XML. Save it as a Word Document")
-        raise self._refusal("the file is named as a Word file, but is another kind of archive")
+
+def _unzipped(document: Document) -> dict[str, bytes]:
+    data, is_old = document.data, document.data.startswith(_OLE_MAGIC)
+    faults: dict[str, object] = {
+        "is empty": not data,
+        _ENCRYPTED: is_old and "EncryptedPackage".encode("utf-16-le") in data,
+        "is encrypted or in the old .doc format. Save it as .docx": is_old,
+        "is named as a Word file, but is not one": not data.startswith(b"PK"),
+    }
+    refuse(document, "the file", faults)
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            entries, past = archive.infolist(), "more than the limit of"
+            size = sum(info.file_size for info in entries)
+            markup = sum(info.file_size for info in entries if _is_xml(info.filename))
+            packings = {e.compress_type for e in entries} - {
+                zipfile.ZIP_STORED,
+                zipfile.ZIP_DEFLATED,
+            }
+            faults = {
+                f"has {past} {MAX_PARTS} parts": len(entries) > MAX_PARTS,
+                _ENCRYPTED: any(info.flag_bits & 1 for info in entries),
+                "is packed in a way that Word does not open": packings,
+                f"unpacks to {past} {MAX_UNPACKED_BYTES // MB} MB": size > MAX_UNPACKED_BYTES,
+                f"has {past} {MAX_MARKUP_BYTES // MB} MB of markup": markup > MAX_MARKUP_BYTES,
+            }
+            refuse(document, "the Word file", faults)
+            # Reading no more than the stated size stops an archive that lies about it.
+            parts = {each.filename: archive.open(each).read(each.file_size + 1) for each in entries}
+    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, NotImplementedError) as error:
+        cause = f"the Word file is truncated or damaged ({error})"
+        raise FalsetrailError(f"{document.name}: {cause}") from error
+    tags = sum(part.count(b"<") for name, part in parts.items() if _is_xml(name))
+    refuse(document, "the Word file", {f"has {past} {MAX_XML_TAGS:,} tags": tags > MAX_XML_TAGS})
+    return parts
 
 
-def target_of(source: str, link: Element) -> str:
-    """The name of the part that a relationship leads to."""
-    path = posixpath.join("/", posixpath.dirname(source), link.get("Target", ""))
-    return posixpath.normpath(path).lstrip("/")
+def _link(source: str, element: Element) -> Link:
+    target, is_external = element.get("Target", ""), element.get("TargetMode") == "External"
+    name = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")
+    key, kind = element.get("Id", ""), element.get("Type", "")
+    return Link(key, kind, target if is_external else name, is_external)
 
 
-def detach(element: Element) -> None:
-    parent = element.getparent()
-    if parent is not None:
-        parent.remove(element)
+def _maker(schema: str) -> ElementMaker:
+    return ElementMaker(namespace=f"{_OPC}/{schema}", nsmap={None: f"{_OPC}/{schema}"})
 
 
 def _is_xml(name: str) -> bool:
     return name.lower().endswith((".xml", ".rels"))
-
-
-def zipped(parts: Mapping[str, bytes | Element]) -> bytes:
-    """Return a file of these parts, with the same bytes on every system and day."""
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as archive:
-        for name, part in parts.items():
-            if not isinstance(part, bytes):
-                part = etree.tostring(part, encoding="UTF-8", standalone=True)
-            (info := zipfile.ZipInfo(name)).create_system = 0
-            archive.writestr(info, part, zipfile.ZIP_DEFLATED)
-    return file.getvalue()

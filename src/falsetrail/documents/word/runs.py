@@ -4,12 +4,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from falsetrail.documents.safe_xml import Element
-from falsetrail.documents.word.package import W
+from falsetrail.documents.safe_xml import Element, parse_xml
+from falsetrail.documents.word.package import RELATED, W
 from falsetrail.scan import Span
 
 #: Our runs carry this revision id, which has no effect and which Word keeps when it saves.
@@ -31,14 +30,12 @@ class Piece(NamedTuple):
     element: Element | None = None
 
 
-@dataclass
-class Field:
+class Field(NamedTuple):
     """A field such as HYPERLINK, whose instruction may be split across runs like any text."""
 
-    instruction: str = ""
+    instruction: str
     #: The elements that make it a field. Without them its result is plain text.
-    markup: list[Element] = field(default_factory=list)
-    result: list[Element] = field(default_factory=list)
+    markup: list[Element]
 
 
 def pieces(root: Element, fallbacks: bool = False) -> Iterator[Piece]:
@@ -54,64 +51,52 @@ def pieces(root: Element, fallbacks: bool = False) -> Iterator[Piece]:
                     if text:
                         yield Piece(text, child)
                 # An icon is a letter of a font of symbols, and no part of the next word.
-                if (font := run.find(f"{W}rPr/{W}rFonts")) is not None and _ICONS.search(
-                    font.get(f"{W}ascii", "")
+                if any(
+                    _ICONS.search(f.get(f"{W}ascii", "")) for f in run.findall(f"{W}rPr/{W}rFonts")
                 ):
                     yield Piece(" ")
             yield Piece("\n")
 
 
-def run_of(piece: Piece) -> Element | None:
-    return None if piece.element is None else piece.element.getparent()
+def is_ours(element: Element) -> bool:
+    return element.get(OUR_MARK[0]) == OUR_MARK[1] and is_hidden(element)
 
 
-def is_ours(element: Element | None) -> bool:
-    return element is not None and element.get(OUR_MARK[0]) == OUR_MARK[1] and is_hidden(element)
-
-
-def is_hidden(element: Element | None) -> bool:
-    """Whether a run, or a paragraph's mark, is formatted as hidden text."""
-    if element is None:
-        return False
+def is_hidden(element: Element) -> bool:
+    """Return whether a run, or a paragraph's mark, is formatted as hidden text."""
     holder = f"{W}pPr/" if element.tag == f"{W}p" else ""
     vanish = element.find(f"{holder}{W}rPr/{W}vanish")
     return vanish is not None and vanish.get(f"{W}val") not in ("0", "false", "off")
 
 
-def fields(root: Element) -> Iterator[Field]:
-    for simple in root.iter(f"{W}fldSimple"):
-        yield Field(simple.get(f"{W}instr", ""), [simple], list(simple.iter(f"{W}t")))
-    unfinished: list[Field] = []
-    for element in root.iter(f"{W}fldChar", f"{W}instrText", f"{W}delInstrText", f"{W}t"):
+def fields(root: Element) -> list[Field]:
+    every, unfinished = list[list[Element]](), list[list[Element]]()
+    for element in root.iter(f"{W}fldChar", f"{W}instrText", f"{W}delInstrText"):
         kind = element.get(f"{W}fldCharType")
         if kind == "begin":
-            unfinished.append(Field())
-        if not unfinished:
-            continue
-        if element.tag == f"{W}t":
-            unfinished[-1].result.append(element)
-            continue
-        unfinished[-1].markup.append(element)
-        unfinished[-1].instruction += element.text or ""
-        if kind == "end":
-            yield unfinished.pop()
-    yield from unfinished
+            unfinished.append([])
+            every.append(unfinished[-1])
+        if unfinished:
+            (unfinished.pop() if kind == "end" else unfinished[-1]).append(element)
+    simple = [Field(each.get(f"{W}instr", ""), [each]) for each in root.iter(f"{W}fldSimple")]
+    return simple + [Field("".join(each.text or "" for each in own), own) for own in every]
 
 
 def unlink(found: Field) -> None:
     """Turn a field into the text that it shows."""
     for element in found.markup:
-        if element.tag == f"{W}fldSimple":
-            unwrap(element)
-        elif (run := element.getparent()) is not None:
-            run.remove(element)
+        (unwrap if element.tag == f"{W}fldSimple" else detach)(element)
 
 
 def unwrap(element: Element) -> None:
-    parent = element.getparent()
-    if parent is not None:
-        for child in list(element):
-            element.addprevious(child)
+    """Put an element's children in its place."""
+    for child in list(element) if element.getparent() is not None else ():
+        element.addprevious(child)
+    detach(element)
+
+
+def detach(element: Element) -> None:
+    if (parent := element.getparent()) is not None:
         parent.remove(element)
 
 
@@ -133,6 +118,13 @@ def isolated(found: list[Piece], spans: Sequence[Span]) -> list[list[Element]]:
         ]
         every.append(runs[::-1])
     return every[::-1]
+
+
+def new_element(name: str, content: str = "") -> Element:
+    """Return a new element of Word's own, with this markup in it."""
+    return parse_xml(
+        f'<w:{name} xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}">{content}</w:{name}>'.encode()
+    )
 
 
 def content_of(run: Element) -> Element:
@@ -166,6 +158,6 @@ def _own_run(child: Element, start: int, end: int) -> Element:
     if start:
         set_text(child, text[:start])
     run.addnext(new := run_like(run, own))
-    if all(each.tag == f"{W}rPr" for each in run) and (parent := run.getparent()) is not None:
-        parent.remove(run)
+    if all(each.tag == f"{W}rPr" for each in run):
+        detach(run)
     return new
