@@ -54,7 +54,7 @@ def main():
     FINDINGS.write_text(findings_text(), encoding="utf-8")
     if "--text" in sys.argv:
         return
-    page = open_document(ROOT / "src/falsetrail/owner/demo_site/index.html")
+    page = open_document(ROOT / "src/falsetrail/cli/demo_site/index.html")
     details = detect(page, CONTACT_CATEGORIES)
     defended = Shield(fields=CONTACT_CATEGORIES).apply(page, details, 0)
     with Browser() as browser:

@@ -6,13 +6,12 @@ from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
+from cachetools import LRUCache, cached
+
 from falsetrail.errors import require
 
 # The engine is not safe to share between threads.
 _LOCK = threading.Lock()
-# A protected page has the picture of its original, so each picture is met twice.
-_recent: dict[bytes, str] = {}
-_REMEMBERED = 64
 # One line at a time, because a batch is padded to its longest; and no enlarging of small pictures.
 _SETTINGS = {
     "Global.log_level": "critical",
@@ -34,13 +33,9 @@ def _engine() -> Any:
     return require("rapidocr", "ocr").RapidOCR(params=_SETTINGS)
 
 
-def recognise(picture: bytes, *, is_one_line: bool = False) -> str:
-    """The lines of text in a PNG or JPEG file of about one screen or one sheet."""
-    key = hashlib.sha256(picture).digest()
+# A protected page has the picture of its original, so each picture is met twice.
+@cached(LRUCache(64), lambda picture: hashlib.sha256(picture).digest(), threading.Lock())
+def recognise(picture: bytes) -> str:
+    """Return the lines of text in a PNG or JPEG file of about one screen or one sheet."""
     with _LOCK:
-        if key not in _recent:
-            if len(_recent) >= _REMEMBERED:
-                del _recent[next(iter(_recent))]
-            result = _engine()(picture, use_det=not is_one_line)
-            _recent[key] = "\n".join(getattr(result, "txts", None) or ())
-        return _recent[key]
+        return "\n".join(getattr(_engine()(picture), "txts", None) or ())

@@ -2,9 +2,10 @@ import io
 
 import pytest
 from pages import DETAILS, EMAIL, html, page
-from PIL import Image, ImageChops
+from PIL import Image, ImageChops, ImageOps
 
 from falsetrail import plugins
+from falsetrail.documents.pictures import png
 from falsetrail.plan import NotApplicable
 from falsetrail.reading.ocr import recognise
 from falsetrail.scan import CATEGORIES, contains
@@ -53,7 +54,8 @@ def test_images_replace_the_text_and_can_be_read():
     view = TEXT_AND_IMAGES.read(defended.document, None)
     assert defended.categories == ("name", "email", "phone", "address")
     assert not any(contains(view.text, c, values[0]) for c, values in PERSON.items())
-    assert recognise(view.images[1], is_one_line=True).strip() == EMAIL
+    on_a_sheet = ImageOps.expand(Image.open(io.BytesIO(view.images[1])).convert("RGB"), 40, "white")
+    assert recognise(png(on_a_sheet)).strip() == EMAIL
 
 
 @pytest.mark.parametrize(

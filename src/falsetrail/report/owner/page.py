@@ -7,7 +7,6 @@ from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from falsetrail import catalogue
@@ -61,13 +60,11 @@ def write_report(
     path: Path, result: story.Result, site: str, settings: Path, steps: Sequence[story.Step] = ()
 ) -> None:
     """`site` is what the owner named, and `settings` is where lines to paste go."""
-    environment = Environment(
-        loader=PackageLoader("falsetrail.report.owner"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    import jinja2  # The install with no browser lacks it.
+
+    loader, strict = jinja2.PackageLoader("falsetrail.report.owner"), jinja2.StrictUndefined
+    environment = jinja2.Environment(loader=loader, undefined=strict, autoescape=True)
+    environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters |= {"marked": _marked, "base64": lambda b: base64.b64encode(b).decode()}
     leaks = (
         catalogue.EXPOSED.found(each.path, each.lines.get(value, [None])[0], value)
