@@ -70,15 +70,16 @@ def read_as(kind: type[T], content: object) -> T:
 
 def check_format(version: object, newest: int) -> None:
     if version not in range(1, newest + 1):
-        raise FalsetrailError(f"format is {version!r}, but this release reads up to {newest}")
+        known = f"up to {newest}{', without quotes' * isinstance(version, str)}"
+        raise FalsetrailError(f"format is {version!r}, but this release reads {known}")
 
 
 def read_text(path: Path) -> str:
-    return decode(_read_bytes(path)).text
+    return decode(_not_too_large(path).read_bytes()).text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    return tomllib.loads(_read_bytes(path).decode("utf-8-sig"))
+    return tomllib.loads(_not_too_large(path).read_text("utf-8-sig"))
 
 
 def read_object(path: Path) -> dict[str, Any]:
@@ -90,12 +91,14 @@ def read_records(path: Path) -> dict[str, Mapping[str, Any]]:
     suffix, records = path.suffix.lower(), dict[str, Mapping[str, Any]]()
     if suffix in (".csv", ".tsv", ".txt"):
         return dict(_rows(read_text(path)))
-    if suffix == ".json":
-        listed = read_as(list[dict[str, Any]], _parse_json(read_text(path)))
-        return {f"record {number}": one for number, one in enumerate(listed, start=1)}
-    if suffix not in (".jsonl", ".ndjson"):
+    if suffix not in (".json", ".jsonl", ".ndjson"):
         raise FalsetrailError("not a folder, CSV, JSON Lines or JSON; save a sheet as CSV")
-    for place, line in lines_of(read_text(path)):
+    if (text := read_text(path)).lstrip().startswith("["):
+        listed = read_as(list[dict[str, Any]], _parse_json(text))
+        return {f"record {number}": one for number, one in enumerate(listed, start=1)}
+    if suffix == ".json":
+        raise FalsetrailError("expected a list of records, in [ ]; or name its folder")
+    for place, line in lines_of(text):
         with naming(place):
             records[place] = read_as(dict[str, Any], _parse_json(line))
     return records
@@ -107,10 +110,10 @@ def lines_of(text: str) -> Iterator[tuple[str, str]]:
     return ((f"line {number}", line) for number, line in lines if line.strip())
 
 
-def _read_bytes(path: Path) -> bytes:
+def _not_too_large(path: Path) -> Path:
     if path.stat().st_size > MAX_FILE_BYTES:
         raise FalsetrailError(f"larger than the limit of {MAX_FILE_BYTES // MB} MB")
-    return path.read_bytes()
+    return path
 
 
 def _parse_json(text: str) -> Any:

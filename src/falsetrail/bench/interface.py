@@ -12,11 +12,9 @@ from falsetrail.bench.results.cells import Scoring
 from falsetrail.bench.results.summary import Row
 from falsetrail.bench.running import runner
 from falsetrail.bench.running.workload import Workload
-from falsetrail.bench.scoring import Case, Scorer, load_scorer
+from falsetrail.bench.scoring import Scorer, load_scorer
 from falsetrail.bench.store import Entry, Store
 from falsetrail.errors import FalsetrailError
-
-__all__ = ["Case", "Row", "Run", "Scorer", "compare", "import_dataset", "load", "run"]
 
 
 class Run(list[Row]):

@@ -130,9 +130,7 @@ def run(
         try:
             cause = runner.run(workload, store, batch)
         except KeyboardInterrupt:
-            _end(
-                130, f"Stopped. The answers so far are in {output}: run the same command to resume."
-            )
+            _end(130, f"Stopped. Its answers are in {output}: run the same command to resume.")
         summaries = summarise(score(store), workload.entries)
         # Until a batch is answered, its tables would hold nothing but failures.
         if json or not (batch and batch.unanswered and not batch_in):

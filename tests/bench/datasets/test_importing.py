@@ -58,8 +58,9 @@ def details(folder):
         ("a.csv", CSV.replace(",+", ",'+").replace(",,", "").replace("l,", "l, ").encode()),
         ("a.jsonl", "\n\n".join(map(json.dumps, RECORDS)).encode()),
         ("a.json", json.dumps(RECORDS).encode()),
+        ("a.jsonl", json.dumps(RECORDS, indent=1).encode()),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_labels_as_people_save_them(cli, tmp_path, name, data):
     (tmp_path / name).write_bytes(data)

@@ -43,6 +43,7 @@ def test_a_grid_file_of_format_1_still_opens():
     [
         "\ufeff" + TEXT,
         TEXT.replace("\n", "\r\n"),
+        TEXT.replace("\n", "\r"),
         TEXT.replace("format = 1", ""),
         TEXT.replace('"cloak"', '" Cloak ", "cloak"').replace("limit", "Limit"),
         TEXT.replace('["email", "phone"]', '"email, phone"'),
@@ -57,6 +58,7 @@ def test_a_grid_file_as_people_type_it(written, text):
     [
         ("", "sets nothing"),
         ("format = 2\nlimit = 1", "reads up to 1"),
+        ('format = "1"', "without quotes"),
         ('format = "pdf"', "use `convert`"),
         ('defences = ["at"]', "did you mean 'defense'"),
         ('defense = ["rot13"]', "unknown defense 'rot13'"),

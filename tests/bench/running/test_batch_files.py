@@ -60,6 +60,7 @@ def test_what_failed_or_needs_a_second_question_is_exported_again(run, grid, end
         answered(miscopied, endpoint, "ana@vale.example"),
         *(answered(request, endpoint) for request in rest),
     ]
+    lines[-1]["response"]["status_code"] = "200"
     rows = run(*grid, "--batch-in", write(tmp_path / "1.jsonl", lines), "--batch-out", out)
     assert sum(row["errors"] for row in rows) == len(read(out)) == 3
     second = write(tmp_path / "2.jsonl", [answered(request, endpoint) for request in read(out)])

@@ -57,7 +57,7 @@ def open_folder(folder: Path) -> Dataset:
             f"{folder}: no profiles. Expected folders that each hold a {_CASE}, "
             f"or a {_AUTHORS_LABELS} beside NAME.html files"
         )
-    return Dataset(one_line(manifest.name, "name") or folder.name, loaders, bool(manifest.stand_in))
+    return Dataset(manifest.name or folder.name, loaders, bool(manifest.stand_in))
 
 
 def _read_manifest(folder: Path) -> _Manifest:
@@ -67,7 +67,7 @@ def _read_manifest(folder: Path) -> _Manifest:
         manifest = read_as(_Manifest, content)
         if len(set(manifest.profiles)) < len(manifest.profiles):
             raise FalsetrailError('"profiles" names a folder twice')
-        return manifest
+        return msgspec.structs.replace(manifest, name=one_line(manifest.name, "name"))
 
 
 def _read_case(folder: Path, name: str) -> Loader:

@@ -95,10 +95,10 @@ class Parts:
     def load(self, kind: Any, name: str) -> Any:
         if kind == "defense" and name.startswith(VARIED):
             return varied(name)
+        if (kind, name) in self.given:
+            return self.given[kind, name]
         if not (match := IN_FILE.fullmatch(name)):
-            return (
-                self.given[kind, name] if (kind, name) in self.given else plugins.load(kind, name)
-            )
+            return plugins.load(kind, name)
         path = Path(match[1])
         try:
             part = _run_file(path, path.stat().st_mtime_ns).get(match[2])

@@ -19,7 +19,7 @@ from falsetrail.bench.extractors import options_of
 from falsetrail.bench.files import check_format, naming, read_as, read_toml
 from falsetrail.bench.grids import AUTO, IN_FILE, METHODS, MODEL_AXES, NONE, TWIN, Condition, Parts
 from falsetrail.bench.models import DEFAULT_MODEL, OPENAI_URL, chosen_address, public_address
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, one_of
 from falsetrail.scan import CATEGORIES
 
 DEFAULT_VISION_MODEL = "hf:HuggingFaceTB/SmolVLM-256M-Instruct"
@@ -244,11 +244,8 @@ class _Typed(Struct):
             text = f"{self._absolute(match[1])}:{match[2]}" if match else text
             self.parts.load(key, text)
             return text
-        if not (choices := self._choices(key)) or text in choices:
-            return text
-        if text.lower() not in choices:
-            raise FalsetrailError(f"unknown {key} {text!r}; choose from {', '.join(choices)}")
-        return text.lower()
+        choices = self._choices(key)
+        return text if not choices or text in choices else one_of(choices, key, text.lower())
 
     def _choices(self, key: str) -> Collection[str]:
         """Styles and adaptive attacks depend on the templates, so are checked with those."""

@@ -64,9 +64,7 @@ class Difference:
             "left_out": len(pairs) - len(whole),
             "neither": sum("neither" in (pair.own.standing, pair.base.standing) for pair in whole),
             "other_rate": mean(pair.own.score.is_other for pair in whole if pair.own.score),
-            "in_parts": sum(
-                pair.own.record.in_parts or pair.base.record.in_parts for pair in pairs
-            ),
+            "in_parts": sum(p.own.record.in_parts or p.base.record.in_parts for p in pairs),
             "verdict": "lower" if is_lower else "higher" if is_higher else "not enough evidence",
         }
 
@@ -92,10 +90,8 @@ def of_folders(
             values = ", ".join(sorted(map(str, _values(bases, axis)))) or "no attacks"
             apart, fault = [axis], f"nothing to compare with {axis} {value!r}; the run has {values}"
             chosen = {e for e in bases if str(getattr(e.condition, axis)).lower() == value.lower()}
-            bases, others = (
-                [e for e in bases if e in chosen],
-                [e for e in others if e not in chosen],
-            )
+            bases = [entry for entry in bases if entry in chosen]
+            others = [entry for entry in others if entry not in chosen]
         free = {"seed", *(each for axis in apart for each in _DEPENDENT.get(axis, (axis,)))}
         found = []
         for (entry, own), (like, base) in product(_sides(others), _sides(bases)):

@@ -68,9 +68,7 @@ def verdict(record: Record) -> str:
 
 def effect(store: Store, entry: Entry) -> Row:
     """Count the pages of each verdict, and those that failed each check under any condition."""
-    records = [
-        record for _, record in store.records(entry.condition, entry.category, entry.profiles)
-    ]
+    records = [one for _, one in store.records(entry.condition, entry.category, entry.profiles)]
     verdicts = Counter(map(verdict, records))
     failed = (sorted({c.name for c in each.checks if c.outcome == "failed"}) for each in records)
     return {

@@ -104,7 +104,7 @@ def _lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _has_worked(line: dict[str, Any]) -> bool:
     response = line.get("response")
-    return isinstance(response, dict) and response.get("status_code", 200) == 200
+    return isinstance(response, dict) and response.get("status_code", 200) in (200, "200")
 
 
 def _completion(line: dict[str, Any], prompt: Prompt) -> Completion:

@@ -42,10 +42,9 @@ def join_cluster(options: Options, folder: Path) -> Iterator[Callable[..., Itera
         stack.callback(ray.shutdown)
         node = ray.get_runtime_context().get_node_id()
         here = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy(node, soft=False)
-        kept = ray.remote(
-            num_cpus=0, scheduling_strategy=here, max_restarts=-1, max_task_retries=-1
-        )
-        ledger = kept(Ledger).remote(folder.resolve(), options.token_budget)
+        restarted = {"max_restarts": -1, "max_task_retries": -1}
+        kept = ray.remote(num_cpus=0, scheduling_strategy=here, **restarted)(Ledger)
+        ledger = kept.remote(folder.resolve(), options.token_budget)
         yield partial(_carry_out, ray, options, ledger)
 
 
@@ -94,7 +93,8 @@ def _carry_out(
                 waiting += [(job, attempt + 1)] if job else []
                 continue
             idle.append(worker)
-            yield from [done] if job else []
+            if job:
+                yield done
     finally:
         closing = [worker.close.remote() for worker in idle]
         ray.wait(closing, num_returns=len(closing), timeout=_CONNECT_SECONDS)

@@ -4,7 +4,8 @@ import hashlib
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 
 from falsetrail.bench.datasets import Profile
 from falsetrail.bench.datasets.conversion import convert
@@ -179,15 +180,13 @@ class Steps:
     def _read(self, page: Document, asked: str, preferred: str | None) -> View:
         installed = self.parts.names("reader")
         usual = (name for name in (preferred, *_USUAL_READERS, *installed) if name in installed)
-        readers = ((n, self.parts.load("reader", n)) for n in (usual if asked == AUTO else [asked]))
-        name, reader = next(
-            (each for each in readers if page.format in each[1].formats), ("", None)
-        )
-        if reader is None:
+        names = usual if asked == AUTO else [asked]
+        name = next((n for n in names if page.format in self.parts.load("reader", n).formats), None)
+        if name is None:
             raise NotApplicableError(f"the {asked} reader does not read {page.format}")
+        read = partial(self.parts.load("reader", name).read, page, self.browser)
         # A defended page is kept among the steps, so its id stays its own.
-        view: View = self._once((id(page), name), lambda: reader.read(page, self.browser))
-        return view
+        return cast(View, self._once((id(page), name), read))
 
     def _once(self, key: tuple[object, ...], step: Callable[[], T]) -> T:
         if key not in self._done:

@@ -83,8 +83,8 @@ class Worker:
         part = self.parts.load("extractor", name)
         keys = {"style", "shots", "bypass", "adaptive", "templates", "seed"}
         keys &= set(extractors.options_of(part))
-        options = {key: value for key in keys if (value := getattr(condition, key)) is not None}
-        options |= {key: Path(options[key]) for key in {"templates"} & set(options)}
+        values = vars(condition) | {"templates": condition.templates and Path(condition.templates)}
+        options = {key: values[key] for key in keys if values[key] is not None}
         if model and condition.temperature:
             model = _sampling(model, condition.temperature, condition.seed)
         return extractors.build_extractor(name, part, model, **options)
@@ -111,26 +111,18 @@ class _Trial:
     """One job under way. What fails for one profile is recorded, and the run goes on."""
 
     def __init__(self, worker: Worker, dataset: Dataset, job: Job) -> None:
-        self._worker, self._model, self._dataset, self._done = (
-            worker,
-            worker.model,
-            dataset,
-            Done(job),
-        )
+        self._worker, self._model, self._dataset = worker, worker.model, dataset
+        self._job, self._done = job, Done(job)
         self._steps = Steps(dataset[job.position], worker.browser, worker.parts)
         self._fingerprints: dict[Condition, str] = {}
         #: The views that one extractor is asked the same categories of, as one batch.
-        self._batches: dict[
-            tuple[object, ...], tuple[Extractor, list[Any], dict[Condition, View]]
-        ] = {}
+        self._batches: dict[object, tuple[Extractor, list[Any], dict[Condition, View]]] = {}
 
     def run(self) -> Done:
-        for condition, stored in self._done.job.tasks.items():
+        for condition, stored in self._job.tasks.items():
             with self._recording_failure([condition], list(stored)):
                 self._fingerprints[condition] = latest = self._fingerprint(condition)
-                self._begin(
-                    condition, [category for category in stored if stored[category] != latest]
-                )
+                self._begin(condition, [c for c in stored if stored[c] != latest])
         for extractor, categories, views in self._batches.values():
             # A model raises our error only where no query can succeed, as with a rejected key.
             with self._recording_failure(list(views), categories, is_fatal=bool(self._model)):
@@ -159,7 +151,7 @@ class _Trial:
         if self._gives_pictures(condition) and not (self._model and self._model.sees_images):
             raise NotApplicableError("the reader gives pictures, which this attacker cannot see")
         view = steps.view(condition, getattr(self._worker.untrained(condition), "reader", None))
-        extractor = self._worker.trained(condition, self._dataset, self._done.job.position)
+        extractor = self._worker.trained(condition, self._dataset, self._job.position)
         *_, views = self._batches.setdefault((id(extractor), *asked), (extractor, asked, {}))
         views[condition] = view
 
@@ -200,7 +192,7 @@ class _Trial:
         return self._worker.parts.gives_pictures(condition.reader or AUTO)
 
     def _keep(self, condition: Condition, category: str, record: Record) -> None:
-        position, fingerprint = self._done.job.position, self._fingerprints[condition]
+        position, fingerprint = self._job.position, self._fingerprints[condition]
         self._done.results.append(Result(condition, category, position, fingerprint, record))
 
     @contextmanager
@@ -216,7 +208,7 @@ class _Trial:
             if isinstance(error, UnavailableError):
                 self._done.missing.add(str(error))
             for condition, category in product(conditions, categories):
-                failure, position = self._steps.failure(category, error), self._done.job.position
+                failure, position = self._steps.failure(category, error), self._job.position
                 self._done.results.append(Result(condition, category, position, "", failure))
 
 
@@ -226,7 +218,5 @@ def with_answer(record: Record, answer: Answer | None, view: View, model: Model 
         return replace(record, status="not-applicable", detail="the extractor does not look for it")
     if answer.status == "ok" and not view.complete:
         answer = replace(answer, status="truncated", detail="the reader read only a part")
-    copied = is_copied(answer.text, view.text) or (
-        not model and is_gathered(answer.text, view.text)
-    )
-    return replace(record, **asdict(answer), copied=copied)
+    gathered = not model and is_gathered(answer.text, view.text)
+    return replace(record, **asdict(answer), copied=is_copied(answer.text, view.text) or gathered)

@@ -57,10 +57,8 @@ class BertScorer:
         inputs = tokenizer([t.strip() for t in texts], padding=True, return_tensors="pt", **cut)
         with torch.inference_mode():
             states = model(**inputs.to(model.device)).last_hidden_state
-        pairs = zip(
-            torch.nn.functional.normalize(states, dim=-1), inputs.attention_mask, strict=True
-        )
-        return [state[mask.bool()] for state, mask in pairs]
+        units = torch.nn.functional.normalize(states, dim=-1)
+        return [own[mask.bool()] for own, mask in zip(units, inputs.attention_mask, strict=True)]
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:

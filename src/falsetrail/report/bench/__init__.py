@@ -49,10 +49,8 @@ _LATEX |= {"–": "--", "“": "``", "”": "''"}
 def write_report(scoring: Scoring, folder: Path | None = None) -> list[Summary]:
     """Report all that the store holds, by default in its own folder. Return what was scored."""
     store, target = scoring.store, folder or scoring.store.folder / "report"
-    with (
-        nullcontext() if folder else store.turn("the report", tell),
-        staged_folder(target) as stage,
-    ):
+    turn = nullcontext() if folder else store.turn("the report", tell)
+    with turn, staged_folder(target) as stage:
         summaries = results.summarise(scoring, store.entries())
         drawn = _write_plots(summaries, stage)
         _write(stage / "report.md", _markdown_lines(summaries, drawn), "\n")

@@ -174,9 +174,8 @@ def overview(summary: Summary) -> list[Row]:
         floor = {c: figure(line[c].always_none or 0 if c in line else 0) for c in columns}
         dataset, has_floor = first.entry.dataset_title, any(c.n_absent for c in line.values())
         names = ["always “none”", dataset * ("dataset" in axes), first.group]
-        floors.setdefault(
-            (dataset, first.group), _aside(rows[-1], names, floor) if has_floor else None
-        )
+        floor_row = _aside(rows[-1], names, floor) if has_floor else None
+        floors.setdefault((dataset, first.group), floor_row)
     return [*rows, *filter(None, floors.values())]
 
 
@@ -276,14 +275,12 @@ def _box(cell: Cell, undefended_is_shown: bool) -> Box:
 def _effects(summary: Summary) -> Iterator[Row]:
     axes = varying_axes(summary.entries) or ["defense"]
     for entry, found in zip(summary.entries, summary.effects, strict=True):
-        counts = {name: found[name] for name in ("unchanged", "noticed")}
+        counts, covers = {name: found[name] for name in ("unchanged", "noticed")}, found["covers"]
         counts |= {"unknown": found["unknown"] + found["pending"], "n/a": found["not_applicable"]}
         boxes = {name: Box(str(count), page=page_name(entry)) for name, count in counts.items()}
         boxes |= {
             "failed checks": Box(", ".join(f"{name} {n}" for name, n in found["failures"].items())),
-            "covers": Box(
-                "all eight" if found["covers"] == CATEGORIES else ", ".join(found["covers"])
-            ),
+            "covers": Box("all eight" if covers == CATEGORIES else ", ".join(covers)),
             "paper": Box(_IN_PAPER.get(entry.condition.defense, "")),
         }
         yield Row({axis: label(entry, axis) for axis in axes}, boxes)

@@ -15,7 +15,7 @@ from falsetrail.bench.extractors import Example
 from falsetrail.bench.extractors.answer_kind import from_json, states_absence, unescaped
 from falsetrail.bench.files import check_format, naming, read_toml
 from falsetrail.bench.models import Prompt
-from falsetrail.errors import FalsetrailError
+from falsetrail.errors import FalsetrailError, one_of
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES, LABELS, Category
 
@@ -128,13 +128,8 @@ class Prompter:
     seed: int
 
     def __post_init__(self) -> None:
-        chosen = (
-            ("prompt style", self.style, "styles"),
-            ("adaptive attack", self.adaptive, "adaptive"),
-        )
-        for kind, name, key in chosen:
-            if name not in (known := self.templates[key]):
-                raise FalsetrailError(f"unknown {kind} {name!r}; choose from {', '.join(known)}")
+        one_of(self.templates["styles"], "prompt style", self.style)
+        one_of(self.templates["adaptive"], "adaptive attack", self.adaptive)
 
     def prompt(self, view: View, category: Category, examples: Sequence[Example]) -> Prompt:
         style = self.templates["styles"][self.style]

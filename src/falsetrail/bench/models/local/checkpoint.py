@@ -79,9 +79,8 @@ class Checkpoint:
     def _explain(self, error: Exception) -> FalsetrailError:
         cause = str(error).strip().partition("\n")[0]
         has_code = "trust_remote_code" in str(error)
-        if not self._trusted and (
-            has_code or ("model.safetensors" in cause and self._is_pickled())
-        ):
+        has_pickles = "model.safetensors" in cause and self._is_pickled()
+        if not self._trusted and (has_code or has_pickles):
             pickled = "has no safetensors weights, and pickles can run code"
             risk = f"the model {self._name} {'runs code of its own' if has_code else pickled}"
             return FalsetrailError(f"{risk}. If you trust its authors, add --trust-model")

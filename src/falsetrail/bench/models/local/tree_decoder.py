@@ -267,9 +267,8 @@ class TreeDecoder:
         for block in (visible[start : start + _BLOCK] for start in range(0, len(slots), _BLOCK)):
             end = np.flatnonzero(block.any(axis=0))[-1] + 1
             hidden = torch.from_numpy(~block[:, :end]).to(self._device)
-            masks.append(
-                torch.zeros_like(hidden, dtype=self._dtype).masked_fill_(hidden, -torch.inf)
-            )
+            zeros = torch.zeros_like(hidden, dtype=self._dtype)
+            masks.append(zeros.masked_fill_(hidden, -torch.inf))
         return tree, torch.tensor(slots, device=self._device), masks
 
 
