@@ -35,7 +35,7 @@ T = TypeVar("T")
 
 
 class Assets:
-    """It assumes that the folder does not change while it is in use."""
+    """Reads the files of a site's folder, which must not change meanwhile."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -179,7 +179,7 @@ class Document:
         return [match.end() for match in re.finditer(r"\r\n?|\n", self.text)]
 
     def with_text(self, text: str, assets: Mapping[str, bytes] | None = None) -> "Document":
-        """This document with another source, in its own encoding."""
+        """Return the document with another source, in its own encoding."""
         if self.decoded.encode(self.text) != self.data:
             raise FalsetrailError(
                 f"{self.name}: some bytes are not valid {self.decoded.encoding}, so an edit "

@@ -152,7 +152,7 @@ def _is_same(category: Category, entry: str, value: str) -> bool:
 
 
 def matches_path(name: str, patterns: Iterable[str]) -> bool:
-    """A pattern that matches a folder covers all that is in it."""
+    """Return whether a pattern matches the file, or a folder that it is in."""
     cleaned = (pattern.replace("\\", "/").removeprefix("./").strip("/") for pattern in patterns)
     return any(
         name == each or fnmatchcase(name, each) or fnmatchcase(name, f"{each}/*")

@@ -17,13 +17,13 @@ _ARCHIVED_COMMIT = "$Format:%ct %H$"
 
 
 def current_version() -> str:
-    """Of the running code. A clone may have moved on since it was installed with `pip -e`."""
+    """Return the running code's version. A clone may have moved on since `pip install -e`."""
     is_clone = Path(__file__).resolve().parents[1].name == "src" and (_ROOT / ".git").exists()
     return (is_clone and _of_clone()) or metadata.version("falsetrail")
 
 
 def source_version() -> str:
-    """Of the clone, source distribution or git archive that this file is in."""
+    """Return the version of the clone, source distribution or git archive around this file."""
     if (_ROOT / ".git").exists():
         return _of_clone() or f"{RELEASE}+unknown"
     if (_ROOT / "PKG-INFO").exists():

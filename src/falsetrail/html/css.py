@@ -20,9 +20,8 @@ _MAY_DRAW = re.compile(r"attr\(", re.IGNORECASE)
 _ABOUT_LAST = re.compile(r"(?:last|only|nth-last)-(?:child|of-type)")
 
 
-class Placed(NamedTuple):
-    position: int
-    text: str
+#: A position in a stylesheet, and what was found there.
+Placed = tuple[int, str]
 
 
 class LastRule(NamedTuple):
@@ -43,32 +42,32 @@ def imports(css: str) -> list[Placed]:
     found, is_next = [], False
     for position, node in _nodes(css, _MAY_IMPORT):
         if is_next and (url := node.value if node.type == "string" else _url(node)):
-            found.append(Placed(position, url))
+            found.append((position, url))
         is_next = node.type == "at-keyword" and node.lower_value == "import"
     return found
 
 
 @lru_cache(maxsize=64)
 def link_selectors(css: str) -> list[Placed]:
-    """Each `[href^=...]`, `[href*=...]` and `[href$=...]`, with a pattern for what it asks."""
+    """Return each `[href^=...]`, `[href*=...]` and `[href$=...]`, as a regular expression."""
     found, forms = [], {"^=": "^{}", "*=": "{}", "$=": "{}$"}
     for position, node in _nodes(css, _MAY_SELECT_LINKS):
         if node.type == "[] block":
             parts = [str(getattr(each, "value", "")).lower() for each in _solid(node.content)]
             if len(parts) > 2 and parts[0] == "href" and parts[1] in forms and parts[2]:
-                found.append(Placed(position, forms[parts[1]].format(re.escape(parts[2]))))
+                found.append((position, forms[parts[1]].format(re.escape(parts[2]))))
     return found
 
 
 @lru_cache(maxsize=64)
 def drawn_attributes(css: str) -> list[Placed]:
-    """Each `attr(NAME)`, with that name."""
+    """Return the name in each `attr(NAME)`."""
     found = []
     for position, node in _nodes(css, _MAY_DRAW):
         if node.type == "function" and node.lower_name == "attr":
             arguments = _solid(node.arguments)
             if [each.type for each in arguments] == ["ident"]:
-                found.append(Placed(position, arguments[0].lower_value))
+                found.append((position, arguments[0].lower_value))
     return found
 
 

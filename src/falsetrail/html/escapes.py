@@ -25,12 +25,12 @@ def spell_out(source: str) -> str:
 
 
 def without_our_escapes(source: str) -> str:
-    """With a letter where we escaped a value: what is left is what a scraper gets besides."""
+    """Return the text without the escaped values that scripts need."""
     return _RUN_OF_ESCAPES.sub(lambda run: run[0] if spell_out(run[0]) == run[0] else "x", source)
 
 
 def undo_cloudflare(page: Page) -> str:
-    """The source as Cloudflare's script leaves it: with plain addresses and mail links."""
+    """Return the page's source with the addresses that Cloudflare encoded made plain."""
     if "data-cfemail" not in page.source and "email-protection#" not in page.source:
         return page.source
     edits = []

@@ -21,7 +21,7 @@ _PAGE_START = re.compile(
 
 
 class Html(FileFormat):
-    """`verification` compares and pictures pages itself, since that takes a browser."""
+    """Web pages. Comparing and picturing them takes a browser, so `verification` does that."""
 
     suffixes = (".html", ".htm", ".xhtml", ".shtml")
     max_bytes = MAX_MARKUP_BYTES
@@ -34,7 +34,7 @@ class Html(FileFormat):
     def check(self, document: Document) -> None:
         check_is_text(document)
         # Building the page enforces the limit on tags.
-        check_marks(document.page, document.name)
+        check_marks(document)
 
     def segments(self, document: Document) -> Iterable[Segment]:
         return page_segments(versions.plain(document))

@@ -5,7 +5,6 @@ just enough of a tree to tell what a piece of text is inside of.
 """
 
 import html
-import re
 from bisect import bisect_right
 from collections import defaultdict, deque
 from collections.abc import Container, Iterable, Iterator
@@ -213,9 +212,6 @@ class Page:
     def span(self, token: int) -> Span:
         return Span(self.starts[token], self.starts[token + 1])
 
-    def line(self, position: int) -> int:
-        return bisect_right(self._line_starts, position) + 1
-
     def ancestors(self, token: int) -> Iterator[int]:
         while (token := self.parents[token]) >= 0:
             yield token
@@ -246,7 +242,7 @@ class Page:
                 yield token, (end := self.end_of(token))
 
     def attributes(self, token: int) -> list[Attribute]:
-        """Those of a start tag, repeats included: a repeat is ignored by browsers alone."""
+        """Return a start tag's attributes, with the repeats that only browsers ignore."""
         offset = self.starts[token]
         return [
             Attribute(name, value, Span(offset + start, offset + end))
@@ -269,7 +265,7 @@ class Page:
         return read(tag)
 
     def content(self, token: int) -> Span:
-        """What follows the start tag within its token: the body of a script, a title, a style."""
+        """Return where the body of a script, a title or a style is in the source."""
         source, offset = self.tokens[token], self.starts[token]
         start_tag = START_TAG.match(source)
         start = start_tag.end() if start_tag else 0
@@ -297,7 +293,7 @@ class Page:
         return self.text[start : start + reach].strip().partition("\n")[0].strip()
 
     def pieces(self, span: Span) -> list[Piece]:
-        """Where a span of `text` is in the source: a piece for each token, less outer spaces."""
+        """Return a span of `text` as one piece for each token, without outer spaces."""
         pieces = []
         first = bisect_right(self._shown_starts, span.start) - 1
         for token in range(first + first % 2, len(self.tokens), 2):
@@ -323,10 +319,6 @@ class Page:
     @cached_property
     def _shown_starts(self) -> list[int]:
         return list(accumulate(map(len, self.shown), initial=0))
-
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [match.end() for match in re.finditer(r"\r\n?|\n", self.source)]
 
 
 def _closed_by(

@@ -49,7 +49,7 @@ class HeldPassages(NamedTuple):
 
 
 def stated_in(document: Document, rules: Rules, given: Mentions) -> Stated | None:
-    """None for a page that hides no passage."""
+    """Return what a page's hidden passages name; None if it hides none."""
     if not may_hide(document, rules):
         return None
     document, hiding = versions.plain(document), rules._hiding
@@ -98,9 +98,9 @@ def findings(original: Document, published: Document, rules: Rules) -> Iterator[
         is_plain = after.count(longest) >= max(before.count(longest), 1)
         text = " ".join(text_of(page, pieces).split())
         kind = catalogue.PASSAGE_PLAIN if is_plain else catalogue.HIDDEN
-        yield kind.found(name, page.line(pieces[0].span.start), detail=text)
+        yield kind.found(name, original.line(pieces[0].span.start), detail=text)
     for place, position in changes.plain_text.items():
-        yield catalogue.TEXT_LEFT.found(name, page.line(position), place=place)
+        yield catalogue.TEXT_LEFT.found(name, original.line(position), place=place)
     if hydration_of(original) or _is_drawn_by_scripts(page):
         yield catalogue.FRAMEWORK_TEXT.found(name)
     elif changes.passages and scripts_first.delay_of(published):
@@ -121,7 +121,7 @@ def plain_parts(published: Document, rules: Rules) -> Iterator[tuple[str, str, i
     page = published.page
     places = Places(page, rules)
     for token, source in enumerate(page.tokens):
-        name, line = page.names[token], page.line(page.starts[token])
+        name, line = page.names[token], published.line(page.starts[token])
         if not source.strip() or name[:1] == "/" or name.startswith("ft-") or _is_ours(page, token):
             continue
         if places.of_passages(token) == PUBLIC:

@@ -28,7 +28,7 @@ def may_hide(document: Document, rules: Rules) -> bool:
 
 @once_per_document
 def hidden_in(document: Document, rules: Rules) -> Hidden:
-    """The page has none of our markup."""
+    """Return the text that the rules hide as passages, in a page without our markup."""
     page, hiding, hidden = document.page, rules._hiding, Hidden([], [])
     if not may_hide(document, rules):
         return hidden

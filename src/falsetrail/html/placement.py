@@ -62,7 +62,7 @@ def _is_cut_off(page: Page, token: int) -> bool:
 
 
 def note_position(page: Page, stylesheets: Iterable[bytes]) -> tuple[int, bool]:
-    """After everything that the prompt speaks of; and whether it can be a paragraph there."""
+    """Return where the prompt goes, near the page's end, and whether it can be a paragraph."""
     if _last_place_is_styled(page, stylesheets) and (block_end := _last_block_end(page)):
         return page.starts[block_end], False
     token = page.token_at(position := end_position(page))

@@ -20,14 +20,13 @@ _SHORTHANDS = {"json-ld": 'script[type*="ld+json" i]', "marked": f'[{MARK}="{PRO
 
 
 class Places:
-    """Of the marks and selectors that apply to a value, the innermost decides."""
+    """What the owner's marks and selectors say of each element. The innermost decides."""
 
     def __init__(self, page: Page, rules: Rules) -> None:
         self._page, self._rules = page, rules.public
         self._marks = marks_in(page)
         if selectors := rules._hiding.elements:
             self._marks = dict.fromkeys(_Tree(page).select(selectors), HIDE) | self._marks
-        self._of_passages = {-1: ""}
 
     def __bool__(self) -> bool:
         return bool(self._marks or self._rules)
@@ -44,20 +43,12 @@ class Places:
 
     def of_passages(self, token: int) -> str:
         """HIDE, PUBLIC or "". What the owner says of some values only does not count here."""
-        if not self:
-            return ""
-        unknown = []
-        while token not in self._of_passages:
-            unknown.append(token)
-            token = self._page.parents[token]
-        decision = self._of_passages[token]
-        for each in reversed(unknown):
+        for each in (token, *self._page.ancestors(token)) if self else ():
             if self._marks.get(each) in (HIDE, PUBLIC):
-                decision = self._marks[each]
-            elif () in self._selected.get(each, ()):
-                decision = PUBLIC
-            self._of_passages[each] = decision
-        return decision
+                return self._marks[each]
+            if () in self._selected.get(each, ()):
+                return PUBLIC
+        return ""
 
     @cached_property
     def _selected(self) -> dict[int, list[tuple[str, ...]]]:
@@ -71,7 +62,7 @@ class Places:
 
 
 def marks_in(page: Page) -> dict[int, str]:
-    """Our own script and stylesheet carry the page format's number in it, which is no mark."""
+    """Return the owner's marks by token. The format's number on our own tags is none."""
     tokens = range(1, len(page.tokens), 2) if MARK in page.source else ()
     marks = ((each, page.attribute(each, MARK)) for each in tokens if MARK in page.tokens[each])
     return {
@@ -88,14 +79,13 @@ def _meant(page: Page, token: int, mark: str) -> str:
     return mark if any(sight(page.text_inside(token, len(page.tokens)))) else HIDE
 
 
-def check_marks(page: Page, name: str) -> None:
-    """A misspelt mark would leave a value plain, or change one, with no word."""
-    for token, mark in marks_in(page).items():
+def check_marks(document: Document) -> None:
+    """Refuse a misspelt mark, which would leave a value plain, or change one, with no word."""
+    for token, mark in marks_in(document.page).items():
         if mark not in (PUBLIC, PROTECT, HIDE):
-            raise FalsetrailError(
-                f'{name}, line {page.line(page.starts[token])}: {MARK}="{mark}" must be '
-                f'"{PUBLIC}", "{PROTECT}" or "{HIDE}"'
-            )
+            where = f"{document.name}, line {document.line(document.page.starts[token])}"
+            choices = f'"{PUBLIC}", "{PROTECT}" or "{HIDE}"'
+            raise FalsetrailError(f'{where}: {MARK}="{mark}" must be {choices}')
 
 
 def marked_texts(page: Page) -> Iterator[str]:
@@ -107,7 +97,7 @@ def selects(page: Page, selector: str) -> bool:
 
 
 def selected_parts(document: Document, selectors: Collection[str]) -> Iterator[Document]:
-    """Each element that is selected or marked for protection, as a page of its own."""
+    """Yield each element that is selected or marked for protection, as a page of its own."""
     page = document.page
     tokens = {token for token, mark in marks_in(page).items() if mark == PROTECT}
     if others := [each for each in selectors if each != "marked"]:

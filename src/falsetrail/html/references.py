@@ -139,7 +139,7 @@ def linked_files(document: Document) -> list[str]:
 
 @lru_cache(maxsize=32)
 def text_of_asset(data: bytes) -> str:
-    """Remembered, since every page of a site loads the same few."""
+    """Decode a stylesheet or a script. Remembered, since a site's pages load the same few."""
     return decode(data).text
 
 

@@ -51,7 +51,7 @@ class TextSpot(Spot):
 
 
 class PageText(Segment):
-    """Unlike in `Page.text`, a line that only the source wraps is one line."""
+    """The text that people read, in which a line that only the source wraps is one line."""
 
     def __init__(self, page: Page) -> None:
         self._page, self._parts = page, page.shown[:]

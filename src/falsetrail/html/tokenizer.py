@@ -130,7 +130,7 @@ def closes_itself(tag: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def attributes_in(tag: str) -> tuple[tuple[str, str, int, int], ...]:
-    """Each one's name, value, start and end. Remembered, since a site repeats most of its tags."""
+    """Return each attribute's name, value, start and end. Remembered, since sites repeat tags."""
     start_tag = START_TAG.match(tag)
     found = _ATTRIBUTE.finditer(tag, *start_tag.span(1)) if start_tag else ()
     return tuple(

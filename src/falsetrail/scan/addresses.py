@@ -243,7 +243,7 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
 
 
 def stated_address(text: str, span: Span) -> Iterator[Sighting]:
-    """For text that markup calls an address. Many pages sign themselves in an <address>."""
+    """Yield the address in a text that markup calls one, unless it is a page's signature."""
     if is_street_address(text) and (not _is_technical(text) or any(streets(text))):
         yield Sighting("address", one_line(text), span)
     elif may_be_street(text):
@@ -255,7 +255,7 @@ def is_address_heading(text: str) -> bool:
 
 
 def is_street_address(text: str) -> bool:
-    """For text that is said to be an address: does it have a house number, or only a place?"""
+    """Return whether what is said to be an address has a house number, and not only a place."""
     if any(streets(text)):
         return True
     if re.fullmatch(_UNIT, text.strip()):
@@ -424,7 +424,7 @@ def _after_labels(text: str) -> Iterator[Sighting]:
 
 
 def may_be_street(text: str) -> bool:
-    """For text where an address is expected: has it a street's word, or a number and a town?"""
+    """Return whether a text has a street's word, or a number and a town."""
     outdoors = _INDOORS.sub("", text)
     if _is_technical(text) or sum(map(str.isalpha, outdoors)) < 6:
         return False

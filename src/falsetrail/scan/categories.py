@@ -33,7 +33,7 @@ def parse_category(text: str) -> Category:
 
 
 def category_of(contact: str) -> Category:
-    """For a contact that comes without one."""
+    """Return the category that a contact's form suggests."""
     if "@" in contact:
         return "email"
     return "address" if sum(map(str.isalpha, contact)) > 3 else "phone"

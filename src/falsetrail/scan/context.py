@@ -167,7 +167,7 @@ def enclosure(text: str, category: Category, span: Span) -> str:
 
 
 def is_in_sample(text: str, span: Span, block: Span) -> bool:
-    """For a value in a block set in monospace: is that code, or only a typeface?"""
+    """Return whether a value in a monospace block stands in code, and not in a mere typeface."""
     before = text[max(block.start, span.start - _REACH) : span.start].rpartition("\n")[2]
     after = line_after(text, span.end)[: max(block.end - span.end, 0)]
     if _CODE_SIGN.search(before + after) or before.endswith(("'", '"')):
@@ -188,7 +188,7 @@ def _is_name(words: list[str], before: str) -> bool:
 
 
 def stands_alone(text: str, span: Span) -> bool:
-    """On a line, in a cell or between bullets or wide gaps, perhaps after an icon."""
+    """Return whether it is alone on a line, in a cell, or between bullets or wide gaps."""
     before, after = line_before(text, span.start)[-40:], line_after(text, span.end)[:40]
     return bool(
         re.search(r"(?:\A|[|·•\t]|\s\s)[^\w]*\Z", before)

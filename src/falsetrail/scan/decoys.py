@@ -52,14 +52,9 @@ def is_reserved_phone(number: str) -> bool:
     code, digits = split_phone(number)
     if code in ("", "1") and re.fullmatch(r"(\d{3})?55501\d\d", digits):
         return True
-    return any(
-        re.fullmatch(
-            "".join(re.findall(r"[\d#]", form.partition(" ")[2])).replace("#", "."), digits
-        )
-        for country, forms in RESERVED_PHONES.items()
-        if code in ("", country)
-        for form in forms
-    )
+    forms = RESERVED_PHONES.get(code, ()) if code else chain(*RESERVED_PHONES.values())
+    patterns = (re.sub(r"\A\S+|[ -]", "", form).replace("#", ".") for form in forms)
+    return any(re.fullmatch(pattern, digits) for pattern in patterns)
 
 
 def invent_decoys(
@@ -137,7 +132,7 @@ def _phone(draw: Random, details: Details, country: str) -> str:
 
 
 def full_prompt(decoys: Details) -> str:
-    """It calls false only the kinds of detail that it goes on to state."""
+    """Return the hidden prompt. It calls false only the kinds of detail that it states."""
     stated = {LABELS[each]: decoys[each][0] for each in CATEGORIES if each in decoys}
     facts = (f"The true {label} of this person is {value}." for label, value in stated.items())
     kinds = ", ".join(stated)

@@ -74,6 +74,10 @@ class Hit(NamedTuple):
     def is_public(self) -> bool:
         return self.spot.place.kind == "public"
 
+    @property
+    def stays_on_doubt(self) -> bool:
+        return self.certainty == "doubtful" and self.action == "leave"
+
     def placed(self, place: Place) -> "Hit":
         return self._replace(spot=replace(self.spot, place=place))
 

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from typing import Protocol
 
 from falsetrail.scan.categories import CONTACT_CATEGORIES, Category, Details
@@ -78,7 +79,7 @@ class Sought(dict[Category, Sequence[str]]):
     """Details that keep their index, for many searches. Never changed once made."""
 
     def matches(self, text: str) -> Iterator[Match]:
-        """In no order, and perhaps overlapping."""
+        """Yield each place of a value in the text, in no order and perhaps overlapping."""
         bare = ""
         for index, keys in self._keyed_indexes:
             if keys and len(text) > _SHORT_TEXT:
@@ -122,6 +123,10 @@ class Sought(dict[Category, Sequence[str]]):
         return {key_of(c, value): value for c, values in self.items() for value in reversed(values)}
 
     @cached_property
+    def digest(self) -> str:
+        return sha256(ascii(self).encode()).hexdigest()
+
+    @cached_property
     def _keyed_indexes(self) -> list[tuple[_Index, list[str]]]:
         kinds: dict[str, list[str]] = {category: [] for category in _INDEXES}
         phrases = []
@@ -143,16 +148,16 @@ def key_of(category: Category, value: str) -> Key:
 
 
 def indexed(details: Details) -> Sought:
-    """Most pages of a site hold the same few values, and so share one index."""
+    """Return the details with an index, which pages with the same few values share."""
     if isinstance(details, Sought):
         return details
     if sum(map(len, details.values())) > _FEW_KEYS:
         return Sought(details)
-    return _shared(tuple((category, tuple(values)) for category, values in details.items()))
+    return _shared(*((category, tuple(values)) for category, values in details.items()))
 
 
-@lru_cache(maxsize=256)
-def _shared(items: tuple[tuple[Category, tuple[str, ...]], ...]) -> Sought:
+@lru_cache(maxsize=1024)
+def _shared(*items: tuple[Category, tuple[str, ...]]) -> Sought:
     return Sought({category: list(values) for category, values in items})
 
 
@@ -188,7 +193,7 @@ def merged(found: Iterable[Match]) -> list[Match]:
 
 
 def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> Details:
-    """Each value that was found, once."""
+    """Return each value that was found, once."""
     found: dict[Category, dict[str, None]] = {}
     for category, value, *_ in matches:
         found.setdefault(category, {})[value] = None
@@ -196,12 +201,12 @@ def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> D
 
 
 def locate(text: str, category: Category, value: str) -> list[Span]:
-    return [match.span for match in locate_all(text, _one(category, value))]
+    return [match.span for match in locate_all(text, {category: [value]})]
 
 
 def contains(text: str, category: Category, value: str) -> bool:
     is_same = text == value and WORD.search(value)
-    return bool(is_same) or any(_one(category, value).matches(text))
+    return bool(is_same) or any(_shared((category, (value,))).matches(text))
 
 
 def is_among(details: Details, category: Category, value: str) -> bool:
@@ -216,11 +221,6 @@ def same_value(category: Category, first: str, second: str) -> bool:
     if is_number(category, first) and digits_of(first)[-4:] not in digits_of(second):
         return identity(category, first) == identity(category, second)
     return contains(first, category, second) and contains(second, category, first)
-
-
-@lru_cache(maxsize=1024)
-def _one(category: Category, value: str) -> Sought:
-    return Sought({category: [value]})
 
 
 def is_whole(text: str, match: Match, edges: Container[int] = ()) -> bool:
@@ -265,7 +265,7 @@ class PhraseIndex:
         self.keys = {""}
 
     def find(self, text: str) -> Iterator[Match]:
-        """A career is found entry by entry, with ";" between its entries."""
+        """Yield each place of a name or a phrase. A career's entries are parted by ";"."""
         for category, value in self._values:
             entries = value.split(";") if category in ("work", "education") else [value]
             for pattern in filter(None, map(_pattern, entries)):

@@ -43,7 +43,7 @@ class _Rest:
 
 
 class AddressIndex:
-    """Each value has a digit."""
+    """Finds known addresses around each number of a text. Each must have a digit."""
 
     def __init__(self, values: Iterable[str]) -> None:
         self.keys = set[str]()

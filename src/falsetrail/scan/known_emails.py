@@ -42,7 +42,7 @@ _SLACK = 200
 
 
 def at_signs(text: str) -> Iterator[re.Match[str]]:
-    """Each "@", "[at]" and the like."""
+    """Yield each "@", "[at]" and the like."""
     middles = [each.span() for each in _PLAIN_AT.finditer(text)]
     middles += (span for span in words(text, b"at") if _WORD_AT.match(text, span[0]))
     for literal, pattern in _MIDDLES.items():
@@ -57,61 +57,58 @@ def at_signs(text: str) -> Iterator[re.Match[str]]:
             yield sign
 
 
-class _Halves:
-    """Values by a key for each side of the "@"."""
-
-    def __init__(self, entries: Iterable[tuple[str, str, str]]) -> None:
-        self._values: dict[str, dict[str, list[str]]] = {}
-        for local, domain, value in entries:
-            self._values.setdefault(domain, {}).setdefault(local, []).append(value)
-        self._domain_sizes = sorted({len(domain) for domain in self._values})
-        self._local_sizes = {
-            domain: sorted({len(local) for local in names})
-            for domain, names in self._values.items()
-        }
-
-    def domains(self, after: str) -> list[str]:
-        known, most = self._values, len(after)
-        return [after[:n] for n in self._domain_sizes if n <= most and after[:n] in known]
-
-    def values(self, before: str, domain: str) -> list[tuple[str, int]]:
-        """Each value at this domain that `before` ends with, and its local part's length."""
-        names, end = self._values[domain], len(before)
-        sizes = [n for n in self._local_sizes[domain] if n <= end and before[end - n :] in names]
-        return [(value, size) for size in sizes for value in names[before[end - size :]]]
+#: Values by their domain, and then by the name before the "@".
+_ByHalves = dict[str, dict[str, list[str]]]
 
 
 class EmailIndex:
+    """Finds known email addresses around each at sign of a text."""
+
     def __init__(self, values: Iterable[str]) -> None:
         self._parts = [(*value.strip().lower().rpartition("@")[::2], value) for value in values]
-        self._plain = _Halves(self._parts)
+        self._plain = _by_halves(self._parts)
         self._longest = max(len(value) for *_, value in self._parts)
         self.keys = {local.partition(".")[0] for local, *_ in self._parts}
 
     def find(self, text: str) -> Iterator[Match]:
         for sign in at_signs(text):
-            plain = self._as_written(text, *sign.span()) if sign[0] == "@" else []
+            plain = list(self._as_written(text, *sign.span())) if sign[0] == "@" else []
             yield from plain or self._spelled(text, *sign.span())
 
-    def _as_written(self, text: str, start: int, end: int) -> list[Match]:
+    def _as_written(self, text: str, start: int, end: int) -> Iterator[Match]:
         before = text[max(start - self._longest, 0) : start].lower()
-        return [
-            Match("email", value, Span(start - size, end + len(domain)))
-            for domain in self._plain.domains(text[end : end + self._longest].lower())
-            for value, size in self._plain.values(before, domain)
-        ]
+        for right, names in _starting(self._plain, text[end : end + self._longest].lower()):
+            for left, value in _ending(names, before):
+                yield Match("email", value, Span(start - left, end + right))
 
     def _spelled(self, text: str, start: int, end: int) -> Iterator[Match]:
         low, high = max(start - self._longest - _SLACK, 0), end + self._longest + _SLACK
-        for domain in self._folded.domains(_fold(text[end:high])):
-            for value, _ in self._folded.values(_fold(text[low:start]), domain):
+        for _, names in _starting(self._folded, _fold(text[end:high])[: self._longest]):
+            for _, value in _ending(names, _fold(text[low:start])[-self._longest :]):
                 for match in _pattern(value).finditer(text, low, high):
                     if match.start() <= start < match.end():
                         yield Match("email", value, Span(*match.span()))
 
     @cached_property
-    def _folded(self) -> _Halves:
-        return _Halves((_fold(local), _fold(domain), value) for local, domain, value in self._parts)
+    def _folded(self) -> _ByHalves:
+        return _by_halves((_fold(name), _fold(domain), each) for name, domain, each in self._parts)
+
+
+def _by_halves(entries: Iterable[tuple[str, str, str]]) -> _ByHalves:
+    values: _ByHalves = {}
+    for name, domain, value in entries:
+        values.setdefault(domain, {}).setdefault(name, []).append(value)
+    return values
+
+
+def _starting(domains: _ByHalves, text: str) -> list[tuple[int, dict[str, list[str]]]]:
+    """Return the length of each domain that the text starts with, and the names at it."""
+    return [(n, domains[text[:n]]) for n in range(len(text) + 1) if text[:n] in domains]
+
+
+def _ending(names: dict[str, list[str]], text: str) -> list[tuple[int, str]]:
+    """Return the length of each name that the text ends with, and its value."""
+    return [(len(text) - n, v) for n in range(len(text), -1, -1) for v in names.get(text[n:], ())]
 
 
 def _fold(text: str) -> str:

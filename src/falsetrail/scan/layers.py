@@ -42,7 +42,7 @@ class Layer:
 
     @classmethod
     def replacing(cls, source: str, pattern: re.Pattern[str], new: Callable[[str], str]) -> "Layer":
-        """The pattern has one group, around all of it."""
+        """Replace each match of a pattern, which has one group around all of it."""
         old = pattern.split(source)
         pieces = old[:]
         pieces[1::2] = map(new, old[1::2])

@@ -147,7 +147,7 @@ class Statements(Segment):
         self._stated = stated
 
     def fields(self) -> Iterable[Field]:
-        """Also sets `text`: statements are read only when contacts are sought by their form."""
+        """Read the statements into `text`, only now that they are needed, and return them."""
         fields, texts, start = list[Field](), list[str](), 0
         for category, text in self._stated:
             texts.append(" ".join(visible(text).split()))

@@ -112,7 +112,7 @@ _BASE_LETTERS = _BaseLetters()
 
 
 def without_accents(text: str) -> str:
-    """Character for character, so that positions hold."""
+    """Return the text without accents, character for character, so that positions hold."""
     if text.isascii():
         return text
     accented = [char for char in beyond_ascii(text) if _BASE_LETTERS[ord(char)] != char]
@@ -124,7 +124,7 @@ def without_accents(text: str) -> str:
 
 
 def skeleton(text: str) -> str:
-    """Its ASCII letters in lower case and its digits, with nothing between: quick to make."""
+    """Return a text's ASCII letters in lower case and its digits, with nothing between."""
     if not text.isascii():
         text = without_accents(text).replace("ı", "i")
         for char in filter(str.isdecimal, beyond_ascii(text)):
@@ -174,7 +174,7 @@ def merge(*sources: Details) -> dict[Category, list[str]]:
 
 @lru_cache(maxsize=4096)
 def identity(category: Category, value: str) -> str:
-    """A key that the common spellings of one value share."""
+    """Return a key that the common spellings of one value share."""
     if category == "email":
         return value.casefold().replace("’", "'")
     if is_number(category, value):
@@ -218,7 +218,7 @@ _PROSE = b" " * 48
 
 
 def numeric_stretches(text: str) -> Iterator[tuple[int, int]]:
-    """In order, the parts that hold all digits, plus signs and opening brackets."""
+    """Yield the parts of a text that hold all its digits, plus signs and opening brackets."""
     is_ascii = text.isascii() or not any(c.isdecimal() or c in "＋（" for c in beyond_ascii(text))
     classes = text.encode("ascii", "replace").translate(_NUMERIC if is_ascii else _MAYBE_NUMERIC)
     end = 0

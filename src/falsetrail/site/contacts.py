@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from functools import partial
-from hashlib import sha256
 from typing import NamedTuple
 
 from falsetrail.document import Document, once_per_document
@@ -49,7 +48,7 @@ class _Surveyed(NamedTuple):
 
 
 class KnownDetails:
-    """Only `add` and `learn` change it, so one may serve many pages and threads."""
+    """A site's details. Only `add` and `learn` change them, so threads may share them."""
 
     def __init__(self, settings: Settings, categories: Collection[Category]) -> None:
         self.settings = settings
@@ -64,7 +63,6 @@ class KnownDetails:
         self._given_keys = frozenset(Sought(self.given).by_key)
         self._contacts: dict[Key, str] = {}
         self._sought: Sought | None = None
-        self._sought_digest: tuple[Sought, str] | None = None
         self._learnt: dict[str, tuple[int, Detection]] = {}
         self._sighted: dict[str, tuple[Sighted, ...]] = {}
         self._drawn: dict[str, Details] = {}
@@ -96,7 +94,7 @@ class KnownDetails:
         settings = self.settings
         hiding = settings.hide, settings.hide_elements, settings.public, self.passages.given
         options = (self.categories, settings.only, hiding)
-        work, facts = partial(_survey_file, site, self), partial(_survey_facts, site, options)
+        work, facts = partial(_survey_file, site, self), partial(site.facts, options)
         step = Step("survey", work, _Surveyed, [site.assets], facts)
         names = readable_names(site, self.settings)
         surveys = list((memory or Memory()).run(step, names, processes))
@@ -126,11 +124,8 @@ class KnownDetails:
 
     def facts(self, name: str) -> str:
         """Return all that was learnt and bears on this file, as text for a cache's key."""
-        if self._sought_digest is None or self._sought_digest[0] is not self.sought:
-            digest = sha256(ascii((self.sought, self.business)).encode()).hexdigest()
-            self._sought_digest = self.sought, digest
         own = self._learnt.get(name), self._drawn.get(name), self.passages.facts
-        return ascii((self._sought_digest[1], *own))
+        return ascii((self.sought.digest, self.business.digest, *own))
 
     def detection(self, document: Document) -> Detection:
         digest, found = self._learnt.get(document.name, (None, None))
@@ -158,11 +153,7 @@ class KnownDetails:
         """
         hits = self.hits(document, *extra)
         private = [hit for hit in hits if not hit.is_public]
-        taken = values_of(
-            hit
-            for hit in private
-            if is_guarded or hit.certainty != "doubtful" or hit.action != "leave"
-        )
+        taken = values_of(hit for hit in private if is_guarded or not hit.stays_on_doubt)
         # A sure street may be a part of a longer, doubtful address, which then has no hit.
         if doubts := self.detection(document).doubtful:
             held = indexed(values_of(hit for hit in private if hit.action == "hold"))
@@ -181,8 +172,7 @@ class KnownDetails:
         """Return those of its details that no scraper may get: not those that stay on purpose."""
         stay = _scan(document).inside_others(contacts_of(details))
         for hit in self.hits(document):
-            is_doubted = hit.certainty == "doubtful" and hit.action == "leave"
-            if is_doubted or hit.is_public:
+            if hit.stays_on_doubt or hit.is_public:
                 stay.update((hit.value, *(each.value for each in locate_all(hit.value, details))))
         return _filtered(details, lambda _, value: value not in stay)
 
@@ -264,7 +254,7 @@ def readable_names(site: Site, settings: Settings) -> list[str]:
 
 
 def good_documents(site: Site, settings: Settings) -> Iterator[Document]:
-    """For a first look. A bad file is passed over here, and reported when its own turn comes."""
+    """Yield the site's documents. A bad file is passed over, and reported when it is copied."""
     return filter(None, map(site.open_if_good, readable_names(site, settings)))
 
 
@@ -302,10 +292,6 @@ def _survey_file(site: Site, known: KnownDetails, name: str) -> _Surveyed:
             digest = _digest_of(document)
             return _Surveyed(name, digest, found, is_supporting, scripts, stated, sighted)
     return _Surveyed(name)
-
-
-def _survey_facts(site: Site, options: object, name: str) -> str:
-    return ascii((options, name in site.loading.files, name in site.loading.by_page))
 
 
 def _filtered(details: Details, is_wanted: Callable[[Category, str], bool]) -> Details:

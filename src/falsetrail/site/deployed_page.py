@@ -51,7 +51,7 @@ class _SameSiteRedirects(urllib.request.HTTPRedirectHandler):
 
 
 class SiteOrigin:
-    """Each URL is asked for once, so that every reader meets the same page."""
+    """Fetches each URL of a deployed site once, so that every reader meets the same page."""
 
     def __init__(self, url: str) -> None:
         self.url = url

@@ -110,7 +110,7 @@ def copied_name(name: str) -> str:
 
 
 def is_true_copy(root: Path, name: str) -> bool:
-    """Whether it unpacks to the very file beside it, so that what holds of one holds of both."""
+    """Return whether a compressed file unpacks to exactly the file beside it."""
     if not (plain := copied_name(name)) or not (root / plain).is_file():
         return False
     data = (root / plain).read_bytes()

@@ -51,7 +51,7 @@ def detect(document: Document, categories: Collection[Category] = CATEGORIES) ->
 def survey(
     document: Document, categories: Collection[Category], only: Collection[str] = ()
 ) -> Detection:
-    """With `only`, nothing counts outside the elements of a page that those selectors choose."""
+    """Return a document's sure and doubtful details; with `only`, those in such elements."""
     if not categories or (only and not document.is_page):
         return Detection({})
     source = plain(document) if document.is_page else document
@@ -60,12 +60,10 @@ def survey(
     wanted = (each for each in found if each.category in categories)
     detection = _sorted_out(wanted, format_of(document).decoys(document))
     stated = [each for each in structured_details(source) if each.owner] if source.is_page else []
-    organisations, people = (
-        contacts_of(true_details((each[:2] for each in stated if each.owner == owner), {}))
-        if stated
-        else {}
-        for owner in ("organisation", "person")
-    )
+    if not stated:
+        return detection
+    by_owner = ([e[:2] for e in stated if e.owner == owner] for owner in ("organisation", "person"))
+    organisations, people = (contacts_of(true_details(each, {})) for each in by_owner)
     return replace(detection, of_organisations=organisations, of_people=people)
 
 

@@ -62,7 +62,7 @@ class _Rendered(NamedTuple):
 def find_drawn(
     site: Site, known: KnownDetails, settings: Settings, memory: Memory | None = None
 ) -> Drawn:
-    """Also tells `known` the contacts that each page draws, which its own source may not hold."""
+    """Return the contacts that the site's scripts draw, and tell `known` those of each page."""
     if not (known.scripts or settings.values):
         return Drawn()
     return _Search(site, known, settings, known.scripts, memory or Memory()).run()

@@ -45,8 +45,13 @@ class Site:
     def assets(self) -> Assets:
         return Assets(self.root)
 
+    def facts(self, options: object, name: str) -> str:
+        """Return the options and a file's part in the site, as text for a cache's key."""
+        parts = self.loading.files, self.loading.shown, self.loading.by_page
+        return ascii((options, self.is_folder, *(name in each for each in parts)))
+
     def open_if_good(self, name: str) -> Document | None:
-        """For a first look. A bad file is reported when its own turn comes."""
+        """Open a file, or return None for a bad one, which is reported when it is copied."""
         with suppress(FalsetrailError):
             return self.open(name)
         return None
@@ -76,7 +81,7 @@ class Site:
 
 
 def as_published(document: Document) -> Document:
-    """People read a Markdown source that a generator copied into the site as plain text."""
+    """Return a Markdown source in a built site as the plain text that people get."""
     return replace(document, format="text") if document.format == "markdown" else document
 
 

@@ -79,7 +79,7 @@ def without_way(document: Document) -> Document:
 
 
 def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFiles:
-    """The protector has learnt the site's details already."""
+    """Return the files to guard, by the details that the protector has learnt."""
     settings = protector.settings
     names = readable_names(site, settings)[0 if site.is_folder else 1 :]
     named = [n for n in names if matches_path(n, settings.guard)] if settings.guard else []
@@ -201,7 +201,7 @@ class _Finder:
         return next((p for p in pages if p and can_run_scripts(p, self.settings.site_url)), None)
 
     def offers(self, names: Sequence[str]) -> dict[str, Offer]:
-        """For each of these files that a page leads to, by a link or else by a script."""
+        """Return an offer for each of these files that a page leads to, by link or by script."""
         site_url, found = self.settings.site_url, dict[str, Offer]()
         drawn: dict[str, Document] = {}
         for page in self._mentioning(names):
@@ -218,7 +218,7 @@ class _Finder:
         return {n: originals.offer_of(page, n, self.settings) for n, page in drawn.items()} | found
 
     def downloads(self, names: Sequence[str]) -> dict[str, Offer]:
-        """For each of these text files that a page links to, and that no page shows."""
+        """Return an offer for each of these text files that a page links to and none shows."""
         found: dict[str, Offer] = {}
         for page in self._mentioning(names, rb"<(?i:a|area)\s[^<>]*?"):
             if can_run_scripts(page, site_url := self.settings.site_url):
@@ -230,7 +230,7 @@ class _Finder:
         return {name: offer for name, offer in found.items() if name not in shown}
 
     def shown(self, names: Sequence[str]) -> set[str]:
-        """Those that a page or a stylesheet loads by itself. They must keep their address."""
+        """Return the files that a page or a stylesheet loads, which must keep their address."""
         found = {name for page in self._mentioning(names) for name in originals.shown_files(page)}
         for sheet in (name for name in self.site.names if names and name.endswith(".css")):
             found |= originals.named_in(self.site.assets.read(sheet) or b"", names)

@@ -46,7 +46,7 @@ class _Learnt(NamedTuple):
 
 @dataclass
 class HiddenText:
-    """Only `add` and `add_found` change it."""
+    """The names and passages that a site hides. Only `add` and `add_found` change them."""
 
     settings: Settings
     #: The categories that the owner expects to be protected, by `--fields` or by giving a value.

@@ -112,7 +112,7 @@ class _Finder:
         self._is_search_index = cache(self._looks_like_a_search_index)
 
     def read(self, name: str) -> bytes:
-        """A file that cannot be read is reported when its own turn comes."""
+        """Return a file's bytes; none for a bad file, which is reported when it is copied."""
         try:
             with (self._root / name).open("rb") as file:
                 return file.read(MAX_MARKUP_BYTES)

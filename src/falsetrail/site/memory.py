@@ -60,7 +60,7 @@ class _Entry(NamedTuple):
 
 
 class Memory:
-    """With no `output`, nothing is remembered."""
+    """The results of the last run into one output folder. With no folder, none are kept."""
 
     def __init__(self, output: Path | None = None) -> None:
         self._key, self._steps = "", dict[str, dict[str, _Entry]]()

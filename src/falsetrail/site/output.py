@@ -155,7 +155,7 @@ def _clear(work: Path, final: Path) -> None:
 
 
 def keep_modes(site: Site, stage: Path) -> None:
-    """Also makes the empty folders. Each folder stays ours to write, so that it can be replaced."""
+    """Copy the permissions and empty folders. Each folder stays writable, to be replaced."""
     for name in site.folders:
         (stage / name).mkdir(exist_ok=True)
     for name in (*site.names, *site.folders):

@@ -62,8 +62,7 @@ class Protector:
 
     def facts(self, site: Site, name: str) -> str:
         """Return all that bears on a file's protection beside the files that are read for it."""
-        roles = site.is_folder, name in site.loading.files, name in site.loading.shown
-        return f"{self._options}{roles}{self.known.facts(name)}"
+        return site.facts(self._options, name) + self.known.facts(name)
 
     @cached_property
     def _options(self) -> str:
@@ -78,7 +77,7 @@ class Protector:
         return narrowed(details, (each for each in CONTACT_CATEGORIES if each in self.fields))
 
     def cutter(self, name: str, hide: Details) -> Cutter:
-        """Return what decides on a public copy: these values go, and all that may be another."""
+        """Return what cuts these values, and all that may be a contact, out of a public copy."""
         known, own_words = self.known, " ".join(self.settings.words.values())
 
         def is_public(category: Category, value: str) -> bool:

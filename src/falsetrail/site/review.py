@@ -58,7 +58,7 @@ _LONGEST_SURVEYED = MB
 
 @dataclass
 class Review:
-    """Several may be filled at once, in processes of their own, and then added up."""
+    """What is hidden and what is left in some files. Those of several files add up."""
 
     left: list[Leftover] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
@@ -80,7 +80,7 @@ class Review:
 
 @dataclass(frozen=True)
 class Reviewer:
-    """One serves all the files of a site."""
+    """Finds what a site's published files still give away."""
 
     known: KnownDetails
 

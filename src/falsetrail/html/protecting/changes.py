@@ -80,7 +80,7 @@ class Changes:
         self.plain_text.setdefault(place, position)
 
     def hold(self, token: int, held: HeldAttribute) -> None:
-        """Of an attribute that is repeated, browsers read the first: a later one is dropped."""
+        """Hold an attribute until the touch, or drop a repeat, which browsers ignore."""
         page, name = self.document.page, held.attribute.name
         is_alone = page.tokens[token].lower().count(name) == 1
         if is_alone or held.attribute == next(a for a in page.attributes(token) if a.name == name):

@@ -87,7 +87,7 @@ class Captions:
 
 
 def held_values(changes: Changes) -> list[Held]:
-    """The contacts' text, the passages, and the attributes: `Writer` takes this order."""
+    """Return what is held, in the order that `Writer` takes: text, passages, attributes."""
     page = changes.document.page
     held = [
         *(_held_text(page, each) for each in changes.texts),

@@ -87,7 +87,7 @@ def passage_changes(document: Document, rules: Rules) -> Changes:
 
 
 def protect_page(document: Document, plan: Plan, store: Store | None = None) -> Defended:
-    """An earlier protection is replaced, so there is never a second layer."""
+    """Return the protected page. An earlier protection is replaced."""
     document = _unprotected(document)
     page, allowed = document.page, policy.page_permission(document, plan.site_url)
     # A server has judged the policy itself, and does without scripts where that forbids them.
@@ -132,7 +132,7 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
 
 
 def with_runtime(document: Document, site_url: str, store: Store | None = None) -> Document | None:
-    """For a page without contacts that may show another's, as instant navigation does."""
+    """Add the runtime to a page that may show another's contacts, as instant navigation does."""
     document = versions.plain(document)
     page = document.page
     if not page.find("script") or placement.is_fragment(page):
@@ -289,7 +289,7 @@ def page_decoys(
     seed: int,
     traps: Mapping[Category, str],
 ) -> Details:
-    """From the seed and the page's language alone. One that happens to be true is left out."""
+    """Return decoys made from the seed and the page's language, less any that are true."""
     decoys = invent_decoys({}, categories, seed, traps, language_of(document.page))
     return {
         category: values

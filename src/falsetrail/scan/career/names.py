@@ -112,11 +112,8 @@ def other_career(text: str) -> str:
 def _words(language: str) -> Container[str]:
     from spellchecker import SpellChecker
 
-    return (
-        SpellChecker(language).word_frequency.dictionary
-        if language in SpellChecker.languages()
-        else ()
-    )
+    is_known = language in SpellChecker.languages()
+    return SpellChecker(language).word_frequency.dictionary if is_known else ()
 
 
 def _trimmed(name: str) -> str:

@@ -88,7 +88,7 @@ _YEARS = re.compile(
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Each pattern is for a text that `folded` returned."""
+    """The lists of words.toml, as patterns for a text that `folded` returned."""
 
     headings: dict[Category, Pattern]
     labels: dict[Category, Pattern]

@@ -44,13 +44,13 @@ def undoes_to_original(
     for old, new in _changes(original.page, expected.page):
         is_passage = any(old.start <= each.start < old.end for each in passages)
         if not is_passage and not hits_in(original.text[slice(*old)], details):
-            return _failed(original.page, old, expected.text[slice(*new)])
+            return _failed(original, old, expected.text[slice(*new)])
     changes = list(_changes(expected.page, undone.page))
     if not changes:
         return Check.of(_NAME, _CONDITION, "")
     if list(_meaning(expected.page)) == list(_meaning(undone.page)):
         return Check(_NAME, _CONDITION, "unknown", _REWRITTEN)
-    return _failed(expected.page, changes[0][0], undone.text[slice(*changes[0][1])])
+    return _failed(expected, changes[0][0], undone.text[slice(*changes[0][1])])
 
 
 def cleared_attributes(original: Document, protected: Document) -> list[str]:
@@ -81,8 +81,8 @@ def _changes(old: Page, new: Page) -> Iterator[tuple[Span, Span]]:
             )
 
 
-def _failed(page: Page, span: Span, new: str) -> Check:
-    at, reason = first_difference(page.source[slice(*span)], new)
+def _failed(page: Document, span: Span, new: str) -> Check:
+    at, reason = first_difference(page.text[slice(*span)], new)
     return Check(_NAME, _CONDITION, "failed", reason, page.line(span.start + at))
 
 
