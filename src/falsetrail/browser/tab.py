@@ -17,8 +17,6 @@ DESKTOP = (1280, 800)
 #: A page that scrolls on for ever is pictured this far.
 MAX_PICTURE_HEIGHT = 60_000
 _MAX_PICTURE_WIDTH = 2560
-#: Each tile has the whole page laid out and painted again. Chromium draws at most 16,384 rows.
-_TILE_HEIGHT = 15_000
 
 # Two loads of one page must look alike: fonts in, motion finished or at its start.
 _SETTLE = """async () => {
@@ -252,9 +250,7 @@ class Tab:
         )
         self._size = look.size
 
-    async def picture(
-        self, tile_height: int = _TILE_HEIGHT, most_tiles: int | None = None
-    ) -> Picture:
+    async def picture(self, tile_height: int = 6000, most_tiles: int | None = None) -> Picture:
         width, height = await self.page.evaluate(_SETTLE)
         tiles = []
         # A long page's picture resizes the window for a moment, which would start transitions.

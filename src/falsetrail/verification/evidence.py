@@ -22,8 +22,6 @@ from falsetrail.verification.results import Evidence
 from falsetrail.verification.scrape import Scrape, held_in
 
 _HEIGHT, _MARGIN = 800, 40
-#: A report shows a part of this much of a page, from its top.
-_SHOWN_HEIGHT = 6000
 # Find-in-page selects each place in turn. A link that shows its value gets one frame.
 _BOXES = """([phrases, links]) => {
   const boxes = [], anchors = links.map((index) => document.links[index]);
@@ -65,7 +63,7 @@ def page_picture(document: Document, contacts: Details, leaks: Details, browser:
     """Return the screenful around the first contact, which is the same one before and after."""
 
     async def look(tab: Tab) -> tuple[bytes, list[Sequence[float]]]:
-        return (await tab.picture(_SHOWN_HEIGHT, 1)).tiles[0], await _boxes(leaks, tab)
+        return (await tab.picture(most_tiles=1)).tiles[0], await _boxes(leaks, tab)
 
     places = browser.visit(plain(document), partial(_boxes, contacts))
     image = marked(*browser.visit(document, look))

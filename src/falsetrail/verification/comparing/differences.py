@@ -228,6 +228,8 @@ def _is_shifted(first: Image.Image, second: Image.Image) -> bool:
 
 
 def _exceeding(first: Image.Image, second: Image.Image, level: int) -> Image.Image:
-    red, green, blue = ImageChops.difference(first, second).split()
-    largest = ImageChops.lighter(ImageChops.lighter(red, green), blue)
-    return largest.point([255 * (value > level) for value in range(256)])
+    """Return a mask of the pixels in which any of the three colours differs by more than this."""
+    colours = ImageChops.difference(first, second).point(
+        [255 * (v > level) for v in range(256)] * 3
+    )
+    return colours.convert("L").point([0] + [255] * 255)
