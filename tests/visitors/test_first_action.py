@@ -97,6 +97,14 @@ def test_a_first_letter_and_a_first_line_keep_their_style(visitor, tmp_path, rul
     assert list(look_alike(visitor, *copies(tmp_path, site))) == [True, True]
 
 
+@pytest.mark.parametrize("policy", ["", "script-src 'none'"], ids=["scripts", "no scripts"])
+def test_a_line_with_a_superscript_stays_on_its_row_of_pixels(visitor, tmp_path, policy):
+    # Each such line starts at another fraction of a pixel.
+    rows = '<li>Gauge<sup>a</sup> at the <a href="more.html">harbour mouth</a>' * 9
+    site, headers = {"index.html": html(f"<ol>{rows}</ol>")}, [("Content-Security-Policy", policy)]
+    assert list(look_alike(visitor, *copies(tmp_path, site, headers=headers))) == [True, True]
+
+
 def test_a_line_may_break_between_two_footnote_marks(visitor, tmp_path):
     site = {"index.html": html('<p style="width: 0">Tides<sup>[1]</sup><sup>[2]</sup></p>')}
     for app in copies(tmp_path, site)[:2]:

@@ -38,7 +38,6 @@ RUNTIME_VERSION = digest(RUNTIMES[FIRST], 8)
 
 _FORMAT = 1
 _HEADER = struct.Struct(">B?I")  # format, is deflated, expiry in Unix time
-_LATEST = 2**32 - 1
 _TAG_BYTES = 16
 
 #: Not the folder of a protected static site, which may stand behind the middleware.
@@ -64,7 +63,6 @@ _MOST_DRAWN = 400
 _BEFORE_WHOSE, _BETWEEN_PLACES = "\x1f", "\x1e"
 _DRAWABLE = re.compile(r"(?!href$)[\w-]+")
 _TO_LETTERS = str.maketrans("0123456789", "abcdefghij")
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Sealer:
@@ -86,7 +84,7 @@ class Sealer:
         is_deflated = len(data) > room
         if is_deflated and len(data := zlib.compress(data, wbits=-15)) > room:
             return None
-        header = _HEADER.pack(_FORMAT, is_deflated, min(expires, _LATEST))
+        header = _HEADER.pack(_FORMAT, is_deflated, min(expires, 2**32 - 1))
         return _to_text(self._ciphers[0].encrypt(header + data.ljust(room, b"\0"), [name.encode()]))
 
     def open(self, name: str, token: str, now: float) -> bytes | None:
@@ -147,7 +145,10 @@ class Tokens:
 
         def contents(part: range) -> _Contents:
             run = places[part.start : part.stop]
-            data = _bytes([value for held in run for value in _for_the_page(held)])
+            # Of a place's several values, the last is for the fallback page alone.
+            shown = ([*h.values[:-1], ""] if len(h.values) > 1 else h.values for h in run)
+            values = [value for each in shown for value in each]
+            data = _bytes(json.dumps(values, ensure_ascii=False, separators=(",", ":")))
             seed = b"%b%r%b" % (self.salt, in_order[part.start : part.start + 1], data)
             room = sum(map(_room_for, run)) * 4 // 5 + 4 * _ROOM_ALONE
             name = digest(self.sealer.fingerprint(seed), 16)
@@ -168,8 +169,8 @@ class Tokens:
         return Stored([], "", script_tag(url, self.nonces.get("script")) * self.has_scripts, {})
 
     def has_room_for(self, texts: Sequence[str]) -> bool:
-        is_short = sum(map(len, texts)) < _ROOM_ALONE
-        return is_short or len(zlib.compress(_bytes(texts))) + _ROOM_ALONE <= self._most_room
+        data = _bytes(json.dumps(texts, ensure_ascii=False))
+        return len(data) < _ROOM_ALONE or len(zlib.compress(data)) + _ROOM_ALONE <= self._most_room
 
     @cached_property
     def _most_room(self) -> int:
@@ -214,10 +215,10 @@ class Tokens:
         def contents(part: range) -> _Contents:
             group = linked[part.start : part.stop]
             data = _BETWEEN_PLACES.join([_way_text(each, words) for each in group])
-            captions = " ".join([each.whose for each in group]).encode(errors="surrogatepass")
+            captions = _bytes(" ".join([each.whose for each in group]))
             room = _ROOM_ALONE + min(len(captions), len(zlib.compress(captions, wbits=-9)))
             room += sum(_ROOM_AMONG_MANY.get(each.label, 60) for each in group[1:])
-            return f"{run}-{_letters(part.start)}", data.encode(errors="surrogatepass"), room
+            return f"{run}-{_letters(part.start)}", _bytes(data), room
 
         groups = (range(len(linked))[start : start + size] for start in range(0, len(linked), size))
         for part, name, token in self._sealed(groups, contents):
@@ -263,13 +264,8 @@ def _room_for(held: Held, following: Held | None = None) -> int:
     return _ROOM_OF_A_REPEAT if is_inside else _ROOM_OF_A_TAG
 
 
-def _for_the_page(held: Held) -> Sequence[Value]:
-    """Of several values, the last is for the fallback page alone."""
-    return [*held.values[:-1], ""] if len(held.values) > 1 else held.values
-
-
-def _bytes(data: object) -> bytes:
-    return _to_json(data).encode(errors="surrogatepass")
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 def _letters(number: int) -> str:

@@ -62,7 +62,6 @@ def _guarded(url: str, page: Document, table: Table) -> str:
     if way := WAY.search(path):
         return next((name for name in table.moved if table.way(name) == way[0]), "")
     parts = path.strip("/").split("/")
-    for name in ("/".join(parts[skipped:]) for skipped in range(min(len(parts), 3))):
-        if name in table.digests or page.asset(name) is not None:
-            return name if name in table.digests else ""
-    return ""
+    names = ("/".join(parts[skipped:]) for skipped in range(min(len(parts), 3)))
+    name = next((n for n in names if n in table.digests or page.asset(n) is not None), "")
+    return name if name in table.digests else ""

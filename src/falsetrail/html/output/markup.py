@@ -28,6 +28,9 @@ TITLE = "data-ft-title"
 #: Flags of a holder. One that leads its block has no guard, which `::first-letter` would take for
 #: the letter. The other is for a page that styles `::first-line`.
 LEADS, LINE = ' data-ft-leads=""', ' data-ft-line=""'
+#: Beside a superscript or an icon, text lies between rows of pixels. Chromium rounds it from the
+#: line's top, but `::after` from its own. A list marker rounds as text does, so it draws there.
+RAISED = ' data-ft-raised=""'
 
 _NAME = re.compile(r"""(?<=[/"])[a-p]{16}(?=\.js|\.css|-[a-p]{8}\.html)""")
 NOT_HELD = ":where(:not([data-ft-kind]))"
@@ -41,6 +44,7 @@ _SHOW = "Show {}"
 SCHEMES = {"mailto": "email", "tel": "phone", "sms": "phone"}
 #: How a target of each kind starts. That is all that a held link tells, in `data-ft-kind`.
 STARTS = {**{scheme: f"{scheme}:" for scheme in SCHEMES}, "http": "http://", "https": "https://"}
+_START = re.compile(rf"(?ai)\s*({'|'.join(SCHEMES)}|https?(?=://)):")
 
 
 class Spot(NamedTuple):
@@ -76,9 +80,9 @@ def text_holder(
     number = "" if offset is None else f' class="ft{spot.first + offset}"'
     at = spot.at and _attribute("data-ft-at", spot.at)
     marks = _attribute("src", spot.script) + at + _attribute("data-ft-show", show)
-    if offset is None or show is not None:
-        return f"<ft-v{number}{marks}>{content}</ft-v>"
-    return f"<ft-v{number}{marks}{flags}>{_GUARD * (LEADS not in flags)}{content}</ft-v>"
+    is_drawn = offset is not None and show is None
+    guard = _GUARD if is_drawn and LEADS not in flags else ""
+    return f"<ft-v{number}{marks}{flags * is_drawn}>{guard}{content}</ft-v>"
 
 
 def neutral_words(words: str, way: str | None, language: str | None) -> str:
@@ -146,8 +150,7 @@ def scheme_of(target: str) -> str:
 
 def kind_of(target: str) -> str:
     """Return a key of `STARTS`, or "other"."""
-    target = target.strip().lower()
-    return next((kind for kind, start in STARTS.items() if target.startswith(start)), "other")
+    return start[1].lower() if (start := _START.match(target)) else "other"
 
 
 def readable(target: str) -> str:
@@ -155,5 +158,5 @@ def readable(target: str) -> str:
     if not scheme_of(target):
         return unquote(target)
     recipient, _, query = target.partition(":")[2].partition("?")
-    fields = (f"({key}: {text})" for key, text in parse_qsl(query.replace("+", "%2B")))
-    return " ".join([unquote(recipient), *fields])
+    fields = parse_qsl(query.replace("+", "%2B")) if query else ()
+    return " ".join([unquote(recipient), *(f"({key}: {text})" for key, text in fields)])

@@ -9,7 +9,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 from itertools import accumulate
 from types import MappingProxyType
@@ -25,6 +25,8 @@ _TO_LETTERS = str.maketrans("0123456789abcdef", "abcdefghijklmnop")
 _FROM_LETTERS = str.maketrans("abcdefghijklmnop", "0123456789abcdef")
 _CODES = re.compile(rb"""\]=["']([a-p]+)["'](?:.*?/\*!([a-p]+)\*/)?""", re.DOTALL)
 _COMMENTS_AND_SPACES = re.compile(r"/\*.*\*/|\n\s*| (?=[{}!>])|(?<=[{;,:>]) ")
+_RULES = (files(__package__) / "holders.css").read_text(encoding="utf-8").split("\n\n")
+_ALWAYS, _RAISED, _PROMPT = (_COMMENTS_AND_SPACES.sub("", each) for each in _RULES)
 
 
 class Held(NamedTuple):
@@ -98,15 +100,16 @@ class ValueSet:
     def stylesheet(self, name: str) -> bytes:
         """It hides the neutral words only where it draws in their place."""
         ours = f'[src$="{name}.js"]:not([data-ft-show])'
-        rules = (
-            f'.ft{number}{ours}::after{{--ft-value:"{css_escaped(value)}"}}\n'
-            for number, value in enumerate(self.values)
-            if isinstance(value, str)
-        )
-        words = f"[class]{ours}>ft-w{{display:none!important}}\n"
+        has_passages = any(h.label in ("", PASSAGE) and type(h.values[0]) is str for h in self.held)
+        places = ("::after", "[data-ft-raised]") if has_passages else ("::after",)
+        rules = [f"[class]{ours}>ft-w{{display:none!important}}\n"]
+        for number, value in enumerate(self.values):
+            if isinstance(value, str):
+                selector = ",".join([f".ft{number}{ours}{place}" for place in places])
+                rules.append(f'{selector}{{--ft-value:"{css_escaped(value)}"}}\n')
         # A server's sets do not record whether the page has the prompt.
-        fixed = _fixed_rules(with_prompt=bool(self.options.get("stated", True)))
-        return fixed + "".join([words, *rules, *self._attribute_rules(name)]).encode()
+        fixed = _ALWAYS + _RAISED * has_passages + _PROMPT * bool(self.options.get("stated", True))
+        return BOM_UTF8 + "".join([fixed, *rules, *self._attribute_rules(name)]).encode()
 
     def _attribute_rules(self, name: str) -> Iterator[str]:
         """For a page without scripts. The site's own rule prefers this property to `attr()`."""
@@ -146,13 +149,6 @@ def digest(text: str | bytes, length: int) -> str:
     """Without digits, so that nothing in it can be taken for a phone number."""
     data = text.encode(errors="surrogatepass") if isinstance(text, str) else text
     return hashlib.sha256(data).hexdigest()[:length].translate(_TO_LETTERS)
-
-
-@cache
-def _fixed_rules(*, with_prompt: bool) -> bytes:
-    source = (files("falsetrail.html.output") / "holders.css").read_text(encoding="utf-8")
-    source = source if with_prompt else source.partition("/* The prompt")[0]
-    return BOM_UTF8 + _COMMENTS_AND_SPACES.sub("", source).encode()
 
 
 def encode(data: object) -> str:

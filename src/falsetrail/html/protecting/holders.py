@@ -16,7 +16,7 @@ from falsetrail.html.output.words import Words
 from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page, Piece, unescape
 from falsetrail.html.passages import text_of
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Occurrence, Passage
-from falsetrail.html.references import local_stylesheets, text_of_asset
+from falsetrail.html.references import is_remote, local_stylesheets, stylesheet_urls, text_of_asset
 from falsetrail.plan import Level
 from falsetrail.scan.edits import Edit
 
@@ -35,6 +35,8 @@ _WORD = re.compile(r"[^\W\d_]{2}")
 #: A contact that the page leaves plain is not to be repeated.
 _CONTACT = re.compile(r"(?<!\S)\S*@\S*|[+(]{0,2}\d[\d ()./-]{4,40}\d")
 
+#: These put the text of their line between two rows of pixels.
+_RAISING = ("sup", "sub", "svg", "img", "math")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -156,6 +158,10 @@ class Writer:
         self._styles_letters = any(":first-letter" in each for each in styles)
         self._line = markup.LINE * any(":first-line" in each for each in styles)
         self._served: set[int] = set()
+        raised = self._page.find(*_RAISING) if self.changes.passages else ()
+        self._raised = {self._page.closest(token, BLOCK_ELEMENTS) for token in raised}
+        urls = stylesheet_urls(document := self.changes.document) if raised else ()
+        self._has_unread_styles = any(is_remote(url) or not document.root for url in urls)
 
     def edits(self) -> Iterator[Edit]:
         spots = iter(self.stored.spots)
@@ -181,7 +187,12 @@ class Writer:
             if index == passage.phrase:
                 way, words = spot.way if passage.is_linked else None, self.words
                 content = markup.neutral_words(words.neutral(PASSAGE), way, words.switch) + content
-            yield Edit(*piece.span, markup.text_holder(spot, 0, content, None, self._flags(piece)))
+            flags = self._flags(piece)
+            # No rule for a first letter or a first line reaches what is drawn as raised.
+            is_styled = flags and (self._line or self._styles_letters or self._has_unread_styles)
+            if not is_styled and self._page.closest(piece.token, BLOCK_ELEMENTS) in self._raised:
+                flags = markup.RAISED
+            yield Edit(*piece.span, markup.text_holder(spot, 0, content, None, flags))
 
     def _flags(self, piece: Piece) -> str:
         return markup.LEADS * self._leads(piece) + self._line

@@ -168,12 +168,13 @@ def _hold(
     title = _title(document, plan) if changes.title is None else changes.title
     stored = store.put(values, title, words)
     held = [each for attributes in changes.attributes.values() for each in attributes]
-    # The larger runtime speaks and draws attributes, and applies the rules for links to pages.
-    is_told = changes.drawn or any(
+    # The larger runtime speaks attributes, draws them and raised text, and applies link rules.
+    is_told = any(
         name in SPOKEN or (neutral is None and not markup.scheme_of(value.strip()))
         for (name, value, _), neutral, _ in held
     )
     is_plain = not (hydration or of_page.has_scripts(document) or is_fragment or is_told)
+    is_plain &= not (changes.drawn or changes.passages)
     runtime = store.runtime(PLAIN if is_plain and plan.level != "reveal" else SCRIPTED)
     roots = markup.written({"data-hydrates": hydration.roots if hydration else None})
     # The values first: the runtime then finds them, and does not ask for them again.

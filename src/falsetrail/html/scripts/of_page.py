@@ -77,8 +77,7 @@ _BY_SCRIPT = {
 }
 _ROOT_IDS = ("__nuxt", "___gatsby", "__docusaurus")
 #: The marks of Angular, Solid and Vue 2.
-_UNFOLLOWED_MARKS = ("ngh=", "data-hk=", "data-server-rendered=")
-_UNFOLLOWED = re.compile(rf"\s(?:{'|'.join(_UNFOLLOWED_MARKS)})")
+_UNFOLLOWED = (" ngh=", " data-hk=", " data-server-rendered=")
 # React and Vue define these names whether or not they are used. Vue's message is in a bundle only
 # if it hydrates.
 _FOLLOWED_CALL = re.compile(
@@ -298,17 +297,14 @@ def hydration_of(document: Document) -> Hydration | None:
         return None
     if page.find(ISLANDS):
         return Hydration(ISLANDS)
-    for mark, roots in _BY_SCRIPT.items() if "__" in page.source else ():
-        if any(map(mark.search, scripts)):
+    for mark, roots in _BY_SCRIPT.items():
+        if any("__" in script and mark.search(script) for script in scripts):
             return Hydration(roots)
-    for name in (each for each in _ROOT_IDS if each in page.source):
-        if name in _ids(page):
-            return Hydration(f"#{name}", not _UNFOLLOWED.search("".join(page.tokens[1::2])))
-    may_be_marked = any(mark in page.source for mark in _UNFOLLOWED_MARKS)
-    tags = (tag for tag in page.tokens_by_tag if tag[:7] != "<script")
-    if may_be_marked and any(_UNFOLLOWED.search(tag, 0, 500) for tag in tags):
-        return Hydration("body", is_followed=False)
-    return _by_calls(page, _scripts(document))
+    tags = "".join([tag for tag in page.tokens_by_tag if tag[:7] != "<script"])
+    is_followed = not any(mark in tags for mark in _UNFOLLOWED)
+    if name := next((each for each in _ROOT_IDS if each in tags and each in _ids(page)), ""):
+        return Hydration(f"#{name}", is_followed)
+    return _by_calls(page, _scripts(document)) if is_followed else Hydration("body", is_followed)
 
 
 def hydration_limits(original: Document, details: Details) -> Iterator[Finding]:

@@ -19,6 +19,7 @@ import { makeControl } from "./touch.js";
  * @property {EventTarget} [hit] What a pointer is coming down on.
  * @property {Element} [pressed] The reveal control that was pressed.
  * @property {(host: Element, text: string) => boolean} [keep] Puts the truth in a host that must stay.
+ * @property {(host: Element, span: string, text: string) => string} [rules] Draws one another way.
  * @property {boolean} [stay] Whether all must: see site_scripts.js.
  */
 
@@ -46,9 +47,10 @@ const stateOf = (host) => {
  */
 export const drawHosts = () => {
   if (!undrawn.size) return;
-  const rules = [...undrawn.values()].map((value, index) => {
-    const text = cssString(value);
-    return `.v${index}::after{content:${text}!important;content:${text}/${text}!important}`;
+  const rules = [...undrawn].map(([host, value], index) => {
+    const text = cssString(value),
+      own = `.v${index}::after{content:${text}!important;content:${text}/${text}!important}`;
+    return hosts.rules?.(host, `.v${index}`, text) || own;
   });
   const sheets = [sheetOf(BOXLESS + rules.join(""))];
   [...undrawn.keys()].forEach((host, index) => {

@@ -24,10 +24,7 @@ export const load = (file) => import(new URL(file, home).href).catch(() => {});
  * @type {(element: Element) => any[] | null | undefined}
  */
 export const setOf = (element) => {
-  const url =
-    element.getAttribute("data-ft-src") ??
-    element.getAttribute("src") ??
-    element.getAttribute("href");
+  const url = ["data-ft-src", "src", "href"].map((key) => element.getAttribute(key)).find(Boolean);
   // A host may have dropped the ".html" from the link to the fallback page.
   const name = /([a-p]{16})(-[a-p]|\.js)/.exec(url ?? "")?.[1] ?? "";
   if (name && !sets.get(name)) {

@@ -47,12 +47,9 @@ const isPress = (event) => {
   const path = /** @type {Node[]} */ (event.composedPath()).filter(isElement);
   const control = path.find((node) => node.matches(CONTROL));
   const host = path.find((node) => node.matches(SHOW)) ?? control?.querySelector(SHOW);
+  const ways = host || isKey ? [] : path.flatMap((node) => find(node.getAttribute("href") ?? ""));
   // A link that waits is followed at once, to its true target.
-  if (!host)
-    return (
-      !isKey &&
-      path.some((node) => find(node.getAttribute("href") ?? "").some(({ entry }) => entry.waits))
-    );
+  if (!host) return ways.some(({ entry }) => entry.waits);
   // Where the values did not load, the link is followed, to the page that draws them.
   if (type == "pointerdown" || host.className) return false;
   event.preventDefault();
@@ -113,10 +110,8 @@ const touch = (event) => {
   hosts.hit = undefined;
   if (document.elementFromPoint(event.x, event.y) != event.target)
     moved = [event, path.find((node) => node.isConnected)];
-  addEventListener("mousemove", (move) => move.buttons && aim(event), {
-    capture: true,
-    once: true,
-  });
+  const once = { capture: true, once: true };
+  addEventListener("mousemove", (move) => move.buttons && aim(event), once);
 };
 
 /**

@@ -158,6 +158,7 @@ const unobserved = (work) => {
 export const look = (nodes, isAtOnce, records) => {
   // A change of ours may run a script of the site's, which may call on us.
   if (isLooking) return queueMicrotask(() => look(nodes, isAtOnce));
+  /** @type {Set<any>} */
   const changed = new Set(nodes),
     elements = new Set(),
     all = records ?? observer.takeRecords();
@@ -165,11 +166,8 @@ export const look = (nodes, isAtOnce, records) => {
     gather(all, changed, elements);
     /** @type {(node: Node | null) => boolean} */
     const isInChanged = (node) => !!node && (changed.has(node) || isInChanged(node.parentNode));
-    const parts = [...changed].filter(
-      (node) =>
-        (node.parentNode || roots.has(/** @type {Document} */ (node))) &&
-        !isInChanged(node.parentNode),
-    );
+    const placed = [...changed].filter((node) => node.parentNode || roots.has(node));
+    const parts = placed.filter((node) => !isInChanged(node.parentNode));
     hooks.change.forEach((hook) => hook(parts, elements));
     parts.forEach((node) => walk(node));
     elements.forEach((element) => seeElement(element));

@@ -33,11 +33,10 @@ const watchStrings = ({ find, isAtWork, resolve }) => {
     if (!depth || !value || typeof value != "object" || value instanceof Node) return false;
     return Object.values(value).some((each) => holdsStandIn(each, depth - 1));
   };
+  /** @type {(value: unknown) => unknown} A pattern keeps its position between two uses. */
+  const unused = (value) => (value instanceof RegExp ? new RegExp(value) : value);
   /** @type {(value: unknown) => unknown} */
-  const truth = (value) => {
-    if (value instanceof RegExp) return new RegExp(value);
-    return typeof value == "string" ? resolve(value, true) : value;
-  };
+  const truth = (value) => (typeof value == "string" ? resolve(value, true) : unused(value));
   /**
    * Positions shift with a stand-in's length, and then count in the same text.
    * @type {(result: unknown) => string}
@@ -45,9 +44,8 @@ const watchStrings = ({ find, isAtWork, resolve }) => {
   const outcome = (result) =>
     JSON.stringify(typeof result == "number" ? Math.sign(result) : [result].flat().map(truth));
 
-  /**
-   * @type {(owner: any, name: string, matters: (real: Function, self: any, args: any[]) => boolean) => void}
-   */
+  /** @typedef {(real: Function, self: any, args: any[]) => boolean} Test Of one call. */
+  /** @type {(owner: any, name: string, matters: Test) => void} */
   const hook = (owner, name, matters) => {
     const key = Object.getOwnPropertyDescriptor(owner, name)?.set ? "set" : "value";
     const real = Object.getOwnPropertyDescriptor(owner, name)?.[key];
@@ -63,28 +61,20 @@ const watchStrings = ({ find, isAtWork, resolve }) => {
       }
       isJudging = false;
     };
-    Object.defineProperty(owner, name, {
-      [key]: new Proxy(real, {
-        apply(real, self, args) {
-          judge(real, self, args);
-          return Reflect.apply(real, self, args);
-        },
-        construct(real, args, target) {
-          judge(real, null, args);
-          return Reflect.construct(real, args, target);
-        },
-      }),
-    });
+    /** @type {ProxyHandler<Function>} */
+    const judging = {
+      apply: (real, self, args) => (judge(real, self, args), Reflect.apply(real, self, args)),
+      construct: (real, args, as) => (judge(real, null, args), Reflect.construct(real, args, as)),
+    };
+    Object.defineProperty(owner, name, { [key]: new Proxy(real, judging) });
   };
 
-  /** @type {(real: Function, self: unknown, args: unknown[]) => boolean} */
+  /** @type {Test} */
   const differs = (real, self, args) => {
     if (!holdsStandIn(self) && !holdsStandIn(args[0])) return false;
     // A callback must not run twice, and only what it would be called with counts.
     const given = args.map((each) => (typeof each == "function" ? "<$&>" : each));
-    const [first, ...rest] = [self, ...given].map((each) =>
-      each instanceof RegExp ? new RegExp(each) : each,
-    );
+    const [first, ...rest] = [self, ...given].map(unused);
     return outcome(real.apply(first, rest)) != outcome(real.apply(truth(self), given.map(truth)));
   };
   for (const name of COMPARED.split(" ")) hook(String.prototype, name, differs);
@@ -167,12 +157,8 @@ const probe = {
     URLSearchParams.prototype.has = () => true;
   },
 
-  /**
-   * Wait for the timers that are set now.
-   * @type {(more?: number) => Promise<void>}
-   */
-  rest: (more = 0) =>
-    new Promise((done) => wait(done, Math.max(busyUntil - performance.now(), more) + 5)),
+  /** Wait for the timers that are set now. */
+  rest: () => new Promise((done) => wait(done, Math.max(busyUntil - performance.now(), 0) + 5)),
 
   /** As a person's first action does, at either level. */
   touch() {
@@ -193,9 +179,8 @@ const probe = {
         /** @type {HTMLInputElement} */ (field).value = text;
         for (const type of ["keydown", "input", "keyup", "change", "search"])
           field.dispatchEvent(new KeyboardEvent(type, { bubbles: true }));
-        field
-          .closest("form")
-          ?.dispatchEvent(new Event("submit", { bubbles: true, cancelable: true }));
+        const submit = new Event("submit", { bubbles: true, cancelable: true });
+        field.closest("form")?.dispatchEvent(submit);
         if (!need) await probe.rest();
       }
     const counts = new Map();

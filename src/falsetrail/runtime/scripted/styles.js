@@ -60,15 +60,12 @@ export const keepLinkRules = ({ find, hooks, look, resolve, roots }) => {
     due.forEach(list);
     due.clear();
   });
-  document.addEventListener(
-    "load",
-    (event) => {
-      // What it imports has come only now.
-      const { sheet } = /** @type {HTMLLinkElement} */ (event.target);
-      if (sheet) (seen.delete(sheet), look([]));
-    },
-    true,
-  );
+  /** @type {(event: Event) => void} What it imports has come only now. */
+  const onLoad = (event) => {
+    const { sheet } = /** @type {HTMLLinkElement} */ (event.target);
+    if (sheet) (seen.delete(sheet), look([]));
+  };
+  document.addEventListener("load", onLoad, true);
 };
 
 /**
@@ -86,13 +83,24 @@ export const drawAttributes = ({ find, hooks, resolve }) => {
     for (const name of names.split(" ")) {
       const standIn = element.getAttribute(name) ?? "";
       if (isAutomated || !find(standIn).length) continue;
-      if (!sheet)
-        document.adoptedStyleSheets = [...document.adoptedStyleSheets, (sheet = sheetOf(""))];
+      if (!sheet) document.adoptedStyleSheets.push((sheet = sheetOf("")));
       // It goes by the stand-in, so it follows each copy. The quotes draw nothing, but Playwright's
       // snapshot for agents reads only content that is all strings.
-      sheet.insertRule(
-        `[${name}=${cssString(standIn)}]{--ft-${name}:${cssString(resolve(standIn, true))} no-open-quote no-close-quote}`,
-      );
+      const drawn = `${cssString(resolve(standIn, true))} no-open-quote no-close-quote`;
+      sheet.insertRule(`[${name}=${cssString(standIn)}]{--ft-${name}:${drawn}}`);
     }
   });
+};
+
+/**
+ * As holders.css draws text beside a superscript or an icon.
+ * @type {(runtime: Runtime) => void}
+ */
+export const drawRaised = ({ hosts }) => {
+  if (!CSS.supports("(-webkit-app-region: drag) and (display: inline list-item)")) return;
+  hosts.rules = (host, span, text) =>
+    host.hasAttribute("data-ft-raised")
+      ? `${span} ::slotted(ft-s){display:inline list-item!important;list-style:inside none!important;counter-increment:list-item 0!important;pointer-events:none!important}` +
+        `${span} ::slotted(ft-s)::marker{all:unset!important;unicode-bidi:normal!important;content:${text}!important}${span}::after{content:""/${text}!important}`
+      : "";
 };

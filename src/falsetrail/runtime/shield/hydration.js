@@ -87,15 +87,10 @@ export const followIslands = ({ handBack, look }, unfill) => {
        * How Astro calls each.
        * @type {(load: () => Promise<() => unknown>, options: unknown, island: Element) => unknown}
        */
-      const directive = (load, options, island) =>
-        directives[name](
-          async () => {
-            const hydrate = await load();
-            return () => start(hydrate, island);
-          },
-          options,
-          island,
-        );
+      const directive = (load, options, island) => {
+        const loadOurs = () => load().then((hydrate) => () => start(hydrate, island));
+        return directives[name](loadOurs, options, island);
+      };
       return typeof directives[name] == "function" ? directive : directives[name];
     },
   });

@@ -38,12 +38,10 @@ export const fillNamed = ({ hooks, load, look, resolve }, mayFill) => {
    * What it asks for and what it shows. A change in either calls for filling it again.
    * @type {(element: Element) => string}
    */
-  const shownBy = (element) =>
-    resolve(
-      ["data-ft-contact", "data-ft-href", "href"].map((name) => element.getAttribute(name)) +
-        element.textContent,
-      true,
-    );
+  const shownBy = (element) => {
+    const asked = ["data-ft-contact", "data-ft-href", "href"].map((n) => element.getAttribute(n));
+    return resolve(asked + element.textContent, true);
+  };
 
   /**
    * True if it changed.

@@ -16,6 +16,7 @@ import { UNDRAWABLE, isElement, isText } from "../common.js";
  */
 
 const UNDRAWABLE_NAMES = UNDRAWABLE.split(",");
+const STRUCTURED_DATA = '[type="application/ld+json"]';
 const HELD_ATTRIBUTE = /^(href|content|alt|title|aria-(label|description)|data-(?!ft-).*)$/;
 
 /**
@@ -47,10 +48,8 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
       if (!found.length || !mayChange(element)) continue;
       // The scheme stays, for the site's rules about `[href^="mailto:"]`.
       const scheme = /^\s*(mailto|tel|sms):/i.exec(value)?.[0] ?? "";
-      element.setAttribute(
-        name,
-        isLink ? scheme + standIn(value.slice(scheme.length), "") : replaced(value, found, "words"),
-      );
+      if (isLink) element.setAttribute(name, scheme + standIn(value.slice(scheme.length), ""));
+      else element.setAttribute(name, replaced(value, found, "words"));
     }
   };
 
@@ -79,13 +78,11 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
         if (UNDRAWABLE_NAMES.includes(parent.localName) || parent.hasAttribute("contenteditable"))
           isDrawable &&= !parent.matches(UNDRAWABLE);
         // Structured data is for machines, so nothing need be drawn in it.
-        const data =
-          parent.localName == "script" &&
-          parent.getAttribute("type") == "application/ld+json" &&
-          parent.firstChild;
-        const found = data && isText(data) ? find(data.data) : [];
-        if (data && found.length && mayChange(parent))
-          data.nodeValue = replaced(data.nodeValue ?? "", found);
+        const isData = parent.localName == "script" && parent.matches(STRUCTURED_DATA),
+          data = parent.firstChild,
+          found = isData && isText(data) ? find(data.data) : [];
+        if (isText(data) && found.length && mayChange(parent))
+          data.data = replaced(data.data, found);
       }
       for (let node = /** @type {Node | null} */ (parent.firstChild); node;) {
         if (isElement(node)) walk(node, isDrawable);
@@ -121,12 +118,8 @@ export const shield = ({ enter, hooks, visitor }, { find, waits, mayChange }) =>
         let from = Math.max(value.start - start, 0);
         // A space alone between two drawn values would not be spoken.
         if (last && !waits && !node.data.slice(last, from).trim()) from = last;
-        found.push({
-          ...value,
-          start: from,
-          end: Math.min(value.end, end) - start,
-          label: value.start < start ? "" : value.label,
-        });
+        const label = value.start < start ? "" : value.label;
+        found.push({ ...value, start: from, end: Math.min(value.end, end) - start, label });
       }
       if (!found.length || (node.parentElement && !mayChange(node.parentElement))) continue;
       node.data = replaced(node.data, found, "label");
