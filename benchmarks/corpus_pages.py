@@ -19,7 +19,7 @@ from falsetrail.reading import SCRAPER_TIERS
 from falsetrail.reading.protocol import holds
 from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.scan.addresses import is_street_address
-from falsetrail.site.detection import detect
+from falsetrail.site.contacts import detect
 from falsetrail.verification.scrape import Scrape, readers_for
 
 LEVELS = ("invisible", "reveal")

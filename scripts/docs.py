@@ -9,7 +9,7 @@ from falsetrail.bench.defenses.shield import Shield
 from falsetrail.browser import Browser
 from falsetrail.formats import load_document, open_document
 from falsetrail.scan import CONTACT_CATEGORIES
-from falsetrail.site.detection import detect
+from falsetrail.site.contacts import detect
 from falsetrail.verification.readers.static import TEXT
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))

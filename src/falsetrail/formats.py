@@ -10,6 +10,7 @@ import base64
 import re
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from posixpath import splitext
@@ -157,15 +158,28 @@ def open_in(folder: Assets, name: str, kind: Format | None = None) -> Document:
             data = file.read(MAX_FILE_BYTES + 1) if status.st_size > MB else file.read()
     except OSError as error:
         raise FalsetrailError(f"{path}: {error.strerror}") from error
-    kind = kind or _kind_of(name, data)
-    return _checked(Document(name, kind, data, folder.root, _folder=folder))
+    return load_document(name, data, folder, kind)
 
 
 def load_document(
-    name: str, data: bytes, root: Path | None = None, kind: Format | None = None
+    name: str, data: bytes, folder: Assets | None = None, kind: Format | None = None
 ) -> Document:
     """Return `data` as a document of the `kind` given, or else of the one that it is."""
-    return _checked(Document(name, kind or _kind_of(name, data), data, root))
+    if (kind := kind or format_named_by(name) or recognised(data[:4096])) is None:
+        known = ", ".join(all_formats())
+        raise FalsetrailError(f"{name}: not a kind of file that falsetrail reads ({known})")
+    document = Document(name, kind, data, folder.root if folder else None, _folder=folder)
+    if len(data) > (most := format_of(document).max_bytes):
+        raise FalsetrailError(f"{name}: larger than {most // MB} MB, which is the limit")
+    format_of(document).check(document)
+    return document
+
+
+def start_of(path: Path, size: int) -> bytes:
+    """Return a file's first bytes. One that cannot be read is reported when it is copied."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(size)
+    return b"\0"
 
 
 def recognised(start: bytes) -> Format | None:
@@ -189,20 +203,3 @@ def data_urls(source: str) -> Iterator[tuple[str, bytes]]:
         if not match[1].startswith(("font/", "application/font", "application/x-font")):
             code = re.sub(r"[^A-Za-z0-9+/]+", "", undo_escapes(match[2]))
             yield "a data: URL", base64.b64decode(code[: len(code) - (len(code) % 4 == 1)] + "==")
-
-
-def _kind_of(name: str, data: bytes) -> Format:
-    if (kind := format_named_by(name) or recognised(data[:4096])) is None:
-        raise FalsetrailError(
-            f"{name}: not a kind of file that falsetrail reads ({', '.join(all_formats())})"
-        )
-    return kind
-
-
-def _checked(document: Document) -> Document:
-    kind = format_of(document)
-    if len(document.data) > kind.max_bytes:
-        most = kind.max_bytes // MB
-        raise FalsetrailError(f"{document.name}: larger than {most} MB, which is the limit")
-    kind.check(document)
-    return document

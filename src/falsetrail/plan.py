@@ -9,15 +9,15 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import one_of
 from falsetrail.scan import LABELS, Category, Details, Span
-from falsetrail.scan.career.mentions import Mentions
+from falsetrail.scan.career.names import Mentions
 from falsetrail.scan.career.sentences import career_in
+from falsetrail.scan.categories import Key
 from falsetrail.scan.hits import Certainty, Hit
-from falsetrail.scan.known import Key
 from falsetrail.settings import Public
 
 #: What stands for every hidden text in a page's twin. The brackets part it from its neighbours.
 TWIN = "(the twin of a hidden text)"
-_NO_MENTIONS = Mentions()
+NO_MENTIONS = Mentions()
 
 Level = Literal["invisible", "reveal"]
 _LEVELS: tuple[Level, ...] = get_args(Level)
@@ -35,7 +35,7 @@ class Hiding:
     #: CSS selectors.
     elements: tuple[str, ...] = ()
     #: What the site's other files taught.
-    mentions: Mentions = _NO_MENTIONS
+    mentions: Mentions = NO_MENTIONS
     is_twin: bool = False
 
     def __bool__(self) -> bool:

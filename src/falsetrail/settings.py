@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from itertools import chain
@@ -100,6 +100,10 @@ class Settings:
     #: CSS selectors of elements whose text is hidden.
     hide_elements: tuple[str, ...] = ()
 
+    @property
+    def given_url(self) -> str:
+        return self.site_url if self.is_site_url_given else ""
+
     def with_documents(self, mode: Any) -> "Settings":
         mode = self.documents if mode is None else mode
         return replace(self, documents=one_of(get_args(DocumentsMode), "documents", mode))
@@ -116,6 +120,14 @@ class Settings:
     def with_also(self, also: Mapping[str, str | Iterable[str]] | None) -> "Settings":
         added = {c: (*self.also.get(c, ()), *new) for c, new in _details(also or {}).items()}
         return replace(self, also={**self.also, **added})
+
+    def public_elements(self, name: str) -> tuple[Public, ...]:
+        """Return the entries that keep some elements of this file public."""
+        entries = (each for each in self.public if each.elements)
+        return tuple(each for each in entries if not each.pages or matches_path(name, each.pages))
+
+    def public_in_all_of(self, name: str) -> Iterator[Public]:
+        return (e for e in self.public if not e.elements and matches_path(name, e.pages))
 
     def acceptance(self, file: str, finding: str) -> Acceptance | None:
         """The entry that accepts this value or this check in this file, if there is one."""

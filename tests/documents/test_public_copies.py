@@ -39,7 +39,7 @@ from falsetrail.documents.pictures import png
 from falsetrail.documents.word import office
 from falsetrail.formats import format_of, load_document, scan_of
 from falsetrail.scan import CONTACT_CATEGORIES
-from falsetrail.scan.known import values_of
+from falsetrail.scan.categories import values_of
 
 URL = "https://quillon.example/about/"
 OFFER, CUTTER = Offer(URL), Cutter(DETAILS, CONTACT_CATEGORIES)
@@ -349,6 +349,6 @@ def test_a_calendar_keeps_its_events():
 def test_a_cards_note_is_read_in_any_encoding(note):
     card = f"BEGIN:VCARD\r\nFN:Bo\r\n{note}\r\nPHOTO;ENCODING=b:/9j/4AAQ\r\nEND:VCARD\r\n"
     original = load_document("bo.vcf", card.encode())
-    assert "bo@dwyfor.example" in [each.value for _, each in scan_of(original).sighted]
+    assert "bo@dwyfor.example" in [each.value for each in scan_of(original).sighted]
     (_, _, note, _, _) = unfolded(copy_of(original))
     assert note.startswith("NOTE:Grüße: [email address]\\n")

@@ -9,7 +9,7 @@ from falsetrail.formats import open_document
 from falsetrail.reading.protocol import holds
 from falsetrail.scan import CONTACT_CATEGORIES, contains
 from falsetrail.scan.addresses import is_street_address
-from falsetrail.site.detection import detect, survey
+from falsetrail.site.contacts import detect, survey
 from falsetrail.verification.scrape import readers_for
 
 PERSON = {
@@ -145,7 +145,7 @@ def test_no_word_of_a_contact_stays(tmp_path, written):
 
 def test_an_address_does_not_run_on_into_another_place_of_the_page():
     found = survey(page('<p>9 Kiln Road</p><img alt="Quillby, CA 94305">'), ["address"])
-    assert [each.value for each in found.doubtful] == ["9 Kiln Road"]
+    assert [each.value for each in found.doubtful.values()] == ["9 Kiln Road"]
 
 
 def test_a_numbered_thing_and_a_count_are_no_address():
@@ -174,7 +174,7 @@ def test_a_numbered_thing_and_a_count_are_no_address():
 def test_the_place_decides_between_sure_and_possible(body, is_sure):
     found = survey(page(html(body.format(EMAIL))), CONTACT_CATEGORIES)
     assert found.sure == ({"email": [EMAIL]} if is_sure else {})
-    assert [each.value for each in found.doubtful] == ([] if is_sure else [EMAIL])
+    assert [each.value for each in found.doubtful.values()] == ([] if is_sure else [EMAIL])
 
 
 def test_a_number_that_only_the_source_wraps_is_one_number():

@@ -13,7 +13,7 @@ from falsetrail import Defended, FalsetrailError
 from falsetrail.documents.safe_xml import parse_xml
 from falsetrail.formats import lines_of, load_document
 from falsetrail.html.versions import plain
-from falsetrail.site.detection import detect
+from falsetrail.site.contacts import detect
 from falsetrail.verification.scrape import readers_for
 
 DETAILS = {"email": [EMAIL], "phone": [PHONE]}

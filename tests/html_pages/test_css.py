@@ -6,12 +6,12 @@ def test_urls_are_read_as_a_browser_reads_them():
         p { background: URL( "my (1).png" ), url(two\ words.png) }
         /* q { background: url(gone.png) } */"""
     assert set(css.urls(source)) == {"a.css", "b.css", "my (1).png", "two words.png"}
-    assert [url for _, url in css.imports(source)] == ["a.css", "b.css"]
+    assert [url for _, url in css.hooks(source).imports] == ["a.css", "b.css"]
 
 
 def test_a_link_selector_is_found_where_it_is_and_not_in_a_string():
     source = 'p { top: 0 }\r\n@media all {\f a:not([ href^= MailTo i]) { content: "[href^=tel]" } }'
-    assert css.link_selectors(source) == [(source.index("[ href"), "^mailto")]
+    assert css.hooks(source).link_selectors == [(source.index("[ href"), "^mailto")]
 
 
 def test_rules_about_a_last_child_give_its_hooks_and_its_ancestors():

@@ -10,8 +10,7 @@ import falsetrail
 from falsetrail.cache import cache_folder
 from falsetrail.report.owner.story import protected_values
 from falsetrail.settings import Settings
-from falsetrail.site.files import open_site
-from falsetrail.site.own_url import with_own_url
+from falsetrail.site.files import open_site, with_own_url
 
 DESK, STREET = "desk@dunelab.org", "9 Kiln Road, Quillby, QB4 7ZZ"
 

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from falsetrail.scan import contains, locate, locate_all, merge
+from falsetrail.scan.known import is_whole
 
 
 def found(text, category, value):
@@ -128,7 +129,8 @@ def test_a_value_that_only_lost_its_space_is_whole(text):
 
 
 def test_an_edge_ends_a_word():
-    assert locate_all("Emailann@quillby.test", ANN, whole=True, edges={5})
+    glued = "Emailann@quillby.test"
+    assert is_whole(glued, *locate_all(glued, ANN), edges={5})
 
 
 PEOPLE = {

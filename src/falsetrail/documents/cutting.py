@@ -10,6 +10,7 @@ from falsetrail.scan import LABELS, Category, Details, Span, locate_all
 from falsetrail.scan.context import wraps
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.hits import Scan
+from falsetrail.scan.known import overlapping
 from falsetrail.scan.layers import Layer, Unescaped
 from falsetrail.scan.segments import Segment
 from falsetrail.scan.spelling import CJK
@@ -96,14 +97,10 @@ class Cutter:
 
     def cuts(self, text: str) -> list[Cut]:
         """Return them in order, with those that overlap as one."""
-        plain, cuts = Unescaped(text), list[Cut]()
+        plain = Unescaped(text)
         found = [*self._contacts(plain.text), *self.passages(plain.text)]
-        for span, kind in sorted(Cut(plain.source_of(span), kind) for span, kind in found):
-            if cuts and span.start < cuts[-1].span.end:
-                start, end = (last := cuts.pop()).span
-                span, kind = Span(start, max(end, span.end)), last.kind
-            cuts.append(Cut(span, kind))
-        return cuts
+        groups = overlapping(Cut(plain.source_of(span), kind) for span, kind in found)
+        return [Cut(span, min(group).kind) for span, group in groups]
 
     def cleared(self, text: str, offer: Offer) -> str:
         return splice(text, (Edit(*span, offer.neutral(kind)) for span, kind in self.cuts(text)))
@@ -145,7 +142,7 @@ class Cutter:
         apart = Layer.without(text, ((Span(*m.span()), " ") for m in _GLUE.finditer(text)))
         public = []
         for reading in (whole, apart)[: 1 + bool(apart)] if self.doubted else ():
-            for _, (category, value, span, doubt) in Scan([Segment(reading.text)]).sighted:
+            for category, value, span, doubt, _ in Scan([Segment(reading.text)]).sighted:
                 if category not in self.doubted or self.is_public(category, value):
                     public.append(reading.source_of(span))
                 elif reading is whole or not (doubt or category == "email"):

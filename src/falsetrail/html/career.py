@@ -12,17 +12,23 @@ from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page
 from falsetrail.html.statements import structured_details
 from falsetrail.html.text_segment import TextSpot
 from falsetrail.scan import CAREER_CATEGORIES, Category, Span, contacts_of
-from falsetrail.scan.career.mentions import Mentions
-from falsetrail.scan.career.names import employers_in, jobs_in, organisations_in, short_forms
+from falsetrail.scan.career.names import (
+    Mentions,
+    employers_in,
+    jobs_in,
+    organisations_in,
+    short_forms,
+)
 from falsetrail.scan.career.sentences import (
+    WORK,
     Categories,
     career_in,
     has_a_person,
     heading_of,
     is_other_heading,
 )
+from falsetrail.scan.categories import values_of
 from falsetrail.scan.edits import Edit, splice
-from falsetrail.scan.known import values_of
 
 #: The rank of a line that is only set like a heading.
 _LOWEST = len(HEADINGS)
@@ -32,10 +38,9 @@ _LOOKS_LIKE_A_HEADING = re.compile(r"<(?:b|strong|legend|summary|caption|u)\b|ti
 _CODE, _MOST_CODE = ("code", "pre", "tt", "kbd"), 10
 _NO_CONTENT = ("nav", "button", "select", "form")
 _INLINE_LABEL = re.compile(r"""\s*["']?([^\W\d][\w ]{1,24})["']?\s*[:：=]\s*(?=\S)""")
-_WORK: Categories = frozenset(("work", "affiliation", "occupation"))
 #: The properties of schema.org, and the classes of h-card and h-resume.
 _PROPERTIES: dict[str, Categories] = {
-    **dict.fromkeys(("hasOccupation", "p-experience"), _WORK),
+    **dict.fromkeys(("hasOccupation", "p-experience"), WORK),
     **dict.fromkeys(("alumniOf", "hasCredential", "p-education"), frozenset(("education",))),
     **dict.fromkeys(
         ("worksFor", "affiliation", "p-org", "org", "p-affiliation", "organization-name"),
@@ -91,7 +96,7 @@ def categories_of(key: str) -> Categories:
 @once_per_document
 def own_name(document: Document) -> Mentions:
     """Return what finds the name of the person whom the page is about."""
-    names = (each.value for _, each in scan_of(document).sighted if each.category == "name")
+    names = (each.value for each in scan_of(document).sighted if each.category == "name")
     return Mentions(dict.fromkeys(islice(names, 1), "name"))
 
 
@@ -142,7 +147,7 @@ def _names_in_passages(document: Document) -> Iterator[tuple[Category, str]]:
 def _without_contacts(document: Document) -> str:
     """Return `Page.text` with blanks for them, or what is hidden would depend on their words."""
     scan, text = scan_of(document), document.page.text
-    contacts = contacts_of(values_of(each for _, each in scan.sighted))
+    contacts = contacts_of(values_of(scan.sighted))
     spans = (hit.spot.shown for hit in scan.hits(contacts) if isinstance(hit.spot, TextSpot))
     return splice(text, (Edit(a, b, re.sub(r"[^\n]", " ", text[a:b])) for a, b in spans))
 

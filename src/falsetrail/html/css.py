@@ -14,61 +14,48 @@ from tinycss2.ast import Node
 
 _LINE_END = re.compile(r"\r\n?|[\n\f]")
 _MAY_LOAD = re.compile(r"""url\((?!\s*["']?data:)|@import""", re.IGNORECASE)
-_MAY_IMPORT = re.compile("@import", re.IGNORECASE)
-_MAY_SELECT_LINKS = re.compile(r"href\s*[\^*$]=", re.IGNORECASE)
-_MAY_DRAW = re.compile(r"attr\(", re.IGNORECASE)
+_MAY_HAVE_HOOKS = re.compile(r"@import|href\s*[\^*$]=|attr\(", re.IGNORECASE)
+_AS_PATTERN = {"^=": "^{}", "*=": "{}", "$=": "{}$"}
 _ABOUT_LAST = re.compile(r"(?:last|only|nth-last)-(?:child|of-type)")
 
 
-#: A position in a stylesheet, and what was found there.
-Placed = tuple[int, str]
+#: The tags, ".classes" and "#ids" that a selector asks of the ancestors, and of a last child.
+LastRule = tuple[frozenset[str], frozenset[str]]
 
 
-class LastRule(NamedTuple):
-    """The tags, ".classes" and "#ids" that a selector asks of a last child and its ancestors."""
+class Hooks(NamedTuple):
+    """What of a stylesheet bears on the attributes that we hold, each with its position."""
 
-    ancestors: frozenset[str]
-    subject: frozenset[str]
+    imports: list[tuple[int, str]]
+    #: Each `[href^=...]`, `[href*=...]` and `[href$=...]`, as a regular expression.
+    link_selectors: list[tuple[int, str]]
+    #: The name in each `attr(NAME)`.
+    drawn_attributes: list[tuple[int, str]]
+
+
+@lru_cache(maxsize=64)
+def hooks(css: str) -> Hooks:
+    found, is_imported = Hooks([], [], []), False
+    for position, node in _nodes(css, _MAY_HAVE_HOOKS):
+        if is_imported and (url := node.value if node.type == "string" else _url(node)):
+            found.imports.append((position, url))
+        elif node.type == "[] block":
+            parts = [str(getattr(each, "value", "")).lower() for each in _solid(node.content)]
+            if len(parts) > 2 and parts[0] == "href" and parts[1] in _AS_PATTERN and parts[2]:
+                pattern = _AS_PATTERN[parts[1]].format(re.escape(parts[2]))
+                found.link_selectors.append((position, pattern))
+        elif node.type == "function" and node.lower_name == "attr":
+            arguments = _solid(node.arguments)
+            if [each.type for each in arguments] == ["ident"]:
+                found.drawn_attributes.append((position, arguments[0].lower_value))
+        is_imported = node.type == "at-keyword" and node.lower_value == "import"
+    return found
 
 
 @lru_cache(maxsize=64)
 def urls(css: str) -> list[str]:
     nodes = (node for _, node in _nodes(css, _MAY_LOAD))
-    return [*filter(None, map(_url, nodes)), *(url for _, url in imports(css))]
-
-
-@lru_cache(maxsize=64)
-def imports(css: str) -> list[Placed]:
-    found, is_next = [], False
-    for position, node in _nodes(css, _MAY_IMPORT):
-        if is_next and (url := node.value if node.type == "string" else _url(node)):
-            found.append((position, url))
-        is_next = node.type == "at-keyword" and node.lower_value == "import"
-    return found
-
-
-@lru_cache(maxsize=64)
-def link_selectors(css: str) -> list[Placed]:
-    """Return each `[href^=...]`, `[href*=...]` and `[href$=...]`, as a regular expression."""
-    found, forms = [], {"^=": "^{}", "*=": "{}", "$=": "{}$"}
-    for position, node in _nodes(css, _MAY_SELECT_LINKS):
-        if node.type == "[] block":
-            parts = [str(getattr(each, "value", "")).lower() for each in _solid(node.content)]
-            if len(parts) > 2 and parts[0] == "href" and parts[1] in forms and parts[2]:
-                found.append((position, forms[parts[1]].format(re.escape(parts[2]))))
-    return found
-
-
-@lru_cache(maxsize=64)
-def drawn_attributes(css: str) -> list[Placed]:
-    """Return the name in each `attr(NAME)`."""
-    found = []
-    for position, node in _nodes(css, _MAY_DRAW):
-        if node.type == "function" and node.lower_name == "attr":
-            arguments = _solid(node.arguments)
-            if [each.type for each in arguments] == ["ident"]:
-                found.append((position, arguments[0].lower_value))
-    return found
+    return [*filter(None, map(_url, nodes)), *(url for _, url in hooks(css).imports)]
 
 
 @lru_cache(maxsize=64)
@@ -86,7 +73,7 @@ def rules_about_last(css: str) -> frozenset[LastRule]:
             elif node.type == "ident" and previous != ":":
                 compounds[-1].add(f".{node.value}" if previous == "." else node.lower_value)
             previous = node.value if node.type == "literal" else ""
-        rules.add(LastRule(frozenset().union(*compounds[:-1]), frozenset(compounds[-1])))
+        rules.add((frozenset().union(*compounds[:-1]), frozenset(compounds[-1])))
     return frozenset(rules)
 
 

@@ -20,6 +20,8 @@ from falsetrail.html.tokenizer import RAW_TEXT as RAW_TEXT
 from falsetrail.html.tokenizer import unescape as unescape
 from falsetrail.limits import MAX_DEPTH, MAX_TAGS
 from falsetrail.scan import Span
+from falsetrail.scan.layers import Layer
+from falsetrail.scan.spelling import stripped
 
 _LONGEST_REMEMBERED = 1000
 
@@ -117,7 +119,7 @@ class Page:
         decoys = set(self.find(*DECOY_ELEMENTS))
         for token in range(0, len(self.tokens), 2) if decoys else ():
             self.shown[token] *= self.parents[token] not in decoys
-        self._entity_positions: dict[int, list[int]] = {}
+        self._decoded: dict[int, Layer] = {}
         #: What people read: no markup and no decoys, with a line break between blocks.
         self.text = "".join(self.shown)
 
@@ -255,6 +257,11 @@ class Page:
                 return each[1]
         return None
 
+    def tags_with(self, word: str) -> list[int]:
+        """Return the tags whose source has this word, in any case."""
+        tags = (tokens for tag, tokens in self.tokens_by_tag.items() if word in tag.lower())
+        return sorted(chain.from_iterable(tags))
+
     def _attributes(self, token: int) -> tuple[tuple[str, str, int, int], ...]:
         name, tag = self.names[token], self.tokens[token]
         if not name or name[0] == "/":
@@ -297,24 +304,20 @@ class Page:
         pieces = []
         first = bisect_right(self._shown_starts, span.start) - 1
         for token in range(first + first % 2, len(self.tokens), 2):
-            offset = self._shown_starts[token]
+            offset, shown = self._shown_starts[token], self.shown[token]
             if offset >= span.end:
                 break
-            start = max(span.start - offset, 0)
-            part = self.shown[token][start : span.end - offset]
-            if text := part.strip():
-                start += len(part) - len(part.lstrip())
-                pieces.append(Piece(token, text, self._source_span(token, start, len(text))))
+            part = stripped(shown, max(span.start - offset, 0), min(span.end - offset, len(shown)))
+            if text := shown[part.start : part.end]:
+                pieces.append(Piece(token, text, self._source_span(token, part)))
         return pieces
 
-    def _source_span(self, token: int, start: int, length: int) -> Span:
-        offset = self.starts[token]
-        if "&" not in self.tokens[token]:
-            return Span(offset + start, offset + start + length)
-        if token not in self._entity_positions:
-            self._entity_positions[token] = _decoded_positions(self.tokens[token])
-        positions = self._entity_positions[token][start : start + length + 1]
-        return Span(offset + positions[0], offset + positions[-1])
+    def _source_span(self, token: int, shown: Span) -> Span:
+        source, offset = self.tokens[token], self.starts[token]
+        if "&" in source and token not in self._decoded:
+            self._decoded[token] = Layer.without(source, _entities(source))
+        start, end = self._decoded[token].source_of(shown) if "&" in source else shown
+        return Span(offset + start, offset + end)
 
     @cached_property
     def _shown_starts(self) -> list[int]:
@@ -334,16 +337,10 @@ def _closed_by(
     return closed
 
 
-def _decoded_positions(source: str) -> list[int]:
-    """The position in `source` of each character that it decodes to, and of its end."""
-    positions: list[int] = []
-    done = 0
+def _entities(source: str) -> Iterator[tuple[Span, str]]:
     for match in ENTITY.finditer(source):
         decoded = html.unescape(match[0])
         # "&ampx" decodes to "&x": the letters after the entity stay where they are.
         is_whole = match[0][1] == "#" or (len(decoded) <= 2 and match[0][-1] == ";")
         kept = 0 if is_whole else len(decoded) - 1
-        positions += range(done, match.start())
-        positions += [match.start()] * (len(decoded) - kept)
-        done = match.end() - kept
-    return [*positions, *range(done, len(source) + 1)]
+        yield Span(match.start(), match.end() - kept), decoded[: len(decoded) - kept]

@@ -1,11 +1,10 @@
 """The elements in which the owner keeps values public, protects them, or hides all text."""
 
-from collections.abc import Collection, Iterator
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
 
 from bs4 import BeautifulSoup, Tag
 
-from falsetrail.document import Document
+from falsetrail.document import Document, once_per_document
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.page import HEADINGS, Page
 from falsetrail.plan import Rules
@@ -23,48 +22,38 @@ class Places:
     """What the owner's marks and selectors say of each element. The innermost decides."""
 
     def __init__(self, page: Page, rules: Rules) -> None:
-        self._page, self._rules = page, rules.public
-        self._marks = marks_in(page)
-        if selectors := rules._hiding.elements:
-            self._marks = dict.fromkeys(_Tree(page).select(selectors), HIDE) | self._marks
+        self._page = page
+        #: For each start tag: its marks, each with the values that it is limited to, if any.
+        self._said = {token: [(mark, tuple[str, ...]())] for token, mark in marks_in(page).items()}
+        selectors = [(HIDE, rules._hiding.elements, tuple[str, ...]())]
+        selectors += ((PUBLIC, rule.elements, rule.values) for rule in rules.public)
+        selected = select(page, [elements for _, elements, _ in selectors])
+        for (mark, _, values), tokens in zip(selectors, selected, strict=True):
+            for token in tokens:
+                self._said.setdefault(token, []).append((mark, values))
 
     def __bool__(self) -> bool:
-        return bool(self._marks or self._rules)
+        return bool(self._said)
 
-    def decision(self, token: int, category: Category, value: str) -> str:
-        """A mark, or "" where the owner said nothing of this place."""
-        for each in (token, *self._page.ancestors(token)) if self else ():
-            if each in self._marks:
-                return self._marks[each]
-            for values in self._selected.get(each, ()):
-                if not values or names_value(values, category, value):
-                    return PUBLIC
+    def decision(self, token: int, contact: tuple[Category, str] | None = None) -> str:
+        """Return the mark for a contact in this place, or else for its text; "" for none."""
+        for each in (token, *self._page.ancestors(token)) if self._said else ():
+            for mark, values in self._said.get(each, ()):
+                is_named = not values or (contact and names_value(values, *contact))
+                if is_named and (contact or mark in (HIDE, PUBLIC)):
+                    return mark
         return ""
 
-    def of_passages(self, token: int) -> str:
-        """HIDE, PUBLIC or "". What the owner says of some values only does not count here."""
-        for each in (token, *self._page.ancestors(token)) if self else ():
-            if self._marks.get(each) in (HIDE, PUBLIC):
-                return self._marks[each]
-            if () in self._selected.get(each, ()):
-                return PUBLIC
-        return ""
 
-    @cached_property
-    def _selected(self) -> dict[int, list[tuple[str, ...]]]:
-        """For each start tag, the values of each entry of the settings that selects it."""
-        selected: dict[int, list[tuple[str, ...]]] = {}
-        tree = _Tree(self._page) if self._rules else None
-        for rule in self._rules:
-            for token in tree.select(rule.elements) if tree else ():
-                selected.setdefault(token, []).append(rule.values)
-        return selected
+@once_per_document
+def places_in(document: Document, rules: Rules) -> Places:
+    return Places(document.page, rules)
 
 
 def marks_in(page: Page) -> dict[int, str]:
     """Return the owner's marks by token. The format's number on our own tags is none."""
-    tokens = range(1, len(page.tokens), 2) if MARK in page.source else ()
-    marks = ((each, page.attribute(each, MARK)) for each in tokens if MARK in page.tokens[each])
+    tokens = page.tags_with(MARK) if MARK in page.source else ()
+    marks = ((each, page.attribute(each, MARK)) for each in tokens)
     return {
         token: _meant(page, token, mark.strip().lower())
         for token, mark in marks
@@ -92,34 +81,27 @@ def marked_texts(page: Page) -> Iterator[str]:
     return (page.text_inside(token) for token, mark in marks_in(page).items() if mark == PROTECT)
 
 
-def selects(page: Page, selector: str) -> bool:
-    return bool(_Tree(page).select([selector]))
-
-
 def selected_parts(document: Document, selectors: Collection[str]) -> Iterator[Document]:
     """Yield each element that is selected or marked for protection, as a page of its own."""
     page = document.page
     tokens = {token for token, mark in marks_in(page).items() if mark == PROTECT}
-    if others := [each for each in selectors if each != "marked"]:
-        tokens.update(_Tree(page).select(others))
+    tokens.update(*select(page, [[each for each in selectors if each != "marked"]]))
     for token, end in page.outermost(sorted(tokens)):
         source = page.source[page.starts[token] : page.starts[end]]
         yield Document(document.name, document.format, b"\xef\xbb\xbf" + source.encode())
 
 
-class _Tree:
-    """The page's elements without their text, which is what Soup Sieve matches selectors on."""
-
-    def __init__(self, page: Page) -> None:
-        self._root = BeautifulSoup("", "html.parser")
-        tags: dict[int, Tag] = {-1: self._root}
-        for token in range(1, len(page.tokens), 2):
-            if page.names[token][:1].isalpha():
-                attributes = {name: value for name, value, _ in reversed(page.attributes(token))}
-                tags[token] = self._root.new_tag(page.names[token], attrs=attributes)
-                tags[page.parents[token]].append(tags[token])
-        self._tokens = {id(tag): token for token, tag in tags.items()}
-
-    def select(self, selectors: Collection[str]) -> list[int]:
-        query = ", ".join(_SHORTHANDS.get(each, each) for each in selectors)
-        return [self._tokens[id(tag)] for tag in self._root.select(query)]
+def select(page: Page, groups: Sequence[Collection[str]]) -> list[list[int]]:
+    """Return the start tags that each group of selectors matches."""
+    if not any(groups):
+        return [[] for _ in groups]
+    # Soup Sieve needs a tree, but no text in it.
+    root = BeautifulSoup("", "html.parser")
+    tags: dict[int, Tag] = {-1: root}
+    for token in (t for t in range(1, len(page.tokens), 2) if page.names[t][:1].isalpha()):
+        attributes = {name: value for name, value, _ in reversed(page.attributes(token))}
+        tags[token] = root.new_tag(page.names[token], attrs=attributes)
+        tags[page.parents[token]].append(tags[token])
+    tokens = {id(tag): token for token, tag in tags.items()}
+    queries = (", ".join(_SHORTHANDS.get(each, each) for each in group) for group in groups)
+    return [[tokens[id(tag)] for tag in root.select(query)] if query else [] for query in queries]

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -113,9 +113,8 @@ def asset_urls(document: Document) -> Iterator[str]:
         candidates = attributes.get("srcset", "").split(",")
         yield from (candidate.split()[0] for candidate in candidates if candidate.strip())
     yield from (url for token in page.find("style") for url in css.urls(page.raw_text(token)))
-    for token in range(1, len(page.tokens), 2):
-        if "url(" in page.tokens[token]:
-            yield from css.urls(page.attribute(token, "style") or "")
+    for token in page.tags_with("url("):
+        yield from css.urls(page.attribute(token, "style") or "")
     for token in page.find("script"):
         yield from _IN_SCRIPTS.findall(page.source, *page.content(token))
 
@@ -127,7 +126,7 @@ def link_urls(document: Document) -> list[str]:
 
 def files_shown_with(document: Document) -> dict[str, bytes]:
     """Return the other files that showing a document needs. Only a page has any."""
-    return local_assets(document) if document.is_page else {}
+    return local_assets(document, asset_urls(document)) if document.is_page else {}
 
 
 def linked_files(document: Document) -> list[str]:
@@ -151,19 +150,22 @@ def urls_in_asset(name: str, data: bytes) -> list[str]:
     return css.urls(text_of_asset(data)) if name.lower().endswith(".css") else []
 
 
-def local_assets(document: Document, urls: list[str] | None = None) -> dict[str, bytes]:
-    """The files at `urls` (by default, all that the page loads), and those that they load."""
-    base = base_of(document)
-    pending = [resolve(url, base) for url in (asset_urls(document) if urls is None else urls)]
-    seen, found = {None, document.name}, {}
+def local_assets(
+    document: Document,
+    urls: Iterable[str],
+    suffixes: tuple[str, ...] = ("",),
+    urls_in: Callable[[str, bytes], Iterable[str]] = urls_in_asset,
+) -> dict[str, bytes]:
+    """Return the files with these suffixes at a page's `urls`, and those that they load."""
+    base, seen, found = base_of(document), {document.name}, {}
+    pending = [resolve(url, base) for url in urls]
     while pending:
-        name = pending.pop()
-        if name and name not in seen and (data := document.asset(name)) is not None:
-            found[name] = data
-            for url in urls_in_asset(name, data):
+        if (name := pending.pop()) and name not in seen and name.endswith(suffixes):
+            seen.add(name)
+            if (data := document.asset(name)) is not None:
+                found[name] = data
                 # A script's own requests count from the page, and its imports from the script.
-                pending += (resolve(url, name), resolve(url, base))
-        seen.add(name)
+                pending += (resolve(url, at) for url in urls_in(name, data) for at in (name, base))
     return found
 
 
@@ -173,26 +175,22 @@ def local_scripts(document: Document) -> dict[str, bytes]:
     page = document.page
     urls = [page.attribute(token, "src") or "" for token in page.find("script")]
     urls += ["/" + url.split("/", 2)[2] for url in urls if re.match(r"/[^/]+/", url)]
-    found = local_assets(document, urls) if any(urls) else {}
-    return {name: data for name, data in found.items() if name.endswith(_SCRIPTS)}
+    return local_assets(document, urls, _SCRIPTS)
 
 
 @once_per_document
 def local_stylesheets(document: Document) -> dict[str, bytes]:
     """The page's own stylesheets and those that they import, without their fonts and pictures."""
-    base = base_of(document)
-    pending = [resolve(url, base) for url in stylesheet_urls(document)]
-    found: dict[str, bytes] = {}
-    while pending:
-        name = pending.pop()
-        if name and name.endswith(".css") and name not in found and (data := document.asset(name)):
-            found[name] = data
-            pending += (resolve(url, name) for _, url in css.imports(text_of_asset(data)))
-    return found
+    urls = stylesheet_urls(document)
+    return local_assets(document, urls, (".css",), lambda _, data: _imports(text_of_asset(data)))
+
+
+def _imports(stylesheet: str) -> list[str]:
+    return [url for _, url in css.hooks(stylesheet).imports]
 
 
 def stylesheet_urls(document: Document) -> list[str]:
     page = document.page
     links = (t for t in page.find("link") if "stylesheet" in str(page.attribute(t, "rel")).lower())
-    imported = (url for t in page.find("style") for _, url in css.imports(page.raw_text(t)))
+    imported = (url for t in page.find("style") for url in _imports(page.raw_text(t)))
     return [*(page.attribute(token, "href") or "" for token in links), *imported]

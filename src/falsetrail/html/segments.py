@@ -9,7 +9,7 @@ from itertools import accumulate
 from falsetrail.document import Document
 from falsetrail.formats import scan_of
 from falsetrail.html.page import RAW_TEXT, Attribute, Page, unescape
-from falsetrail.html.places import PUBLIC, Places
+from falsetrail.html.places import PUBLIC, Places, places_in
 from falsetrail.html.scripts import segments as scripts
 from falsetrail.html.scripts.segments import attribute_syntax, script_syntax
 from falsetrail.html.statements import labelled_details, structured_details
@@ -84,10 +84,10 @@ def page_segments(document: Document) -> Iterator[Segment]:
     yield Statements(labelled_details(page))
 
 
-def page_hits(document: Document, rules: Rules, *sought: Details) -> list[Hit]:
-    """Return the hits of a page without our markup, under the owner's marks and selectors."""
+def hits_of(document: Document, rules: Rules, *sought: Details) -> list[Hit]:
+    """Return the hits of a file without our markup, under the owner's marks and selectors."""
     hits = scan_of(document).hits(*sought, certainty=rules._certainty)
-    if not hits or not (places := Places(document.page, rules)):
+    if not (hits and document.is_page and (places := places_in(document, rules))):
         return hits
     return [_as_marked(document.page, places, hit) for hit in hits]
 
@@ -106,7 +106,7 @@ def _for_machines(document: Document) -> Iterator[tuple[Category, str]]:
 
 def _as_marked(page: Page, places: Places, hit: Hit) -> Hit:
     tokens = (page.token_at(part.start) for part in hit.spot.parts)
-    marks = {places.decision(token, hit.category, hit.value) for token in tokens}
+    marks = {places.decision(token, hit[:2]) for token in tokens}
     if marks == {PUBLIC}:
         return hit.placed(Place("public"))
     is_marked = isinstance(hit.spot, TextSpot) and marks - {"", PUBLIC}

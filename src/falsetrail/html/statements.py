@@ -86,23 +86,21 @@ class Statement(NamedTuple):
 @once_per_document
 def structured_details(document: Document) -> list[Statement]:
     """Return what a page states for machines, the most reliable first."""
-    return list(_structured(document.page))
-
-
-def _structured(page: Page) -> Iterator[Statement]:
+    page, found = document.page, list[Statement]()
     for token in page.find("script"):
         if "ld+json" in (page.attribute(token, "type") or "").lower():
             # The contacts of bad JSON are still found by their form.
             with suppress(ValueError, RecursionError):
-                yield from list(_json_ld(json.loads(page.raw_text(token), strict=False), ""))
+                found += list(_json_ld(json.loads(page.raw_text(token), strict=False), ""))
     if any(word in page.source for word in ("itemprop", "itemProp", "ITEMPROP")):
-        yield from _microdata(page)
+        found += _microdata(page)
     if "h-card" in page.source or "vcard" in page.source:
-        yield from _h_card(page)
+        found += _h_card(page)
     for token in page.find("meta"):
         key = page.attribute(token, "name") or page.attribute(token, "property") or ""
         if category := _META.get(key.lower()):
-            yield Statement(category, page.attribute(token, "content") or "")
+            found.append(Statement(category, page.attribute(token, "content") or ""))
+    return found
 
 
 def labelled_details(page: Page) -> Iterator[tuple[Category, str]]:
@@ -172,7 +170,7 @@ def _json_texts(value: object) -> Iterator[str]:
 
 
 def _microdata(page: Page) -> Iterator[Statement]:
-    for token in _tags_with(page, "itemprop"):
+    for token in page.tags_with("itemprop"):
         scopes = list(filter(None, (page.attribute(t, "itemtype") for t in page.ancestors(token))))
         owner: Owner = ""
         for scope in reversed(scopes):
@@ -186,16 +184,11 @@ def _microdata(page: Page) -> Iterator[Statement]:
 
 
 def _h_card(page: Page) -> Iterator[Statement]:
-    for token in _tags_with(page, "class"):
+    for token in page.tags_with("class"):
         for name in _H_CARD.keys() & (page.attribute(token, "class") or "").split():
             classes = (page.attribute(t, "class") or "" for t in (token, *page.ancestors(token)))
             if any({"h-card", "vcard"} & {*each.split()} for each in classes):
                 yield Statement(_H_CARD[name], _text(page, token, _H_CARD[name]))
-
-
-def _tags_with(page: Page, word: str) -> list[int]:
-    tags = (tokens for tag, tokens in page.tokens_by_tag.items() if word in tag.lower())
-    return sorted(token for tokens in tags for token in tokens)
 
 
 def _text(page: Page, token: int, category: Category) -> str:

@@ -12,7 +12,6 @@ from itertools import pairwise, zip_longest
 
 from falsetrail.document import Document, once_per_document
 from falsetrail.html import versions
-from falsetrail.html.escapes import spell_out
 from falsetrail.html.output import markup
 from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Occurrence
@@ -27,7 +26,7 @@ from falsetrail.reading.protocol import holds_pieces
 from falsetrail.scan import Category, Details, Span, contacts_of, locate_all
 from falsetrail.scan.context import Regions
 from falsetrail.scan.edits import Edit, splice
-from falsetrail.scan.layers import undo_escapes
+from falsetrail.scan.layers import spell_out, undo_escapes
 
 NAME, CONDITION = "twin test", "source"
 #: An escape is a trace, so a page with a value in its scripts can pass only this lesser test.

@@ -9,7 +9,6 @@ from typing import Any
 
 from falsetrail.document import Document, once_per_document
 from falsetrail.errors import FalsetrailError
-from falsetrail.html.escapes import undo_cloudflare
 from falsetrail.html.output.markup import FOLDER, FORMAT, NOT_HELD, TITLE, written
 from falsetrail.html.output.values import Opened, Value, open_set
 from falsetrail.html.page import Page, unescape
@@ -23,6 +22,7 @@ REVEAL_CONTROL = (
     "[data-ft-role], "
     ":is(ft-v, ft-d)[data-ft-show] a, :is(a, button, summary):has(:is(ft-v, ft-d)[data-ft-show])"
 )
+_CLOUDFLARE = re.compile(r"""(?:data-cfemail=["']?|email-protection#)((?:[0-9a-fA-F]{2}){2,})""")
 _OUR_FILE = re.compile(
     rf"(?:^|/){FOLDER}/(?:v3(?:-[a-z]+)?\.js"  # the runtime
     r"|[a-p]{16}(?:\.js|\.css|-[a-p]{8}\.html)"  # values, and their fallback page
@@ -66,7 +66,7 @@ def is_protected(document: Document) -> bool:
 
 def plain(document: Document) -> Document:
     """The page without our protection or Cloudflare's, as people read it."""
-    return _undone(document) or document
+    return (_undone(document) if document.is_page else None) or document
 
 
 @once_per_document
@@ -77,6 +77,25 @@ def _undone(protected: Document) -> Document | None:
     if (source := undo_cloudflare(document.page)) != document.text:
         return document.with_text(source)
     return document if is_ours else None
+
+
+def undo_cloudflare(page: Page) -> str:
+    """Return the page's source with the addresses that Cloudflare encoded made plain."""
+    if "data-cfemail" not in page.source and "email-protection#" not in page.source:
+        return page.source
+    edits = []
+    for token in range(1, len(page.tokens) - 2, 2):
+        for attribute in page.attributes(token):
+            match = _CLOUDFLARE.search(page.source, *attribute.span)
+            if not match:
+                continue
+            key, *cipher = bytes.fromhex(match[1])
+            plain = html.escape(bytes(byte ^ key for byte in cipher).decode(errors="replace"))
+            if attribute.name == "href":
+                edits.append(Edit(*attribute.span, f'href="mailto:{plain}"'))
+            elif page.names[token + 2] == "/" + page.names[token]:
+                edits.append(Edit(page.starts[token], page.starts[token + 3], plain))
+    return splice(page.source, edits)
 
 
 def level_of(document: Document) -> Level | None:

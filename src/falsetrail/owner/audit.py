@@ -23,9 +23,8 @@ from falsetrail.owner.protect import protect
 from falsetrail.scan import CATEGORIES, Details, contacts_of, merge
 from falsetrail.scan.hits import sight
 from falsetrail.site.account import account_of
-from falsetrail.site.contacts import KnownDetails, readable_names
+from falsetrail.site.contacts import KnownDetails, true_details
 from falsetrail.site.deployed_page import fetch_page, is_url
-from falsetrail.site.detection import true_details
 from falsetrail.site.files import open_site
 from falsetrail.site.review import Review, Reviewer
 from falsetrail.site.script_needs import need_when_served
@@ -146,7 +145,7 @@ class _Auditor:
 
     def path(self, target: str) -> AuditResult:
         site = open_site(Path(target), [self.known.settings.source])
-        names, errors = readable_names(site, self.known.settings), list(site.errors)
+        names, errors = site.readable(self.known.settings), list(site.errors)
         if not names and not errors:
             raise FalsetrailError(f"{target}: holds no file to audit")
         self.known.learn(site)
@@ -164,8 +163,7 @@ class _Auditor:
         documents, found, errors = [], [], list[str]()
         for url, document in fetch_page(target, errors):
             documents.append(document)
-            if stated := self.known.stated_in(document):
-                self.known.passages.add(stated)
+            self.known.passages.add(self.known.passages.stated_in(document))
             if audited := self._document(document, url, url == target):
                 self.known.add(audited.details)
                 found.append(audited)

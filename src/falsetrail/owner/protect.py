@@ -21,10 +21,9 @@ from falsetrail.plan import Level
 from falsetrail.scan import CAREER_CATEGORIES, CONTACT_CATEGORIES
 from falsetrail.settings import DocumentsMode
 from falsetrail.site.copy import write_copy
-from falsetrail.site.files import open_site
+from falsetrail.site.files import open_site, with_own_url
 from falsetrail.site.memory import Memory
 from falsetrail.site.output import Options, check_build, staged_folder
-from falsetrail.site.own_url import with_own_url
 from falsetrail.site.protector import Protector
 from falsetrail.verification.results import ProtectResult
 
@@ -153,6 +152,6 @@ def _options(protector: Protector, prompt: bool | None) -> Options:
         prompt,
         "career" if set(hide) == set(CAREER_CATEGORIES) else ",".join(hide) or None,
         None if settings.documents == "guarded" else settings.documents,
-        settings.site_url * settings.is_site_url_given or None,
+        settings.given_url or None,
         count_given(settings),
     )

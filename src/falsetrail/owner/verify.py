@@ -19,12 +19,10 @@ from falsetrail.owner.arguments import (
 )
 from falsetrail.plan import Level
 from falsetrail.site.account import account_of
-from falsetrail.site.contacts import good_documents
-from falsetrail.site.drawn_contacts import find_drawn
-from falsetrail.site.files import Site, open_site
+from falsetrail.site.drawn_contacts import DrawnContacts
+from falsetrail.site.files import Site, open_site, with_own_url
 from falsetrail.site.memory import Memory
 from falsetrail.site.output import options_of
-from falsetrail.site.own_url import with_own_url
 from falsetrail.site.protector import Protector
 from falsetrail.site.review import Reviewer
 from falsetrail.verification.evidence import scraped_text
@@ -107,7 +105,7 @@ def verify(
     known = protector.known
     memory = Memory(copy if site.is_folder else None)
     known.learn(site, memory=memory)
-    find_drawn(site, known, settings)
+    DrawnContacts(site, known)
     how = as_model(model), remote_assets, evidence, thorough, progress
     result = check_copy(protector, site, copy, memory, *how)
     review = Reviewer(known).site(site, copy if copy.is_dir() else copy.parent)
@@ -133,6 +131,7 @@ def check_copy(
         result = Run(pairing, opener, memory).result()
     memory.save()
     if evidence and protector.known.passages.are_wanted:
-        pages = (d for d in good_documents(replace(site, root=pairing.root), settings) if d.is_page)
+        published = replace(site, root=pairing.root).documents(site.readable(settings))
+        pages = (each for each in published if each.is_page)
         return replace(result, as_scraped={each.name: scraped_text(each) for each in pages})
     return result

@@ -404,11 +404,8 @@ def _after_labels(text: str) -> Iterator[Sighting]:
             # What has no other label in it is all the address's, though we know only its street.
             whole = _sighting(rest[1], found[0], 0)
             is_short = not whole or whole.span.end - whole.span.start < len(rest[1]) - 2
-            if (
-                is_labelled
-                and is_short
-                and not re.search(r"[a-z]: |\b[a-z]{2,} [a-z]{2,}\b", rest[1])
-            ):
+            has_other_words = re.search(r"[a-z]: |\b[a-z]{2,} [a-z]{2,}\b", rest[1])
+            if is_labelled and is_short and not has_other_words:
                 yield Sighting("address", one_line(rest[1]), span, UNKNOWN_FORM)
         elif is_labelled and is_street_address(rest[1]):
             doubt = "called an address, but is not written like one" * _is_technical(rest[1])

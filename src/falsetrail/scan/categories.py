@@ -1,6 +1,6 @@
-"""The kinds of personal detail."""
+"""The eight categories, a person's details, and the places of values in a text."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, get_args
 
 from falsetrail.errors import FalsetrailError, one_of
@@ -14,6 +14,8 @@ CAREER_CATEGORIES: tuple[Category, ...] = ("work", "education", "affiliation", "
 
 #: A person's values by category, the main one first. A category without a value is left out.
 Details = Mapping[Category, Sequence[str]]
+#: What all the spellings of one value share.
+Key = tuple[Category, str]
 
 #: How a sentence names each category.
 LABELS: Mapping[Category, str] = {
@@ -37,6 +39,22 @@ def category_of(contact: str) -> Category:
     if "@" in contact:
         return "email"
     return "address" if sum(map(str.isalpha, contact)) > 3 else "phone"
+
+
+def each_value(details: Details) -> Iterator[tuple[Category, str]]:
+    return ((category, value) for category, values in details.items() for value in values)
+
+
+def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> Details:
+    """Return each value that was found, once."""
+    found: dict[Category, dict[str, None]] = {}
+    for category, value, *_ in matches:
+        found.setdefault(category, {})[value] = None
+    return {category: list(values) for category, values in found.items()}
+
+
+def filtered(details: Details, is_wanted: Callable[[Category, str], object]) -> Details:
+    return values_of(each for each in each_value(details) if is_wanted(*each))
 
 
 def contacts_of(details: Details) -> Details:

@@ -235,7 +235,7 @@ def is_code(text: str, found: Match, monospace: Regions, samples: Regions) -> bo
 
 def is_reserved_for_a_manual(text: str, found: Sighting, is_manual: bool, is_doubted: bool) -> bool:
     """Return whether an address at .example or .test is one that the text makes up."""
-    _, value, span, _ = found
+    value, span = found.value, found.span
     if not value.endswith((".example", ".test")):
         return False
     if (not is_doubted and stands_alone(text, span)) or is_offered(text, value, span):

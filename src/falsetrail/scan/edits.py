@@ -8,7 +8,7 @@ from typing import NamedTuple
 from falsetrail.scan.categories import LABELS, Category, Details
 from falsetrail.scan.hits import Hit, hits_in
 from falsetrail.scan.layers import TAG, Layer, Unescaped
-from falsetrail.scan.spelling import Span
+from falsetrail.scan.spelling import Span, stripped
 
 #: Gives the words that take a value's place.
 StandIn = Callable[[Category], str]
@@ -67,7 +67,7 @@ def remove_passages(source: str, find: Callable[[str], Iterable[Span]], phrase: 
     plain = Unescaped(source)
     view, edits = Layer.replacing(plain.text, TAG, lambda _: " "), []
     for passage in joined(find(view.text), view.text):
-        parts = (_stripped(plain.text, part) for part in view.parts_of(passage))
+        parts = (stripped(plain.text, *part) for part in view.parts_of(passage))
         for index, part in enumerate(part for part in parts if part.start < part.end):
             edits.append(Edit(*plain.source_of(part), "" if index else phrase))
     return splice(source, edits)
@@ -103,8 +103,3 @@ def _has_words(source: str, field: Span, edits: list[Edit]) -> bool:
     edges = [field.start, *(edge for edit in edits for edge in edit[:2]), field.end]
     rest = "".join(source[a:b] for a, b in zip(edges[::2], edges[1::2], strict=True))
     return any(map(str.isalnum, rest))
-
-
-def _stripped(text: str, span: Span) -> Span:
-    part = text[span.start : span.end]
-    return Span(span.end - len(part.lstrip()), span.start + len(part.rstrip()))

@@ -17,9 +17,19 @@ from falsetrail.scan.context import (
     line_before,
     stands_alone,
 )
-from falsetrail.scan.known_emails import at_signs
-from falsetrail.scan.spelling import AT_SIGN, AT_WORDS, CJK, DOT_SIGN, RAISED, Sighting, Span
+from falsetrail.scan.spelling import AT_SIGN, AT_WORDS, CJK, DOT_SIGN, RAISED, Sighting, Span, words
 
+_AT = re.compile(AT_SIGN, re.IGNORECASE)
+# The middle of every other at sign. Each pattern starts with a literal, which is sought fast.
+_MIDDLES = {
+    **{text: re.compile(re.escape(text)) for text in ("＠", "%40", "\\u0040", "(a)", "(A)")},
+    **{
+        word: re.compile(rf"{word}(?<![^\W_]{word})(?![^\W_])")
+        for each in AT_WORDS
+        for word in (each, each.upper())
+    },
+}
+_PLAIN_AT, _WORD_AT = re.compile("@"), re.compile(r"(?<![^\W_])(?:at|At|AT)(?![^\W_])")
 _UNUSUAL = "at a domain with an unusual ending"
 _CHAR = rf"[^\W{CJK}{RAISED}]"
 _DOT = rf"(?:[.．]|[^\S\n]*(?![.．。]){DOT_SIGN}[^\S\n]*|[^\S\n][.][^\S\n])"
@@ -66,6 +76,22 @@ _PROSE = frozenset(
 _IN_PLAIN_WORDS = re.compile(r"[a-z\s]+\spoint\s+[a-z]+|[a-z]+\s+dot\s+(?:i[nst]|a[st]|to|by|so)")
 _QUOTES = "'’-"
 _REACH = 96
+
+
+def at_signs(text: str) -> Iterator[re.Match[str]]:
+    """Yield each "@", "[at]" and the like."""
+    middles = [each.span() for each in _PLAIN_AT.finditer(text)]
+    middles += (span for span in words(text, b"at") if _WORD_AT.match(text, span[0]))
+    for literal, pattern in _MIDDLES.items():
+        # One character is sought far faster than several.
+        if literal[0] in text and literal in text:
+            middles += (each.span() for each in pattern.finditer(text))
+    done = 0
+    for start, end in sorted(middles):
+        sign = _AT.search(text, max(start - 3, done), end + 3)
+        if sign and sign.start() <= start < sign.end():
+            done = sign.end()
+            yield sign
 
 
 def sight_emails(text: str) -> Iterator[Sighting]:

@@ -8,14 +8,15 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, groupby
+from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
 from falsetrail.scan import context
 from falsetrail.scan.addresses import sight_addresses, stated_address
-from falsetrail.scan.categories import Category, Details
+from falsetrail.scan.categories import Category, Details, Key, values_of
 from falsetrail.scan.emails import sight_emails
-from falsetrail.scan.known import Key, Sought, indexed, is_whole, key_of, values_of
+from falsetrail.scan.known import Sought, indexed, is_whole, key_of, overlapping
 from falsetrail.scan.layers import Layer
 from falsetrail.scan.phones import UNLABELLED, sight_phones
 from falsetrail.scan.segments import (
@@ -82,13 +83,6 @@ class Hit(NamedTuple):
         return self._replace(spot=replace(self.spot, place=place))
 
 
-class Sighted(NamedTuple):
-    """What has the form of a contact, with the index of its segment."""
-
-    segment: int
-    sighting: Sighting
-
-
 class _Found(NamedTuple):
     segment: int
     span: Span
@@ -108,14 +102,14 @@ class Scan:
         self._spots: dict[tuple[int, Span, Category], Sequence[Spot]] = {}
 
     @cached_property
-    def sighted(self) -> list[Sighted]:
+    def sighted(self) -> list[Sighting]:
         """What has a contact's form or is called a detail, whether or not anyone told us of it."""
-        ordered = sorted(self._by_form(), key=lambda each: (each[0], each[1].span))
-        found = [(index, self._in_its_place(index, each)) for index, each in ordered]
-        made_up = {each.value for _, each in found if each.doubt in context.MADE_UP}
-        return [Sighted(index, self._among(index, each, made_up)) for index, each in found]
+        ordered = sorted(self._by_form(), key=attrgetter("segment", "span"))
+        found = list(map(self._in_its_place, ordered))
+        made_up = {each.value for each in found if each.doubt in context.MADE_UP}
+        return [self._among(each, made_up) for each in found]
 
-    def recall(self, sighted: Iterable[Sighted]) -> None:
+    def recall(self, sighted: Iterable[Sighting]) -> None:
         """Take over what an earlier scan of the same file sighted."""
         if "sighted" not in vars(self):
             self.sighted = list(sighted)
@@ -130,20 +124,18 @@ class Scan:
 
         What is to be edited must be `whole`: no part of a longer address or number.
         """
-        values: dict[Key, str] = {}
-        found: list[_Found] = []
-        for each in map(indexed, sought):
-            own = [entry for entry in self._found(each) if entry.is_whole or not whole]
-            values |= {entry.key: each.by_key[entry.key] for entry in own}
-            found += own
-        rated: list[tuple[_Found, Certainty]] = [
-            (each, "doubtful" if each.is_doubted else certainty(each.key)) for each in found
-        ]
-        return [
-            Hit(key[0], values[key], how_sure, spot)
-            for (index, span, key, *_), how_sure in _merged(rated)
-            for spot in self._spots_of(index, Match(key[0], values[key], span))
-        ]
+        indexes, hits = list(map(indexed, sought)), list[Hit]()
+        found = [e for each in indexes for e in self._found(each) if e.is_whole or not whole]
+        values = {e.key: i.by_key[e.key] for i in indexes for e in found if e.key in i.by_key}
+        for index, inside in groupby(sorted(found, key=itemgetter(0)), itemgetter(0)):
+            for span, group in overlapping(inside):
+                # The first value that is not doubtful stands for all, or else the first.
+                rated = ((e.key, certainty(e.key)) for e in group if not e.is_doubted)
+                sure = (each for each in rated if each[1] != "doubtful")
+                key, how_sure = next(sure, None) or (group[0].key, "doubtful")
+                spots = self._spots_of(index, Match(key[0], values[key], span))
+                hits += (Hit(key[0], values[key], how_sure, spot) for spot in spots)
+        return hits
 
     def inside_others(self, sought: Details) -> set[str]:
         """Return the values that are also a part of a longer address or number that stays."""
@@ -152,7 +144,7 @@ class Scan:
         ends = {(each.segment, each.span.end) for each in found if each.is_whole}
         return {sought.by_key[e.key] for e in found if (e.segment, e.span.end) not in ends}
 
-    def _by_form(self) -> Iterator[tuple[int, Sighting]]:
+    def _by_form(self) -> Iterator[Sighting]:
         """All fields are searched as one text, since a search has a fixed cost."""
         fields: list[tuple[int, Field]] = []
         texts: list[str] = []
@@ -160,7 +152,7 @@ class Scan:
             for field in () if segment.is_foreign else segment.fields():
                 text = segment.text[field.span.start : field.span.end]
                 stated = list(_stated(field.label, text)) if field.label else []
-                yield from ((index, _within(field, each, 0)) for each in stated)
+                yield from (_within(index, field, each, 0) for each in stated)
                 if not stated:
                     fields.append((index, field))
                     texts.append(text)
@@ -174,17 +166,17 @@ class Scan:
             index, field = fields[number]
             is_inside = each.span.end <= starts[number + 1] - len(GAP)
             if is_inside and field.only in (None, each.category):
-                yield index, _within(field, each, starts[number])
+                yield _within(index, field, each, starts[number])
 
-    def _in_its_place(self, index: int, found: Sighting) -> Sighting:
-        spots = self._spots_of(index, Match(*found[:3]))
+    def _in_its_place(self, found: Sighting) -> Sighting:
+        spots = self._spots_of(found.segment, Match(*found[:3]))
         doubt = min((spot.place.doubt for spot in spots), key=len, default="")
         is_by_form = found.doubt and found.category != "email"
         return found._replace(doubt=doubt) if doubt and not is_by_form else found
 
-    def _among(self, index: int, found: Sighting, made_up: set[str]) -> Sighting:
+    def _among(self, found: Sighting, made_up: set[str]) -> Sighting:
         """What a file makes up elsewhere casts doubt on a value that nothing else vouches for."""
-        segment, is_manual = self.segments[index], len(made_up) >= _MANY_EXAMPLES
+        segment, is_manual = self.segments[found.segment], len(made_up) >= _MANY_EXAMPLES
         if found.doubt or found.category != "email":
             return found
         is_monospace = bool(segment.monospace.around(found.span.start))
@@ -216,7 +208,7 @@ class Scan:
 
     def _search(self, sought: Sought) -> Iterator[_Found]:
         located: dict[int, list[Span]] = {}
-        for index, (category, value, span, doubt) in self.sighted:
+        for category, value, span, doubt, index in self.sighted:
             if (key := key_of(category, value)) in sought.by_key:
                 is_doubted = category == "phone" and doubt == UNLABELLED
                 yield _Found(index, span, key, is_doubted=is_doubted)
@@ -236,7 +228,7 @@ class Scan:
 
 def sight(text: str) -> list[Sighting]:
     """Return what has the form of a contact in a plain text."""
-    return [each for _, each in Scan([Segment(visible(text))]).sighted]
+    return Scan([Segment(visible(text))]).sighted
 
 
 def find_contacts(text: str, category: Category) -> list[str]:
@@ -271,25 +263,12 @@ def _stated(category: Category, text: str) -> Iterator[Sighting]:
         yield Sighting(category, value, whole)
 
 
-def _within(field: Field, found: Sighting, start: int) -> Sighting:
+def _within(segment: int, field: Field, found: Sighting, start: int) -> Sighting:
     """Move a sighting from a text in which its field is at `start` to the field's segment."""
     shift = field.span.start - start
     span = Span(found.span.start + shift, found.span.end + shift)
-    return Sighting(found.category, found.value, span, field.doubt or found.doubt)
+    return Sighting(found.category, found.value, span, field.doubt or found.doubt, segment)
 
 
 def _blanked(text: str, spans: list[Span], filler: str) -> str:
     return Layer.without(text, ((span, filler * (span.end - span.start)) for span in spans)).text
-
-
-def _merged(rated: list[tuple[_Found, Certainty]]) -> list[tuple[_Found, Certainty]]:
-    """Of values that overlap, the first covers all, or the first that is not doubtful."""
-    merged: list[tuple[_Found, Certainty]] = []
-    for each, certainty in sorted(rated, key=lambda e: (e[0][0], e[0].span.start, -e[0].span.end)):
-        if not merged or (last := merged[-1][0])[0] != each[0] or last.span.end <= each.span.start:
-            merged.append((each, certainty))
-            continue
-        kept = (each, certainty) if merged[-1][1] == "doubtful" != certainty else merged[-1]
-        span = Span(last.span.start, max(last.span.end, each.span.end))
-        merged[-1] = kept[0]._replace(span=span), kept[1]
-    return merged

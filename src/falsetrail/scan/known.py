@@ -1,38 +1,26 @@
 """Find known values in a text, however they are spelled there, all in one pass."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import Protocol
+from typing import Protocol, TypeVar
 
-from falsetrail.scan.categories import CONTACT_CATEGORIES, Category, Details
-from falsetrail.scan.known_addresses import AddressIndex
-from falsetrail.scan.known_emails import EmailIndex
-from falsetrail.scan.known_phones import PhoneIndex
+from falsetrail.scan import contacts_of
+from falsetrail.scan.categories import Category, Details, Key, each_value
+from falsetrail.scan.indexes import Index, indexes_of
 from falsetrail.scan.spelling import (
     CJK,
     RAISED,
     WORD,
-    ZERO_WIDTH,
     Match,
     Span,
     digits_of,
     identity,
     is_number,
-    letter_pattern,
     skeleton,
 )
 
-#: What all the spellings of one value share.
-Key = tuple[Category, str]
-
-_INDEXES: dict[str, Callable[[list[str]], "_Index"]] = {
-    "email": EmailIndex,
-    "phone": PhoneIndex,
-    "address": AddressIndex,
-}
 #: Looking for an index's keys first pays only in a longer text, and with few keys.
 _SHORT_TEXT, _FEW_KEYS = 200, 24
 #: How much of a value a summary may have kept: in characters, and in letters and digits.
@@ -58,21 +46,13 @@ _IS_LETTER = re.compile(_LETTER)
 _PHONE_WORD = re.compile(r"(?i)(?:phone|tel|fax|mobile|cell)\Z")
 _DECIMAL = re.compile(r"\d+\.\d+")
 
-_GAP = f"[{ZERO_WIDTH}]*"
+
+class _Located(Protocol):
+    @property
+    def span(self) -> Span: ...
 
 
-class _Index(Protocol):
-    """Finds all the values of one kind in one pass over a text.
-
-    It looks only where a value must have its anchor (an "@", a run of digits, a house number), so
-    the time does not grow with the number of values. It errs toward finding: an address that is
-    glued to the word before it is still received by a scraper.
-    """
-
-    #: For each value, some letters or digits that stand together in all its spellings.
-    keys: set[str]
-
-    def find(self, text: str) -> Iterator[Match]: ...
+T = TypeVar("T", bound=_Located)
 
 
 class Sought(dict[Category, Sequence[str]]):
@@ -110,11 +90,10 @@ class Sought(dict[Category, Sequence[str]]):
     @cached_property
     def _by_start(self) -> dict[str, list[tuple[str, Category, str]]]:
         found: dict[str, list[tuple[str, Category, str]]] = {}
-        for category in CONTACT_CATEGORIES:
-            for value in self.get(category, ()):
-                # Of an address in another script, only the house number may be left.
-                if len(whole := skeleton(value)) >= _SHORTEST_CUT:
-                    found.setdefault(whole[:_SHORTEST_CUT], []).append((whole, category, value))
+        for category, value in each_value(contacts_of(self)):
+            # Of an address in another script, only the house number may be left.
+            if len(whole := skeleton(value)) >= _SHORTEST_CUT:
+                found.setdefault(whole[:_SHORTEST_CUT], []).append((whole, category, value))
         return found
 
     @cached_property
@@ -127,19 +106,8 @@ class Sought(dict[Category, Sequence[str]]):
         return sha256(ascii(self).encode()).hexdigest()
 
     @cached_property
-    def _keyed_indexes(self) -> list[tuple[_Index, list[str]]]:
-        kinds: dict[str, list[str]] = {category: [] for category in _INDEXES}
-        phrases = []
-        for category, values in self.items():
-            for value in values:
-                is_email = category == "email" and "@" in value
-                is_address = category == "address" and any(map(str.isdecimal, value))
-                if is_email or is_address or is_number(category, value):
-                    kinds[category].append(value)
-                else:
-                    phrases.append((category, value))
-        indexes = [_INDEXES[category](values) for category, values in kinds.items() if values]
-        indexes += [PhraseIndex(phrases)] if phrases else []
+    def _keyed_indexes(self) -> list[tuple[Index, list[str]]]:
+        indexes = indexes_of(self)
         return [(i, [*map(skeleton, i.keys)] if len(i.keys) <= _FEW_KEYS else []) for i in indexes]
 
 
@@ -167,37 +135,24 @@ def narrowed(details: Details, categories: Iterable[Category]) -> Sought:
     return indexed(details if len(values) == len(details) else values)
 
 
-def locate_all(
-    text: str, details: Details, *, whole: bool = False, edges: Container[int] = ()
-) -> list[Match]:
-    """Every value of `details` in `text`, in order. Of two that overlap, one span covers both.
+def locate_all(text: str, details: Details, *, whole: bool = False) -> list[Match]:
+    """Return every value of `details` in `text`, in order. Of those that overlap, the first.
 
-    What is to be edited must be `whole`: no part of a longer address or number. `edges` are the
-    positions at which a word ends though no character shows it, as it does at a tag.
+    What is to be edited must be `whole`: no part of a longer address or number.
     """
-    found = indexed(details).matches(text)
-    if whole:
-        found = (match for match in found if is_whole(text, match, edges))
-    return merged(found)
+    found = (each for each in indexed(details).matches(text) if not whole or is_whole(text, each))
+    return [group[0]._replace(span=span) for span, group in overlapping(found)]
 
 
-def merged(found: Iterable[Match]) -> list[Match]:
-    """The matches in order. Of two that overlap, one span covers both."""
-    matches: list[Match] = []
-    for match in sorted(found, key=lambda match: (match.span.start, -match.span.end)):
-        if not matches or match.span.start >= matches[-1].span.end:
-            matches.append(match)
-        elif match.span.end > matches[-1].span.end:
-            matches[-1] = matches[-1]._replace(span=Span(matches[-1].span.start, match.span.end))
-    return matches
-
-
-def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> Details:
-    """Return each value that was found, once."""
-    found: dict[Category, dict[str, None]] = {}
-    for category, value, *_ in matches:
-        found.setdefault(category, {})[value] = None
-    return {category: list(values) for category, values in found.items()}
+def overlapping(found: Iterable[T]) -> list[tuple[Span, list[T]]]:
+    """Group the matches that overlap, in order, each group with the span that covers it."""
+    groups: list[tuple[Span, list[T]]] = []
+    for each in sorted(found, key=lambda each: (each.span.start, -each.span.end)):
+        is_apart = not groups or each.span.start >= groups[-1][0].end
+        (start, end), group = (each.span, []) if is_apart else groups.pop()
+        group.append(each)
+        groups.append((Span(start, max(end, each.span.end)), group))
+    return groups
 
 
 def locate(text: str, category: Category, value: str) -> list[Span]:
@@ -224,6 +179,7 @@ def same_value(category: Category, first: str, second: str) -> bool:
 
 
 def is_whole(text: str, match: Match, edges: Container[int] = ()) -> bool:
+    """Return whether it is no part of a longer value. A word also ends at the `edges`."""
     if match.category not in _PATTERNS:
         return True
     start, end = match.span
@@ -257,31 +213,3 @@ def _is_whole_number(
         _IS_LETTER.match(after) and not (after.istitle() and after.isalpha()) and after[0] != "x"
     )
     return not left and not right and not in_word
-
-
-class PhraseIndex:
-    def __init__(self, values: Iterable[tuple[Category, str]]) -> None:
-        self._values = list(values)
-        self.keys = {""}
-
-    def find(self, text: str) -> Iterator[Match]:
-        """Yield each place of a name or a phrase. A career's entries are parted by ";"."""
-        for category, value in self._values:
-            entries = value.split(";") if category in ("work", "education") else [value]
-            for pattern in filter(None, map(_pattern, entries)):
-                yield from (Match(category, value, Span(*m.span())) for m in pattern.finditer(text))
-
-
-@lru_cache(maxsize=256)
-def _pattern(value: str) -> re.Pattern[str] | None:
-    value = unicodedata.normalize("NFC", value)
-    words = WORD.findall(value)
-    if not words:
-        return None
-    core = r"[\W_]*".join(_GAP.join(map(letter_pattern, word)) for word in words)
-    # A short value needs a word's edges: "Al" is not in "Also".
-    left = r"(?<!\d)" if words[0][0].isdigit() else ""
-    right = r"(?!\d)" if words[-1][-1].isdigit() else ""
-    if len(value) < 12:
-        left, right = left or "(?<![a-z])", right or "(?![a-z])"
-    return re.compile(left + core + right, re.IGNORECASE)

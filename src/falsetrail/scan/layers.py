@@ -17,6 +17,11 @@ _ESCAPE = re.compile(
     r"(&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"
     r"|\\(?:u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\/nt]))"
 )
+#: The characters of a value that we write as `\\uXXXX` in a script or in its data.
+OURS_TO_ESCAPE = r"@|(?![\U00010000-\U0010ffff])[^\W_]"
+_FOUR_DIGIT_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|\\)")
+# One escape alone may be the site's own, as in "ana\u0040example.org", which hides nothing.
+_RUN_OF_ESCAPES = re.compile(r"(?:\\u[0-9a-f]{4}){2,}")
 _UNSEEN = re.compile(f"([{ZERO_WIDTH}]+)")
 #: A feed holds a page's HTML, entities and all, escaped once more. A frame's source adds a third.
 _MOST_ESCAPED = 3
@@ -138,6 +143,21 @@ class Unescaped:
 
 def undo_escapes(source: str) -> str:
     return Unescaped(source).text
+
+
+def spell_out(source: str) -> str:
+    """A script or its data without our escapes. It means the same, and so did the original."""
+
+    def spelt(match: re.Match[str]) -> str:
+        char = chr(int(match[1] or "0", 16))
+        return char if re.match(OURS_TO_ESCAPE, char) else match[0]
+
+    return _FOUR_DIGIT_ESCAPE.sub(spelt, source) if "\\u" in source else source
+
+
+def without_our_escapes(source: str) -> str:
+    """Return the text without the escaped values that scripts need."""
+    return _RUN_OF_ESCAPES.sub(lambda run: run[0] if spell_out(run[0]) == run[0] else "x", source)
 
 
 def without_tags(text: str) -> Layer:

@@ -302,13 +302,8 @@ def _is_a_count(number: str, digits: str) -> bool:
 
 def _has_possible_length(international: str, slack: int = 1) -> bool:
     """Return whether it has a real country's code, and a length within `slack` of one it uses."""
-    return _misfit(international[:3], len(international)) <= slack
-
-
-@cache
-def _misfit(start: str, digits: int) -> int:
-    gaps = (abs(digits - size - length) for size in (1, 2, 3) for length in _lengths(start[:size]))
-    return min(gaps, default=_LONGEST)
+    lengths = (size + length for size in (1, 2, 3) for length in _lengths(international[:size]))
+    return any(abs(len(international) - each) <= slack for each in lengths)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
-from falsetrail.scan.categories import CATEGORIES, Category, Details
+from falsetrail.scan.categories import CATEGORIES, Category, Details, each_value
 
 
 class Span(NamedTuple):
@@ -44,6 +44,8 @@ class Sighting(NamedTuple):
     span: Span
     #: Why it is only possible, to follow "It is": "in a command". "" where it is sure.
     doubt: str = ""
+    #: The index of the segment that the span is of.
+    segment: int = 0
 
 
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
@@ -160,16 +162,12 @@ def visible(text: str) -> str:
 
 
 def merge(*sources: Details) -> dict[Category, list[str]]:
-    """All the values of `sources`, each in the first of its spellings."""
-    merged: dict[Category, list[str]] = {}
-    for category in CATEGORIES:
-        kept: dict[str, str] = {}
-        for source in sources:
-            for value in source.get(category, ()):
-                kept.setdefault(identity(category, value), value)
-        if kept:
-            merged[category] = list(kept.values())
-    return merged
+    """Return all the values of `sources`, each in the first of its spellings."""
+    kept: dict[Category, dict[str, str]] = {}
+    for source in sources:
+        for category, value in each_value(source):
+            kept.setdefault(category, {}).setdefault(identity(category, value), value)
+    return {category: list(kept[category].values()) for category in CATEGORIES if category in kept}
 
 
 @lru_cache(maxsize=4096)
@@ -254,3 +252,9 @@ def letter_pattern(char: str) -> str:
     if not base[0].isascii():
         return f"(?:{char}|{base})"
     return f"(?:{char}|{base[0]}[\u0300-\u036f]*(?![\u0300-\u036f]))"
+
+
+def stripped(text: str, start: int, end: int) -> Span:
+    """Return a span of the text without the space at its ends. It is empty if that is all."""
+    part = text[start:end]
+    return Span(start := end - len(part.lstrip()), start + len(part.strip()))

@@ -13,19 +13,20 @@ from urllib.parse import unquote_plus
 
 from falsetrail.errors import FalsetrailError
 from falsetrail.html import policy
-from falsetrail.html.escapes import without_our_escapes
 from falsetrail.html.originals import with_script
 from falsetrail.html.output.values import digest
 from falsetrail.html.output.words import words_for
-from falsetrail.html.passages import hidden_in
+from falsetrail.html.protecting.passages import hidden_in
+from falsetrail.html.protecting.steps import with_runtime
 from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.of_page import has_scripted_table
 from falsetrail.html.scripts_first import with_scripts_first
 from falsetrail.plan import Defended
 from falsetrail.scan import Details, merge
+from falsetrail.scan.categories import values_of
 from falsetrail.scan.edits import Edit, remove_values, splice
 from falsetrail.scan.hits import hits_in
-from falsetrail.scan.known import values_of
+from falsetrail.scan.layers import without_our_escapes
 from falsetrail.serve import bodies, own_files
 from falsetrail.serve.editor import Editor, flat, set_aside, text_document
 from falsetrail.serve.messages import Request, seconds_in_caches
@@ -158,7 +159,7 @@ class _Page:
             if has_scripted_table(document.page, done.document.text):
                 done = replace(done, document=with_scripts_first(done.document))
         else:
-            done = Defended(protector.beside_served(document, site_url, store) or document)
+            done = Defended(with_runtime(document, site_url, store) or document)
         is_guarded = protector.settings.documents != "in-place" and not remedies
         is_named = is_guarded and own_files.DOCUMENT_NAME.search(self.source)
         if is_named and policy.can_run_scripts(document, site_url):
@@ -214,7 +215,7 @@ class _Page:
         source = self.source
         # A page that is past the limits has no passages that we could find.
         with suppress(FalsetrailError):
-            pieces = hidden_in(self._document, self._protector.known.rules(self._document)).pieces
+            pieces, _ = hidden_in(self._document, self._protector.known.rules(self._document))
             source = splice(source, (Edit(*each.span, "…") for each in pieces))
         return self._masked(source, self._protector.hidden(self._details))
 

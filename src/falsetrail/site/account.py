@@ -1,18 +1,21 @@
 """What became of every file, and of every contact that was not protected."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.plan import Leftover
-from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Category, Details, Sought, locate_all, merge
+from falsetrail.scan import LABELS, Category, Details, Sought, contacts_of, locate_all, merge
 from falsetrail.scan.addresses import NO_LOCALITY
+from falsetrail.scan.categories import each_value, filtered, values_of
 from falsetrail.scan.context import CREDIT, EXAMPLE, LOGIN, is_example
-from falsetrail.scan.known import is_among, key_of, values_of
+from falsetrail.scan.known import is_among, key_of
 from falsetrail.scan.phones import UNLABELLED
+from falsetrail.scan.segments import GAP
+from falsetrail.settings import Settings
 from falsetrail.site import containers
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.review import Review
@@ -114,13 +117,12 @@ class Account:
 
 def account_of(review: Review, known: KnownDetails, files: Sequence[FileAccount] = ()) -> Account:
     """Say what the owner must know of a site's review. Each value is named once for each file."""
-    first = {
-        (e.file, e.value, e.cause, e.cause == "left" and e.place): e for e in review.left[::-1]
-    }
-    left, settings = list(first.values())[::-1], known.settings
-    unmatched = _unmatched(review, known)
+    backwards, settings = reversed(review.left), known.settings
+    first = {(e.file, e.value, e.cause, e.cause == "left" and e.place): e for e in backwards}
+    left = list(first.values())[::-1]
+    unmatched, left_out = _unmatched(review, known), [e for e in left if e.cause == "left out"]
     findings = [
-        *_about_unmatched(unmatched, [e for e in left if e.cause == "left out"], known),
+        *(_about_unmatched(*each, left_out, settings) for each in each_value(unmatched)),
         *review.findings,
         *filter(None, (_about(each, review) for each in left)),
         *(catalogue.BUSINESS.found(value=v) for values in known.business.values() for v in values),
@@ -129,16 +131,12 @@ def account_of(review: Review, known: KnownDetails, files: Sequence[FileAccount]
     ]
     settled = tuple(dict.fromkeys(map(settings.with_acceptance, findings)))
     dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}
-    possible, left_out = (
-        tuple(
-            PlainContact(each.file, each.line, each.category, each.value, each.place)
-            for each in left
-            if each.cause == cause
-            and (cause == "left out" or (each.file, each.value) not in dismissed)
-        )
-        for cause in ("possible", "left out")
-    )
-    return Account(tuple(files), possible, left_out, unmatched, settled)
+    possible = [e for e in left if e.cause == "possible" and (e.file, e.value) not in dismissed]
+    return Account(tuple(files), _listed(possible), _listed(left_out), unmatched, settled)
+
+
+def _listed(left: Iterable[Leftover]) -> tuple[PlainContact, ...]:
+    return tuple(PlainContact(e.file, e.line, e.category, e.value, e.place) for e in left)
 
 
 def _about(each: Leftover, review: Review) -> Finding | None:
@@ -165,34 +163,24 @@ def _about(each: Leftover, review: Review) -> Finding | None:
 
 def _unmatched(review: Review, known: KnownDetails) -> Details:
     """Return the given contacts that no file holds."""
-    given = [(c, value) for c in CONTACT_CATEGORIES for value in known.given.get(c, ())]
-    if not given:
+    if not (given := contacts_of(known.given)):
         return {}
     held = [(key[0], value) for key, value in review.hidden.items()]
     met = Sought(values_of([*held, *((each.category, each.value) for each in review.left)]))
     # One may be the other's street line, or its number without the country.
-    text = "\n;\n".join(value for values in met.values() for value in values)
-    return values_of(
-        (category, value)
-        for category, value in given
-        if not locate_all(text, {category: [value]}, whole=True)
-        and not is_among(met, category, value)
-    )
+    text = GAP.join(value for _, value in each_value(met))
+    absent = filtered(given, lambda c, value: not locate_all(text, {c: [value]}, whole=True))
+    return filtered(absent, lambda c, value: not is_among(met, c, value))
 
 
 def _about_unmatched(
-    unmatched: Details, left_out: Sequence[Leftover], known: KnownDetails
-) -> Iterator[Finding]:
-    for category, values in unmatched.items():
-        label = LABELS[category]
-        plain = (each for each in left_out if each.category == category)
-        other = next((e for e in plain if not known.settings.acceptance(e.file, e.value)), None)
-        for value in values:
-            if other:
-                where = other.file, other.line, value, f"the site has {other.value}"
-                yield catalogue.UNMATCHED_BESIDE_PLAIN.found(*where, label=label)
-            else:
-                yield catalogue.UNMATCHED.found(value=value, label=label)
+    category: Category, value: str, left_out: Sequence[Leftover], settings: Settings
+) -> Finding:
+    plain = (each for each in left_out if each.category == category)
+    if other := next((e for e in plain if not settings.acceptance(e.file, e.value)), None):
+        where = other.file, other.line, value, f"the site has {other.value}"
+        return catalogue.UNMATCHED_BESIDE_PLAIN.found(*where, label=LABELS[category])
+    return catalogue.UNMATCHED.found(value=value, label=LABELS[category])
 
 
 def _about_unread(unread: Mapping[str, str]) -> Iterator[Finding]:

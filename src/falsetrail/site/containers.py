@@ -16,7 +16,14 @@ from typing import IO, NamedTuple
 from falsetrail import catalogue
 from falsetrail.document import decode
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import format_named_by, format_of, load_document, recognised, text_of
+from falsetrail.formats import (
+    format_named_by,
+    format_of,
+    load_document,
+    recognised,
+    start_of,
+    text_of,
+)
 from falsetrail.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 #: An attachment of a PDF in a .tar.gz is at the fourth.
@@ -135,8 +142,7 @@ def packed_format(name: str, data: bytes) -> str | None:
 
 
 def is_picture(path: Path) -> bool:
-    with path.open("rb") as file:
-        return kind_of(file.read(64)) == PICTURES
+    return kind_of(start_of(path, 64)) == PICTURES
 
 
 def read(path: Path) -> bytes:

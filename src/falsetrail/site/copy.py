@@ -21,7 +21,7 @@ from falsetrail.html.references import linked_files
 from falsetrail.html.versions import is_our_file
 from falsetrail.plan import Defended, Leftover, NotApplicable
 from falsetrail.scan import Details, locate_all
-from falsetrail.scan.known import values_of
+from falsetrail.scan.categories import each_value, values_of
 from falsetrail.settings import matches_path
 from falsetrail.site.account import (
     EXCLUDED,
@@ -31,7 +31,6 @@ from falsetrail.site.account import (
     ProtectedDocument,
     account_of,
 )
-from falsetrail.site.contacts import KnownDetails, readable_names
 from falsetrail.site.containers import is_picture
 from falsetrail.site.derived import (
     add_noindex,
@@ -39,7 +38,7 @@ from falsetrail.site.derived import (
     is_true_copy,
     keep_derived_files_true,
 )
-from falsetrail.site.drawn_contacts import find_drawn
+from falsetrail.site.drawn_contacts import DrawnContacts
 from falsetrail.site.files import Site, as_published, has_server_code
 from falsetrail.site.guarded_files import (
     GuardedFiles,
@@ -56,6 +55,7 @@ from falsetrail.site.review import Review, Reviewer
 from falsetrail.site.script_needs import put_scripts_first
 
 _TOLD_EVERY = 100
+_NOT_COPIED = "which are not in the output. To protect them too, name the whole folder."
 _WHY = {
     **dict.fromkeys(("public", "left out"), "the settings or a mark leave a contact public"),
     "escaped": "as escapes, since the site's scripts need it",
@@ -63,13 +63,14 @@ _WHY = {
 
 
 @dataclass
-class Outcome:
+class Outcome(Review):
+    """What came of writing some files, with the review of them."""
+
     documents: list[ProtectedDocument] = field(default_factory=list)
     #: The files that pages added or changed. They are written last, over the plain copies.
     assets: dict[str, bytes] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    review: Review = field(default_factory=Review)
     #: The files that are no documents. They are looked into once the copy is complete.
     others: list[str] = field(default_factory=list)
     #: Of one file's outcome: the digest of each of its assets, and last of its copy, by name.
@@ -78,17 +79,6 @@ class Outcome:
     shared: dict[str, bytes] = field(default_factory=dict)
     #: For each page whose scripts may read a value, a key that pages like it share.
     script_keys: dict[str, str] = field(default_factory=dict)
-
-    def add(self, other: "Outcome") -> None:
-        self.documents += other.documents
-        self.assets |= other.assets
-        self.notices += dict.fromkeys(other.notices)
-        self.errors += other.errors
-        self.review.add(other.review)
-        self.others += other.others
-        self.script_keys |= other.script_keys
-        for name, data in other.shared.items():
-            self.shared[name] = shared_by(self.shared.get(name, data), data)
 
 
 @dataclass(frozen=True)
@@ -118,7 +108,7 @@ class Job:
             if isinstance(error, UnavailableError) or not self.site.is_folder:
                 raise
             outcome.errors.append(f"{error}. It was copied unprotected")
-            outcome.review.unread[name] = REFUSED
+            outcome.unread[name] = REFUSED
             data = None
         if data is None:
             (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
@@ -139,22 +129,52 @@ class Job:
                 document = without_way(as_published(document))
                 with suppress(FalsetrailError):
                     if ready := self.protector.beside_protected(document):
-                        ready = self._leading(document, ready)
+                        ready = self.guarded.leading(document, ready)
                         total.assets |= {**ready.assets, name: ready.data}
+
+    def close_account(self, total: Outcome) -> Account:
+        """Also gives `total.documents` the values that are left, less those that are accepted."""
+        known, left = self.protector.known, dict[str, dict[Leftover, None]]()
+        for name in (name for name in total.others if not is_true_copy(self.stage, name)):
+            total.add(self._reviewer.file(self.stage, name))
+        for name in self.site.readable(known.settings):
+            total.add(self._reviewer.name(name))
+        for each in (each for each in total.left if each.cause == "left"):
+            if known.settings.with_acceptance(each.finding()).accepted is None:
+                left.setdefault(each.file, {})[each] = None
+        total.documents = [replace(d, left=tuple(left.pop(d.path, ()))) for d in total.documents]
+        total.documents += (
+            ProtectedDocument(name, values_of((e.category, e.value) for e in rest), {}, tuple(rest))
+            for name, rest in left.items()
+        )
+        return account_of(total, known, list(self._files(total)))
+
+    def _files(self, review: Review) -> Iterator[FileAccount]:
+        staying = (each for each in reversed(review.left) if each.cause != "possible")
+        left = {each.file: each for each in sorted(staying, key=lambda each: each.cause == "left")}
+        for name in (name for name in self.site.names if not is_our_file(name)):
+            if each := left.get(name):
+                yield FileAccount(name, "left", _WHY.get(each.cause, f"in {each.place}"))
+            elif name in review.unread:
+                yield FileAccount(name, "unread", review.unread[name])
+            else:
+                copy = self.stage / name
+                is_same = copy.exists() and filecmp.cmp(self.site.root / name, copy, shallow=False)
+                yield FileAccount(name, "clean" if is_same else "changed")
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
         """The new bytes; None where the file is to be copied."""
         if is_our_file(name):
             return None
         if matches_path(name, self.protector.settings.exclude):
-            outcome.review.add(self._reviewer.excluded(self.site.root, name))
-            outcome.review.unread[name] = EXCLUDED
+            outcome.add(self._reviewer.excluded(self.site.root, name))
+            outcome.unread[name] = EXCLUDED
             return None
         if (document := self.site.open(name)) is None:
             outcome.others.append(name)
             return self._picture(name, outcome)
         if has_server_code(self.site.root / name):
-            outcome.review.findings.append(catalogue.SERVER_CODE.found(name))
+            outcome.findings.append(catalogue.SERVER_CODE.found(name))
         document = without_way(as_published(document))
         is_redacted = self.protector.settings.documents == "redacted" and is_document(name)
         is_offered = name in self.guarded.offers
@@ -173,11 +193,8 @@ class Job:
             listed = {category: list(values) for category, values in details.items()}
             outcome.documents.append(ProtectedDocument(name, listed, result.decoys))
         copy, decoys = result.document, chain(*result.decoys.values())
-        outcome.review.add(self._reviewer.document(document, copy, details, result.left, decoys))
-        return self._leading(document, copy).data
-
-    def _leading(self, original: Document, copy: Document) -> Document:
-        return self.guarded.leading(original, copy, self.protector.settings.site_url)
+        outcome.add(self._reviewer.document(document, copy, details, result.left, decoys))
+        return self.guarded.leading(document, copy).data
 
     def _guard(self, document: Document, details: Details, outcome: Outcome) -> Document:
         name, hide = document.name, to_cut_out(self.protector, document, details)
@@ -186,9 +203,9 @@ class Job:
         cause = cause or self.protector.known.passages.cause(document)
         data, cause = public_copy(document, self.protector.cutter(name, hide), offer, cause)
         told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
-        outcome.review.findings.append(told.found(name, cause=cause))
+        outcome.findings.append(told.found(name, cause=cause))
         if "://" not in offer.url:
-            outcome.review.findings.append(catalogue.RELATIVE_OFFER.found())
+            outcome.findings.append(catalogue.RELATIVE_OFFER.found())
         return document.with_data(data)
 
     def _redact(self, document: Document, details: Details, outcome: Outcome) -> Defended:
@@ -200,7 +217,7 @@ class Job:
         data, cause = public_copy(document, cutter, Offer(words=protector.settings.words))
         if cause:
             raise FalsetrailError(f"{name}: cannot be redacted, since {cause}")
-        outcome.review.findings.append(catalogue.REDACTED.found(name))
+        outcome.findings.append(catalogue.REDACTED.found(name))
         return Defended(document.with_data(data))
 
     def _picture(self, name: str, outcome: Outcome) -> bytes | None:
@@ -208,12 +225,14 @@ class Job:
             return None
         if (cleared := self.protector.picture(name, data := path.read_bytes())) == data:
             return None
-        outcome.review.findings.append(catalogue.PICTURE_CLEARED.found(name))
+        outcome.findings.append(catalogue.PICTURE_CLEARED.found(name))
         return cleared
 
     def _defend(self, document: Document, details: Details, outcome: Outcome) -> Defended:
-        name = document.name
-        self._check_traps(details)
+        name, settings = document.name, self.protector.settings
+        for category, trap in settings.decoys.items():
+            if any(match.category == category for match in locate_all(trap, details)):
+                raise FalsetrailError(f"{settings.source}: the decoy {trap} is a true value")
         defended = self.protector.protect(document, details)
         if isinstance(defended, NotApplicable):
             raise FalsetrailError(f"{name}: {defended.reason}")
@@ -222,16 +241,11 @@ class Job:
         if defended._script_key:
             outcome.script_keys[name] = defended._script_key
         outcome.notices += defended.notices
-        outcome.review.findings += defended.findings
-        if not self.site.is_folder:
-            outcome.notices += _uncopied_links(document)
+        outcome.findings += defended.findings
+        linked = () if self.site.is_folder else linked_files(document)
+        if files := [each for each in linked if format_named_by(each) and document.asset(each)]:
+            outcome.notices.append(f"{name} links to {', '.join(files)}, {_NOT_COPIED}")
         return defended
-
-    def _check_traps(self, details: Details) -> None:
-        settings = self.protector.settings
-        for category, trap in settings.decoys.items():
-            if any(match.category == category for match in locate_all(trap, details)):
-                raise FalsetrailError(f"{settings.source}: the decoy {trap} is a true value")
 
 
 def _without_bytes(outcome: Outcome) -> Outcome | None:
@@ -263,13 +277,6 @@ def write_file(path: Path, data: bytes) -> None:
         path.write_bytes(data)
 
 
-def _uncopied_links(page: Document) -> list[str]:
-    names = linked_files(page)
-    files = sorted(name for name in names if format_named_by(name) and page.asset(name))
-    advice = "which are not in the output. To protect them too, name the whole folder."
-    return [f"{page.name} links to {', '.join(files)}, {advice}"] if files else []
-
-
 def write_copy(
     protector: Protector,
     site: Site,
@@ -284,66 +291,32 @@ def write_copy(
 
     A file that is as `memory` remembers it is taken from the `earlier` output.
     """
-    known, settings = protector.known, protector.settings
-    drawn = find_drawn(site, known, settings, memory)
-    total = Outcome(errors=list(site.errors))
+    drawn, total = DrawnContacts(site, protector.known, memory), Outcome(errors=list(site.errors))
     if private := ", ".join(name for name in site.private if Path(name).name != MANIFEST):
         total.notices.append(f"Left out, as they hold the true details: {private}.")
-    total.review.hide(drawn.drawing.values)
+    total.hide(values_of(each_value(drawn.values)))
     guarded = find_guarded(protector, site, memory)
-    total.review.findings += (*drawn.findings, *guarded.findings)
+    total.findings += (*drawn.findings, *guarded.findings)
 
     job, recall = Job(site, stage, protector, guarded), partial(_with_bytes, Assets(earlier), stage)
     step = Step("copy", job.run, Outcome, [site.assets], job.facts, _without_bytes, recall)
     for done, outcome in enumerate(memory.run(step, site.names, processes), start=1):
-        total.add(outcome)
+        shared = {n: shared_by(total.shared.get(n, d), d) for n, d in outcome.shared.items()}
+        total.add(replace(outcome, shared=shared))
         if done % _TOLD_EVERY == 0 or done == len(site.names):
             progress(f"Documents done: {len(total.documents):,}")
     job.finish(total)
     for name, data in [*(total.assets | total.shared).items(), *guarded.files(site)]:
         write_file(stage / name, data)
-    for name, data in drawn.shielded(stage, protector.level, settings):
+    for name, data in drawn.shielded(stage, protector.level):
         write_file(stage / name, data)
-    if drawn.drawing.values:
+    if drawn.values:
         keep_derived_files_true(site, stage)
     keys = total.script_keys
-    total.review.findings += put_scripts_first(protector, site, stage, keys, memory, remote_assets)
+    total.findings += put_scripts_first(protector, site, stage, keys, memory, remote_assets)
     if guarded.table:
         add_noindex(stage)
     compress_again(site, stage)
-    account = _close_account(site, stage, known, total)
+    account = job.close_account(total)
     keep_modes(site, stage)
     return total, account
-
-
-def _close_account(site: Site, stage: Path, known: KnownDetails, total: Outcome) -> Account:
-    """Also gives `total.documents` the values that are left, less those that are accepted."""
-    review, reviewer = total.review, Reviewer(known)
-    for name in (name for name in total.others if not is_true_copy(stage, name)):
-        review.add(reviewer.file(stage, name))
-    for name in readable_names(site, known.settings):
-        review.add(reviewer.name(name))
-    left: dict[str, dict[Leftover, None]] = {}
-    for each in (each for each in review.left if each.cause == "left"):
-        if known.settings.with_acceptance(each.finding()).accepted is None:
-            left.setdefault(each.file, {})[each] = None
-    total.documents = [replace(d, left=tuple(left.pop(d.path, ()))) for d in total.documents]
-    total.documents += (
-        ProtectedDocument(name, values_of((e.category, e.value) for e in rest), {}, tuple(rest))
-        for name, rest in left.items()
-    )
-    return account_of(review, known, list(_files(site, stage, review)))
-
-
-def _files(site: Site, stage: Path, review: Review) -> Iterator[FileAccount]:
-    staying = (each for each in reversed(review.left) if each.cause != "possible")
-    left = {each.file: each for each in sorted(staying, key=lambda each: each.cause == "left")}
-    for name in (name for name in site.names if not is_our_file(name)):
-        if name in left:
-            yield FileAccount(name, "left", _WHY.get(left[name].cause, f"in {left[name].place}"))
-        elif name in review.unread:
-            yield FileAccount(name, "unread", review.unread[name])
-        else:
-            is_there = (stage / name).exists()
-            is_same = is_there and filecmp.cmp(site.root / name, stage / name, shallow=False)
-            yield FileAccount(name, "clean" if is_same else "changed")

@@ -3,8 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
 import brotli
@@ -39,14 +38,27 @@ def without_noindex(document: Document) -> Document:
 
 def keep_derived_files_true(site: Site, stage: Path) -> None:
     # The files of an earlier protection are not in the copy.
-    site = replace(site, names=tuple(name for name in site.names if not is_our_file(name)))
-    copy = Site(stage, site.names, site.is_folder)
-    for name in site.names:
-        if name.endswith(scripts.SCRIPT_SUFFIXES) and _size(site, name) != _size(copy, name):
-            _shift_source_map(site, copy, name)
-    hashing = (each for each in _texts(copy) if scripts.HASH_IN_BYTES.search(each.data))
-    if pinning := {each.name: each.data for each in hashing}:
-        _renew_hashes(site, copy, pinning)
+    names = [name for name in site.names if not is_our_file(name)]
+    copy = Site(stage, names, site.is_folder)
+    for name in _resized(site, copy, (n for n in names if n.endswith(scripts.SCRIPT_SUFFIXES))):
+        _shift_source_map(site, copy, name)
+    # Opening a PDF or a Word file is slow, and they pin nothing.
+    texts = copy.documents(name for name in names if not name.lower().endswith((".pdf", ".docx")))
+    pinning = {each.name: each.data for each in texts if scripts.HASH_IN_BYTES.search(each.data)}
+    pending, hashes = _resized(site, copy, names if pinning else ()), dict[bytes, bytes]()
+    for _ in range(_MOST_ROUNDS):
+        for name in pending:
+            if (before := site.open_if_good(name)) and (after := copy.open_if_good(name)):
+                for old, new in zip(_pinned(before), _pinned(after), strict=False):
+                    hashes |= scripts.changed_hashes(old, new)
+        renewed = {n: scripts.with_hashes(data, hashes) for n, data in pinning.items() if pending}
+        pending = [name for name, data in renewed.items() if data != (stage / name).read_bytes()]
+        for name in pending:
+            (stage / name).write_bytes(renewed[name])
+
+
+def _resized(site: Site, copy: Site, names: Iterable[str]) -> list[str]:
+    return [n for n in names if (site.root / n).stat().st_size != (copy.root / n).stat().st_size]
 
 
 def _shift_source_map(site: Site, copy: Site, name: str) -> None:
@@ -56,41 +68,14 @@ def _shift_source_map(site: Site, copy: Site, name: str) -> None:
     # A "hidden" map is not named in the script, and lies beside it.
     url = scripts.map_url(before.text)
     names = (url and resolve(url[1], name), f"{name}.map")
-    found = next((each for each in names if each and each in site.names), None)
+    found = next((each for each in names if each and each in copy.names), None)
     if found and (source_map := copy.open_if_good(found)):
         shifted = scripts.shift_map(source_map.text, before.text, after.text)
         (copy.root / found).write_bytes(source_map.with_text(shifted).data)
 
 
-def _renew_hashes(site: Site, copy: Site, pinning: dict[str, bytes]) -> None:
-    hashes: dict[bytes, bytes] = {}
-    pending = [name for name in site.names if _size(site, name) != _size(copy, name)]
-    for _ in range(_MOST_ROUNDS):
-        for name in pending:
-            if (before := site.open_if_good(name)) and (after := copy.open_if_good(name)):
-                for old, new in zip(_pinned(before), _pinned(after), strict=False):
-                    hashes |= scripts.changed_hashes(old, new)
-        pending = []
-        for name, data in pinning.items():
-            if (renewed := scripts.with_hashes(data, hashes)) != (copy.root / name).read_bytes():
-                (copy.root / name).write_bytes(renewed)
-                pending.append(name)
-        if not pending:
-            return
-
-
 def _pinned(document: Document) -> list[bytes]:
     return inline_scripts(document) if document.is_page else [document.data]
-
-
-def _texts(site: Site) -> Iterator[Document]:
-    """Pages and supporting files. Opening a PDF or a Word file is slow, and they pin nothing."""
-    names = (name for name in site.names if not name.lower().endswith((".pdf", ".docx")))
-    return filter(None, (site.open_if_good(name) for name in names))
-
-
-def _size(site: Site, name: str) -> int:
-    return (site.root / name).stat().st_size
 
 
 def compress_again(site: Site, stage: Path) -> None:

@@ -3,10 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from functools import partial
+from itertools import repeat
 from pathlib import Path
-from typing import NamedTuple
 
 from falsetrail import catalogue
 from falsetrail.browser import Browser
@@ -19,9 +17,10 @@ from falsetrail.html.scripts.live_shield import Drawing, as_drawn, with_live_shi
 from falsetrail.html.scripts.of_page import Habits, PageScripts, habits_of, held_in_scripts
 from falsetrail.plan import Level
 from falsetrail.scan import Category, Details, category_of, contacts_of, locate_all, merge
+from falsetrail.scan.categories import each_value, filtered, values_of
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.layers import undo_escapes
-from falsetrail.settings import Settings, matches_path
+from falsetrail.settings import matches_path
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
 from falsetrail.site.memory import Memory, Step
@@ -31,190 +30,138 @@ MOST_RENDERED = 12
 _LONGEST_SPELLING = 200
 
 
-@dataclass(frozen=True)
-class Drawn:
-    drawing: Drawing = field(default_factory=Drawing)
-    #: The pages that need the live shield.
-    pages: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
+class DrawnContacts:
+    """The contacts that a site's scripts draw. Making one tells `known` those of each page."""
 
-    def shielded(
-        self, stage: Path, level: Level, settings: Settings
-    ) -> Iterator[tuple[str, bytes]]:
-        """The staged pages with the shield, and then its files."""
-        site_url = settings.site_url * settings.is_site_url_given
-        drawing = replace(self.drawing, level=level, site_url=site_url, words=settings.words)
-        copy, assets = Site(stage, self.pages, is_folder=True), dict[str, bytes]()
-        for page in filter(None, map(copy.open_if_good, self.pages)):
+    def __init__(self, site: Site, known: KnownDetails, memory: Memory | None = None) -> None:
+        self._site, self._known, self._settings = site, known, known.settings
+        self.findings: list[Finding] = []
+        #: The values that may be drawn, in all their spellings.
+        self.values: dict[Category, list[str]] = {}
+        self._without_values: set[str] = set()
+        self._habits = {file.name: habits_of(file.text) for file in self._loaded_files()}
+        shown = dict(self._rendered(memory or Memory())) if known.scripts else {}
+        held = {
+            file.name: values
+            for file in self._loaded_files()
+            if (values := self._note(contacts_of(known.of(file)), file.text))
+        }
+        self._named = self._asked_for_by_name()
+        self._note(_as_details(self._named.values()))
+        self._needy = tuple(self._needy_pages(shown, held))
+
+    def shielded(self, stage: Path, level: Level) -> Iterator[tuple[str, bytes]]:
+        """Yield the staged pages that need the live shield, with it, and then its files."""
+        settings, assets = self._settings, dict[str, bytes]()
+        values = values_of(each_value(self.values))
+        drawing = Drawing(values, self._named, level, settings.given_url, settings.words)
+        for page in Site(stage, (), is_folder=True).documents(self._needy if values else ()):
             with suppress(FalsetrailError):
                 page = with_live_shield(page, drawing)
                 assets |= page.assets
                 yield page.name, page.data
         yield from assets.items()
 
-
-class _Rendered(NamedTuple):
-    #: The page once its scripts have run.
-    markup: bytes
-    error: str = ""
-
-
-def find_drawn(
-    site: Site, known: KnownDetails, settings: Settings, memory: Memory | None = None
-) -> Drawn:
-    """Return the contacts that the site's scripts draw, and tell `known` those of each page."""
-    if not (known.scripts or settings.values):
-        return Drawn()
-    return _Search(site, known, settings, known.scripts, memory or Memory()).run()
-
-
-@dataclass
-class _Search:
-    site: Site
-    known: KnownDetails
-    settings: Settings
-    pages: Mapping[str, PageScripts]
-    memory: Memory
-
-    def __post_init__(self) -> None:
-        self._findings: list[Finding] = []
-        self._spellings: dict[Category, dict[str, None]] = {}
-        self._without_values: set[str] = set()
-        self._habits: dict[str, Habits] = {}
-
-    def run(self) -> Drawn:
-        self._habits = {file.name: habits_of(file.text) for file in self._loaded_files()}
-        shown = dict(self._rendered())
-        held = {
-            file.name: values
-            for file in self._loaded_files()
-            if (values := self._note(contacts_of(self.known.of(file)), file.text))
-        }
-        named = self._named()
-        self._note(_as_details(named.values()))
-        needy = tuple(self._needy_pages(shown, held, named))
-        drawing = Drawing({c: list(each) for c, each in self._spellings.items()}, named)
-        return Drawn(drawing, needy if drawing.values else (), tuple(self._findings))
-
     def _loaded_files(self) -> Iterator[Document]:
-        names = (name for name in sorted(self.site.loading.files) if not name.endswith(".map"))
-        included = (name for name in names if not matches_path(name, self.settings.exclude))
-        return filter(None, map(self.site.open_if_good, included))
+        files = self._site.loading.files if self._known.scripts or self._settings.values else ()
+        names = (name for name in sorted(files) if not name.endswith(".map"))
+        return self._site.documents(n for n in names if not matches_path(n, self._settings.exclude))
 
-    def _needy_pages(
-        self, shown: Mapping[str, Details], held: Mapping[str, Details], named: Mapping[str, str]
-    ) -> Iterator[str]:
-        by_page = self.site.loading.by_page
+    def _needy_pages(self, shown: dict[str, Details], held: dict[str, Details]) -> Iterator[str]:
+        by_page = self._site.loading.by_page
         in_files = {
             files: merge(*(held[name] for name in sorted(files & held.keys())))
             for files in set(by_page.values())
         }
         # No script spells its name, so any that fetches may be the one to ask for it.
         is_any_unreached = not frozenset().union(*in_files).issuperset(held)
-        for name, scripts in self.pages.items():
+        for name, scripts in self._known.scripts.items():
             habits = self._habits_of_page(name)
             # A router leads to every page's files, but shows only this page's at first.
             names = (scripts.habits if scripts.has_router else habits).names
             values = merge(
                 {} if scripts.has_router else in_files[by_page[name]],
                 shown.get(name, {}),
-                _as_details(named[each] for each in sorted(names & named.keys())),
+                _as_details(self._named[each] for each in sorted(names & self._named.keys())),
             )
-            self.known.add_drawn(name, values)
+            self._known.add_drawn(name, values)
             may_fetch_one = scripts.has_router or (is_any_unreached and habits.fetches)
             if self._own_values(name, scripts) or values or habits.names or may_fetch_one:
                 yield name
 
     def _habits_of_page(self, name: str) -> Habits:
-        files = (self._habits.get(each) for each in self.site.loading.by_page[name])
-        return self.pages[name].habits.joined(filter(None, files))
+        files = (self._habits.get(each) for each in self._site.loading.by_page[name])
+        return self._known.scripts[name].habits.joined(filter(None, files))
 
     def _own_values(self, name: str, scripts: PageScripts) -> Details:
-        """Those of a page that is hydrated, or else those in its inline scripts."""
-        if not scripts.has_router and scripts.source in self._without_values:
+        """Return the values of a page that is hydrated, or else those in its inline scripts."""
+        is_settled = not scripts.has_router and scripts.source in self._without_values
+        if is_settled or not (page := self._site.open_if_good(name)):
             return {}
-        if not (page := self.site.open_if_good(name)):
-            return {}
-        if not scripts.has_router and not held_in_scripts(page, self.known.sought):
+        if not scripts.has_router and not held_in_scripts(page, self._known.sought):
             self._without_values.add(scripts.source)
             return {}
-        details = contacts_of(self.known.of(page))
-        inline = held_in_scripts(page, details)
-        return self._note(details if scripts.has_router else inline, page.text)
+        own = contacts_of(self._known.of(page))
+        return self._note(own if scripts.has_router else held_in_scripts(page, own), page.text)
 
     def _note(self, values: Details, source: str = "") -> Details:
         """Remember values that may be drawn, as they are spelt in `source` too."""
         for category, each in values.items():
-            self._spellings.setdefault(category, {}).update(dict.fromkeys(each))
+            self.values.setdefault(category, []).extend(each)
         for hit in hits_in(source, values) if source and values else ():
-            spelt = undo_escapes(" ".join(source[a:b] for a, b in hit.spot.parts))
+            spelt = undo_escapes(source[slice(*hit.spot.parts[0])])
             if len(hit.spot.parts) == 1 and len(spelt) < _LONGEST_SPELLING:
-                self._spellings[hit.category][spelt] = None
+                self.values[hit.category].append(spelt)
         return values
 
-    def _rendered(self) -> Iterator[tuple[str, Details]]:
-        """The contacts that appear in a page only once its scripts have run."""
-        alike: dict[object, list[str]] = {}
-        for name in sorted(self.pages, key=lambda name: (name.count("/"), "index." not in name)):
-            page, habits = self.pages[name], self._habits_of_page(name)
-            files = self.site.loading.by_page[name]
+    def _rendered(self, memory: Memory) -> Iterator[tuple[str, Details]]:
+        """Yield the contacts that appear in a page only once its scripts have run."""
+        site, pages, alike = self._site, self._known.scripts, dict[object, list[str]]()
+        for name in sorted(pages, key=lambda name: (name.count("/"), "index." not in name)):
+            page, habits = pages[name], self._habits_of_page(name)
+            files = site.loading.by_page[name]
             if page.has_router:
                 # Its data is in its markup too, so only its scripts can add to that.
                 files = frozenset(each for each in files if each.endswith(SCRIPT_SUFFIXES))
             is_drawn = page.is_shell and (habits.fetches or habits.is_large)
             if is_drawn or page.has_router or habits.assembles:
                 alike.setdefault((files, page.assembly), []).append(name)
-        kinds = list(alike.values())[:MOST_RENDERED]
-        with Browser(site_url=(url := self.settings.site_url)) as browser:
-            step = Step(
-                "render",
-                partial(self._render, browser),
-                _Rendered,
-                [self.site.assets],
-                lambda _: url,
-                lambda result: None if result.error else result,
-            )
-            results = list(self.memory.run(step, [names[0] for names in kinds]))
-        for names, result in zip(kinds, results, strict=True):
-            if document := self.site.open_if_good(names[0]):
-                found = self._shown_by(document, result)
-                same = names[:1] if self.pages[names[0]].has_router else names
-                yield from ((name, found) for name in same)
-        if len(alike) > MOST_RENDERED:
-            self._findings.append(catalogue.FEW_RENDERED.found(count=MOST_RENDERED))
 
-    def _render(self, browser: Browser, name: str) -> _Rendered:
-        try:
+        def render(name: str) -> bytes:
             browser.start()
-            page = self.site.open(name)
-            return _Rendered(as_drawn(page, browser).data if page else b"")
-        except FalsetrailError as error:
-            return _Rendered(b"", str(error))
+            return as_drawn(page, browser).data if (page := site.open(name)) else b""
 
-    def _shown_by(self, page: Document, result: _Rendered) -> Details:
-        if result.error:
-            self._findings.append(catalogue.NOT_RENDERED.found(page.name, detail=result.error))
-            return {}
-        drawn = page.with_data(result.markup)
-        after = contacts_of(self.known.of(drawn))
-        self.known.add(after)
-        counts = [
-            Counter(match.value for match in locate_all(text_of(each), after))
+        kinds, url = list(alike.values())[:MOST_RENDERED], self._settings.site_url
+        step = Step("render", render, bytes, [site.assets], lambda _: url)
+        with Browser(site_url=url) as browser:
+            results = list(memory.attempt(step, [names[0] for names in kinds]))
+        for names, markup in zip(kinds, results, strict=True):
+            if isinstance(markup, str):
+                self.findings.append(catalogue.NOT_RENDERED.found(names[0], detail=markup))
+            elif document := site.open_if_good(names[0]):
+                same = names[:1] if pages[names[0]].has_router else names
+                yield from zip(same, repeat(self._new_in(document.with_data(markup), document)))
+        if len(alike) > MOST_RENDERED:
+            self.findings.append(catalogue.FEW_RENDERED.found(count=MOST_RENDERED))
+
+    def _new_in(self, drawn: Document, page: Document) -> Details:
+        self._known.add(found := contacts_of(self._known.of(drawn)))
+        after, before = (
+            Counter(match.value for match in locate_all(text_of(each), found))
             for each in (drawn, page)
-        ]
-        new = {c: [v for v in each if counts[0][v] > counts[1][v]] for c, each in after.items()}
-        return self._note({c: each for c, each in new.items() if each}, drawn.text)
+        )
+        return self._note(filtered(found, lambda _, v: after[v] > before[v]), drawn.text)
 
-    def _named(self) -> Mapping[str, str]:
-        """The named values, if the site asks for any: a script may compute which."""
-        uses = {n: scripts.habits.names for n, scripts in self.pages.items()}
+    def _asked_for_by_name(self) -> Mapping[str, str]:
+        """Return the named values, if the site asks for any: a script may compute which."""
+        uses = {name: scripts.habits.names for name, scripts in self._known.scripts.items()}
         uses |= {name: habits.names for name, habits in self._habits.items()}
-        for file, names in uses.items():
-            self._findings += (
-                catalogue.NAMED_VALUE.found(file, detail=f"the name is {name!r}")
-                for name in sorted(names - self.settings.values.keys() - {""})
-            )
-        return self.settings.values if any(uses.values()) else {}
+        self.findings += (
+            catalogue.NAMED_VALUE.found(file, detail=f"the name is {name!r}")
+            for file, names in uses.items()
+            for name in sorted(names - self._settings.values.keys() - {""})
+        )
+        return self._settings.values if any(uses.values()) else {}
 
 
 def _as_details(contacts: Iterable[str]) -> Details:

@@ -1,17 +1,22 @@
-"""The files that one PATH stands for: a whole folder, or one file with its assets."""
+"""The files that one PATH stands for, and the address at which they are served."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from falsetrail.document import Assets, Document
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import format_named_by, open_document, open_in, recognised
-from falsetrail.html.references import files_shown_with
+from falsetrail.formats import format_named_by, open_document, open_in, recognised, start_of
+from falsetrail.html.originals import own_roots
+from falsetrail.html.references import files_shown_with, root_on_host, stylesheet_urls
+from falsetrail.html.versions import is_our_file
 from falsetrail.limits import MAX_MARKUP_BYTES
+from falsetrail.settings import Settings, matches_path
 from falsetrail.site.loaded_files import Loading, loading_of
 
 #: Our own reports say this near their start. They hold the true details.
@@ -20,6 +25,10 @@ _SERVER_SUFFIXES = (".php", ".phtml", ".asp", ".aspx", ".jsp", ".cfm", ".erb")
 _NO_TEXT = re.compile(rb"\A%PDF|[\0-\x08\x0e-\x1a\x1c-\x1f]")
 # A repository holds every old version of every page.
 _NEVER_PUBLISHED = (".git", ".hg", ".svn", "falsetrail.toml", ".falsetrail.json")
+
+_LOCATION = re.compile(rb"<loc>\s*((?:https?://[\w.:-]+)?/[^\s<?#]*)")
+#: The pages nearest to the root, and the first entries of a sitemap, are enough.
+_MOST_TRIED = 8
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,14 @@ class Site:
         parts = self.loading.files, self.loading.shown, self.loading.by_page
         return ascii((options, self.is_folder, *(name in each for each in parts)))
 
+    def readable(self, settings: Settings) -> list[str]:
+        """Return the names of the files that are neither ours nor excluded."""
+        names = (name for name in self.names if not is_our_file(name))
+        return [name for name in names if not matches_path(name, settings.exclude)]
+
+    def documents(self, names: Iterable[str]) -> Iterator[Document]:
+        return filter(None, map(self.open_if_good, names))
+
     def open_if_good(self, name: str) -> Document | None:
         """Open a file, or return None for a bad one, which is reported when it is copied."""
         with suppress(FalsetrailError):
@@ -66,7 +83,7 @@ class Site:
         path = self.root / name
         if format_named_by(name):
             return open_in(self.assets, name)
-        start = _start_of(path, 4096)
+        start = start_of(path, 4096)
         kind = recognised(start)
         if has_server_code(path):
             kind = "text"
@@ -78,6 +95,11 @@ class Site:
             with suppress(FalsetrailError):
                 return open_in(self.assets, name, "text")
         return None
+
+
+def nearest_first(names: Iterable[str]) -> list[str]:
+    """Return the pages in order of their distance from the site's root."""
+    return sorted(names, key=lambda name: (name.count("/"), "index." not in name, name))
 
 
 def as_published(document: Document) -> Document:
@@ -129,19 +151,48 @@ def _walk(
             errors.append(f"{entry}: not an ordinary file, or a link to a folder that it is in")
 
 
-def _start_of(path: Path, size: int = 256) -> bytes:
-    try:
-        with path.open("rb") as file:
-            return file.read(size)
-    except OSError:
-        return b"\0"
-
-
 def has_server_code(path: Path) -> bool:
     """Return whether a server runs this file, so that what visitors get from it is not known."""
     is_run = path.suffix.lower() in _SERVER_SUFFIXES
-    return is_run and bool(re.search(rb"<\?(?!xml)|<%|<cf", _start_of(path, MAX_MARKUP_BYTES)))
+    return is_run and bool(re.search(rb"<\?(?!xml)|<%|<cf", start_of(path, MAX_MARKUP_BYTES)))
 
 
 def is_report(path: Path) -> bool:
-    return REPORT_MARK.encode() in _start_of(path)
+    return REPORT_MARK.encode() in start_of(path, 256)
+
+
+def with_own_url(settings: Settings, site: Site) -> Settings:
+    """Return the settings with the address that the site gives itself, unless they have one."""
+    if settings.site_url or not site.is_folder:
+        return settings
+    names = (name for name in site.names if format_named_by(name) == "html")
+    pages = list(site.documents(nearest_first(names)[:_MOST_TRIED]))
+    roots = (root for page in pages for root in own_roots(page, ""))
+    # A home page that only leads to another page gives that one's address as its own.
+    folders = ((root, unquote(urlsplit(root).path).rsplit("/", 2)[-2] or "/") for root in roots)
+    url = next((root for root, name in folders if not _is_page(site, name)), "") or _in_sitemap(
+        site
+    )
+    # What the pages load outranks what they say: a theme's example may still name its demo.
+    paths = (root_on_host(page, stylesheet_urls(page)) for page in pages)
+    if (path := next(filter(None, paths), "")) and path != urlsplit(url).path:
+        url = path
+    if url in ("", "/"):
+        return settings
+    return replace(settings.with_site_url(url), is_site_url_given=False)
+
+
+def _in_sitemap(site: Site) -> str:
+    """Return the longest start of its entries after which each names a page of the site."""
+    entries = islice(_LOCATION.finditer(site.assets.read("sitemap.xml") or b""), 50 * _MOST_TRIED)
+    urls = [each[1].decode(errors="replace") for each in entries]
+    shortest = min(urls, key=len, default="")
+    host = len(shortest) - len(urlsplit(shortest).path)
+    roots = [shortest[: host + each.end()] for each in re.finditer("/", shortest[host:])]
+    counts = [sum(_is_page(site, unquote(u.removeprefix(root))) for u in urls) for root in roots]
+    return roots[counts.index(max(counts))] if roots and 2 * max(counts) > len(urls) else ""
+
+
+def _is_page(site: Site, path: str) -> bool:
+    names = (path, f"{path}index.html", f"{path}/index.html", f"{path}.html")
+    return any((site.root / name.lstrip("/")).is_file() for name in names if path != "/")

@@ -1,9 +1,9 @@
 """Decide which of a site's files are guarded, and which page offers each one's original."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from falsetrail import catalogue
@@ -21,10 +21,10 @@ from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.plan import Leftover
 from falsetrail.scan import Details, merge
-from falsetrail.scan.known import key_of, values_of
+from falsetrail.scan.categories import each_value, values_of
+from falsetrail.scan.known import key_of
 from falsetrail.settings import Settings, matches_path
-from falsetrail.site.contacts import readable_names
-from falsetrail.site.files import Site, as_published
+from falsetrail.site.files import Site, as_published, nearest_first
 from falsetrail.site.memory import Memory, Step
 from falsetrail.site.protector import Protector
 from falsetrail.site.review import Reviewer
@@ -35,27 +35,28 @@ _WORKER = re.compile(rb"""precache|skipWaiting|addEventListener\(\s*["'](?:insta
 
 @dataclass(frozen=True)
 class GuardedFiles:
-    table: Table = field(default_factory=Table)
+    table: Table
     #: For each file that gets a public copy now, what that copy says.
-    offers: Mapping[str, Offer] = field(default_factory=dict)
+    offers: Mapping[str, Offer]
     #: The documents that hold a value and are left, since no page links to them.
-    unlinked: frozenset[str] = frozenset()
+    unlinked: frozenset[str]
     #: Whether a script may draw a link that no page has, so that each page with one needs ours.
-    is_drawn: bool = False
-    findings: Sequence[Finding] = ()
+    is_drawn: bool
+    findings: Sequence[Finding]
+    site_url: str
 
     def facts(self, name: str) -> str:
         """Return all of this that bears on one file's copy, as text for a cache's key."""
         way = (self.table.script_name, self.is_drawn) if self.table and may_be_a_page(name) else ""
         return ascii((way, name in self.table.moved, self.offers.get(name), name in self.unlinked))
 
-    def leading(self, original: Document, protected: Document, site_url: str) -> Document:
+    def leading(self, original: Document, protected: Document) -> Document:
         """Return the protected page, with a way to the originals if it needs one."""
         if not original.is_page or not self.table:
             return protected
         has_scripts = self.is_drawn and original.page.find("script")
         if has_scripts or originals.may_lead(original, self.table):
-            return originals.with_way(original, protected, self.table, site_url)
+            return originals.with_way(original, protected, self.table, self.site_url)
         return protected
 
     def files(self, site: Site) -> Iterator[tuple[str, bytes]]:
@@ -81,7 +82,7 @@ def without_way(document: Document) -> Document:
 def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFiles:
     """Return the files to guard, by the details that the protector has learnt."""
     settings = protector.settings
-    names = readable_names(site, settings)[0 if site.is_folder else 1 :]
+    names = site.readable(settings)[0 if site.is_folder else 1 :]
     named = [n for n in names if matches_path(n, settings.guard)] if settings.guard else []
     named = [n for n in named if not _is_page(site, n) and not n.endswith((".css", ".js", ".mjs"))]
     others = (n for n in names if format_named_by(n) != "html" and settings.documents == "guarded")
@@ -92,9 +93,10 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     finder = _Finder(site, settings)
     downloads = finder.downloads([n for n in holding if not is_document(n) and n not in named])
     holding = [name for name in holding if is_document(name) or name in downloads]
-    shown = finder.shown([n for n in named if not _opens_as_document(site, n)])
-    moved = {n for n in named if n not in shown and not _opens_as_document(site, n)}
-    copied = [n for n in dict.fromkeys([*holding, *named]) if n not in moved and n not in shown]
+    # A file of which we can make no public copy moves, unless a page shows it.
+    opaque = [name for name in named if not (is_document(name) and site.open_if_good(name))]
+    moved = set(opaque) - (shown := finder.shown(opaque))
+    copied = [name for name in dict.fromkeys([*holding, *named]) if name not in opaque]
     offers = finder.offers([name for name in copied if name not in downloads]) | downloads
     if home := finder.home():
         unoffered = (name for name in named if name in copied and name not in offers)
@@ -110,42 +112,32 @@ def find_guarded(protector: Protector, site: Site, memory: Memory) -> GuardedFil
     }
     offers = {name: offer for name, offer in offers.items() if name not in kept}
     digests = {name: digest_of(site.assets.read(name) or b"") for name in [*offers, *moved]}
-    table = Table(
-        kept | digests,
-        frozenset(moved) | earlier.moved.intersection(kept),
-        protector.level == "reveal",
-    )
+    gone = earlier.moved.intersection(kept) | moved
+    table = Table(kept | digests, gone, protector.level == "reveal")
+    idle = (p for p in settings.guard if not any(matches_path(n, [p]) for n in [*named, *kept]))
     findings = [
         *(catalogue.MOVED.found(name) for name in sorted(moved)),
         *(catalogue.GUARD_SHOWN.found(name) for name in sorted(shown)),
-        *(
-            catalogue.GUARD_UNMATCHED.found(detail=pattern)
-            for pattern in settings.guard
-            if site.is_folder and not any(matches_path(n, [pattern]) for n in [*named, *kept])
-        ),
+        *(catalogue.GUARD_UNMATCHED.found(detail=each) for each in idle if site.is_folder),
     ]
     is_drawn = bool(named) or (bool(table) and any(finder.named_in_loaded({*table.digests})))
-    return GuardedFiles(table, offers, unlinked, is_drawn, findings)
+    return GuardedFiles(table, offers, unlinked, is_drawn, findings, settings.site_url)
 
 
 def unlinked_in(site: Site, settings: Settings, table: Table) -> set[str]:
     """Return the documents that no page links to, less those that a copy's `table` guards."""
     if not site.is_folder or settings.documents != "guarded":
         return set()
-    documents = sorted(set(filter(is_document, readable_names(site, settings))) - {*table.digests})
+    documents = sorted(set(filter(is_document, site.readable(settings))) - {*table.digests})
     return set(documents) - _Finder(site, settings).offers(documents).keys()
 
 
-def left_unlinked(protector: Protector, document: Document, details: Details) -> list[Leftover]:
-    doubts = {value: why for _, value, why in protector.known.detection(document).doubtful}
-    rules, name = protector.known.rules(document), document.name
-    return [
-        Leftover(name, category, value, doubts.get(value, ""), None, catalogue.LINK_IT, "possible")
-        if rules._certainty(key_of(category, value)) == "doubtful"
-        else Leftover(name, category, value, catalogue.UNLINKED, None, catalogue.LINK_IT)
-        for category, values in protector.hidden(details).items()
-        for value in values
-    ]
+def left_unlinked(protector: Protector, document: Document, details: Details) -> Iterator[Leftover]:
+    rules, doubts = protector.known.rules(document), protector.known.detection(document).doubtful
+    for category, value in each_value(protector.hidden(details)):
+        each = Leftover(document.name, category, value, catalogue.UNLINKED, None, catalogue.LINK_IT)
+        is_sure = rules._certainty(key := key_of(category, value)) != "doubtful"
+        yield each if is_sure else replace(each, place=doubts[key].doubt, cause="possible")
 
 
 def to_cut_out(protector: Protector, document: Document, details: Details) -> Details:
@@ -179,10 +171,6 @@ def _is_page(site: Site, name: str) -> bool:
     return format_named_by(name) == "html" or bool(document and document.is_page)
 
 
-def _opens_as_document(site: Site, name: str) -> bool:
-    return bool(is_document(name) and site.open_if_good(name))
-
-
 @dataclass(frozen=True)
 class _Finder:
     """Only the pages that spell a file's name are parsed, and only until each file has one."""
@@ -192,42 +180,47 @@ class _Finder:
 
     @cached_property
     def _pages(self) -> list[str]:
-        """Those nearest to the root first."""
-        names = filter(may_be_a_page, readable_names(self.site, self.settings))
-        return sorted(names, key=lambda name: (name.count("/"), "index." not in name, name))
+        return nearest_first(filter(may_be_a_page, self.site.readable(self.settings)))
+
+    def _host(self, pages: Iterable[Document | None]) -> Document | None:
+        """Return the first page that can run our script."""
+        return next((p for p in pages if p and can_run_scripts(p, self.settings.site_url)), None)
 
     def home(self) -> Document | None:
-        pages = map(self._open, self._pages if self.settings.guard else ())
-        return next((p for p in pages if p and can_run_scripts(p, self.settings.site_url)), None)
+        return self._host(map(self._open, self._pages if self.settings.guard else ()))
 
     def offers(self, names: Sequence[str]) -> dict[str, Offer]:
         """Return an offer for each of these files that a page leads to, by link or by script."""
-        site_url, found = self.settings.site_url, dict[str, Offer]()
-        drawn: dict[str, Document] = {}
-        for page in self._mentioning(names):
-            if can_run_scripts(page, site_url):
-                for link in originals.links_to(page, set(names) - found.keys(), site_url):
-                    found[link.name] = originals.offer_of(page, link.name, self.settings)
-                drawn = dict.fromkeys(originals.named_by_scripts(page, names), page) | drawn
-            elif linked := [link.name for link in originals.links_to(page, names, site_url)]:
-                drawn = dict.fromkeys(linked, host) | drawn if (host := self._host(page)) else drawn
-            if len(found) == len(names):
-                return found
-        for name, page in self._loading(set(names) - found.keys() - drawn.keys()):
+        linked, drawn = self._leading_to(names)
+        for name, page in self._loading(set(names) - linked.keys() - drawn.keys()):
             drawn.setdefault(name, page)
-        return {n: originals.offer_of(page, n, self.settings) for n, page in drawn.items()} | found
+        return {n: originals.offer_of(page, n, self.settings) for n, page in drawn.items()} | linked
 
     def downloads(self, names: Sequence[str]) -> dict[str, Offer]:
         """Return an offer for each of these text files that a page links to and none shows."""
-        found: dict[str, Offer] = {}
-        for page in self._mentioning(names, rb"<(?i:a|area)\s[^<>]*?"):
-            if can_run_scripts(page, site_url := self.settings.site_url):
-                for link in originals.links_to(page, set(names) - found.keys(), site_url):
-                    found[link.name] = originals.offer_of(page, link.name, self.settings)
-            if len(found) == len(names):
-                break
-        shown = self.shown([name for name in found if name.lower().endswith(".svg")])
-        return {name: offer for name, offer in found.items() if name not in shown}
+        linked, _ = self._leading_to(names, rb"<(?i:a|area)\s[^<>]*?")
+        shown = self.shown([name for name in linked if name.lower().endswith(".svg")])
+        return {name: offer for name, offer in linked.items() if name not in shown}
+
+    def _leading_to(
+        self, names: Sequence[str], lead: bytes = b""
+    ) -> tuple[dict[str, Offer], dict[str, Document]]:
+        """Return the offers of the files with a link; and the pages that may draw other links."""
+        site_url, linked, drawn = self.settings.site_url, dict[str, Offer](), dict[str, Document]()
+        for page in self._mentioning(names, lead):
+            targets = [each.name for each in originals.links_to(page, set(names), site_url)]
+            if can_run_scripts(page, site_url):
+                new = (name for name in targets if name not in linked)
+                linked |= {name: originals.offer_of(page, name, self.settings) for name in new}
+                drawn = dict.fromkeys(originals.named_by_scripts(page, names), page) | drawn
+            elif targets and is_fragment(page.page):
+                host = self._host(
+                    each for each in self._mentioning([page.name]) if loads_html(each)
+                )
+                drawn = dict.fromkeys(targets, host) | drawn if host else drawn
+            if len(linked) == len(names):
+                return linked, {}
+        return linked, drawn
 
     def shown(self, names: Sequence[str]) -> set[str]:
         """Return the files that a page or a stylesheet loads, which must keep their address."""
@@ -235,12 +228,6 @@ class _Finder:
         for sheet in (name for name in self.site.names if names and name.endswith(".css")):
             found |= originals.named_in(self.site.assets.read(sheet) or b"", names)
         return found.intersection(names)
-
-    def _host(self, part: Document) -> Document | None:
-        """A page that loads this part of a page."""
-        pages = self._mentioning([part.name]) if is_fragment(part.page) else ()
-        hosts = (page for page in pages if can_run_scripts(page, self.settings.site_url))
-        return next(filter(loads_html, hosts), None)
 
     def _open(self, name: str) -> Document | None:
         page = self.site.open_if_good(name)
@@ -268,6 +255,5 @@ class _Finder:
         scripted = [name for name in self._pages if name in by_page] if names else []
         for file, named in self.named_in_loaded(names):
             pages = map(self._open, sorted(scripted, key=lambda name: file not in by_page[name]))
-            leading = (p for p in pages if p and can_run_scripts(p, self.settings.site_url))
-            if page := next(leading, None):
+            if page := self._host(pages):
                 yield from ((name, page) for name in sorted(named))

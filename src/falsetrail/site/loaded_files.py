@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from pathlib import Path
 
-from falsetrail.formats import format_named_by, recognised
+from falsetrail.formats import format_named_by, recognised, start_of
 from falsetrail.html.originals import may_be_a_page
 from falsetrail.html.scripts.files import SCRIPT_SUFFIXES, is_flight
 from falsetrail.html.versions import is_our_file
@@ -111,16 +111,11 @@ class _Finder:
         self._loads = cache(self._named_by_script)
         self._is_search_index = cache(self._looks_like_a_search_index)
 
-    def read(self, name: str) -> bytes:
-        """Return a file's bytes; none for a bad file, which is reported when it is copied."""
-        try:
-            with (self._root / name).open("rb") as file:
-                return file.read(MAX_MARKUP_BYTES)
-        except OSError:
-            return b""
+    def read(self, name: str, size: int = MAX_MARKUP_BYTES) -> bytes:
+        return start_of(self._root / name, size)
 
     def _is_page(self, name: str) -> bool:
-        return (format_named_by(name) or recognised(self.read(name)[:4096])) == "html"
+        return (format_named_by(name) or recognised(self.read(name, 4096))) == "html"
 
     def note_frames(self, source: bytes, page: str) -> None:
         for path in _FRAMED.findall(source):
@@ -144,7 +139,7 @@ class _Finder:
         suffix = posixpath.splitext(name)[1]
         if _PAYLOAD.search(name):
             return True
-        if suffix in (".txt", ".rsc") and is_flight(self.read(name)[:200].decode("latin-1")):
+        if suffix in (".txt", ".rsc") and is_flight(self.read(name, 200).decode("latin-1")):
             return True
         is_in_folder = any(folder in f"/{name}" for folder in self._folders)
         is_computed = suffix in self._computed and (suffix == ".json" or is_in_folder)

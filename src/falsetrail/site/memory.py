@@ -10,7 +10,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -19,6 +19,7 @@ import msgspec
 
 from falsetrail import cache
 from falsetrail.document import Assets
+from falsetrail.errors import FalsetrailError
 from falsetrail.formats import all_formats
 
 #: Of this many output folders, the latest, a memory is kept.
@@ -29,10 +30,6 @@ T = TypeVar("T")
 _BATCH = 100
 #: For each folder, the digest of each file that was asked for.
 _Inputs = list[dict[str, bytes]]
-
-
-def _whole(result: T) -> T:
-    return result
 
 
 @dataclass(frozen=True)
@@ -48,9 +45,9 @@ class Step(Generic[T]):
     #: Returns all else that bears on a file's result, as text.
     facts: Callable[[str], str]
     #: Returns what is to be remembered of a result; None for nothing.
-    for_storing: Callable[[T], T | None] = _whole
+    for_storing: Callable[[T], T | None] = lambda result: result
     #: Returns the result again; None if the work must be redone after all.
-    from_storing: Callable[[T], T | None] = _whole
+    from_storing: Callable[[T], T | None] = lambda result: result
 
 
 class _Entry(NamedTuple):
@@ -103,6 +100,18 @@ class Memory:
                     entries[name] = _Entry(facts[name], inputs, msgspec.msgpack.encode(stored))
             yield result
         self._steps[step.name] = entries
+
+    def attempt(self, step: Step[T], names: Sequence[str]) -> Iterator[T | str]:
+        """Like `run`, for work that may fail. A failure gives its message, and is not kept."""
+
+        def work(name: str) -> Any:
+            try:
+                return step.work(name)
+            except FalsetrailError as error:
+                return str(error)
+
+        tried = replace(step, work=work, for_storing=lambda r: None if isinstance(r, str) else r)
+        return self.run(tried, names)
 
 
 def _in_turn(step: Step[T], names: list[str], processes: int) -> Iterator[tuple[T, _Inputs]]:

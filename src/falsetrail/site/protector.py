@@ -1,9 +1,7 @@
 """Find, plan and protect one document. Owners, servers and the benchmark all call this."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from dataclasses import replace
-from functools import cached_property
-from hashlib import sha256
 
 from falsetrail.document import Document
 from falsetrail.documents.cutting import Cutter
@@ -13,14 +11,7 @@ from falsetrail.html import scripts_first
 from falsetrail.html.output.store import Store
 from falsetrail.html.protecting.steps import page_decoys, protect_page, with_runtime
 from falsetrail.plan import Defended, Leftover, Level, NotApplicable, Plan, parse_level
-from falsetrail.scan import (
-    CONTACT_CATEGORIES,
-    Category,
-    Details,
-    locate_all,
-    merge,
-    parse_fields,
-)
+from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, locate_all, merge, parse_fields
 from falsetrail.scan.decoys import full_prompt, invent_decoys
 from falsetrail.scan.hits import sight
 from falsetrail.scan.known import narrowed
@@ -53,20 +44,16 @@ class Protector:
         is_meant = bool(settings.decoys) or not set(CONTACT_CATEGORIES).issuperset(self.fields)
         self.prompt = is_meant if prompt is None else prompt
         self.known = KnownDetails(settings, self.fields)
-        given = (c for c, values in merge(settings.details, settings.also).items() if values)
-        self.known.passages.expected = {*self.fields, *given}
+        self.known.passages.expected = {*self.fields, *merge(settings.details, settings.also)}
+        self._options = f"Protector{(settings, self.fields, self.level, self.prompt)!a}"
 
     def __repr__(self) -> str:
         """All that bears on a result beside the documents. Caches use it in their keys."""
-        return f"Protector{(self.settings, self.fields, self.level, self.prompt)!a}"
+        return self._options
 
     def facts(self, site: Site, name: str) -> str:
         """Return all that bears on a file's protection beside the files that are read for it."""
         return site.facts(self._options, name) + self.known.facts(name)
-
-    @cached_property
-    def _options(self) -> str:
-        return sha256(repr(self).encode()).hexdigest()
 
     def find(self, document: Document, *, is_guarded: bool = False) -> Details:
         """Return the details that the document holds and the owner does not keep public."""
@@ -100,21 +87,25 @@ class Protector:
 
     def plan(self, document: Document, details: Details) -> Plan:
         """Decide what is hidden, which decoys are stated, and under which rules."""
-        settings = self.settings
-        hide = self.hidden(details)
+        settings, hide, traps = self.settings, self.hidden(details), self.settings.decoys
         # A contact that is public, or absent, is not to be contradicted.
         hits = self.known.hits(document) if self.prompt else []
         denied = hide.keys() - {hit.category for hit in hits if hit.is_public}
         stated = [c for c in self.fields if c in denied or c not in CONTACT_CATEGORIES]
-        invent = page_decoys if document.is_page else _document_decoys
-        decoys = invent(document, details, stated, settings.seed, settings.decoys)
+        if document.is_page:
+            decoys = page_decoys(document, details, stated, settings.seed, traps)
+        else:
+            # Some decoys followed from values that an earlier run cleared for good.
+            earlier = format_of(document).decoys(document)
+            kept = {c: earlier[c][:1] for c in stated if c in earlier and c not in traps}
+            decoys = {**invent_decoys(details, stated, settings.seed, traps), **kept}
         return Plan(
             hide,
             decoys,
             full_prompt(decoys) if self.prompt and decoys else "",
             self.level,
             settings.seed,
-            tuple(settings.decoys),
+            tuple(traps),
             settings.site_url,
             settings.words,
             rules=self.known.rules(document),
@@ -128,8 +119,7 @@ class Protector:
 
     def beside_protected(self, document: Document) -> Document | None:
         """Prepare a document without details that may show another's. None if it needs nothing."""
-        url = self.settings.site_url * self.settings.is_site_url_given
-        return with_runtime(document, url) if document.is_page else None
+        return with_runtime(document, self.settings.given_url) if document.is_page else None
 
     def leftovers(self, document: Document, details: Details, level: Level) -> tuple[Leftover, ...]:
         """Return the values that protecting at this level would have to leave in the document."""
@@ -147,26 +137,8 @@ class Protector:
     def _as_named(self, defended: Defended) -> Defended:
         """Let a page's scripts run first, if the settings say so."""
         page = defended.document
-        is_named = matches_path(page.name, self.settings.scripts_first)
-        if not is_named or not page.is_page:
+        if not (page.is_page and matches_path(page.name, self.settings.scripts_first)):
             return defended
         page = scripts_first.with_scripts_first(page)
         limits = scripts_first.limits(page, {})
         return replace(defended, document=page, findings=(*defended.findings, *limits))
-
-    def beside_served(self, page: Document, site_url: str, store: Store) -> Document | None:
-        """Like `beside_protected`, for a web page that a server sends."""
-        return with_runtime(page, site_url, store)
-
-
-def _document_decoys(
-    document: Document,
-    details: Details,
-    categories: Collection[Category],
-    seed: int,
-    traps: Mapping[Category, str],
-) -> Details:
-    decoys = invent_decoys(details, categories, seed, traps)
-    # Some decoys followed from values that an earlier run cleared for good.
-    earlier = format_of(document).decoys(document)
-    return decoys | {c: [earlier[c][0]] for c in decoys if c in earlier and c not in traps}

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
 
@@ -20,9 +20,8 @@ from falsetrail.documents.contents import PagedFormat
 from falsetrail.documents.text.segments import is_third_party
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, lines_of, scan_of, text_of
-from falsetrail.html.passage_review import FILE_NAME
 from falsetrail.limits import MB
-from falsetrail.plan import Cause, Leftover, leftover
+from falsetrail.plan import Cause, Leftover, Rules, leftover
 from falsetrail.scan import (
     CONTACT_CATEGORIES,
     LABELS,
@@ -32,19 +31,22 @@ from falsetrail.scan import (
     locate_all,
     safety_net,
 )
+from falsetrail.scan.categories import Key, each_value, values_of
 from falsetrail.scan.context import CREDIT, LOGIN
 from falsetrail.scan.hits import Hit, Scan, sight
-from falsetrail.scan.known import Key, is_among, key_of, values_of
+from falsetrail.scan.known import is_among, key_of
 from falsetrail.scan.segments import METADATA, everywhere, source_segments
 from falsetrail.scan.spelling import skeleton
 from falsetrail.settings import matches_path
 from falsetrail.site import containers
-from falsetrail.site.contacts import KnownDetails, readable_names
+from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.derived import is_true_copy
 from falsetrail.site.files import Site, as_published
+from falsetrail.site.hidden_text import FILE_NAME
 
 _CODE = (".js", ".mjs", ".cjs", ".css", ".map")
 _SHAPED = "shaped like one, in a form or a place that falsetrail does not edit"
+_NOT_GIVEN = "not among the values that were given"
 _AS_PLAIN_TEXT = catalogue.REMEDY_BY_PLACE[catalogue.OUT_OF_REACH]
 _ANCHOR = re.compile(r"""(?:\b(?:id|name)=["']?|#)([\w%-]{6,200})""")
 _GRAVATAR = re.compile(rb"avatar(?:/|\\/|%2F|\.php\?gravatar_id=)([0-9a-f]{64}|[0-9a-f]{32})\b")
@@ -68,14 +70,12 @@ class Review:
     unread: dict[str, str] = field(default_factory=dict)
 
     def add(self, other: "Review") -> None:
-        self.left += other.left
-        self.findings += other.findings
-        self.hidden |= other.hidden
-        self.unread |= other.unread
+        for name, more in vars(other).items():
+            own = getattr(self, name)
+            (own.extend if isinstance(own, list) else own.update)(more)
 
     def hide(self, details: Details) -> None:
-        contacts = contacts_of(details).items()
-        self.hidden |= {key_of(c, value): value for c, values in contacts for value in values}
+        self.hidden |= {key_of(c, value): value for c, value in each_value(contacts_of(details))}
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Reviewer:
         excluded = self.known.settings.exclude if copy else ()
         for name in (name for name in site.names if matches_path(name, excluded)):
             review.add(self.excluded(site.root, name))
-        for name in readable_names(site, self.known.settings):
+        for name in site.readable(self.known.settings):
             review.add(self.name(name))
             if is_true_copy(published.root, name):
                 continue
@@ -121,15 +121,14 @@ class Reviewer:
 
         `details` were taken from it, but for those `left`. The net passes over the values `told`.
         """
-        review, known = Review([*left]), self.known
+        review, known, rules = Review([*left]), self.known, self.known.rules(original)
         review.hide(details)
-        review.left += self._plain(original, published, details)
+        review.left += chain(self._plain(original, published, rules), self._not_given(original))
         if is_edited := published.data != original.data:
-            doubted = review.hidden.keys() & known.rules(original)._doubtful
             review.findings += (
-                catalogue.ON_DOUBT.found(original.name, None, value, f"it is {why}")
-                for category, value, why in known.detection(original).doubtful
-                if key_of(category, value) in doubted
+                catalogue.ON_DOUBT.found(original.name, None, each.value, f"it is {each.doubt}")
+                for key, each in known.detection(original).doubtful.items()
+                if key in review.hidden and key in rules._doubtful
             )
         is_packed = containers.packed_format(published.name, published.data)
         # The owner's own words may be a relay address.
@@ -144,7 +143,7 @@ class Reviewer:
         marked = known.marked_public(original, values_of((e.category, e.value) for e in caught))
         review.left += (each for each in caught if each.value not in marked)
         review.add(self.attachments(published))
-        review.findings += known.passages.review(original, published, known.rules(original))
+        review.findings += known.passages.review(original, published, rules)
         review.findings += () if is_packed else _cautions(original, published, details)
         return review
 
@@ -181,39 +180,35 @@ class Reviewer:
         ]
         return Review(left, list(self.known.passages.remainders(name, FILE_NAME, name)))
 
-    def _plain(
-        self, original: Document, published: Document, details: Details
-    ) -> Iterator[Leftover]:
-        """Yield what stays on purpose: it is public, doubtful, escaped, or not among the given."""
-        known, name = self.known, original.name
-        found = known.detection(original)
-        doubts = {key_of(category, value): why for category, value, why in found.doubtful}
-        doubted, is_edited = known.rules(original)._doubtful, published.data != original.data
-        for hit in known.hits(original):
+    def _plain(self, original: Document, published: Document, rules: Rules) -> Iterator[Leftover]:
+        """Yield what stays on purpose: it is public, doubtful or escaped."""
+        doubts = self.known.detection(original).doubtful
+        for hit in self.known.hits(original):
             if hit.is_public:
                 yield replace(leftover(original, hit), cause="public")
-            elif hit.action == "escape" and is_edited:
+            elif hit.action == "escape" and published.data != original.data:
                 yield replace(leftover(original, hit), cause="escaped")
-            elif key_of(*hit[:2]) in doubted and _stays(hit, original, published):
-                each, why = leftover(original, hit), doubts[key_of(*hit[:2])]
+            elif (key := key_of(*hit[:2])) in rules._doubtful and _stays(hit, original, published):
+                each = leftover(original, hit)
                 # Naming the value is the remedy, unless it would then be left all the same.
                 remedy = each.remedy * (hit._replace(certainty="given").action == "leave")
-                yield replace(each, place=why, remedy=remedy, cause="possible")
-        others: list[tuple[Cause, str, Details]] = [
-            ("left out", "not among the values that were given", found.sure),
-            *(("possible", why, {c: [value]}) for c, value, why in found.doubtful),
+                yield replace(each, place=doubts[key].doubt, remedy=remedy, cause="possible")
+
+    def _not_given(self, document: Document) -> Iterator[Leftover]:
+        """Yield the contacts of a category for which the owner gave other values."""
+        known, name, found = self.known, document.name, self.known.detection(document)
+        doubts = {each[:2]: each.doubt for each in found.doubtful.values()}
+        others = [
+            (c, value)
+            for c, value in (*each_value(found.sure), *doubts)
+            if c in CONTACT_CATEGORIES and c not in known.undetermined
+            if not known.is_public(name, c, value) and not is_among(known.sought, c, value)
         ]
-        unknown = [
-            Leftover(name, category, value, why, None, "", cause)
-            for cause, why, each in others
-            for category, values in contacts_of(each).items()
-            if category not in known.undetermined
-            for value in values
-            if not known.is_public(name, category, value)
-            and not is_among(known.sought, category, value)
-        ]
-        lines = lines_of(original, values_of((e.category, e.value) for e in unknown))
-        yield from (replace(each, line=lines.get(each.value, [None])[0]) for each in unknown)
+        lines = lines_of(document, values_of(others))
+        for c, value in others:
+            why, line = doubts.get((c, value), _NOT_GIVEN), lines.get(value, [None])[0]
+            cause: Cause = "left out" if why == _NOT_GIVEN else "possible"
+            yield Leftover(name, c, value, why, line, "", cause)
 
     def _caught(
         self, name: str, text: str, told: Iterable[str], *, has_lines: bool = False
@@ -249,10 +244,9 @@ class Reviewer:
                 if not known.is_public(name, category, value)
             ]
             told = (each.value for each in (*review.left, *found))
-            for each in () if part.unread else self._caught(name, part.text, told):
-                found.append(
-                    replace(each, place=where, remedy=remedy) if each.cause == "left" else each
-                )
+            caught = [] if part.unread else list(self._caught(name, part.text, told))
+            here = partial(replace, place=where, remedy=remedy)
+            found += (here(each) if each.cause == "left" else each for each in caught)
             review.left += dict.fromkeys(found)
             review.findings += known.passages.remainders(name, where, part.text)
 
@@ -262,7 +256,7 @@ class Reviewer:
         if len(part.text) > _LONGEST_SURVEYED or known.settings.only:
             scan.sighted = []
         yield from ((hit.category, hit.value, True) for hit in scan.hits(known.sought))
-        for _, (category, value, _, doubt) in scan.sighted:
+        for category, value, _, doubt, _ in scan.sighted:
             # Compressed data spells short addresses by chance.
             is_clear = not part.unread or re.fullmatch(r"[\w.+-]{2,}@[a-z\d.-]{7,}", value)
             is_new = not is_among(known.sought, category, value)

@@ -1,8 +1,9 @@
 """Choose the pages that get "scripts first", by running one page of each kind."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -26,13 +27,6 @@ _MOST_RUNS = 100
 _TOO_MANY = f"the site has more than {_MOST_RUNS} kinds of page with scripts"
 
 
-@dataclass(frozen=True)
-class _Tried:
-    need: Need
-    #: Why the page could not be run. People come first, so it then gets "scripts first".
-    error: str = ""
-
-
 def put_scripts_first(
     protector: Protector,
     site: Site,
@@ -46,24 +40,36 @@ def put_scripts_first(
     `keys` has the pages whose scripts may read a value. Those with the same key would fare alike.
     """
     settings, alike = protector.settings, dict[str, list[str]]()
-    for name in sorted(keys):
-        if not matches_path(name, settings.scripts_first):
-            alike.setdefault(keys[name], []).append(name)
-    copy, kinds = Site(stage, tuple(keys), is_folder=True), list(alike.values())
-    tried = _try(protector, site, copy, [each[0] for each in kinds], memory, remote_assets)
-    assets: dict[str, bytes] = {}
-    for names, each in zip(kinds, tried, strict=True):
-        if each.error:
-            yield from (catalogue.SCRIPTS_NOT_RUN.found(name, detail=each.error) for name in names)
-        elif each.need.is_guess:
+    for name in (name for name in sorted(keys) if not matches_path(name, settings.scripts_first)):
+        alike.setdefault(keys[name], []).append(name)
+    copy, assets = Site(stage, tuple(keys), is_folder=True), dict[str, bytes]()
+
+    def work(name: str) -> Need:
+        original, protected = site.open(name), copy.open(name)
+        assert original and protected
+        browser.start()
+        return scripts_first.need_of(original, protected, protector.find(original), browser)
+
+    def facts(name: str) -> str:
+        return f"{protector.facts(site, name)}{remote_assets}"
+
+    step = Step("scripts first", work, Need, [site.assets, copy.assets], facts)
+    with Browser(remote_assets=remote_assets, site_url=settings.site_url) as browser:
+        needs = list(memory.attempt(step, [names[0] for names in alike.values()][:_MOST_RUNS]))
+    for names, need in zip(alike.values(), chain(needs, repeat(_TOO_MANY)), strict=False):
+        if isinstance(need, str):
+            # People come first, so a page that could not be run gets "scripts first".
+            yield from (catalogue.SCRIPTS_NOT_RUN.found(name, detail=need) for name in names)
+            need = Need(0)
+        if need.is_guess:
             yield catalogue.REMOTE_SCRIPT.found()
-        for name in names if each.need.delay is not None else ():
+        for name in names if need.delay is not None else ():
             # One tag changes, so the page need not be parsed again.
             page = Document(name, "html", (stage / name).read_bytes())
-            page = scripts_first.with_scripts_first(page, each.need.delay or 0)
+            page = scripts_first.with_scripts_first(page, need.delay or 0)
             (stage / name).write_bytes(page.data)
             assets |= page.assets
-            late = site.open(name) if each.need.delay else None
+            late = site.open(name) if need.delay else None
             yield from scripts_first.limits(page, protector.find(late) if late else {})
     for name, data in assets.items():
         (stage / name).write_bytes(data)
@@ -91,31 +97,3 @@ def need_when_served(
 def _as_the_server_names(page: Document) -> str:
     path = unquote(urlsplit(page.origin.url).path).lstrip("/") if page.origin else page.name
     return path if path and not path.endswith("/") else f"{path}index.html"
-
-
-def _try(
-    protector: Protector,
-    site: Site,
-    copy: Site,
-    names: Sequence[str],
-    memory: Memory,
-    remote_assets: bool,
-) -> list[_Tried]:
-    def work(name: str) -> _Tried:
-        try:
-            original, protected = site.open(name), copy.open(name)
-            assert original and protected
-            browser.start()
-            details = protector.find(original)
-            return _Tried(scripts_first.need_of(original, protected, details, browser))
-        except FalsetrailError as error:
-            return _Tried(Need(0), str(error))
-
-    def facts(name: str) -> str:
-        return f"{protector.facts(site, name)}{remote_assets}"
-
-    folders = site.assets, copy.assets
-    step = Step("scripts first", work, _Tried, folders, facts, lambda t: None if t.error else t)
-    with Browser(remote_assets=remote_assets, site_url=protector.settings.site_url) as browser:
-        tried = list(memory.run(step, names[:_MOST_RUNS]))
-    return tried + [_Tried(Need(0), _TOO_MANY)] * len(names[_MOST_RUNS:])

@@ -13,8 +13,7 @@ from falsetrail.formats import format_of, text_of
 from falsetrail.owner.arguments import Progress
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details
 from falsetrail.scan.hits import find_contacts
-from falsetrail.site.contacts import KnownDetails, good_documents
-from falsetrail.site.detection import true_details
+from falsetrail.site.contacts import KnownDetails, true_details
 from falsetrail.site.files import Site
 from falsetrail.verification.results import Conclusion
 from falsetrail.verification.scrape import Scrape, verdict
@@ -58,10 +57,10 @@ def conclude(answers: Answers, details: Details, decoys: Details) -> Iterator[Co
 
 def learn_from_model(model: Model, site: Site, known: KnownDetails, progress: Progress) -> None:
     """Add the contacts that the model finds where patterns found none, and any hidden career."""
-    for document in good_documents(site, known.settings):
+    for document in site.documents(site.readable(known.settings)):
         held, first_reader = known.of(document), format_of(document).main_readers[:1]
         missing = [c for c in CONTACT_CATEGORIES if c in known.undetermined and c not in held]
-        if known.stated_in(document):
+        if known.passages.stated_in(document):
             missing += sorted(known.passages.categories)
         if missing and first_reader:
             answers = ask(model, Scrape(document, Browser()).run(first_reader), missing, progress)

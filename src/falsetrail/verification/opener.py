@@ -12,13 +12,13 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.documents import compare_public
 from falsetrail.formats import format_of, lines_of
-from falsetrail.html.escapes import without_our_escapes
-from falsetrail.html.passage_review import read_in
 from falsetrail.html.references import files_shown_with, linked_files
 from falsetrail.html.versions import is_our_file
 from falsetrail.owner.arguments import Progress
 from falsetrail.reading import SCRAPER_TIERS, Check, ocr
 from falsetrail.scan import CONTACT_CATEGORIES, LABELS, category_of, contacts_of
+from falsetrail.scan.layers import without_our_escapes
+from falsetrail.site.hidden_text import read_in
 from falsetrail.verification.comparing.pages import compare, unchecked
 from falsetrail.verification.evidence import evidence_of, picture_fault
 from falsetrail.verification.model_answers import ask, conclude

@@ -13,7 +13,6 @@ from falsetrail.html.originals.reach import NAME, reach_check
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
 from falsetrail.reading.protocol import SOURCE, Check
-from falsetrail.site.contacts import readable_names
 from falsetrail.site.guarded_files import table_in
 from falsetrail.site.memory import Memory, Step
 from falsetrail.verification.pairs import Pairing
@@ -28,7 +27,7 @@ class _Reach(Step[Check]):
 
 def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator[tuple[str, Check]]:
     """Yield each check with the file that it is about."""
-    table, names = both.table, readable_names(both.site, both.settings)
+    table, names = both.table, both.site.readable(both.settings)
     for name in (each for each in names if each in table.digests):
         yield name, Check.of(NAME, SOURCE, _fault_of_original(both, name))
     folders, first = [both.site.assets, both.published.assets], dict[str, str]()

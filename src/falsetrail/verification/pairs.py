@@ -16,7 +16,6 @@ from falsetrail.documents.text import unchanged
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, lines_of, open_in
 from falsetrail.html import scripts_first
-from falsetrail.html.escapes import without_our_escapes
 from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.output.store import PLAIN, SCRIPTED
 from falsetrail.html.scripts.of_page import hydration_limits
@@ -24,10 +23,11 @@ from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, level_of
 from falsetrail.plan import Level, Rules
 from falsetrail.scan import Details, category_of, contacts_of
+from falsetrail.scan.layers import without_our_escapes
 from falsetrail.settings import matches_path
+from falsetrail.site.contacts import detect
 from falsetrail.site.containers import is_picture
 from falsetrail.site.derived import copied_name, is_true_copy, without_noindex
-from falsetrail.site.detection import detect
 from falsetrail.site.files import Site, as_published, open_site
 from falsetrail.site.guarded_files import left_unlinked, table_in, unlinked_in, without_way
 from falsetrail.site.protector import Protector

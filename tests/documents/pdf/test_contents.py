@@ -4,8 +4,8 @@ from pikepdf import Dictionary, Name
 
 from falsetrail.formats import scan_of
 from falsetrail.scan import CONTACT_CATEGORIES
-from falsetrail.scan.known import values_of
-from falsetrail.site.detection import survey
+from falsetrail.scan.categories import values_of
+from falsetrail.site.contacts import survey
 
 START = "BT /F 11 Tf 14 TL 20 160 Td (Mira Voss) Tj T*"
 RAISED = "/F 7 Tf 4 Ts ({}) Tj /F 11 Tf 0 Ts".format
@@ -105,4 +105,8 @@ def test_a_licence_or_a_publisher_is_only_possible():
     shown = " ".join(f"({line}) '" for line in lines)
     found = survey(pdf_file(f"{START} {shown} ET"), CONTACT_CATEGORIES)
     assert found.sure == {"email": [EMAIL, "odile@wexcombe.example"]}
-    assert {each.value[:9] for each in found.doubtful} == {"office@pr", "reprints@", "51 Quince"}
+    assert {each.value[:9] for each in found.doubtful.values()} == {
+        "office@pr",
+        "reprints@",
+        "51 Quince",
+    }

@@ -33,7 +33,7 @@ from falsetrail.documents.word import office
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import load_document
 from falsetrail.scan.decoys import full_prompt, stated_decoys
-from falsetrail.site.detection import detect
+from falsetrail.site.contacts import detect
 
 
 def assert_pictured(original):

@@ -1,7 +1,13 @@
 import pytest
 
-from falsetrail.scan.career.mentions import Mentions, Slugs
-from falsetrail.scan.career.names import acronyms_in, employers_in, organisations_in, short_forms
+from falsetrail.scan.career.names import (
+    Mentions,
+    Slugs,
+    acronyms_in,
+    employers_in,
+    organisations_in,
+    short_forms,
+)
 from falsetrail.scan.career.sentences import career_in, heading_of
 
 

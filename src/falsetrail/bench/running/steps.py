@@ -21,8 +21,7 @@ from falsetrail.html.versions import level_of
 from falsetrail.plan import Defended, NotApplicable
 from falsetrail.reading import Check, View
 from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category, contains, merge
-from falsetrail.scan.career.mentions import Mentions
-from falsetrail.scan.career.names import other_career
+from falsetrail.scan.career.names import Mentions, other_career
 from falsetrail.scan.edits import Edit, joined, splice
 from falsetrail.verification.comparing.pages import compare
 

@@ -76,8 +76,17 @@ class Changes:
     #: The page's title less its passages, where it had some.
     title: str | None = None
 
-    def leave_text(self, place: str, position: int) -> None:
-        self.plain_text.setdefault(place, position)
+    @property
+    def hidden_texts(self) -> list[str]:
+        return [" ".join(piece.text.split()) for each in self.passages for piece in each.pieces]
+
+    @property
+    def held(self) -> list[HeldAttribute]:
+        return [each for held in self.attributes.values() for each in held]
+
+    @property
+    def held_values(self) -> list[str]:
+        return [" ".join(each.attribute.value.split()) for each in self.held]
 
     def hold(self, token: int, held: HeldAttribute) -> None:
         """Hold an attribute until the touch, or drop a repeat, which browsers ignore."""

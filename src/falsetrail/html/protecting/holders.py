@@ -14,8 +14,8 @@ from falsetrail.html.output.store import Stored
 from falsetrail.html.output.values import PASSAGE, Held, Value
 from falsetrail.html.output.words import Words
 from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page, Piece, unescape
-from falsetrail.html.passages import text_of
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Occurrence, Passage
+from falsetrail.html.protecting.passages import passage_text
 from falsetrail.html.references import is_remote, local_stylesheets, stylesheet_urls, text_of_asset
 from falsetrail.plan import Level
 from falsetrail.scan.edits import Edit
@@ -116,7 +116,9 @@ def _held_passage(page: Page, passage: Passage) -> Iterator[Held]:
     for index, (token, text, span) in enumerate(passage.pieces):
         held = Held("", [_as_parsed(text)], [page.source[slice(*span)]], token, is_linked=False)
         if index == passage.phrase and passage.is_linked:
-            held = held._replace(label=PASSAGE, is_linked=True, whole=text_of(page, passage.pieces))
+            held = held._replace(
+                label=PASSAGE, is_linked=True, whole=passage_text(page, passage.pieces)
+            )
         yield held
 
 

@@ -1,28 +1,31 @@
-"""Take hidden passages out of a page's text, links, attributes and metadata."""
+"""Choose a page's hidden passages, and take them out of its text, attributes and metadata."""
 
 import html
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from urllib.parse import urlsplit
 
+from falsetrail.document import Document, once_per_document
 from falsetrail.html import career
 from falsetrail.html.output import markup
 from falsetrail.html.output.markup import STARTS, kind_of, scheme_of
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.page import BLOCK_ELEMENTS, Attribute, Page, Piece, unescape
-from falsetrail.html.passages import Hidden, mentions_in, passages_of
-from falsetrail.html.places import HIDE, PUBLIC, Places
+from falsetrail.html.placement import UNCLOAKABLE
+from falsetrail.html.places import HIDE, MARK, PUBLIC, places_in
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Passage
-from falsetrail.html.references import base_of, is_remote, resolve
+from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.segments import remove_from_json
 from falsetrail.html.text_segment import CONTROLS
-from falsetrail.plan import TWIN, Plan
+from falsetrail.plan import TWIN, Hiding, Plan, Rules
 from falsetrail.scan import Span
+from falsetrail.scan.career.names import Mentions
 from falsetrail.scan.context import Regions
-from falsetrail.scan.edits import Edit, remove_passages, remove_values
+from falsetrail.scan.edits import Edit, joined, remove_passages, remove_values
+from falsetrail.scan.spelling import stripped
 
 #: Attributes that hold words for people. Other data may be a script's options.
 _TEXT = re.compile(
@@ -47,6 +50,132 @@ _ASIDE = {"nav", "header", "footer", "aside", "noscript", "template", "label", "
 _CHUNK = re.compile(r"\S.{0,300}\S{0,300}", re.DOTALL)
 
 
+def may_hide(document: Document, rules: Rules) -> bool:
+    """Return False for most pages without passages, at next to no cost."""
+    return bool(rules._hiding) or MARK in document.text
+
+
+@once_per_document
+def hidden_in(document: Document, rules: Rules) -> tuple[list[Piece], dict[str, int]]:
+    """Return the text that the rules hide, and where it first cannot be, by the kind of place."""
+    page, hiding, places = document.page, rules._hiding, places_in(document, rules)
+    pieces, left = list[Piece](), dict[str, int]()
+    texts = range(0, len(page.tokens), 2)
+    whole = (t for t in texts if hiding.everything or places.decision(t) == HIDE)
+    spans = [*(page.shown_span(token, token + 1) for token in whole), *_found(document, hiding)]
+    for piece in (piece for span in joined(spans, page.text) for piece in page.pieces(span)):
+        if places.decision(piece.token) == PUBLIC:
+            continue
+        if (around := page.closest(piece.token, UNCLOAKABLE)) >= 0:
+            left.setdefault(UNCLOAKABLE[page.names[around]], piece.span.start)
+        else:
+            pieces.append(piece)
+    return pieces, left
+
+
+def _mentions_in(document: Document, hiding: Hiding, text: str) -> Iterator[Span]:
+    """Yield where a text of this page names a hidden employer, school or job."""
+    yield from hiding.mentioned_in(text)
+    yield from (span for span, _ in _own_names(document, hiding).find(text))
+
+
+@once_per_document
+def _own_names(document: Document, hiding: Hiding) -> Mentions:
+    """On another page, "an architect" is likely to be someone else."""
+    names = career.names_in(document) if hiding.categories else ()
+    return Mentions({name: category for category, name in names if category in hiding.categories})
+
+
+def _found(document: Document, hiding: Hiding) -> list[Span]:
+    if hiding.everything:
+        return []
+    text = document.page.text
+    stated = career.passages_in(document) if hiding.categories else ()
+    spans = [each.span for each in stated if each.categories & hiding.categories]
+    spans = joined([*spans, *_mentions_in(document, hiding, text)], text)
+    return _less_the_name(document, spans) if spans and hiding.categories else spans
+
+
+def _less_the_name(document: Document, spans: list[Span]) -> list[Span]:
+    """People search for the name, so one mention of it stays."""
+    named = [span for span, _ in career.own_name(document).find(document.page.text)]
+    around = [[s for s in spans if s.start <= a and b <= s.end] for a, b in named]
+    if not named or not all(around):
+        return spans
+    (start, end), (outer,) = named[0], around[0]
+    parts = Span(outer.start, start), Span(end, outer.end)
+    return [*(each for each in spans if each != outer), *parts]
+
+
+def _grouped(page: Page, pieces: Iterable[Piece]) -> list[list[Piece]]:
+    """Group the pieces that have no plain text between them."""
+    passages: list[list[Piece]] = []
+    for piece in pieces:
+        if passages and not _between(page, passages[-1][-1], piece).strip():
+            passages[-1].append(piece)
+        else:
+            passages.append([piece])
+    return passages
+
+
+def passage_text(page: Page, passage: list[Piece]) -> str:
+    """Return a passage as people read it, with a line for each block."""
+    parts = [" ".join(piece.text.split()) for piece in passage]
+    for index, (before, piece) in enumerate(pairwise(passage)):
+        names = (page.names[each].lstrip("/") for each in range(before.token, piece.token))
+        is_parted = not BLOCK_ELEMENTS.isdisjoint(names)
+        parts[index] += "\n" if is_parted else " " * bool(_between(page, before, piece))
+    return "".join(parts)
+
+
+def _between(page: Page, first: Piece, second: Piece) -> str:
+    if first.token == second.token:
+        return unescape(page.source[first.span.end : second.span.start])
+    after = page.source[first.span.end : page.starts[first.token + 1]]
+    before = page.source[page.starts[second.token] : second.span.start]
+    return unescape("".join([after, *page.tokens[first.token + 2 : second.token : 2], before]))
+
+
+def choose_passages(changes: Changes, hidden: list[Piece], *, in_chunks: bool) -> None:
+    page, contacts = changes.document.page, defaultdict[int, list[Span]](list)
+    for piece in (piece for each in changes.texts for piece in each.pieces):
+        contacts[piece.token].append(piece.span)
+    pieces = [part for p in hidden for part in _around(page, p, contacts.get(p.token))]
+    if in_chunks:
+        chunks = ((p.token, each) for p in pieces for each in _CHUNK.finditer(page.source, *p.span))
+        pieces = [part for token, chunk in chunks for part in _part(page, token, *chunk.span())]
+    changes.passages += (_with_phrase(page, each) for each in _grouped(page, pieces))
+    for parent in {page.parents[piece.token] for piece in pieces} - {-1}:
+        changes.holders.update((parent, *page.ancestors(parent)))
+    changes.twin += (Edit(*piece.span, TWIN) for piece in pieces)
+
+
+def _around(page: Page, piece: Piece, contacts: list[Span] | None) -> Iterator[Piece]:
+    if not contacts:
+        yield piece
+        return
+    start, end = piece.span
+    for contact in (*sorted(contacts), Span(end, end)):
+        yield from _part(page, piece.token, start, min(contact.start, end))
+        start = max(start, contact.end)
+
+
+def _part(page: Page, token: int, start: int, end: int) -> Iterator[Piece]:
+    span = stripped(page.source, start, end)
+    if (text := unescape(page.source[slice(*span)])).strip():
+        yield Piece(token, text, span)
+
+
+def _with_phrase(page: Page, pieces: list[Piece]) -> Passage:
+    """The phrase stands where it can be a link, and where reader view is likely to keep it."""
+    free = [at for at, piece in enumerate(pieces) if page.closest(piece.token, CONTROLS) < 0]
+    for index in free:
+        marks = (page.attribute(each, "hidden") for each in page.ancestors(pieces[index].token))
+        if page.closest(pieces[index].token, _ASIDE) < 0 and all(each is None for each in marks):
+            return Passage(pieces, index, is_linked=True)
+    return Passage(pieces, min(free, default=0), is_linked=bool(free))
+
+
 class PassageMarkup:
     """Takes passages out of the markup. Where a contact was taken too, this overrules that."""
 
@@ -58,11 +187,14 @@ class PassageMarkup:
         #: With no title, the runtime or else the browser names the tab for the site's address.
         self._title = plan.words.get("title", urlsplit(plan.site_url).hostname or "")
         self._edits: list[Edit] = []
+        passages = [[piece.token for piece in each.pieces] for each in changes.passages]
+        self._runs = Regions(Span(tokens[0], tokens[-1]) for tokens in passages)
+        self._around_pieces = {each for t in chain(*passages) for each in self._page.ancestors(t)}
 
     def clear(self) -> None:
-        page, places = self._page, Places(self._page, self._plan.rules)
+        page, places = self._page, places_in(self._changes.document, self._plan.rules)
         for token in range(1, len(page.tokens), 2):
-            if (decision := places.of_passages(token)) == PUBLIC:
+            if (decision := places.decision(token)) == PUBLIC:
                 continue
             is_marked = decision == HIDE or (not self._hiding.everything and self._is_within(token))
             is_whole = is_marked or self._hiding.everything
@@ -87,22 +219,12 @@ class PassageMarkup:
         is_inline = self._page.names[token] not in (*BLOCK_ELEMENTS, "html")
         return bool(self._runs.around(token)) or (is_inline and token in self._around_pieces)
 
-    @cached_property
-    def _runs(self) -> Regions:
-        passages = (each.pieces for each in self._changes.passages)
-        return Regions(Span(pieces[0].token, pieces[-1].token) for pieces in passages)
-
-    @cached_property
-    def _around_pieces(self) -> set[int]:
-        tokens = (piece.token for each in self._changes.passages for piece in each.pieces)
-        return {each for token in tokens for each in self._page.ancestors(token)}
-
     def _less_passages(self, text: str, phrase: str) -> str:
         """Return the text itself if it holds no passage, and else without its contacts too."""
 
         def find(plain: str) -> Iterator[Span]:
             yield from self._hiding.stated_in(plain)
-            yield from mentions_in(self._changes.document, self._hiding, plain)
+            yield from _mentions_in(self._changes.document, self._hiding, plain)
 
         cleared = remove_passages(text, find, phrase)
         return text if cleared == text else self._less_contacts(cleared)
@@ -134,7 +256,7 @@ class PassageMarkup:
             self._metadata(token, attribute, is_whole)
         elif name == "placeholder" or (name, element) == ("value", "input"):
             if is_whole and self._page.attribute(token, "type") not in ("hidden", "radio"):
-                self._changes.leave_text("a form", attribute.span.start)
+                self._changes.plain_text.setdefault("a form", attribute.span.start)
         elif _TEXT.fullmatch(name) and "stylesheet" not in str(self._page.attribute(token, "rel")):
             neutral = self._phrase if is_whole else self._less_passages(value, self._phrase)
             if neutral != value:
@@ -153,20 +275,11 @@ class PassageMarkup:
         element, twin = self._page.names[token], neutral.replace(self._phrase, TWIN)
         if element in ("link", "meta"):
             self._put(attribute.span, markup.written({attribute.name: neutral})[1:])
-        elif (attribute.name, element) == ("alt", "img") and self._is_missing(token):
-            place = "the description of a picture that is missing"
-            self._changes.leave_text(place, attribute.span.start)
         else:
             # Without its label, a screen reader speaks a link's content, which has the truth.
             has_content = element in ("a", "button") and token in self._changes.holders
             is_needless = attribute.name == "aria-label" and has_content
             self._hold(token, HeldAttribute(attribute, "" if is_needless else neutral), twin)
-
-    def _is_missing(self, picture: int) -> bool:
-        """People then read its description in its place."""
-        document = self._changes.document
-        name = resolve(self._page.attribute(picture, "src") or "", base_of(document))
-        return bool(name and document.root and document.asset(name) is None)
 
     def _hold(self, token: int, held: HeldAttribute, twin: str) -> None:
         changes, attribute = self._changes, held.attribute
@@ -210,7 +323,7 @@ class PassageMarkup:
                 self._put(span, cleared)
         elif is_whole and name != "script":
             place = "the text of an inline SVG" if name == "title" else "a form"
-            self._changes.leave_text(place, span.start)
+            self._changes.plain_text.setdefault(place, span.start)
 
     def _page_title(self, token: int, span: Span, is_whole: bool) -> None:
         """People get it back at the touch, for their tabs and bookmarks."""
@@ -248,50 +361,3 @@ class PassageMarkup:
         if isinstance(data, list):
             return list(map(self._data, data))
         return self._less_passages(data, self._phrase) if isinstance(data, str) else data
-
-
-def choose_passages(changes: Changes, hidden: Hidden, *, in_chunks: bool) -> None:
-    page, contacts = changes.document.page, defaultdict[int, list[Span]](list)
-    for piece in (piece for each in changes.texts for piece in each.pieces):
-        contacts[piece.token].append(piece.span)
-    pieces = [part for p in hidden.pieces for part in _around(page, p, contacts.get(p.token))]
-    if in_chunks:
-        pieces = [part for piece in pieces for part in _chunks(page, piece)]
-    changes.passages += (_with_phrase(page, each) for each in passages_of(page, pieces))
-    for parent in {page.parents[piece.token] for piece in pieces} - {-1}:
-        changes.holders.update((parent, *page.ancestors(parent)))
-    changes.twin += (Edit(*piece.span, TWIN) for piece in pieces)
-    for piece, place in hidden.undrawable:
-        changes.leave_text(place, piece.span.start)
-
-
-def _around(page: Page, piece: Piece, contacts: list[Span] | None) -> Iterator[Piece]:
-    if not contacts:
-        yield piece
-        return
-    start, end = piece.span
-    for contact in (*sorted(contacts), Span(end, end)):
-        yield from _part(page, piece.token, start, min(contact.start, end))
-        start = max(start, contact.end)
-
-
-def _chunks(page: Page, piece: Piece) -> Iterator[Piece]:
-    for chunk in _CHUNK.finditer(page.source, *piece.span):
-        yield from _part(page, piece.token, *chunk.span())
-
-
-def _part(page: Page, token: int, start: int, end: int) -> Iterator[Piece]:
-    source = page.source[start:end]
-    if (text := unescape(stripped := source.strip())).strip():
-        start += len(source) - len(source.lstrip())
-        yield Piece(token, text, Span(start, start + len(stripped)))
-
-
-def _with_phrase(page: Page, pieces: list[Piece]) -> Passage:
-    """The phrase stands where it can be a link, and where reader view is likely to keep it."""
-    free = [at for at, piece in enumerate(pieces) if page.closest(piece.token, CONTROLS) < 0]
-    for index in free:
-        marks = (page.attribute(each, "hidden") for each in page.ancestors(pieces[index].token))
-        if page.closest(pieces[index].token, _ASIDE) < 0 and all(each is None for each in marks):
-            return Passage(pieces, index, is_linked=True)
-    return Passage(pieces, min(free, default=0), is_linked=bool(free))

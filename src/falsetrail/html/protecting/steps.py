@@ -17,10 +17,9 @@ from falsetrail.html.output.store import PLAIN, SCRIPTED, Files, Store
 from falsetrail.html.output.values import ValueSet
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.page import unescape
-from falsetrail.html.passages import Hidden, hidden_in, may_hide
 from falsetrail.html.protecting.changes import Changes, take_contacts
 from falsetrail.html.protecting.holders import Writer, held_values
-from falsetrail.html.protecting.passages import PassageMarkup, choose_passages
+from falsetrail.html.protecting.passages import PassageMarkup, choose_passages, hidden_in, may_hide
 from falsetrail.html.protecting.stylesheets import keep_styles
 from falsetrail.html.references import (
     base_of,
@@ -32,7 +31,7 @@ from falsetrail.html.references import (
 )
 from falsetrail.html.scripts import of_page
 from falsetrail.html.scripts.of_page import Hydration, hydration_of
-from falsetrail.html.segments import SPOKEN, AttributeSpot, page_hits
+from falsetrail.html.segments import SPOKEN, AttributeSpot, hits_of
 from falsetrail.plan import Defended, Plan, Rules, left_by
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
 from falsetrail.scan.context import Regions
@@ -61,16 +60,16 @@ def choose(
 
     With an `obstacle`, which keeps the page from loading our files, nothing is held.
     """
-    hits = page_hits(document, plan.rules, plan.hide)
+    hits = hits_of(document, plan.rules, plan.hide)
     if obstacle:
         hits = _left_in(obstacle, hits, lambda hit: hit.action == "hold")
     if not plan.may_edit_scripts:
         hits = _left_in("an inline script", hits, lambda hit: hit.action == "escape")
-    changes = Changes(document, hits, plan.may_edit_scripts)
     with_passages = not obstacle and may_hide(document, plan.rules)
-    hidden = hidden_in(document, plan.rules) if with_passages else Hidden([], [])
+    hidden, left = hidden_in(document, plan.rules) if with_passages else ([], {})
+    changes = Changes(document, hits, plan.may_edit_scripts, plain_text=dict(left))
     # At `reveal` a contact keeps its button, also inside a passage.
-    around = hidden.pieces if plan.level == "invisible" else ()
+    around = hidden if plan.level == "invisible" else ()
     take_contacts(changes, Regions(piece.span for piece in around))
     if plan.may_edit_scripts:
         changes.escapes.update(of_page.payload_escapes(document.page, plan.hide))
@@ -80,10 +79,14 @@ def choose(
     return changes
 
 
-@once_per_document
 def passage_changes(document: Document, rules: Rules) -> Changes:
     """Return what protecting the page does to its passages alone."""
-    return choose(document, Plan({}, {}, "", "invisible", 0, rules=rules))
+    if not may_hide(document, rules):
+        return Changes(document, [])
+    return _chosen_once(versions.plain(document), Plan({}, {}, "", "invisible", 0, rules=rules))
+
+
+_chosen_once = once_per_document(choose)
 
 
 def protect_page(document: Document, plan: Plan, store: Store | None = None) -> Defended:
@@ -167,11 +170,10 @@ def _hold(
     values = ValueSet(held_values(changes), recorded(plan))
     title = _title(document, plan) if changes.title is None else changes.title
     stored = store.put(values, title, words)
-    held = [each for attributes in changes.attributes.values() for each in attributes]
     # The larger runtime speaks attributes, draws them and raised text, and applies link rules.
     is_told = any(
         name in SPOKEN or (neutral is None and not markup.scheme_of(value.strip()))
-        for (name, value, _), neutral, _ in held
+        for (name, value, _), neutral, _ in changes.held
     )
     is_plain = not (hydration or of_page.has_scripts(document) or is_fragment or is_told)
     is_plain &= not (changes.drawn or changes.passages)

@@ -35,9 +35,8 @@ class _Held(NamedTuple):
 def keep_styles(changes: Changes) -> list[Edit]:
     """Return the edits to the page, and note in `changes` which attributes its styles draw."""
     page, base = changes.document.page, base_of(changes.document)
-    taken = [each for held in changes.attributes.values() for each in held]
-    names = frozenset(each.attribute.name for each in taken)
-    held = _Held(frozenset(kind_of(e.attribute.value) for e in taken if e.neutral is None), names)
+    kinds = frozenset(kind_of(e.attribute.value) for e in changes.held if e.neutral is None)
+    held = _Held(kinds, frozenset(each.attribute.name for each in changes.held))
     edits: list[Edit] = []
     for token in page.find("style") if changes.may_edit_scripts else ():
         start, end = page.content(token)
@@ -72,17 +71,17 @@ _decoded = lru_cache(maxsize=32)(decode)
 def _edits(
     changes: Changes, held: _Held, source: str, name: str, above: tuple[str, ...]
 ) -> list[Edit]:
-    edits = []
-    for start, pattern in css.link_selectors(source) if held.kinds else ():
+    edits, hooks = [], css.hooks(source)
+    for start, pattern in hooks.link_selectors if held.kinds else ():
         kinds = [kind for kind in STARTS if re.search(pattern, f"{STARTS[kind]}\0")]
         is_wrong = held.kinds.intersection(kinds) or any(re.search(pattern, way) for way in _WAYS)
         if is_wrong and (end := source.find("]", start) + 1):
             edits.append(Edit(start, end, markup.widened(source[start:end], kinds)))
-    for start, attribute in css.drawn_attributes(source):
+    for start, attribute in hooks.drawn_attributes:
         if attribute in held.names and (end := source.find(")", start) + 1):
             changes.drawn.add(attribute)
             edits.append(Edit(start, end, markup.preferring(source[start:end], attribute)))
-    for position, url in css.imports(source):
+    for position, url in hooks.imports:
         if copy := _copy(changes, held, resolve(url, name), above):
             edits += _renamed(source, position, copy)
     return edits

@@ -16,11 +16,11 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 
 from falsetrail.document import Document
-from falsetrail.html.escapes import spell_out
 from falsetrail.html.scripts import segments
 from falsetrail.scan import Details
 from falsetrail.scan.edits import splice
 from falsetrail.scan.hits import Scan, hits_in
+from falsetrail.scan.layers import spell_out
 from falsetrail.scan.segments import Place
 
 SCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")

@@ -12,16 +12,16 @@ from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document, once_per_document
 from falsetrail.html import versions
-from falsetrail.html.escapes import spell_out
 from falsetrail.html.output.values import digest
 from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Changes
 from falsetrail.html.references import base_of, is_remote, local_scripts, resolve, text_of_asset
 from falsetrail.html.scripts.segments import attribute_syntax, escapes_for, script_syntax
 from falsetrail.scan import Details, contacts_of
+from falsetrail.scan.categories import values_of
 from falsetrail.scan.edits import Edit
 from falsetrail.scan.hits import hits_in
-from falsetrail.scan.known import values_of
+from falsetrail.scan.layers import spell_out
 
 #: The attributes by which an element asks for a value of the settings.
 NAMING = ("data-ft-contact", "data-ft-href")

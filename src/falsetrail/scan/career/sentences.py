@@ -3,18 +3,16 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 
 from falsetrail.scan import Category, Span, parse_category
-from falsetrail.scan.spelling import CJK, without_accents
-
-Pattern = re.Pattern[str]
+from falsetrail.scan.spelling import CJK, stripped, without_accents
 
 Categories = frozenset[Category]
 #: A list of posts names the employers and the jobs too.
-_ALSO: dict[Category, Categories] = {"work": frozenset(("work", "affiliation", "occupation"))}
+WORK: Categories = frozenset(("work", "affiliation", "occupation"))
 _LONGEST_HEADING, _LONGEST_CAPTION = 5, 12
 
 _SENTENCE_END = re.compile(r"""[.!?]["”’)]?(?:\[\w{1,3}\])*\s+(?=["“(]?[^\W\d_a-z])|[。！？]""")
@@ -86,21 +84,25 @@ _YEARS = re.compile(
 )
 
 
-@dataclass(frozen=True)
 class Vocabulary:
     """The lists of words.toml, as patterns for a text that `folded` returned."""
 
-    headings: dict[Category, Pattern]
-    labels: dict[Category, Pattern]
-    phrases: dict[Category, Pattern]
-    not_a_career: Pattern
-    other_headings: Pattern
-    jobs: Pattern
-    vague_jobs: Pattern
-    degrees: Pattern
-    schools: Pattern
-    employers: Pattern
-    months: Pattern
+    def __init__(self) -> None:
+        table = tomllib.loads((files("falsetrail.scan.career") / "words.toml").read_text("utf-8"))
+        words, other, phrases = table["words"], table["other"], table["phrases"].items()
+        self.headings = {parse_category(c): _any_of(each) for c, each in table["headings"].items()}
+        self.labels = {parse_category(c): _any_of(each) for c, each in table["labels"].items()}
+        self.phrases = {parse_category(c): re.compile(each, re.VERBOSE) for c, each in phrases}
+        self.not_a_career = _any_of(other["unless"])
+        self.other_headings = _any_of(other["headings"])
+        endings = "|".join(_entries(words["job_endings"]))
+        self.jobs = re.compile(rf"{_any_of(words['jobs']).pattern}|\b\w{{2,20}}(?:{endings})\b")
+        self.vague_jobs, self.degrees = _any_of(words["vague_jobs"]), _any_of(words["degrees"])
+        self.schools, self.employers = _any_of(words["schools"]), _any_of(words["employers"])
+        self.months = _any_of(words["months"])
+
+
+vocabulary = cache(Vocabulary)
 
 
 def folded(text: str) -> str:
@@ -108,31 +110,11 @@ def folded(text: str) -> str:
     return " ".join(without_accents(text).lower().replace("’", "'").split())
 
 
-@cache
-def vocabulary() -> Vocabulary:
-    table = tomllib.loads(
-        (files("falsetrail.scan.career") / "words.toml").read_text(encoding="utf-8")
-    )
-    words, endings = table["words"], "|".join(_entries(table["words"]["job_endings"]))
-    return Vocabulary(
-        {parse_category(c): _any_of(listed) for c, listed in table["headings"].items()},
-        {parse_category(c): _any_of(listed) for c, listed in table["labels"].items()},
-        {parse_category(c): re.compile(each, re.VERBOSE) for c, each in table["phrases"].items()},
-        _any_of(table["other"]["unless"]),
-        _any_of(table["other"]["headings"]),
-        re.compile(rf"{_any_of(words['jobs']).pattern}|\b\w{{2,20}}(?:{endings})\b"),
-        *(
-            _any_of(words[key])
-            for key in ("vague_jobs", "degrees", "schools", "employers", "months")
-        ),
-    )
-
-
 def _entries(listed: str) -> list[str]:
     return sorted(map(folded, listed.split(",")), key=len, reverse=True)
 
 
-def _any_of(listed: str) -> Pattern:
+def _any_of(listed: str) -> re.Pattern[str]:
     """Chinese and Japanese have no spaces, so their entries need no word's edge."""
     entries = _entries(listed)
     unspaced = [each for each in entries if re.match(f"[{CJK}]", each)]
@@ -151,7 +133,7 @@ def heading_of(text: str, *, is_label: bool = False) -> Categories:
     found = [c for c, pattern in words.headings.items() if pattern.search(heading)]
     if is_label and not found:
         found = [c for c, pattern in words.labels.items() if pattern.fullmatch(heading)]
-    return frozenset().union(*(_ALSO.get(each, {each}) for each in found))
+    return frozenset(found).union(WORK if "work" in found else ())
 
 
 def is_other_heading(text: str) -> bool:
@@ -172,18 +154,13 @@ def career_in(text: str) -> Iterator[tuple[Span, Categories]]:
 
 def sentences(text: str) -> Iterator[Span]:
     """Yield each sentence, without the space around it."""
-    start = 0
     ends = (
         each.end()
         for each in _SENTENCE_END.finditer(text)
         if not _ABBREVIATION.search(text, max(each.start() - 5, 0), each.start())
     )
-    for end in (*ends, len(text)):
-        part = text[start:end]
-        if stripped := part.strip():
-            start += len(part) - len(part.lstrip())
-            yield Span(start, start + len(stripped))
-        start = end
+    spans = (stripped(text, *edges) for edges in pairwise((0, *ends, len(text))))
+    return (span for span in spans if span.start < span.end)
 
 
 def has_a_person(text: str) -> bool:
@@ -221,7 +198,7 @@ def _stated_in(text: str, is_caption: bool) -> Categories:
             found.add("affiliation")
     if "occupation" in found and (is_dated or _AT.search(plain)):
         found.add("work")
-    return frozenset().union(*(_ALSO.get(each, {each}) for each in found))
+    return frozenset(found).union(WORK if "work" in found else ())
 
 
 def _has_someone(text: str, plain: str, is_caption: bool) -> bool:

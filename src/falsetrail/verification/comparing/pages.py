@@ -15,7 +15,8 @@ from falsetrail.documents.pictures import blank_picture
 from falsetrail.errors import UnavailableError
 from falsetrail.formats import format_of
 from falsetrail.html import references
-from falsetrail.html.passage_review import HeldPassages, held_passages
+from falsetrail.html.protecting.changes import Changes
+from falsetrail.html.protecting.steps import passage_changes
 from falsetrail.html.references import base_of, is_remote, resolve
 from falsetrail.html.scripts.live_shield import as_meant
 from falsetrail.html.scripts.of_page import loads_html
@@ -78,7 +79,7 @@ class _Pair:
     details: Details
     decoys: Details
     browser: Browser
-    passages: HeldPassages
+    passages: Changes
     #: Whether the copy promises to be the original again after a touch; and only after a press.
     restores: bool
     reveals: bool
@@ -92,7 +93,8 @@ class _Pair:
     @cached_property
     def phrases(self) -> list[str]:
         """What is searched for in the page: its values, and two passages of middle length."""
-        hidden = sorted(self.passages.texts, key=len)[len(self.passages.texts) // 2 :][:2]
+        texts = self.passages.hidden_texts
+        hidden = sorted(texts, key=len)[len(texts) // 2 :][:2]
         return observing.phrases_in(self.original.page.text, self.details)[:_MOST_PHRASES] + hidden
 
     @cached_property
@@ -183,7 +185,7 @@ def compare(
     """
     if not original.is_page:
         return format_of(original).compare(original, defended, details, decoys, browser)
-    meant, held = as_meant(plain(original), defended), held_passages(original, rules or Rules())
+    meant, held = as_meant(plain(original), defended), passage_changes(original, rules or Rules())
     if blanks := {name: blank_picture(name) for name in lost_pictures(meant, defended)}:
         meant, defended = (page.with_data(page.data, blanks) for page in (meant, defended))
     promises = is_protected(defended), level_of(defended) == "reveal"
@@ -256,7 +258,7 @@ def _compare(
         copied = [differences.without_values(each, pair.original, details) for each in copied]
     stops = [([node.role for node in v.tree if node.focusable], v.first_stop) for v in (old, new)]
     # A title is the page's name. Without scripts, no held attribute is spoken.
-    held = pair.passages.attributes
+    held = pair.passages.held_values
     unspoken = held if is_drawn else [node.text for node in old.tree[:1] if node.text in held]
     is_restored = pair.restores and conditions.scripts
     faults = {
@@ -268,7 +270,7 @@ def _compare(
             old.links, new.links, None if is_restored else pair.defended, details, held
         ),
     }
-    if is_drawn and any(pair.passages):
+    if is_drawn and (held or pair.passages.hidden_texts):
         faults["copy"] = differences.added_text(copied[0], copied[1])
     if new.reader_view is not None:
         faults["reader view"] = pair.decoy_in(new.reader_view)

@@ -10,8 +10,6 @@ from functools import lru_cache
 from falsetrail.document import Document
 from falsetrail.html.output.store import is_fallback, shared_by
 from falsetrail.html.page import RAW_TEXT, Page, unescape
-from falsetrail.html.passage_review import has_passages
-from falsetrail.html.passages import may_hide
 from falsetrail.html.protecting.steps import passage_changes
 from falsetrail.html.references import base_of, local_assets, resolve
 from falsetrail.html.scripts.files import without_hashes
@@ -40,7 +38,7 @@ def undoes_to_original(
     if undone.text == original.text:
         return Check.of(_NAME, _CONDITION, "")
     expected = plain(protect_again(protected, original, details, rules))
-    passages = passage_changes(original, rules).twin if may_hide(original, rules) else []
+    passages = passage_changes(original, rules).twin
     for old, new in _changes(original.page, expected.page):
         is_passage = any(old.start <= each.start < old.end for each in passages)
         if not is_passage and not hits_in(original.text[slice(*old)], details):
@@ -177,7 +175,7 @@ def _hooks(page: Page) -> list[str]:
 def _not_as_written(
     original: Document, protected: Document, details: Details, rules: Rules
 ) -> Iterator[object]:
-    if not details and not has_passages(original, rules):
+    if not details and not passage_changes(original, rules).twin:
         page = protected.page
         yield from (page.tokens[token] for token in _ours(page))
         return

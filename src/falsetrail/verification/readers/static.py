@@ -12,12 +12,11 @@ from bs4.element import NavigableString
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.errors import require
-from falsetrail.html.escapes import undo_cloudflare, without_our_escapes
 from falsetrail.html.page import BLOCK_ELEMENTS
 from falsetrail.html.references import local_stylesheets
-from falsetrail.html.versions import plain
+from falsetrail.html.versions import plain, undo_cloudflare
 from falsetrail.reading.protocol import FunctionReader, View
-from falsetrail.scan.layers import undo_escapes
+from falsetrail.scan.layers import undo_escapes, without_our_escapes
 
 # A page can be one word or an XML file; neither is the owner's mistake.
 warnings.filterwarnings("ignore", category=UnusualUsageWarning)
