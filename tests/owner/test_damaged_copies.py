@@ -40,6 +40,14 @@ def swap(pattern, old, new):
     return damage
 
 
+def with_the_prompt(damage):
+    def both(site, out):
+        falsetrail.protect(site, out, prompt=True, verify=False)
+        damage(site, out)
+
+    return both
+
+
 def write(name, content):
     return lambda _, out: write_site(out, {name: content})
 
@@ -125,7 +133,7 @@ IN_THE_BROWSER = {
         "links",
     ),
     "a touch leaves the prompt": (
-        swap("falsetrail/v3.js", r'"data-ft-note"', '"data-ft-other"'),
+        with_the_prompt(swap("falsetrail/v3.js", r'"data-ft-note"', '"data-ft-other"')),
         "desktop",
         "restored",
     ),

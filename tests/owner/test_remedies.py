@@ -567,7 +567,9 @@ def test_protecting_ends_an_accepted_leak(tmp_path):
 def test_protecting_again_ends_a_trace(tmp_path):
     site, page = write_site(tmp_path / "site", HOME), tmp_path / "out/index.html"
     falsetrail.protect(site, page.parent, verify=False)
-    page.write_bytes(with_a_trace(page.read_bytes()))
+    # With no original, only a trace inside our own markup can be told from the owner's.
+    trace = b'<ft-w data-m="%b"' % base64.b64encode(EMAIL.encode())
+    page.write_bytes(page.read_bytes().replace(b"<ft-w", trace, 1))
     assert ("trace", "failure") in names(falsetrail.audit(page.parent))
     falsetrail.protect(site, page.parent, verify=False)
     assert ("trace", "failure") not in names(falsetrail.audit(tmp_path / "out"))
