@@ -86,8 +86,7 @@ def undo_cloudflare(page: Page) -> str:
     edits = []
     for token in range(1, len(page.tokens) - 2, 2):
         for attribute in page.attributes(token):
-            match = _CLOUDFLARE.search(page.source, *attribute.span)
-            if not match:
+            if not (match := _CLOUDFLARE.search(page.source, *attribute.span)):
                 continue
             key, *cipher = bytes.fromhex(match[1])
             plain = html.escape(bytes(byte ^ key for byte in cipher).decode(errors="replace"))

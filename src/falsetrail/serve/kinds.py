@@ -84,11 +84,10 @@ def kind_of(setup: Setup, request: Request, reply: Headers, start: bytes = b"") 
     document = _document_suffix(start) or DOCUMENT_TYPES.get(media_type)
     if not document and media_type not in _PAGE_TYPES and not _JSON.fullmatch(media_type):
         document = suffix if suffix in DOCUMENT_TYPES.values() else ""
-    is_guarded = setup.settings.documents != "in-place"
     if document or (is_download and media_type == "text/plain"):
-        return Kind("document", document or ".txt") if is_guarded else None
+        return Kind("document", document or ".txt") if setup.guards else None
     if media_type.startswith("image/") and wordpress.pdf_shown_at(request.path):
-        return Kind("preview", suffix) if is_guarded else None
+        return Kind("preview", suffix) if setup.guards else None
     if media_type in _PAGE_TYPES:
         return None if is_download else PAGE
     if setup.feeds and (feed := _feed_kind(media_type, start)):

@@ -63,7 +63,7 @@ def answer(request: Request, setup: Setup) -> Reply:
     target = quote(unquote(found[1] if found else ""), safe="/?&=%+,;:@!$'()*~")
     # Two slashes would name another host.
     is_a_path = re.match(r"/(?!/)", target)
-    if is_a_path and wanted == _REDIRECT and _opens(setup.sealer, wanted, token):
+    if is_a_path and wanted == _REDIRECT and setup.sealer.open(wanted, token) is not None:
         headers = {"location": _with_token(target, setup.sealer), **_PRIVATE}
         return own_reply(302, b"", "text/plain", headers)
     if not is_a_path or wanted != _WAY:
@@ -85,7 +85,8 @@ def without_token(request: Request, sealer: Sealer) -> tuple[Request, bool]:
     if not (found := _TOKEN.search(request.query)):
         return request, False
     request = replace(request, query=request.query[: found.start()])
-    return request, _opens(sealer, _name(request.mount + request.path, request.query), found[1])
+    name = _name(request.mount + request.path, request.query)
+    return request, sealer.open(name, found[1]) is not None
 
 
 def redirected(request: Request, location: str, sealer: Sealer) -> str:
@@ -95,8 +96,7 @@ def redirected(request: Request, location: str, sealer: Sealer) -> str:
 
 
 def _of_values(request: Request, file: re.Match[str], token: str, setup: Setup) -> Reply:
-    data = setup.sealer.open(file["name"], token, time.time())
-    name, kind = file["file"], file["type"]
+    data, name, kind = setup.sealer.open(file["name"], token), file["file"], file["type"]
     if data is not None and not file["group"] and kind != "html":
         values = opened_run(data, setup.protector.level)
         return _reply(kind, values.script(name) if kind == "js" else values.stylesheet(name))
@@ -125,10 +125,6 @@ def _with_token(url: str, sealer: Sealer) -> str:
 
 def _name(path: str, query: str) -> str:
     return f"falsetrail {path.lstrip('/')}?{unquote(query)}"
-
-
-def _opens(sealer: Sealer, name: str, token: str) -> bool:
-    return sealer.open(name, token, time.time()) is not None
 
 
 def _reply(kind: str, body: bytes, headers: dict[str, str] = _PRIVATE) -> Reply:

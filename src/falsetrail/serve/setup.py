@@ -79,6 +79,7 @@ class Setup:
         settings = find_settings(Path(self.config) if self.config else None, None)
         settings = settings.with_details(self.details).with_also(self.also)
         self.settings = settings.with_site_url(self.site_url).with_documents(self.documents)
+        self.guards = self.settings.documents != "in-place"
         self.json = (*settings.json, *_listed(self.json))
         self.exclude = (*settings.exclude, *_listed(self.exclude))
         self.admin_paths = _listed(self.admin_paths)

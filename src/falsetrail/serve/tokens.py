@@ -13,6 +13,7 @@ import base64
 import json
 import re
 import struct
+import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -87,7 +88,7 @@ class Sealer:
         header = _HEADER.pack(_FORMAT, is_deflated, min(expires, 2**32 - 1))
         return _to_text(self._ciphers[0].encrypt(header + data.ljust(room, b"\0"), [name.encode()]))
 
-    def open(self, name: str, token: str, now: float) -> bytes | None:
+    def open(self, name: str, token: str) -> bytes | None:
         """Return None for a token that is forged, damaged, expired or of a dropped secret."""
         try:
             sealed = base64.urlsafe_b64decode(token + "==")
@@ -98,15 +99,10 @@ class Sealer:
             with suppress(InvalidTag):
                 plain = cipher.decrypt(sealed, [name.encode()])
                 version, is_deflated, expires = _HEADER.unpack_from(plain)
-                if version == _FORMAT and now < expires:
+                if version == _FORMAT and time.time() < expires:
                     data = plain[_HEADER.size :]
                     return zlib.decompress(data, wbits=-15) if is_deflated else data.rstrip(b"\0")
         return None
-
-
-def room_in(characters: int) -> int:
-    """Return the largest `room` whose token is no longer than this."""
-    return characters * 3 // 4 - _TAG_BYTES - _HEADER.size
 
 
 def _key(secret: object) -> bytes:
@@ -174,7 +170,8 @@ class Tokens:
 
     @cached_property
     def _most_room(self) -> int:
-        return room_in(self.longest_url - len(self.folder) - _AROUND_THE_TOKEN)
+        characters = self.longest_url - len(self.folder) - _AROUND_THE_TOKEN
+        return characters * 3 // 4 - _TAG_BYTES - _HEADER.size
 
     def _runs(self, places: list[Held]) -> Iterator[range]:
         """Split the places among URLs. A page with only the prompt still needs one."""

@@ -53,6 +53,5 @@ def redrawn(picture: bytes, pdf: bytes) -> bytes:
 
 def _parameter(request: Request, name: str) -> list[str]:
     # PHP reads a full stop or a space in a name as an underscore.
-    return [
-        v for key, v in parse_qsl(request.query) if re.sub(r"[. \[]", "_", key.lstrip()) == name
-    ]
+    pairs = parse_qsl(request.query)
+    return [value for key, value in pairs if re.sub(r"[. \[]", "_", key.lstrip()) == name]
