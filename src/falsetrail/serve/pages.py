@@ -160,10 +160,8 @@ class _Page:
                 done = replace(done, document=with_scripts_first(done.document))
         else:
             done = Defended(with_runtime(document, site_url, store) or document)
-        is_named = (
-            self._setup.guards and not remedies and own_files.DOCUMENT_NAME.search(self.source)
-        )
-        if is_named and policy.can_run_scripts(document, site_url):
+        is_named = self._setup.guards and own_files.DOCUMENT_NAME.search(self.source)
+        if is_named and not remedies and policy.can_run_scripts(document, site_url):
             urls = store.folder + own_files.RUNTIME, store.folder + own_files.SCRIPT
             return replace(done, document=with_script(done.document, *urls, nonces.get("script")))
         return done
