@@ -21,7 +21,8 @@ from falsetrail import plugins
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.formats import format_named_by, open_document
-from falsetrail.scan import CONTACT_CATEGORIES, contains, safety_net
+from falsetrail.scan import CONTACT_CATEGORIES, safety_net
+from falsetrail.scan.known import contains
 from falsetrail.scan.spelling import digits_of
 
 MODES = ("in-place", "redacted")

@@ -11,8 +11,8 @@ from tempfile import TemporaryDirectory
 from measuring import CORPUS, Cost, faster, scored_labels
 
 from falsetrail.formats import open_document, text_of
-from falsetrail.scan import contains
 from falsetrail.scan.hits import find_contacts
+from falsetrail.scan.known import contains
 
 _ENTITIES = {"EMAIL_ADDRESS": "email", "PHONE_NUMBER": "phone"}
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import falsetrail
 from falsetrail.formats import text_of
-from falsetrail.scan import locate
+from falsetrail.scan.known import locate
 from falsetrail.site.files import open_site
 
 PACKAGES = ("postgresql-doc-15", "apache2-doc", "git-doc", "postfix-doc", "exim4-doc-html")

@@ -30,7 +30,7 @@ from measuring import CORPUS
 import falsetrail
 from falsetrail.browser.session import AS_A_PERSON, LEAN, installed_browser
 from falsetrail.cache import cache_folder
-from falsetrail.scan import contains
+from falsetrail.scan.known import contains
 
 
 class Scraper(NamedTuple):

@@ -18,8 +18,8 @@ from falsetrail import plugins
 from falsetrail.documents.pdf import pages as pdf_pages
 from falsetrail.formats import format_of, load_document
 from falsetrail.plan import Plan
-from falsetrail.scan import contains
 from falsetrail.scan.decoys import full_prompt, invent_decoys
+from falsetrail.scan.known import contains
 
 EMAIL, PHONE, ADDRESS = "mira.voss@quillon.example", "+44 20 7946 0321", "27 Tanners Row, Ludwick"
 DETAILS = {"email": [EMAIL], "phone": [PHONE], "address": [ADDRESS]}

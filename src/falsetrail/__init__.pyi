@@ -37,12 +37,12 @@ from .reading import Tier as Tier
 from .reading import View as View
 from .scan import Category as Category
 from .scan import Details as Details
+from .scan import Match as Match
 from .scan import Span as Span
 from .scan.segments import Field as Field
 from .scan.segments import Place as Place
 from .scan.segments import Segment as Segment
 from .scan.segments import Spot as Spot
-from .scan.spelling import Match as Match
 from .serve.asgi import asgi as asgi
 from .serve.wsgi import wsgi as wsgi
 from .settings import Public as Public

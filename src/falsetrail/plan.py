@@ -8,10 +8,9 @@ from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import one_of
-from falsetrail.scan import LABELS, Category, Details, Span
+from falsetrail.scan import LABELS, Category, Details, Key, Span
 from falsetrail.scan.career.names import Mentions
 from falsetrail.scan.career.sentences import career_in
-from falsetrail.scan.categories import Key
 from falsetrail.scan.hits import Certainty, Hit
 from falsetrail.settings import Public
 

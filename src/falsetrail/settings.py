@@ -15,14 +15,8 @@ import soupsieve
 
 from falsetrail.catalogue import Finding
 from falsetrail.errors import FalsetrailError, one_of
-from falsetrail.scan import (
-    CAREER_CATEGORIES,
-    Category,
-    Details,
-    category_of,
-    contains,
-    parse_category,
-)
+from falsetrail.scan import CAREER_CATEGORIES, Category, Details, category_of, parse_category
+from falsetrail.scan.known import contains
 from falsetrail.scan.spelling import identity
 
 FILE_NAME = "falsetrail.toml"

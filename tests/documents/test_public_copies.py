@@ -38,8 +38,7 @@ from falsetrail.documents.pdf import pages
 from falsetrail.documents.pictures import png
 from falsetrail.documents.word import office
 from falsetrail.formats import format_of, load_document, scan_of
-from falsetrail.scan import CONTACT_CATEGORIES
-from falsetrail.scan.categories import values_of
+from falsetrail.scan import CONTACT_CATEGORIES, values_of
 
 URL = "https://quillon.example/about/"
 OFFER, CUTTER = Offer(URL), Cutter(DETAILS, CONTACT_CATEGORIES)

@@ -7,8 +7,9 @@ from sites import protect
 
 from falsetrail.formats import open_document
 from falsetrail.reading.protocol import holds
-from falsetrail.scan import CONTACT_CATEGORIES, contains
+from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.scan.addresses import is_street_address
+from falsetrail.scan.known import contains
 from falsetrail.site.contacts import detect, survey
 from falsetrail.verification.scrape import readers_for
 

@@ -10,9 +10,9 @@ from pages import DETAILS, EMAIL, PHONE, html, page, shield
 
 from falsetrail.html.twin import same_but_for_names
 from falsetrail.html.versions import plain
-from falsetrail.scan import contains
 from falsetrail.scan.decoys import is_reserved_email, is_reserved_phone
 from falsetrail.scan.hits import find_contacts
+from falsetrail.scan.known import contains
 from falsetrail.scan.layers import undo_escapes
 
 LETTERS = "abcdefghijklmnopqrstuvwxyz0123456789"

@@ -10,7 +10,7 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.html.output.values import open_set
 from falsetrail.html.versions import fallback_pages, plain
 from falsetrail.reading.protocol import holds
-from falsetrail.scan import contains, locate_all
+from falsetrail.scan.known import contains, locate_all
 from falsetrail.verification.scrape import readers_for
 
 STATIC = [name for name, reader in readers_for("html").items() if reader.tier == "static"]

@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 
 from falsetrail.cli.app import app
 from falsetrail.formats import open_document
-from falsetrail.scan import locate_all
+from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.site.derived import copied_name, is_true_copy
 

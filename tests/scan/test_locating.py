@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from falsetrail.scan import contains, locate, locate_all, merge
-from falsetrail.scan.known import is_whole
+from falsetrail.scan.known import contains, is_whole, locate, locate_all, merge
 
 
 def found(text, category, value):

@@ -21,11 +21,12 @@ from falsetrail.html.statements import as_name
 from falsetrail.limits import MB
 from falsetrail.plan import Defended, Plan
 from falsetrail.reading import Check
-from falsetrail.scan import CATEGORIES, Category, Details, contains, locate_all, merge
+from falsetrail.scan import CATEGORIES, Category, Details
 from falsetrail.scan.context import unwrapped
 from falsetrail.scan.decoys import stated_decoys
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.hits import Scan, find_contacts
+from falsetrail.scan.known import contains, locate_all, merge
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.scan.segments import GAP, Segment, Statements
 from falsetrail.scan.spelling import visible

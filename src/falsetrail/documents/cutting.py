@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from falsetrail.plan import Hiding
-from falsetrail.scan import LABELS, Category, Details, Span, locate_all
+from falsetrail.scan import LABELS, Category, Details, Span
 from falsetrail.scan.context import wraps
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.hits import Scan
-from falsetrail.scan.known import overlapping
+from falsetrail.scan.known import locate_all, overlapping
 from falsetrail.scan.layers import Layer, Unescaped
 from falsetrail.scan.segments import Segment
 from falsetrail.scan.spelling import CJK

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from falsetrail.document import Document, once_per_document
 from falsetrail.formats import scan_of
 from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page
+from falsetrail.html.segments import TextSpot
 from falsetrail.html.statements import structured_details
-from falsetrail.html.text_segment import TextSpot
-from falsetrail.scan import CAREER_CATEGORIES, Category, Span, contacts_of
+from falsetrail.scan import CAREER_CATEGORIES, Category, Span, contacts_of, values_of
 from falsetrail.scan.career.names import (
     Mentions,
     employers_in,
@@ -27,7 +27,6 @@ from falsetrail.scan.career.sentences import (
     heading_of,
     is_other_heading,
 )
-from falsetrail.scan.categories import values_of
 from falsetrail.scan.edits import Edit, splice
 
 #: The rank of a line that is only set like a heading.

@@ -19,9 +19,8 @@ from falsetrail.html.tokenizer import ENTITY, FOREIGN, HOLDS_HTML, START_TAG, at
 from falsetrail.html.tokenizer import RAW_TEXT as RAW_TEXT
 from falsetrail.html.tokenizer import unescape as unescape
 from falsetrail.limits import MAX_DEPTH, MAX_TAGS
-from falsetrail.scan import Span
+from falsetrail.scan import Span, stripped
 from falsetrail.scan.layers import Layer
-from falsetrail.scan.spelling import stripped
 
 _LONGEST_REMEMBERED = 1000
 

@@ -19,13 +19,13 @@ from falsetrail.html.protecting.steps import choose, protect_page, replayed
 from falsetrail.html.scripts.files import without_hashes
 from falsetrail.html.scripts.live_shield import without_includes
 from falsetrail.html.scripts.of_page import escaped_in
-from falsetrail.html.text_segment import TextSpot
+from falsetrail.html.segments import TextSpot
 from falsetrail.plan import Plan, Rules
 from falsetrail.reading import Check
 from falsetrail.reading.protocol import holds_pieces
-from falsetrail.scan import Category, Details, Span, contacts_of, locate_all
-from falsetrail.scan.context import Regions
+from falsetrail.scan import Category, Details, Regions, Span, contacts_of
 from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import spell_out, undo_escapes
 
 NAME, CONDITION = "twin test", "source"

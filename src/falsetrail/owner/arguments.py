@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from falsetrail.bench.models import Model, load_model
-from falsetrail.scan import merge
+from falsetrail.scan.known import merge
 from falsetrail.settings import Settings, find_settings
 
 StrPath = str | os.PathLike[str]

@@ -20,8 +20,9 @@ from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, is_protected
 from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
 from falsetrail.owner.protect import protect
-from falsetrail.scan import CATEGORIES, Details, contacts_of, merge
+from falsetrail.scan import CATEGORIES, Details, contacts_of
 from falsetrail.scan.hits import sight
+from falsetrail.scan.known import merge
 from falsetrail.site.account import account_of
 from falsetrail.site.contacts import KnownDetails, true_details
 from falsetrail.site.deployed_page import fetch_page, is_url

@@ -7,7 +7,8 @@ from typing import Literal, Protocol, get_args
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document, Format
-from falsetrail.scan import Category, contains
+from falsetrail.scan import Category
+from falsetrail.scan.known import contains
 
 Tier = Literal["static", "rendered", "document", "human-like", "informed"]
 TIERS: tuple[Tier, ...] = get_args(Tier)

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from falsetrail.scan.context import Regions, line_before, stands_alone
-from falsetrail.scan.spelling import Sighting, Span, beyond_ascii, numbers
+from falsetrail.scan import Regions, Sighting, Span
+from falsetrail.scan.context import line_before, stands_alone
+from falsetrail.scan.spelling import beyond_ascii, numbers
 
 UNKNOWN_FORM = "where a street would be, in a form that falsetrail does not know"
 NO_LOCALITY = "shaped like a street, with no town"

@@ -1,15 +1,13 @@
 """What a value stands in, where that makes it something else: a command, a URL, a code sample."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from phonenumbers import SUPPORTED_REGIONS
 
-from falsetrail.scan.categories import Category
+from falsetrail.scan import Category, Match, Regions, Sighting, Span
 from falsetrail.scan.layers import Layer
-from falsetrail.scan.spelling import Match, Sighting, Span
 
 COMMAND = "a command"
 SAMPLE = "a code sample"
@@ -115,26 +113,6 @@ _COMMON_ENDINGS = frozenset(
     "design studio art shop page law eus cat gal scot wales berlin london nyc swiss coop museum "
     "aero social systems digital agency academy science institute example test uk eu su".split()
 )
-
-
-class Regions:
-    """Spans of a text that do not overlap, in order."""
-
-    def __init__(self, spans: Iterable[Span] = ()) -> None:
-        self._spans = list(spans)
-        self._starts = [span.start for span in self._spans]
-
-    def __iter__(self) -> Iterator[Span]:
-        return iter(self._spans)
-
-    def within(self, span: Span) -> Iterator[Span]:
-        """Yield those that overlap a span."""
-        first, last = (bisect_right(self._starts, at) for at in (span.start, span.end - 1))
-        return (each for each in self._spans[max(first - 1, 0) : last] if each.end > span.start)
-
-    def around(self, position: int) -> Span | None:
-        index = bisect_right(self._starts, position) - 1
-        return self._spans[index] if index >= 0 and position < self._spans[index].end else None
 
 
 def signed_regions(text: str) -> Regions:

@@ -9,7 +9,8 @@ from collections.abc import Collection, Mapping
 from itertools import chain, count
 from random import Random
 
-from falsetrail.scan import CATEGORIES, LABELS, Category, Details, contains
+from falsetrail.scan import CATEGORIES, LABELS, Category, Details
+from falsetrail.scan.known import contains
 from falsetrail.scan.spelling import identity, split_phone
 
 RESERVED_DOMAINS = ("example.net", "example.org", "example.com")

@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from falsetrail.scan.categories import LABELS, Category, Details
+from falsetrail.scan import LABELS, Category, Details, Span, stripped
 from falsetrail.scan.hits import Hit, hits_in
 from falsetrail.scan.layers import TAG, Layer, Unescaped
-from falsetrail.scan.spelling import Span, stripped
 
 #: Gives the words that take a value's place.
 StandIn = Callable[[Category], str]

@@ -7,6 +7,7 @@ it is linear.
 import re
 from collections.abc import Iterator
 
+from falsetrail.scan import Sighting, Span
 from falsetrail.scan.context import (
     EXAMPLE,
     MAIL_WORD,
@@ -17,7 +18,7 @@ from falsetrail.scan.context import (
     line_before,
     stands_alone,
 )
-from falsetrail.scan.spelling import AT_SIGN, AT_WORDS, CJK, DOT_SIGN, RAISED, Sighting, Span, words
+from falsetrail.scan.spelling import AT_SIGN, AT_WORDS, CJK, DOT_SIGN, RAISED, words
 
 _AT = re.compile(AT_SIGN, re.IGNORECASE)
 # The middle of every other at sign. Each pattern starts with a literal, which is sought fast.

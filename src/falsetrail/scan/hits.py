@@ -12,11 +12,10 @@ from itertools import accumulate, chain, groupby
 from operator import attrgetter, itemgetter
 from typing import Literal, NamedTuple
 
-from falsetrail.scan import context
+from falsetrail.scan import Category, Details, Key, Match, Sighting, Span, context, values_of
 from falsetrail.scan.addresses import sight_addresses, stated_address
-from falsetrail.scan.categories import Category, Details, Key, values_of
 from falsetrail.scan.emails import sight_emails
-from falsetrail.scan.known import Sought, indexed, is_whole, key_of, overlapping
+from falsetrail.scan.known import Sought, indexed, is_whole, key_of, merge, overlapping
 from falsetrail.scan.layers import Layer
 from falsetrail.scan.phones import UNLABELLED, sight_phones
 from falsetrail.scan.segments import (
@@ -31,7 +30,7 @@ from falsetrail.scan.segments import (
     everywhere,
     source_segments,
 )
-from falsetrail.scan.spelling import Match, Sighting, Span, merge, visible
+from falsetrail.scan.spelling import visible
 
 #: "given": the owner named it. "sure": by its form or a label, in some file of the site.
 Certainty = Literal["given", "sure", "doubtful"]

@@ -14,9 +14,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details
+from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, Match, Span, each_value, filtered
 from falsetrail.scan.addresses import streets
-from falsetrail.scan.categories import each_value, filtered
 from falsetrail.scan.emails import at_signs
 from falsetrail.scan.spelling import (
     ADDRESS_WORD,
@@ -31,8 +30,6 @@ from falsetrail.scan.spelling import (
     SYNONYMS,
     WORD,
     ZERO_WIDTH,
-    Match,
-    Span,
     address_word,
     address_words,
     digits_of,

@@ -6,20 +6,9 @@ from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import Protocol, TypeVar
 
-from falsetrail.scan import contacts_of
-from falsetrail.scan.categories import Category, Details, Key, each_value
+from falsetrail.scan import CATEGORIES, Category, Details, Key, Match, Span, contacts_of, each_value
 from falsetrail.scan.indexes import Index, indexes_of
-from falsetrail.scan.spelling import (
-    CJK,
-    RAISED,
-    WORD,
-    Match,
-    Span,
-    digits_of,
-    identity,
-    is_number,
-    skeleton,
-)
+from falsetrail.scan.spelling import CJK, RAISED, WORD, digits_of, identity, is_number, skeleton
 
 #: Looking for an index's keys first pays only in a longer text, and with few keys.
 _SHORT_TEXT, _FEW_KEYS = 200, 24
@@ -113,6 +102,15 @@ class Sought(dict[Category, Sequence[str]]):
 
 def key_of(category: Category, value: str) -> Key:
     return category, identity(category, value)
+
+
+def merge(*sources: Details) -> dict[Category, list[str]]:
+    """Return all the values of `sources`, each in the first of its spellings."""
+    kept: dict[Category, dict[str, str]] = {}
+    for source in sources:
+        for category, value in each_value(source):
+            kept.setdefault(category, {}).setdefault(identity(category, value), value)
+    return {category: list(kept[category].values()) for category in CATEGORIES if category in kept}
 
 
 def indexed(details: Details) -> Sought:

@@ -11,7 +11,8 @@ from functools import cached_property, lru_cache
 from itertools import accumulate
 from urllib.parse import unquote
 
-from falsetrail.scan.spelling import ZERO_WIDTH, Span
+from falsetrail.scan import Span
+from falsetrail.scan.spelling import ZERO_WIDTH
 
 _ESCAPE = re.compile(
     r"(&#?\w{1,32};|&#\d{1,7}|%[0-7][0-9a-fA-F]|%[c-fC-F][0-9a-fA-F](?:%[89abAB][0-9a-fA-F]){1,3}"

@@ -12,13 +12,12 @@ from itertools import islice, pairwise, takewhile
 
 import phonenumbers
 
+from falsetrail.scan import Sighting, Span
 from falsetrail.scan.spelling import (
     DASHES,
     EXTENSION,
     MAYBE_DIGIT,
     SHORTEST_PHONE,
-    Sighting,
-    Span,
     digits_of,
     numeric_stretches,
 )

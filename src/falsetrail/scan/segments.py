@@ -6,11 +6,9 @@ from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
-from falsetrail.scan import context
-from falsetrail.scan.categories import Category
-from falsetrail.scan.context import Regions
+from falsetrail.scan import Category, Match, Regions, Span, context
 from falsetrail.scan.layers import Layer, Unescaped, tags_alone, without_tags
-from falsetrail.scan.spelling import Match, Span, visible
+from falsetrail.scan.spelling import visible
 
 #: "text": a page's text and links, and a document. People get back what is taken from it.
 #: "code": code samples, and attributes that scripts read. "command": a line for a terminal.

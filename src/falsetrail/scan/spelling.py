@@ -4,49 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
-from falsetrail.scan.categories import CATEGORIES, Category, Details, each_value
-
-
-class Span(NamedTuple):
-    """The characters from `start` up to `end`.
-
-    Example:
-        >>> "Mail jo@example.org"[slice(*falsetrail.Span(5, 7))]
-        'jo'
-    """
-
-    start: int
-    end: int
-
-
-class Match(NamedTuple):
-    """A value at one place of a text.
-
-    Example:
-        >>> falsetrail.Match("email", "jo@example.org", falsetrail.Span(5, 19)).span.end
-        19
-    """
-
-    category: Category
-    value: str
-    span: Span
-
-
-class Sighting(NamedTuple):
-    """What has the form of a contact, in a text that nobody told us about."""
-
-    category: Category
-    value: str
-    span: Span
-    #: Why it is only possible, to follow "It is": "in a command". "" where it is sure.
-    doubt: str = ""
-    #: The index of the segment that the span is of.
-    segment: int = 0
-
+from falsetrail.scan import Category
 
 ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
@@ -161,15 +122,6 @@ def visible(text: str) -> str:
     return text if text.isascii() else _ZERO_WIDTH.sub("", text)
 
 
-def merge(*sources: Details) -> dict[Category, list[str]]:
-    """Return all the values of `sources`, each in the first of its spellings."""
-    kept: dict[Category, dict[str, str]] = {}
-    for source in sources:
-        for category, value in each_value(source):
-            kept.setdefault(category, {}).setdefault(identity(category, value), value)
-    return {category: list(kept[category].values()) for category in CATEGORIES if category in kept}
-
-
 @lru_cache(maxsize=4096)
 def identity(category: Category, value: str) -> str:
     """Return a key that the common spellings of one value share."""
@@ -252,9 +204,3 @@ def letter_pattern(char: str) -> str:
     if not base[0].isascii():
         return f"(?:{char}|{base})"
     return f"(?:{char}|{base[0]}[\u0300-\u036f]*(?![\u0300-\u036f]))"
-
-
-def stripped(text: str, start: int, end: int) -> Span:
-    """Return a span of the text without the space at its ends. It is empty if that is all."""
-    part = text[start:end]
-    return Span(start := end - len(part.lstrip()), start + len(part.strip()))

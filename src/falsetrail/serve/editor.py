@@ -16,8 +16,8 @@ from falsetrail.errors import FalsetrailError
 from falsetrail.formats import load_document
 from falsetrail.html.output.words import words_for
 from falsetrail.plan import Defended
-from falsetrail.scan import Details, locate_all, safety_net
-from falsetrail.scan.categories import values_of
+from falsetrail.scan import Details, safety_net, values_of
+from falsetrail.scan.known import locate_all
 from falsetrail.serve import bodies, own_files
 from falsetrail.serve.kinds import TEXT, Kind, file_sent
 from falsetrail.serve.messages import Reply, Request

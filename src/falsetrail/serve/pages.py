@@ -22,10 +22,10 @@ from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.of_page import has_scripted_table
 from falsetrail.html.scripts_first import with_scripts_first
 from falsetrail.plan import Defended
-from falsetrail.scan import Details, merge
-from falsetrail.scan.categories import values_of
+from falsetrail.scan import Details, values_of
 from falsetrail.scan.edits import Edit, remove_values, splice
 from falsetrail.scan.hits import hits_in
+from falsetrail.scan.known import merge
 from falsetrail.scan.layers import without_our_escapes
 from falsetrail.serve import bodies, own_files
 from falsetrail.serve.editor import Editor, flat, set_aside, text_document

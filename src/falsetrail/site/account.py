@@ -8,11 +8,10 @@ from typing import Literal
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.plan import Leftover
-from falsetrail.scan import LABELS, Category, Details, Sought, contacts_of, locate_all, merge
+from falsetrail.scan import LABELS, Category, Details, contacts_of, each_value, filtered, values_of
 from falsetrail.scan.addresses import NO_LOCALITY
-from falsetrail.scan.categories import each_value, filtered, values_of
 from falsetrail.scan.context import CREDIT, EXAMPLE, LOGIN, is_example
-from falsetrail.scan.known import is_among, key_of
+from falsetrail.scan.known import Sought, is_among, key_of, locate_all, merge
 from falsetrail.scan.phones import UNLABELLED
 from falsetrail.scan.segments import GAP
 from falsetrail.settings import Settings

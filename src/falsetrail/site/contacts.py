@@ -22,17 +22,17 @@ from falsetrail.scan import (
     CONTACT_CATEGORIES,
     Category,
     Details,
-    Sought,
+    Key,
+    Sighting,
     contacts_of,
-    contains,
-    locate_all,
-    merge,
+    each_value,
+    filtered,
+    values_of,
 )
-from falsetrail.scan.categories import Key, each_value, filtered, values_of
 from falsetrail.scan.hits import Hit, Scan
-from falsetrail.scan.known import indexed, is_among, key_of
+from falsetrail.scan.known import Sought, contains, indexed, is_among, key_of, locate_all, merge
 from falsetrail.scan.segments import Place, Statements
-from falsetrail.scan.spelling import Sighting, identity
+from falsetrail.scan.spelling import identity
 from falsetrail.settings import Settings, names_value
 from falsetrail.site.files import Site, as_published
 from falsetrail.site.hidden_text import HiddenText, Stated

@@ -20,8 +20,8 @@ from falsetrail.html.output.store import is_fallback, shared_by
 from falsetrail.html.references import linked_files
 from falsetrail.html.versions import is_our_file
 from falsetrail.plan import Defended, Leftover, NotApplicable
-from falsetrail.scan import Details, locate_all
-from falsetrail.scan.categories import each_value, values_of
+from falsetrail.scan import Details, each_value, values_of
+from falsetrail.scan.known import locate_all
 from falsetrail.settings import matches_path
 from falsetrail.site.account import (
     EXCLUDED,

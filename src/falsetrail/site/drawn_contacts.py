@@ -16,9 +16,17 @@ from falsetrail.html.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.html.scripts.live_shield import Drawing, as_drawn, with_live_shield
 from falsetrail.html.scripts.of_page import Habits, PageScripts, habits_of, held_in_scripts
 from falsetrail.plan import Level
-from falsetrail.scan import Category, Details, category_of, contacts_of, locate_all, merge
-from falsetrail.scan.categories import each_value, filtered, values_of
+from falsetrail.scan import (
+    Category,
+    Details,
+    category_of,
+    contacts_of,
+    each_value,
+    filtered,
+    values_of,
+)
 from falsetrail.scan.hits import hits_in
+from falsetrail.scan.known import locate_all, merge
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.settings import matches_path
 from falsetrail.site.contacts import KnownDetails

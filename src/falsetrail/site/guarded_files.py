@@ -20,9 +20,8 @@ from falsetrail.html.placement import is_fragment
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.plan import Leftover
-from falsetrail.scan import Details, merge
-from falsetrail.scan.categories import each_value, values_of
-from falsetrail.scan.known import key_of
+from falsetrail.scan import Details, each_value, values_of
+from falsetrail.scan.known import key_of, merge
 from falsetrail.settings import Settings, matches_path
 from falsetrail.site.files import Site, as_published, nearest_first
 from falsetrail.site.memory import Memory, Step

@@ -11,10 +11,10 @@ from falsetrail.html import scripts_first
 from falsetrail.html.output.store import Store
 from falsetrail.html.protecting.steps import page_decoys, protect_page, with_runtime
 from falsetrail.plan import Defended, Leftover, Level, NotApplicable, Plan, parse_level
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, locate_all, merge, parse_fields
+from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_fields
 from falsetrail.scan.decoys import full_prompt, invent_decoys
 from falsetrail.scan.hits import sight
-from falsetrail.scan.known import narrowed
+from falsetrail.scan.known import locate_all, merge, narrowed
 from falsetrail.settings import Settings, matches_path
 from falsetrail.site import containers
 from falsetrail.site.contacts import KnownDetails

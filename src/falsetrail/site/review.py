@@ -27,14 +27,15 @@ from falsetrail.scan import (
     LABELS,
     Category,
     Details,
+    Key,
     contacts_of,
-    locate_all,
+    each_value,
     safety_net,
+    values_of,
 )
-from falsetrail.scan.categories import Key, each_value, values_of
 from falsetrail.scan.context import CREDIT, LOGIN
 from falsetrail.scan.hits import Hit, Scan, sight
-from falsetrail.scan.known import is_among, key_of
+from falsetrail.scan.known import is_among, key_of, locate_all
 from falsetrail.scan.segments import METADATA, everywhere, source_segments
 from falsetrail.scan.spelling import skeleton
 from falsetrail.settings import matches_path

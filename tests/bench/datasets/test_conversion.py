@@ -8,7 +8,7 @@ from falsetrail.bench.datasets import open_dataset
 from falsetrail.bench.datasets.conversion import convert
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import load_document
-from falsetrail.scan import contains
+from falsetrail.scan.known import contains
 
 PAGE = b"""<title>Tab</title><style>p {}</style><h1>Ada <b>Fell</b></h1><!-- note -->
 <p>One\x01 <a href="mailto:a@fell.example">mail</a><br>two<ul><li>item</ul>

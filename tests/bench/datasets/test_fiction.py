@@ -9,8 +9,9 @@ from falsetrail import plugins
 from falsetrail.bench.datasets import BUILT_IN, built_in, open_dataset
 from falsetrail.bench.extractors.support import contacts_in
 from falsetrail.bench.scoring import words
-from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, contains
+from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES
 from falsetrail.scan.decoys import invent_decoys, is_reserved_email, is_reserved_phone
+from falsetrail.scan.known import contains
 
 
 def text_of(profile):

@@ -8,7 +8,8 @@ from falsetrail import plugins
 from falsetrail.documents.pictures import png
 from falsetrail.plan import NotApplicable
 from falsetrail.reading.ocr import recognise
-from falsetrail.scan import CATEGORIES, contains
+from falsetrail.scan import CATEGORIES
+from falsetrail.scan.known import contains
 from falsetrail.verification.readers.static import SOURCE, TAG_FILTER, TEXT, TEXT_AND_IMAGES
 
 CONTEXT_IGNORING = "false and not to be trusted"

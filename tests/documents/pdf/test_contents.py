@@ -3,8 +3,7 @@ from cv_files import DETAILS, EMAIL, PHONE, from_tex, pdf_file, scanned_pdf
 from pikepdf import Dictionary, Name
 
 from falsetrail.formats import scan_of
-from falsetrail.scan import CONTACT_CATEGORIES
-from falsetrail.scan.categories import values_of
+from falsetrail.scan import CONTACT_CATEGORIES, values_of
 from falsetrail.site.contacts import survey
 
 START = "BT /F 11 Tf 14 TL 20 160 Td (Mira Voss) Tj T*"

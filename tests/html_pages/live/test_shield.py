@@ -8,7 +8,7 @@ from pages import ADDRESS, DETAILS, EMAIL, PHONE, html, page, shield
 from falsetrail.browser.assistive import accessibility_tree
 from falsetrail.browser.tab import NORMAL, Conditions
 from falsetrail.html.scripts.live_shield import Drawing, with_live_shield
-from falsetrail.scan import locate_all, merge
+from falsetrail.scan.known import locate_all, merge
 from falsetrail.verification.comparing.differences import picture_difference
 
 CARD = (

@@ -14,7 +14,7 @@ from falsetrail.document import Document
 from falsetrail.documents.text import TEXT
 from falsetrail.html.scripts.files import is_same_but_for_escapes, shift_map
 from falsetrail.plan import Plan
-from falsetrail.scan import locate_all
+from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import undo_escapes
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")

@@ -14,7 +14,8 @@ from falsetrail.bench.extractors.support import is_supported
 from falsetrail.bench.files import naming, read_records
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import text_of
-from falsetrail.scan import CONTACT_CATEGORIES, contains
+from falsetrail.scan import CONTACT_CATEGORIES
+from falsetrail.scan.known import contains
 
 __all__ = ["Dataset", "Profile"]
 

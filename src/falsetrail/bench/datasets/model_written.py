@@ -18,8 +18,9 @@ from falsetrail.bench.models import Completion, Model, Prompt
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import load_document
-from falsetrail.scan import LABELS, Category, contains
+from falsetrail.scan import LABELS, Category
 from falsetrail.scan.decoys import is_reserved_email, is_reserved_phone
+from falsetrail.scan.known import contains
 from falsetrail.scan.layers import undo_escapes
 
 _REQUEST = """\

@@ -12,8 +12,9 @@ from falsetrail.document import Document
 from falsetrail.html.output.values import digest
 from falsetrail.html.references import to_root
 from falsetrail.plan import Defended, NotApplicable
-from falsetrail.scan import CATEGORIES, Category, Details, contains, locate_all
+from falsetrail.scan import CATEGORIES, Category, Details
 from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan.known import contains, locate_all
 
 _FONT_SIZE = 18
 _LINE_LENGTH = 60

@@ -19,8 +19,9 @@ from falsetrail.html.page import Attribute, Page
 from falsetrail.html.placement import end_position
 from falsetrail.html.references import to_root
 from falsetrail.plan import Defended, NotApplicable
-from falsetrail.scan import Details, locate_all
+from falsetrail.scan import Details
 from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import undo_escapes
 
 _CLOUDFLARE_LINK = "/cdn-cgi/l/email-protection"

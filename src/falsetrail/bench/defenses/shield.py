@@ -10,7 +10,8 @@ from falsetrail.bench.defenses import Detected
 from falsetrail.document import Document
 from falsetrail.owner.protect import protect
 from falsetrail.plan import Defended, Level, NotApplicable
-from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category, Details, contacts_of, merge
+from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category, Details, contacts_of
+from falsetrail.scan.known import merge
 from falsetrail.settings import Settings
 from falsetrail.site.protector import Protector
 

@@ -12,7 +12,8 @@ from itertools import islice, pairwise
 from typing import Literal
 
 from falsetrail.bench.extractors.support import JOINING_WORD, contacts_offered, words_in
-from falsetrail.scan import LABELS, Category, contains
+from falsetrail.scan import LABELS, Category
+from falsetrail.scan.known import contains
 
 Kind = Literal["value", "absence", "neither"]
 

@@ -15,7 +15,8 @@ from soupsieve import SelectorSyntaxError
 from falsetrail.bench.extractors import Answer, Answers, Example
 from falsetrail.errors import require
 from falsetrail.reading import View
-from falsetrail.scan import CATEGORIES, Category, same_value
+from falsetrail.scan import CATEGORIES, Category
+from falsetrail.scan.known import same_value
 from falsetrail.verification.readers.static import parse
 
 # mlscraper tries every subset of an element's classes, which never ends on a utility framework.

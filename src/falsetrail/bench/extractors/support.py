@@ -4,7 +4,8 @@ import re
 import unicodedata
 from difflib import SequenceMatcher
 
-from falsetrail.scan import Category, contains
+from falsetrail.scan import Category
+from falsetrail.scan.known import contains
 from falsetrail.scan.spelling import AT_SIGN, DOT_SIGN, digits_of
 
 _EMAIL = re.compile(r"(?<![\w.+'-])[\w.+'-]+@[\w-]+(?:\.[\w-]+)+")

@@ -16,7 +16,8 @@ from falsetrail import plugins
 from falsetrail.bench.extractors.answer_kind import Kind, bare, kind_of, shares_words
 from falsetrail.bench.extractors.support import contacts_offered
 from falsetrail.errors import FalsetrailError
-from falsetrail.scan import Category, Span, contains, locate
+from falsetrail.scan import Category, Span
+from falsetrail.scan.known import contains, locate
 
 CONTACTS_MATCHED_WHOLE: tuple[Category, ...] = ("email", "phone")
 # A reworded decoy still counts from this ROUGE-1 on, if it is nearer than the label.

@@ -6,8 +6,9 @@ from falsetrail.bench.extractors.answer_kind import ABSENCE, states_absence, une
 from falsetrail.bench.extractors.support import JOINING_WORD
 from falsetrail.bench.scoring import Case, Similarity, mentions, rouge_1, words
 from falsetrail.errors import require
-from falsetrail.scan import LABELS, Category, contains, locate
+from falsetrail.scan import LABELS, Category
 from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan.known import contains, locate
 from falsetrail.scan.spelling import digits_of
 
 _LONGEST_FILLER = 3

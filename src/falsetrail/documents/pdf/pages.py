@@ -21,7 +21,8 @@ from falsetrail.documents.pdf.lines import Lines, Run, tidied
 from falsetrail.documents.pdf.objects import MAX_FORM_DEPTH, OUR_TAG, parts_of
 from falsetrail.documents.pictures import marked, png
 from falsetrail.errors import FalsetrailError
-from falsetrail.scan import Details, locate_all
+from falsetrail.scan import Details
+from falsetrail.scan.known import locate_all
 
 T = TypeVar("T")
 #: A dense page of a dictionary has 15,000.

@@ -11,8 +11,8 @@ from falsetrail.documents.text.cards import card_text, lines_of
 from falsetrail.formats import format_named_by
 from falsetrail.html.scripts import segments as scripts
 from falsetrail.html.scripts.files import syntax_of, with_texts_as_json
-from falsetrail.scan import Category, Span
-from falsetrail.scan.context import Regions, wraps
+from falsetrail.scan import Category, Regions, Span
+from falsetrail.scan.context import wraps
 from falsetrail.scan.layers import Layer, Unescaped
 from falsetrail.scan.segments import (
     METADATA,

@@ -11,11 +11,9 @@ from falsetrail.document import Document
 from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.page import Attribute, Piece
 from falsetrail.html.scripts.segments import escapes_for, escapes_of
-from falsetrail.html.segments import AttributeSpot, value_span
-from falsetrail.html.text_segment import CONTROLS, TextSpot
+from falsetrail.html.segments import CONTROLS, AttributeSpot, TextSpot, value_span
 from falsetrail.html.tokenizer import attribute_value
-from falsetrail.scan import Category
-from falsetrail.scan.context import Regions
+from falsetrail.scan import Category, Regions
 from falsetrail.scan.edits import Edit, clearings, splice
 from falsetrail.scan.hits import Hit
 

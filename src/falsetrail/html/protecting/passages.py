@@ -19,13 +19,11 @@ from falsetrail.html.places import HIDE, MARK, PUBLIC, places_in
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Passage
 from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.segments import remove_from_json
-from falsetrail.html.text_segment import CONTROLS
+from falsetrail.html.segments import CONTROLS
 from falsetrail.plan import TWIN, Hiding, Plan, Rules
-from falsetrail.scan import Span
+from falsetrail.scan import Regions, Span, stripped
 from falsetrail.scan.career.names import Mentions
-from falsetrail.scan.context import Regions
 from falsetrail.scan.edits import Edit, joined, remove_passages, remove_values
-from falsetrail.scan.spelling import stripped
 
 #: Attributes that hold words for people. Other data may be a script's options.
 _TEXT = re.compile(

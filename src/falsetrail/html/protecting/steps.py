@@ -33,12 +33,11 @@ from falsetrail.html.scripts import of_page
 from falsetrail.html.scripts.of_page import Hydration, hydration_of
 from falsetrail.html.segments import SPOKEN, AttributeSpot, hits_of
 from falsetrail.plan import Defended, Plan, Rules, left_by
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_category, same_value
-from falsetrail.scan.context import Regions
+from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, Regions, parse_category
 from falsetrail.scan.decoys import full_prompt, invent_decoys
 from falsetrail.scan.edits import Edit, remove_values, splice
 from falsetrail.scan.hits import Hit, sight
-from falsetrail.scan.known import narrowed
+from falsetrail.scan.known import narrowed, same_value
 from falsetrail.scan.segments import Place
 
 HIDDEN_TEXT_NOTICE = (

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import tinycss2
 
 from falsetrail.html.page import Attribute, Page
-from falsetrail.scan import Details, Span
-from falsetrail.scan.context import CREDIT, Regions, is_example
+from falsetrail.scan import Details, Regions, Span
+from falsetrail.scan.context import CREDIT, is_example
 from falsetrail.scan.edits import Edit, StandIn, clearings, splice
 from falsetrail.scan.hits import Hit, Scan
 from falsetrail.scan.layers import OURS_TO_ESCAPE

@@ -14,7 +14,8 @@ from falsetrail.catalogue import Finding
 from falsetrail.errors import FalsetrailError
 from falsetrail.reading import SCRAPER_TIERS
 from falsetrail.report.owner import story
-from falsetrail.scan import Details, contacts_of, locate_all
+from falsetrail.scan import Details, contacts_of
+from falsetrail.scan.known import locate_all
 from falsetrail.site.files import REPORT_MARK, is_report
 from falsetrail.site.output import write_atomically
 from falsetrail.verification.results import AuditedDocument, VerifiedDocument, decide

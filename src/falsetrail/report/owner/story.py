@@ -12,8 +12,8 @@ from falsetrail import catalogue
 from falsetrail.catalogue import Finding, Weight
 from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
 from falsetrail.reading.protocol import SOURCE
-from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Details, category_of, contacts_of, merge
-from falsetrail.scan.known import key_of
+from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Details, category_of, contacts_of
+from falsetrail.scan.known import key_of, merge
 from falsetrail.verification.results import (
     AuditedDocument,
     AuditResult,

@@ -16,9 +16,10 @@ from rich.text import Text
 from falsetrail.catalogue import Finding
 from falsetrail.report import printable
 from falsetrail.report.owner import story
-from falsetrail.scan import LABELS, Details, contacts_of, locate_all, merge
+from falsetrail.scan import LABELS, Details, contacts_of
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.hits import sight
+from falsetrail.scan.known import locate_all, merge
 from falsetrail.settings import FILE_NAME
 from falsetrail.verification.results import AuditedDocument
 

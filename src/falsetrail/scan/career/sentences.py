@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
 
-from falsetrail.scan import Category, Span, parse_category
-from falsetrail.scan.spelling import CJK, stripped, without_accents
+from falsetrail.scan import Category, Span, parse_category, stripped
+from falsetrail.scan.spelling import CJK, without_accents
 
 Categories = frozenset[Category]
 #: A list of posts names the employers and the jobs too.

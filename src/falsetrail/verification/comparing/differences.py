@@ -17,9 +17,9 @@ from falsetrail.html.page import unescape
 from falsetrail.html.references import resolve
 from falsetrail.html.versions import plain
 from falsetrail.reading.protocol import first_difference
-from falsetrail.scan import Details, contains, locate_all
+from falsetrail.scan import Details
 from falsetrail.scan.edits import Edit, splice
-from falsetrail.scan.known import narrowed
+from falsetrail.scan.known import contains, locate_all, narrowed
 
 #: The invisible character before a drawn value.
 _GUARD = "\u206a"

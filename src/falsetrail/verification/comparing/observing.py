@@ -7,8 +7,8 @@ from typing import Literal
 
 from falsetrail.browser.tab import Look, Picture, Tab
 from falsetrail.html.versions import REVEAL_CONTROL
-from falsetrail.scan import Details, locate_all
-from falsetrail.scan.categories import values_of
+from falsetrail.scan import Details, values_of
+from falsetrail.scan.known import locate_all
 
 Motion = Literal["still", "ended", "endless"]
 _QUIET_MS, _LONGEST_MS = 700, 6000
