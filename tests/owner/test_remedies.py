@@ -74,7 +74,7 @@ HOST = "http://other.host"
 LINKED = {**home(f'{MAIL}<a href="cv.pdf">CV</a>'), "cv.pdf": pdf_bytes()}
 COUNT = "n.textContent = m.textContent.includes('@') ? 'One address' : 'None'"
 ASSEMBLES = "document.body.append('desk' + '@quillby.test')"
-RUN_PAGE = "falsetrail.site.drawn_contacts.as_drawn"
+RUN_PAGE = "falsetrail.site.scripted_pages.as_drawn"
 TRY_SCRIPTS = "falsetrail.html.scripts_first.need_of"
 NOTE = "document.querySelector('ft-note')?.textContent ?? ''"
 

@@ -95,7 +95,7 @@ UNPROTECTABLE = {
 def test_what_cannot_be_protected_is_masked_or_refused(serve, cause, caplog, monkeypatch):
     masking, refusing = (serve(UNPROTECTABLE[cause], on_error=each) for each in ("mask", "refuse"))
     if cause == "KeyError":
-        monkeypatch.setattr(Protector, "protect_served", lambda *_, **__: {}[EMAIL])
+        monkeypatch.setattr(Protector, "protect", lambda *_, **__: {}[EMAIL])
     masked = masking.get()
     assert (masked.status, masked.headers["Cache-Control"]) == (200, "no-store")
     assert "[email address]" in masked.text and "Phone: [phone number]" in masked.text

@@ -21,7 +21,7 @@ APP = '<div id="app"></div><script src="app.js"></script>'
 
 @pytest.fixture
 def protect(tmp_path, monkeypatch, browser):
-    monkeypatch.setattr("falsetrail.site.drawn_contacts.Browser", lambda **_: nullcontext(browser))
+    monkeypatch.setattr("falsetrail.site.scripted_pages.Browser", lambda **_: nullcontext(browser))
 
     def run(files, **options):
         write_site(tmp_path / "site", files)

@@ -79,7 +79,7 @@ def tab():
 
 @pytest.fixture(autouse=True)
 def borrowed_browser(monkeypatch, browser):
-    monkeypatch.setattr("falsetrail.site.script_needs.Browser", lambda **_: nullcontext(browser))
+    monkeypatch.setattr("falsetrail.site.scripted_pages.Browser", lambda **_: nullcontext(browser))
 
 
 def protected(folder, site, **options):

@@ -137,10 +137,6 @@ def value_span(page: Page, attribute: Attribute) -> Span:
     return Span(start.end(), attribute.span.end - is_closed)
 
 
-def _for_machines(document: Document) -> Iterator[tuple[Category, str]]:
-    yield from (each[:2] for each in structured_details(document))
-
-
 def _as_marked(page: Page, places: Places, hit: Hit) -> Hit:
     tokens = (page.token_at(part.start) for part in hit.spot.parts)
     marks = {places.decision(token, hit[:2]) for token in tokens}
@@ -389,3 +385,7 @@ def _raw_text(page: Page, token: int) -> Iterable[Segment]:
     else:
         place = Place("needed", "a tag")
     return source_segments(source, everywhere(_NEEDED_CONTENT.get(name, place), start))
+
+
+def _for_machines(document: Document) -> Iterator[tuple[Category, str]]:
+    yield from (each[:2] for each in structured_details(document))

@@ -28,7 +28,7 @@ from falsetrail.site.contacts import KnownDetails, true_details
 from falsetrail.site.deployed_page import fetch_page, is_url
 from falsetrail.site.files import open_site
 from falsetrail.site.review import Review, Reviewer
-from falsetrail.site.script_needs import need_when_served
+from falsetrail.site.scripted_pages import need_when_served
 from falsetrail.verification.evidence import evidence_of
 from falsetrail.verification.guessable import guessable
 from falsetrail.verification.model_answers import ask, conclude, supported

@@ -19,12 +19,11 @@ from falsetrail.owner.arguments import (
 )
 from falsetrail.plan import Level
 from falsetrail.site.account import account_of
-from falsetrail.site.drawn_contacts import DrawnContacts
 from falsetrail.site.files import Site, open_site, with_own_url
 from falsetrail.site.memory import Memory
 from falsetrail.site.output import options_of
 from falsetrail.site.protector import Protector
-from falsetrail.site.review import Reviewer
+from falsetrail.site.scripted_pages import DrawnContacts
 from falsetrail.verification.evidence import scraped_text
 from falsetrail.verification.opener import Opener
 from falsetrail.verification.pairs import Pairing
@@ -108,7 +107,7 @@ def verify(
     DrawnContacts(site, known)
     how = as_model(model), remote_assets, evidence, thorough, progress
     result = check_copy(protector, site, copy, memory, *how)
-    review = Reviewer(known).site(site, copy if copy.is_dir() else copy.parent)
+    review = protector.reviewer.site(site, copy if copy.is_dir() else copy.parent)
     review.findings += [catalogue.FEWER_GIVEN.found()] * (count_given(settings) < made.given)
     return replace(result, account=account_of(review, known))
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from falsetrail.scan import LABELS, Category, Details, Span, stripped
+from falsetrail.scan import Category, Details, Span, stripped
 from falsetrail.scan.hits import Hit, hits_in
 from falsetrail.scan.layers import TAG, Layer, Unescaped
 
@@ -36,10 +36,6 @@ def splice(text: str, edits: Iterable[Edit]) -> str:
     return "".join(parts) + text[position:]
 
 
-def neutral_words(category: Category) -> str:
-    return f"[{LABELS[category]}]"
-
-
 def clearings(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[Edit]:
     """Yield the edits that take the hits out.
 
@@ -55,7 +51,7 @@ def clearings(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[E
             yield from edits
 
 
-def remove_values(source: str, details: Details, stand_in: StandIn = neutral_words) -> str:
+def remove_values(source: str, details: Details, stand_in: StandIn) -> str:
     """Return a piece of source without these values, where nothing needs them."""
     hits = (hit for hit in hits_in(source, details) if hit.action == "clear")
     return splice(source, clearings(source, hits, stand_in))

@@ -7,17 +7,8 @@ it is linear.
 import re
 from collections.abc import Iterator
 
-from falsetrail.scan import Sighting, Span
-from falsetrail.scan.context import (
-    EXAMPLE,
-    MAIL_WORD,
-    has_usual_ending,
-    is_example,
-    is_labelled,
-    is_offered,
-    line_before,
-    stands_alone,
-)
+from falsetrail.scan import Sighting, Span, context
+from falsetrail.scan.context import MAIL_WORD, has_usual_ending, is_labelled
 from falsetrail.scan.spelling import AT_SIGN, AT_WORDS, CJK, DOT_SIGN, RAISED, words
 
 _AT = re.compile(AT_SIGN, re.IGNORECASE)
@@ -111,7 +102,7 @@ def sight_emails(text: str) -> Iterator[Sighting]:
             doubt = _spelling_doubt(text, local, sign, domain)
             if doubt is not None and (other := _doubt(text, email, span)) is not None:
                 yield Sighting("email", email, span, other or doubt)
-        elif domain and (group := _GROUP.search(line_before(text, start))):
+        elif domain and (group := _GROUP.search(context.line_before(text, start))):
             span = Span(start - len(group[0]), domain.end())
             doubt = "" if has_usual_ending(domain[1]) else _UNUSUAL
             yield Sighting("email", text[slice(*span)], span, doubt)
@@ -190,12 +181,12 @@ def _doubt(text: str, email: str, span: Span) -> str | None:
         return "written like the id of a message"
     if "reply" in name + domain and _NOBODY.search(email):
         return "an address that nobody reads"
-    if has_usual_ending(domain) and not is_example(email):
+    if has_usual_ending(domain) and not context.is_example(email):
         return ""
-    if stands_alone(text, span) or is_offered(text, email, span):
+    if context.stands_alone(text, span) or context.is_offered(text, email, span):
         return ""
-    if is_example(email):
-        return EXAMPLE
+    if context.is_example(email):
+        return context.EXAMPLE
     return "" if _CUE.search(before) else _UNUSUAL
 
 

@@ -14,56 +14,38 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, Match, Span, each_value, filtered
+from falsetrail.scan import Category, Details, Match, Span, each_value, filtered, spelling
 from falsetrail.scan.addresses import streets
 from falsetrail.scan.emails import at_signs
-from falsetrail.scan.spelling import (
-    ADDRESS_WORD,
-    AT_SIGN,
-    CJK,
-    DASHES,
-    DOT_SIGN,
-    DOT_WORDS,
-    MAYBE_DIGIT,
-    SHORTEST_PHONE,
-    STREET_TYPES,
-    SYNONYMS,
-    WORD,
-    ZERO_WIDTH,
-    address_word,
-    address_words,
-    digits_of,
-    is_number,
-    letter_pattern,
-    numbers,
-    split_phone,
-    visible,
-)
+from falsetrail.scan.spelling import CJK, STREET_TYPES, SYNONYMS, is_number, letter_pattern, visible
 
-_NOT_SHARED = re.compile(rf"(?<![^\W_])(?:{DOT_WORDS})(?![^\W_])|[\W_]+")
-_WRAP = rf"[{ZERO_WIDTH}]*(?:-?[^\S\n]*\n\s*(?!\s))?"
+_UNSEEN = f"[{spelling.ZERO_WIDTH}]*"
+
+# Email addresses
+_NOT_SHARED = re.compile(rf"(?<![^\W_])(?:{spelling.DOT_WORDS})(?![^\W_])|[\W_]+")
+_WRAP = rf"{_UNSEEN}(?:-?[^\S\n]*\n\s*(?!\s))?"
 _SIGNS = {
-    "@": rf"\s*{AT_SIGN}\s*(?!\s)",
-    ".": rf"\s*{DOT_SIGN}\s*(?!\s)",
+    "@": rf"\s*{spelling.AT_SIGN}\s*(?!\s)",
+    ".": rf"\s*{spelling.DOT_SIGN}\s*(?!\s)",
     # Markdown converters put a backslash before an underscore.
     "_": r"\\?_",
     **dict.fromkeys("'’", "['’]"),
 }
 #: How much longer than the value a spelling of either half may be.
 _SLACK = 200
-
-
 #: Values by their domain, and then by the name before the "@".
 _ByHalves = dict[str, dict[str, list[str]]]
 
-_SEPARATORS = rf"(?:[().（）/·{DASHES}{ZERO_WIDTH}]|\s+(?!\s)){{0,4}}"
+# Phone numbers
+_SEPARATORS = rf"(?:[().（）/·{spelling.DASHES}{spelling.ZERO_WIDTH}]|\s+(?!\s)){{0,4}}"
 _GROUP = re.compile(r"\d+")
 _DIGIT = re.compile(r"\d")
 #: From this length on, a match inside a longer run of digits is no coincidence.
 _UNMISTAKABLE = 9
 _LONGEST_PREFIX = 16
 
-_NUMBER = re.compile(rf"[{MAYBE_DIGIT}](?<=\d)\d*")
+# Street addresses
+_NUMBER = re.compile(rf"[{spelling.MAYBE_DIGIT}](?<=\d)\d*")
 _UNIT = re.compile(r"(?i)\W*(?:room|suite|apt|flat|floor|office|unit)\W+\w+\W*$")
 #: How far from its house number the start of an address may stand, and its end.
 _NEAR, _FAR, _MOST_WORDS = 200, 1500, 48
@@ -137,22 +119,22 @@ class PhoneIndex:
 
     def __init__(self, values: Iterable[str]) -> None:
         known = [(*reading, value) for value in values for reading in _readings(value)]
-        self._key_size = max(1, min(SHORTEST_PHONE, *(len(digits) for _, digits, _ in known)))
+        sizes = (len(digits) for _, digits, _ in known)
+        self._key_size = max(1, min(spelling.SHORTEST_PHONE, *sizes))
         self._by_ending: dict[str, list[tuple[str, str, str]]] = {}
         for number in known:
             self._by_ending.setdefault(number[1][-self._key_size :], []).append(number)
         self.keys = set(self._by_ending)
         self._as_written = {value for *_, value in known if value[0] == "+"}
-        self._run = re.compile(
-            rf"[{MAYBE_DIGIT}](?<=\d)(?:{_SEPARATORS}\d){{{self._key_size - 1},}}"
-        )
+        more = rf"(?:{_SEPARATORS}\d){{{self._key_size - 1},}}"
+        self._run = re.compile(rf"[{spelling.MAYBE_DIGIT}](?<=\d){more}")
 
     def find(self, text: str) -> Iterator[Match]:
-        for run in numbers(self._run, text):
+        for run in spelling.numbers(self._run, text):
             if (start := run.start() - 1) >= 0 and text[start : run.end()] in self._as_written:
                 yield Match("phone", text[start : run.end()], Span(start, run.end()))
                 continue
-            digits, places = digits_of(run[0]), list[int]()
+            digits, places = spelling.digits_of(run[0]), list[int]()
             for end in range(self._key_size, len(digits) + 1):
                 for code, own, value in self._by_ending.get(digits[end - self._key_size : end], ()):
                     if digits.endswith(own, 0, end):
@@ -163,11 +145,11 @@ class PhoneIndex:
 
 def _readings(value: str) -> Iterator[tuple[str, str]]:
     """People also type a country's code without its "+", or after America's 011."""
-    code, digits = split_phone(value)
+    code, digits = spelling.split_phone(value)
     yield code, digits
-    typed = digits_of(value).removeprefix("011")
+    typed = spelling.digits_of(value).removeprefix("011")
     if not code and len(typed) >= 11 and typed[0] != "0":
-        yield split_phone(f"+{typed}")
+        yield spelling.split_phone(f"+{typed}")
 
 
 def _with_prefix(text: str, span: Span, code: str, own: str, value: str) -> Iterator[Match]:
@@ -243,7 +225,7 @@ class AddressIndex:
             self.keys.add(max(stems, key=len, default=""))
 
     def find(self, text: str) -> Iterator[Match]:
-        for number in numbers(_NUMBER, text):
+        for number in spelling.numbers(_NUMBER, text):
             if sizes := self._sizes.get(number[0]):
                 words = _Words(text, number.start())
                 lines = (Span(words.number - left, words.number + right) for left, right in sizes)
@@ -271,10 +253,10 @@ class _Words:
     """The words around a number of a text, in their normal forms and joined."""
 
     def __init__(self, text: str, number: int) -> None:
-        before = list(ADDRESS_WORD.finditer(text, max(number - _NEAR, 0), number))
-        after = islice(ADDRESS_WORD.finditer(text, number, number + _FAR), _MOST_WORDS)
+        before = list(spelling.ADDRESS_WORD.finditer(text, max(number - _NEAR, 0), number))
+        after = islice(spelling.ADDRESS_WORD.finditer(text, number, number + _FAR), _MOST_WORDS)
         self._found = [*before, *after]
-        forms = [address_word(each[0]) for each in self._found]
+        forms = [spelling.address_word(each[0]) for each in self._found]
         self.joined, self._starts = "".join(forms), list(accumulate(map(len, forms), initial=0))
         self.number, self.edges = self._starts[len(before)], set(self._starts)
 
@@ -289,13 +271,13 @@ class _Words:
 
 def _street_line(address: str) -> tuple[list[str], slice]:
     """Return all the words, and which of them are the street with its number."""
-    every = address_words(address)
+    every = spelling.address_words(address)
     for start, end in streets(address)[:1] if not re.search(f"[{CJK}]", address) else ():
-        first = len(address_words(address[:start]))
-        return every, slice(first, first + len(address_words(address[start:end])))
+        first = len(spelling.address_words(address[:start]))
+        return every, slice(first, first + len(spelling.address_words(address[start:end])))
     position = 0
     for part in re.split(r"[,，;·|\n]", address):
-        words, has_name = address_words(part), sum(map(str.isalpha, part)) >= 4
+        words, has_name = spelling.address_words(part), sum(map(str.isalpha, part)) >= 4
         if any(map(str.isdecimal, words)) and has_name and not _UNIT.match(part):
             size = len(words) if re.search(f"[{CJK}]", part) else _street_size(words)
             return every, slice(position, position + size)
@@ -329,10 +311,10 @@ class PhraseIndex:
 @lru_cache(maxsize=256)
 def _phrase_pattern(value: str) -> re.Pattern[str] | None:
     value = unicodedata.normalize("NFC", value)
-    words = WORD.findall(value)
+    words = spelling.WORD.findall(value)
     if not words:
         return None
-    core = r"[\W_]*".join(f"[{ZERO_WIDTH}]*".join(map(letter_pattern, word)) for word in words)
+    core = r"[\W_]*".join(_UNSEEN.join(map(letter_pattern, word)) for word in words)
     # A short value needs a word's edges: "Al" is not in "Also".
     left = r"(?<!\d)" if words[0][0].isdigit() else ""
     right = r"(?!\d)" if words[-1][-1].isdigit() else ""
@@ -349,7 +331,7 @@ _KINDS = {"email": EmailIndex, "phone": PhoneIndex, "address": AddressIndex}
 def indexes_of(details: Details) -> Iterator[Index]:
     """Yield the indexes that these values need. One without an anchor is sought as a phrase."""
     anchored = filtered(details, _has_anchor)
-    yield from (_KINDS[c](anchored[c]) for c in CONTACT_CATEGORIES if c in anchored)
+    yield from (kind(anchored[c]) for c, kind in _KINDS.items() if c in anchored)
     if phrases := [each for each in each_value(details) if not _has_anchor(*each)]:
         yield PhraseIndex(phrases)
 

@@ -175,7 +175,8 @@ class Source(Segment):
     def fields(self) -> Iterable[Field]:
         if self._fields is None:
             return super().fields()
-        own = (each._replace(span=self.span_of(each.span)) for each in self._fields)
+        plain, view = self._plain.span_of, self._view.position_of
+        own = (each._replace(span=Span(*map(view, plain(each.span)))) for each in self._fields)
         return [*own, *link_fields(self.text)]
 
     def ends(self) -> Iterable[int]:
@@ -187,10 +188,6 @@ class Source(Segment):
         for spot in spots:
             spot.place = self.place_of(match, spot.place)
         return spots
-
-    def span_of(self, source: Span) -> Span:
-        """Return where a span of the source is in the text."""
-        return Span(*map(self._view.position_of, self._plain.span_of(source)))
 
 
 def source_segments(

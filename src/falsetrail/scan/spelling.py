@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
 
@@ -48,6 +48,12 @@ _FEW_LETTERS = 40
 _UMLAUT = re.compile("(?<=[aou])e")
 _ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 
+_NUMERIC = bytes(ord("x") if code in b"0123456789+(" else ord(" ") for code in range(256))
+# What is beyond ASCII becomes "?".
+_MAYBE_NUMERIC = bytes(ord("x") if code == ord("?") else _NUMERIC[code] for code in range(256))
+_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
+_PROSE = b" " * 48
+
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 ADDRESS_WORD = re.compile(rf"[{CJK}]|\d+|[^\W\d_{CJK}]+")
 _STREET_TYPES = (
@@ -63,26 +69,21 @@ SYNONYMS = {
 }
 
 
-class _BaseLetters(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        base, *marks = list(unicodedata.normalize("NFKD", chr(code)))
-        is_accented = base.isascii() and all(map(unicodedata.combining, marks))
-        self[code] = base if is_accented else chr(code)
-        return self[code]
-
-
-_BASE_LETTERS = _BaseLetters()
+@cache
+def _base_letter(char: str) -> str:
+    base, *marks = list(unicodedata.normalize("NFKD", char))
+    return base if base.isascii() and all(map(unicodedata.combining, marks)) else char
 
 
 def without_accents(text: str) -> str:
     """Return the text without accents, character for character, so that positions hold."""
     if text.isascii():
         return text
-    accented = [char for char in beyond_ascii(text) if _BASE_LETTERS[ord(char)] != char]
-    if len(accented) > _FEW_LETTERS:
-        return text.translate(_BASE_LETTERS)
-    for char in accented:
-        text = text.replace(char, _BASE_LETTERS[ord(char)])
+    bases = {char: base for char in beyond_ascii(text) if (base := _base_letter(char)) != char}
+    if len(bases) > _FEW_LETTERS:
+        return text.translate(str.maketrans(bases))
+    for char, base in bases.items():
+        text = text.replace(char, base)
     return text
 
 
@@ -154,17 +155,6 @@ def split_phone(value: str) -> tuple[str, str]:
     if len(digits) == 11 and re.match(r"\W*1\D+\d{3}\D", number):
         return "1", digits[1:]
     return "", digits.removeprefix("0")
-
-
-def _classes(of: str) -> bytes:
-    return bytes(ord("x") if chr(code) in of else ord(" ") for code in range(256))
-
-
-_NUMERIC = _classes("0123456789+(")
-# What is beyond ASCII becomes "?".
-_MAYBE_NUMERIC = _classes("0123456789+(?")
-_WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
-_PROSE = b" " * 48
 
 
 def numeric_stretches(text: str) -> Iterator[tuple[int, int]]:

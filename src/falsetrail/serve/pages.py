@@ -154,8 +154,8 @@ class _Page:
         nonces = policy.permission(reported.split(",")).nonces | by_page.nonces | allowed.nonces
         store = self._store(nonces, has_scripts=not remedies)
         if is_edited:
-            may_edit = not self._is_pinned
-            done = protector.protect_served(document, details, store, may_edit_scripts=may_edit)
+            done = protector.protect(document, details, store, pinned=self._is_pinned)
+            assert isinstance(done, Defended)
             if has_scripted_table(document.page, done.document.text):
                 done = replace(done, document=with_scripts_first(done.document))
         else:

@@ -1,12 +1,15 @@
 """What became of every file, and of every contact that was not protected."""
 
+import filecmp
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
+from falsetrail.html.versions import is_our_file
 from falsetrail.plan import Leftover
 from falsetrail.scan import LABELS, Category, Details, contacts_of, each_value, filtered, values_of
 from falsetrail.scan.addresses import NO_LOCALITY
@@ -17,12 +20,17 @@ from falsetrail.scan.segments import GAP
 from falsetrail.settings import Settings
 from falsetrail.site import containers
 from falsetrail.site.contacts import KnownDetails
+from falsetrail.site.files import Site
 from falsetrail.site.review import Review
 
 #: "left": a contact stays in it, whether or not others were taken out.
 FileStatus = Literal["changed", "clean", "left", "unread"]
 EXCLUDED = "files that the settings exclude"
 REFUSED = "documents that could not be opened"
+_WHY = {
+    **dict.fromkeys(("public", "left out"), "the settings or a mark leave a contact public"),
+    "escaped": "as escapes, since the site's scripts need it",
+}
 _BY_FORM_ALONE = (UNLABELLED, NO_LOCALITY, EXAMPLE)
 #: Nearly every site has these, so they change no verdict.
 _USUAL = (containers.PICTURES, containers.FONTS, containers.MEDIA, EXCLUDED, REFUSED)
@@ -114,7 +122,7 @@ class Account:
         return {status: statuses.count(status) for status in ("changed", "clean", "left", "unread")}
 
 
-def account_of(review: Review, known: KnownDetails, files: Sequence[FileAccount] = ()) -> Account:
+def account_of(review: Review, known: KnownDetails, files: Iterable[FileAccount] = ()) -> Account:
     """Say what the owner must know of a site's review. Each value is named once for each file."""
     backwards, settings = reversed(review.left), known.settings
     first = {(e.file, e.value, e.cause, e.cause == "left" and e.place): e for e in backwards}
@@ -132,6 +140,21 @@ def account_of(review: Review, known: KnownDetails, files: Sequence[FileAccount]
     dismissed = {(f.file, f.value) for f in settled if f.accepted is not None}
     possible = [e for e in left if e.cause == "possible" and (e.file, e.value) not in dismissed]
     return Account(tuple(files), _listed(possible), _listed(left_out), unmatched, settled)
+
+
+def files_in(site: Site, stage: Path, review: Review) -> Iterator[FileAccount]:
+    """Yield what became of each file of the site in its copy."""
+    staying = (each for each in reversed(review.left) if each.cause != "possible")
+    left = {each.file: each for each in sorted(staying, key=lambda each: each.cause == "left")}
+    for name in (name for name in site.names if not is_our_file(name)):
+        if each := left.get(name):
+            yield FileAccount(name, "left", _WHY.get(each.cause, f"in {each.place}"))
+        elif name in review.unread:
+            yield FileAccount(name, "unread", review.unread[name])
+        else:
+            copy = stage / name
+            is_same = copy.exists() and filecmp.cmp(site.root / name, copy, shallow=False)
+            yield FileAccount(name, "clean" if is_same else "changed")
 
 
 def _listed(left: Iterable[Leftover]) -> tuple[PlainContact, ...]:

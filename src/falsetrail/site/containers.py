@@ -13,17 +13,9 @@ from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from falsetrail import catalogue
+from falsetrail import catalogue, formats
 from falsetrail.document import decode
 from falsetrail.errors import FalsetrailError
-from falsetrail.formats import (
-    format_named_by,
-    format_of,
-    load_document,
-    recognised,
-    start_of,
-    text_of,
-)
 from falsetrail.limits import MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 
 #: An attachment of a PDF in a .tar.gz is at the fourth.
@@ -110,9 +102,9 @@ class _Unpacking:
     def _opened(self, name: str, data: bytes, path: tuple[str, ...]) -> Iterator[Part]:
         members: Iterator[tuple[str, bytes]] = iter(())
         if kind := packed_format(name, data):
-            document = load_document(name, data, kind=kind)
-            yield Part(path, text_of(document))
-            members = iter(format_of(document).attachments(document))
+            document = formats.load_document(name, data, kind=kind)
+            yield Part(path, formats.text_of(document))
+            members = iter(formats.format_of(document).attachments(document))
         elif opener := next((o for start, o in _STREAMS.items() if data.startswith(start)), None):
             members = iter([("", opener(io.BytesIO(data)).read(MAX_FILE_BYTES + 1))])
         elif data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
@@ -135,14 +127,14 @@ class _Unpacking:
 
 def packed_format(name: str, data: bytes) -> str | None:
     """The format that must open it, as that of a PDF or a Word file must."""
-    kind = format_named_by(name)
+    kind = formats.format_named_by(name)
     if kind and data.startswith((b"%PDF", b"PK")):
         return kind
-    return recognised(data) if data.startswith(b"%PDF") else None
+    return formats.recognised(data) if data.startswith(b"%PDF") else None
 
 
 def is_picture(path: Path) -> bool:
-    return kind_of(start_of(path, 64)) == PICTURES
+    return kind_of(formats.start_of(path, 64)) == PICTURES
 
 
 def read(path: Path) -> bytes:

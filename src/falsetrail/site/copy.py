@@ -1,11 +1,10 @@
 """Write the protected copy of a site: each file protected, or copied as it is."""
 
-import filecmp
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from hashlib import sha256
 from itertools import chain
 from pathlib import Path
@@ -20,46 +19,22 @@ from falsetrail.html.output.store import is_fallback, shared_by
 from falsetrail.html.references import linked_files
 from falsetrail.html.versions import is_our_file
 from falsetrail.plan import Defended, Leftover, NotApplicable
-from falsetrail.scan import Details, each_value, values_of
+from falsetrail.scan import Details, values_of
 from falsetrail.scan.known import locate_all
 from falsetrail.settings import matches_path
-from falsetrail.site.account import (
-    EXCLUDED,
-    REFUSED,
-    Account,
-    FileAccount,
-    ProtectedDocument,
-    account_of,
-)
+from falsetrail.site import account, derived
+from falsetrail.site.account import Account, ProtectedDocument
 from falsetrail.site.containers import is_picture
-from falsetrail.site.derived import (
-    add_noindex,
-    compress_again,
-    is_true_copy,
-    keep_derived_files_true,
-)
-from falsetrail.site.drawn_contacts import DrawnContacts
 from falsetrail.site.files import Site, as_published, has_server_code
-from falsetrail.site.guarded_files import (
-    GuardedFiles,
-    find_guarded,
-    left_unlinked,
-    needs_public_copy,
-    to_cut_out,
-    without_way,
-)
+from falsetrail.site.guarded_files import GuardedFiles, find_guarded, left_unlinked, without_way
 from falsetrail.site.memory import Memory, Step
 from falsetrail.site.output import MANIFEST, keep_modes
 from falsetrail.site.protector import Protector
-from falsetrail.site.review import Review, Reviewer
-from falsetrail.site.script_needs import put_scripts_first
+from falsetrail.site.review import Review
+from falsetrail.site.scripted_pages import DrawnContacts, put_scripts_first
 
 _TOLD_EVERY = 100
 _NOT_COPIED = "which are not in the output. To protect them too, name the whole folder."
-_WHY = {
-    **dict.fromkeys(("public", "left out"), "the settings or a mark leave a contact public"),
-    "escaped": "as escapes, since the site's scripts need it",
-}
 
 
 @dataclass
@@ -88,10 +63,6 @@ class Job:
     protector: Protector
     guarded: GuardedFiles
 
-    @cached_property
-    def _reviewer(self) -> Reviewer:
-        return Reviewer(self.protector.known)
-
     def facts(self, name: str) -> str:
         return self.protector.facts(self.site, name) + self.guarded.facts(name)
 
@@ -108,13 +79,13 @@ class Job:
             if isinstance(error, UnavailableError) or not self.site.is_folder:
                 raise
             outcome.errors.append(f"{error}. It was copied unprotected")
-            outcome.unread[name] = REFUSED
+            outcome.unread[name] = account.REFUSED
             data = None
         if data is None:
             (self.stage / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.site.root / name, self.stage / name)
         else:
-            write_file(self.stage / name, data)
+            _write(self.stage / name, data)
             outcome.digests = {n: _digest(each) for n, each in outcome.assets.items()}
             outcome.digests[name] = sha256(data).digest()
         return outcome
@@ -135,10 +106,10 @@ class Job:
     def close_account(self, total: Outcome) -> Account:
         """Also gives `total.documents` the values that are left, less those that are accepted."""
         known, left = self.protector.known, dict[str, dict[Leftover, None]]()
-        for name in (name for name in total.others if not is_true_copy(self.stage, name)):
-            total.add(self._reviewer.file(self.stage, name))
+        for name in (name for name in total.others if not derived.is_true_copy(self.stage, name)):
+            total.add(self.protector.reviewer.file(self.stage, name))
         for name in self.site.readable(known.settings):
-            total.add(self._reviewer.name(name))
+            total.add(self.protector.reviewer.name(name))
         for each in (each for each in total.left if each.cause == "left"):
             if known.settings.with_acceptance(each.finding()).accepted is None:
                 left.setdefault(each.file, {})[each] = None
@@ -147,28 +118,15 @@ class Job:
             ProtectedDocument(name, values_of((e.category, e.value) for e in rest), {}, tuple(rest))
             for name, rest in left.items()
         )
-        return account_of(total, known, list(self._files(total)))
-
-    def _files(self, review: Review) -> Iterator[FileAccount]:
-        staying = (each for each in reversed(review.left) if each.cause != "possible")
-        left = {each.file: each for each in sorted(staying, key=lambda each: each.cause == "left")}
-        for name in (name for name in self.site.names if not is_our_file(name)):
-            if each := left.get(name):
-                yield FileAccount(name, "left", _WHY.get(each.cause, f"in {each.place}"))
-            elif name in review.unread:
-                yield FileAccount(name, "unread", review.unread[name])
-            else:
-                copy = self.stage / name
-                is_same = copy.exists() and filecmp.cmp(self.site.root / name, copy, shallow=False)
-                yield FileAccount(name, "clean" if is_same else "changed")
+        return account.account_of(total, known, account.files_in(self.site, self.stage, total))
 
     def _protect(self, name: str, outcome: Outcome) -> bytes | None:
         """The new bytes; None where the file is to be copied."""
         if is_our_file(name):
             return None
         if matches_path(name, self.protector.settings.exclude):
-            outcome.add(self._reviewer.excluded(self.site.root, name))
-            outcome.unread[name] = EXCLUDED
+            outcome.add(self.protector.reviewer.excluded(self.site.root, name))
+            outcome.unread[name] = account.EXCLUDED
             return None
         if (document := self.site.open(name)) is None:
             outcome.others.append(name)
@@ -180,10 +138,9 @@ class Job:
         is_offered = name in self.guarded.offers
         details = self.protector.find(document, is_guarded=is_redacted or is_offered)
         result = Defended(document)
-        if is_offered:
-            result = Defended(self._guard(document, details, outcome))
-        elif is_redacted:
-            result = self._redact(document, details, outcome)
+        if is_offered or is_redacted:
+            if is_offered or self.protector.needs_public_copy(document):
+                result = Defended(self._public_copy(document, details, outcome))
         elif name in self.guarded.unlinked:
             result = replace(result, left=tuple(left_unlinked(self.protector, document, details)))
         elif details or self.protector.known.has_passages(document):
@@ -193,32 +150,26 @@ class Job:
             listed = {category: list(values) for category, values in details.items()}
             outcome.documents.append(ProtectedDocument(name, listed, result.decoys))
         copy, decoys = result.document, chain(*result.decoys.values())
-        outcome.add(self._reviewer.document(document, copy, details, result.left, decoys))
+        outcome.add(self.protector.reviewer.document(document, copy, details, result.left, decoys))
         return self.guarded.leading(document, copy).data
 
-    def _guard(self, document: Document, details: Details, outcome: Outcome) -> Document:
-        name, hide = document.name, to_cut_out(self.protector, document, details)
-        offer, patterns = self.guarded.offers[name], self.protector.settings.guard
-        cause = "the settings list it under guard" * matches_path(name, patterns)
-        cause = cause or self.protector.known.passages.cause(document)
-        data, cause = public_copy(document, self.protector.cutter(name, hide), offer, cause)
-        told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
-        outcome.findings.append(told.found(name, cause=cause))
-        if "://" not in offer.url:
-            outcome.findings.append(catalogue.RELATIVE_OFFER.found())
+    def _public_copy(self, document: Document, details: Details, outcome: Outcome) -> Document:
+        """Return a guarded file's copy, which offers the original, or else a redacted one."""
+        protector, settings, name = self.protector, self.protector.settings, document.name
+        cutter = protector.cutter(name, protector.to_cut_out(document, details))
+        if offer := self.guarded.offers.get(name):
+            cause = "the settings list it under guard" * matches_path(name, settings.guard)
+            cause = cause or protector.known.passages.cause(document)
+            data, cause = public_copy(document, cutter, offer, cause)
+            told = catalogue.SINGLE_PAGE if cause else catalogue.GUARDED
+            outcome.findings.append(told.found(name, cause=cause))
+            outcome.findings += [catalogue.RELATIVE_OFFER.found()] * ("://" not in offer.url)
+        else:
+            data, cause = public_copy(document, cutter, Offer(words=settings.words))
+            if cause:  # A single page would lead nowhere.
+                raise FalsetrailError(f"{name}: cannot be redacted, since {cause}")
+            outcome.findings.append(catalogue.REDACTED.found(name))
         return document.with_data(data)
-
-    def _redact(self, document: Document, details: Details, outcome: Outcome) -> Defended:
-        """The public copy alone. A single page would lead nowhere."""
-        protector, name = self.protector, document.name
-        if not needs_public_copy(protector, document):
-            return Defended(document)
-        cutter = protector.cutter(name, to_cut_out(protector, document, details))
-        data, cause = public_copy(document, cutter, Offer(words=protector.settings.words))
-        if cause:
-            raise FalsetrailError(f"{name}: cannot be redacted, since {cause}")
-        outcome.findings.append(catalogue.REDACTED.found(name))
-        return Defended(document.with_data(data))
 
     def _picture(self, name: str, outcome: Outcome) -> bytes | None:
         if not is_picture(path := self.site.root / name):
@@ -259,7 +210,7 @@ def _with_bytes(earlier: Assets, stage: Path, stored: Outcome) -> Outcome | None
     if any(_digest(data) != stored.digests[name] for name, data in files.items()):
         return None
     name, data = files.popitem()
-    write_file(stage / name, data)
+    _write(stage / name, data)
     return replace(stored, assets=files)
 
 
@@ -269,12 +220,9 @@ def _digest(data: bytes) -> bytes:
     return sha256(data).digest()
 
 
-def write_file(path: Path, data: bytes) -> None:
-    try:
-        path.write_bytes(data)
-    except FileNotFoundError:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+def _write(path: Path, data: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(data)
 
 
 def write_copy(
@@ -294,7 +242,7 @@ def write_copy(
     drawn, total = DrawnContacts(site, protector.known, memory), Outcome(errors=list(site.errors))
     if private := ", ".join(name for name in site.private if Path(name).name != MANIFEST):
         total.notices.append(f"Left out, as they hold the true details: {private}.")
-    total.hide(values_of(each_value(drawn.values)))
+    total.hide(values_of(drawn.values))
     guarded = find_guarded(protector, site, memory)
     total.findings += (*drawn.findings, *guarded.findings)
 
@@ -307,16 +255,16 @@ def write_copy(
             progress(f"Documents done: {len(total.documents):,}")
     job.finish(total)
     for name, data in [*(total.assets | total.shared).items(), *guarded.files(site)]:
-        write_file(stage / name, data)
+        _write(stage / name, data)
     for name, data in drawn.shielded(stage, protector.level):
-        write_file(stage / name, data)
+        _write(stage / name, data)
     if drawn.values:
-        keep_derived_files_true(site, stage)
+        derived.keep_derived_files_true(site, stage)
     keys = total.script_keys
     total.findings += put_scripts_first(protector, site, stage, keys, memory, remote_assets)
     if guarded.table:
-        add_noindex(stage)
-    compress_again(site, stage)
-    account = job.close_account(total)
+        derived.add_noindex(stage)
+    derived.compress_again(site, stage)
+    closed = job.close_account(total)
     keep_modes(site, stage)
-    return total, account
+    return total, closed

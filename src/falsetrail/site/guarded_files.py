@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
-from falsetrail.documents import has_unread_pictures, is_document
+from falsetrail.documents import is_document
 from falsetrail.documents.cutting import Offer
 from falsetrail.documents.text.segments import is_download
 from falsetrail.errors import FalsetrailError
@@ -20,13 +20,12 @@ from falsetrail.html.placement import is_fragment
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.plan import Leftover
-from falsetrail.scan import Details, each_value, values_of
-from falsetrail.scan.known import key_of, merge
+from falsetrail.scan import Details, each_value
+from falsetrail.scan.known import key_of
 from falsetrail.settings import Settings, matches_path
 from falsetrail.site.files import Site, as_published, nearest_first
 from falsetrail.site.memory import Memory, Step
 from falsetrail.site.protector import Protector
-from falsetrail.site.review import Reviewer
 
 #: A service worker lists files to keep, which is no way for people to reach them.
 _WORKER = re.compile(rb"""precache|skipWaiting|addEventListener\(\s*["'](?:install|fetch)""", re.I)
@@ -139,25 +138,11 @@ def left_unlinked(protector: Protector, document: Document, details: Details) ->
         yield each if is_sure else replace(each, place=doubts[key].doubt, cause="possible")
 
 
-def to_cut_out(protector: Protector, document: Document, details: Details) -> Details:
-    """Return the values that a public copy must lack: also those in the files inside it."""
-    inside = [e for e in Reviewer(protector.known).attachments(document).left if e.cause == "left"]
-    return protector.hidden(merge(details, values_of((e.category, e.value) for e in inside)))
-
-
-def needs_public_copy(protector: Protector, document: Document) -> bool:
-    """Return whether a document holds anything that is hidden, or pictures that nothing read."""
-    contacts = to_cut_out(protector, document, protector.find(document, is_guarded=True))
-    is_public = protector.known.is_public(document.name, "email", "")
-    is_unread = not is_public and has_unread_pictures(document)
-    return bool(contacts or is_unread or protector.known.passages.are_in(document))
-
-
 def _holds(protector: Protector, site: Site, name: str) -> bool:
     with suppress(FalsetrailError):
         document = site.open(name)
         if document and is_document(name):
-            return needs_public_copy(protector, document)
+            return protector.needs_public_copy(document)
         # Programs read a table at its own address too, so doubt alone does not guard one.
         if document and (document := as_published(document)).format == "text":
             hits = protector.known.hits(document) if is_download(document) else []

@@ -2,8 +2,10 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 from falsetrail.document import Document
+from falsetrail.documents import has_unread_pictures
 from falsetrail.documents.cutting import Cutter
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of
@@ -11,7 +13,7 @@ from falsetrail.html import scripts_first
 from falsetrail.html.output.store import Store
 from falsetrail.html.protecting.steps import page_decoys, protect_page, with_runtime
 from falsetrail.plan import Defended, Leftover, Level, NotApplicable, Plan, parse_level
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_fields
+from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, parse_fields, values_of
 from falsetrail.scan.decoys import full_prompt, invent_decoys
 from falsetrail.scan.hits import sight
 from falsetrail.scan.known import locate_all, merge, narrowed
@@ -19,6 +21,7 @@ from falsetrail.settings import Settings, matches_path
 from falsetrail.site import containers
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
+from falsetrail.site.review import Reviewer
 
 
 class Protector:
@@ -74,6 +77,23 @@ class Protector:
         doubted = [category for category in CONTACT_CATEGORIES if category in detected]
         return Cutter(hide, doubted, is_public, known.passages.hiding(name))
 
+    @cached_property
+    def reviewer(self) -> Reviewer:
+        """It indexes the site's contacts, so ask for it only once all are known."""
+        return Reviewer(self.known)
+
+    def to_cut_out(self, document: Document, details: Details) -> Details:
+        """Return the values that a public copy must lack: also those in the files inside it."""
+        inside = (e for e in self.reviewer.attachments(document).left if e.cause == "left")
+        return self.hidden(merge(details, values_of((e.category, e.value) for e in inside)))
+
+    def needs_public_copy(self, document: Document) -> bool:
+        """Return whether a document holds what is hidden, or pictures that nothing read."""
+        contacts = self.to_cut_out(document, self.find(document, is_guarded=True))
+        is_public = self.known.is_public(document.name, "email", "")
+        is_unread = not is_public and has_unread_pictures(document)
+        return bool(contacts or is_unread or self.known.passages.are_in(document))
+
     def picture(self, name: str, data: bytes) -> bytes:
         """Return a picture without its GPS position and the sure contacts in its metadata."""
         from falsetrail.site import pictures
@@ -112,10 +132,22 @@ class Protector:
             is_site_url_given=settings.is_site_url_given,
         )
 
-    def protect(self, document: Document, details: Details) -> Defended | NotApplicable:
-        """Return the protected document. The files that it needs are among its assets."""
-        result = format_of(document).protect(document, self.plan(document, details))
-        return self._as_named(result) if isinstance(result, Defended) else result
+    def protect(
+        self, document: Document, details: Details, store: Store | None = None, pinned: bool = False
+    ) -> Defended | NotApplicable:
+        """Return the protected document. The files that it needs are among its assets.
+
+        A server keeps a page's values in its `store`, and its policy may have `pinned` the scripts.
+        """
+        plan = replace(self.plan(document, details), may_edit_scripts=not pinned)
+        kind = format_of(document)
+        result = protect_page(document, plan, store) if store else kind.protect(document, plan)
+        is_first = document.is_page and matches_path(document.name, self.settings.scripts_first)
+        if not is_first or isinstance(result, NotApplicable):
+            return result
+        page = scripts_first.with_scripts_first(result.document)
+        findings = (*result.findings, *scripts_first.limits(page, {}))
+        return replace(result, document=page, findings=findings)
 
     def beside_protected(self, document: Document) -> Document | None:
         """Prepare a document without details that may show another's. None if it needs nothing."""
@@ -126,19 +158,3 @@ class Protector:
         plan = replace(self.plan(document, details), level=level, prompt="")
         result = format_of(document).protect(document, plan)
         return result.left if isinstance(result, Defended) else ()
-
-    def protect_served(
-        self, page: Document, details: Details, store: Store, *, may_edit_scripts: bool
-    ) -> Defended:
-        """Protect a web page whose values go into a server's `store`, and not into files."""
-        plan = replace(self.plan(page, details), may_edit_scripts=may_edit_scripts)
-        return self._as_named(protect_page(page, plan, store))
-
-    def _as_named(self, defended: Defended) -> Defended:
-        """Let a page's scripts run first, if the settings say so."""
-        page = defended.document
-        if not (page.is_page and matches_path(page.name, self.settings.scripts_first)):
-            return defended
-        page = scripts_first.with_scripts_first(page)
-        limits = scripts_first.limits(page, {})
-        return replace(defended, document=page, findings=(*defended.findings, *limits))

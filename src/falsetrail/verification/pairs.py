@@ -31,7 +31,6 @@ from falsetrail.site.derived import copied_name, is_true_copy, without_noindex
 from falsetrail.site.files import Site, as_published, open_site
 from falsetrail.site.guarded_files import left_unlinked, table_in, unlinked_in, without_way
 from falsetrail.site.protector import Protector
-from falsetrail.site.review import Reviewer
 from falsetrail.verification.comparing.pages import lost_pictures
 from falsetrail.verification.comparing.source import likeness, undoes_to_original
 from falsetrail.verification.guessable import guessable
@@ -214,7 +213,7 @@ class Pairing:
 
     def strays(self) -> Iterator[Pair | Finding]:
         """Yield the files that only the copy has."""
-        published, reviewer = open_site(self.copy), Reviewer(self.protector.known)
+        published, reviewer = open_site(self.copy), self.protector.reviewer
         # A deploy branch has its own .git, which hosts do not serve.
         yield from (catalogue.PRIVATE.found(n) for n in published.private if Path(n).name[0] != ".")
         for name in sorted(set(published.names) - set(self.site.names)):

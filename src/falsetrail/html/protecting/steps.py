@@ -118,7 +118,10 @@ def protect_page(document: Document, plan: Plan, store: Store | None = None) -> 
             _files(document, site_url, allowed, is_fragment), site=_site_name(document, plan)
         )
         held = _hold(changes, plan, store, hydration, is_fragment)
-        edits = [*held, *edits, *_prompt(document, decoys)]
+        edits = [*held, *edits]
+        if decoys:
+            at, alone = placement.note_position(page, local_stylesheets(document).values())
+            edits.append(Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone)))
         notices = [HIDDEN_TEXT_NOTICE] * bool(decoys) + [REVEAL_NOTICE] * (plan.level == "reveal")
         warnings = tuple(_warnings(document, plan))
     # A page of ASCII alone may be served in any encoding, so we add nothing else to one.
@@ -190,12 +193,6 @@ def _hold(
 
 def _in_ascii(edit: Edit) -> Edit:
     return edit._replace(text=edit.text.encode("ascii", "xmlcharrefreplace").decode())
-
-
-def _prompt(document: Document, decoys: Details) -> Iterator[Edit]:
-    if decoys:
-        at, alone = placement.note_position(document.page, local_stylesheets(document).values())
-        yield Edit(at, at, markup.note(full_prompt, decoys, own_paragraph=alone))
 
 
 def _unprotected(document: Document) -> Document:

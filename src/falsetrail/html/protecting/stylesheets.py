@@ -9,7 +9,6 @@ import base64
 import hashlib
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from falsetrail.document import decode
 from falsetrail.html import css
@@ -26,38 +25,33 @@ _SUFFIX = re.compile(r"""\.css(?=[?#"')\s;>])""")
 _WAYS = ("/falsetrail/\0.html#ft\0", "../")
 
 
-class _Held(NamedTuple):
-    #: The kinds of the held links.
-    kinds: frozenset[str]
-    names: frozenset[str]
-
-
 def keep_styles(changes: Changes) -> list[Edit]:
     """Return the edits to the page, and note in `changes` which attributes its styles draw."""
     page, base = changes.document.page, base_of(changes.document)
-    kinds = frozenset(kind_of(e.attribute.value) for e in changes.held if e.neutral is None)
-    held = _Held(kinds, frozenset(each.attribute.name for each in changes.held))
+    links = {kind_of(each.attribute.value) for each in changes.held if each.neutral is None}
     edits: list[Edit] = []
     for token in page.find("style") if changes.may_edit_scripts else ():
         start, end = page.content(token)
-        found = _edits(changes, held, page.source[start:end], base, ())
+        found = _edits(changes, links, page.source[start:end], base, ())
         edits += (Edit(start + each.start, start + each.end, each.text) for each in found)
     for token in page.find("link"):
         attributes = {each.name: each for each in page.attributes(token)}
         href = attributes.get("href")
-        if href and (copy := _copy(changes, held, resolve(href.value, base), ())):
+        if href and (copy := _copy(changes, links, resolve(href.value, base), ())):
             edits += _renamed(page.source, href.span.start, copy)
             if pinned := attributes.get("integrity"):
                 changes.hold(token, _pinned(pinned, changes.assets[copy]))
     return edits
 
 
-def _copy(changes: Changes, held: _Held, name: str | None, above: tuple[str, ...]) -> str | None:
+def _copy(
+    changes: Changes, links: set[str], name: str | None, above: tuple[str, ...]
+) -> str | None:
     """The name of the stylesheet's widened copy, if it needs one."""
     if not name or not name.endswith(".css") or name in above:
         return None
     decoded = _decoded(changes.document.asset(name) or b"")
-    if not (edits := _edits(changes, held, decoded.text, name, (*above, name))):
+    if not (edits := _edits(changes, links, decoded.text, name, (*above, name))):
         return None
     data = decoded.encode(splice(decoded.text, edits))
     copy = f"{name.removesuffix('.css')}{markup.COPY_MARK}{digest(data, 8)}.css"
@@ -69,20 +63,22 @@ _decoded = lru_cache(maxsize=32)(decode)
 
 
 def _edits(
-    changes: Changes, held: _Held, source: str, name: str, above: tuple[str, ...]
+    changes: Changes, links: set[str], source: str, name: str, above: tuple[str, ...]
 ) -> list[Edit]:
+    """Return the edits to one stylesheet. `links` are the kinds of the held links."""
     edits, hooks = [], css.hooks(source)
-    for start, pattern in hooks.link_selectors if held.kinds else ():
+    for start, pattern in hooks.link_selectors if links else ():
         kinds = [kind for kind in STARTS if re.search(pattern, f"{STARTS[kind]}\0")]
-        is_wrong = held.kinds.intersection(kinds) or any(re.search(pattern, way) for way in _WAYS)
+        is_wrong = links.intersection(kinds) or any(re.search(pattern, way) for way in _WAYS)
         if is_wrong and (end := source.find("]", start) + 1):
             edits.append(Edit(start, end, markup.widened(source[start:end], kinds)))
+    names = {each.attribute.name for each in changes.held} if hooks.drawn_attributes else ()
     for start, attribute in hooks.drawn_attributes:
-        if attribute in held.names and (end := source.find(")", start) + 1):
+        if attribute in names and (end := source.find(")", start) + 1):
             changes.drawn.add(attribute)
             edits.append(Edit(start, end, markup.preferring(source[start:end], attribute)))
     for position, url in hooks.imports:
-        if copy := _copy(changes, held, resolve(url, name), above):
+        if copy := _copy(changes, links, resolve(url, name), above):
             edits += _renamed(source, position, copy)
     return edits
 

@@ -1,10 +1,16 @@
-"""Find what a site's scripts draw, and give the pages that may show it the live shield."""
+"""What only running a site's pages shows: the contacts that scripts draw, and those they need.
+
+One page of each kind is run. Pages that may draw a value get the live shield, and those whose
+scripts read one get "scripts first".
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import repeat
+from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 from falsetrail import catalogue
 from falsetrail.browser import Browser
@@ -12,10 +18,18 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import text_of
+from falsetrail.html import scripts_first
 from falsetrail.html.scripts.files import SCRIPT_SUFFIXES
 from falsetrail.html.scripts.live_shield import Drawing, as_drawn, with_live_shield
-from falsetrail.html.scripts.of_page import Habits, PageScripts, habits_of, held_in_scripts
-from falsetrail.plan import Level
+from falsetrail.html.scripts.of_page import (
+    Habits,
+    PageScripts,
+    habits_of,
+    has_scripted_table,
+    held_in_scripts,
+)
+from falsetrail.html.scripts_first import Need
+from falsetrail.plan import Defended, Level
 from falsetrail.scan import (
     Category,
     Details,
@@ -28,14 +42,19 @@ from falsetrail.scan import (
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.known import locate_all, merge
 from falsetrail.scan.layers import undo_escapes
-from falsetrail.settings import matches_path
+from falsetrail.settings import Settings, matches_path
 from falsetrail.site.contacts import KnownDetails
 from falsetrail.site.files import Site
 from falsetrail.site.memory import Memory, Step
+from falsetrail.site.protector import Protector
 
 #: Of pages that load the same files, one is rendered, and of all pages this many.
 MOST_RENDERED = 12
 _LONGEST_SPELLING = 200
+
+#: A run takes about half a second.
+_MOST_RUNS = 100
+_TOO_MANY = f"the site has more than {_MOST_RUNS} kinds of page with scripts"
 
 
 class DrawnContacts:
@@ -45,7 +64,7 @@ class DrawnContacts:
         self._site, self._known, self._settings = site, known, known.settings
         self.findings: list[Finding] = []
         #: The values that may be drawn, in all their spellings.
-        self.values: dict[Category, list[str]] = {}
+        self.values: list[tuple[Category, str]] = []
         self._without_values: set[str] = set()
         self._habits = {file.name: habits_of(file.text) for file in self._loaded_files()}
         shown = dict(self._rendered(memory or Memory())) if known.scripts else {}
@@ -61,7 +80,7 @@ class DrawnContacts:
     def shielded(self, stage: Path, level: Level) -> Iterator[tuple[str, bytes]]:
         """Yield the staged pages that need the live shield, with it, and then its files."""
         settings, assets = self._settings, dict[str, bytes]()
-        values = values_of(each_value(self.values))
+        values = values_of(self.values)
         drawing = Drawing(values, self._named, level, settings.given_url, settings.words)
         for page in Site(stage, (), is_folder=True).documents(self._needy if values else ()):
             with suppress(FalsetrailError):
@@ -114,12 +133,11 @@ class DrawnContacts:
 
     def _note(self, values: Details, source: str = "") -> Details:
         """Remember values that may be drawn, as they are spelt in `source` too."""
-        for category, each in values.items():
-            self.values.setdefault(category, []).extend(each)
+        self.values += each_value(values)
         for hit in hits_in(source, values) if source and values else ():
             spelt = undo_escapes(source[slice(*hit.spot.parts[0])])
             if len(hit.spot.parts) == 1 and len(spelt) < _LONGEST_SPELLING:
-                self.values[hit.category].append(spelt)
+                self.values.append((hit.category, spelt))
         return values
 
     def _rendered(self, memory: Memory) -> Iterator[tuple[str, Details]]:
@@ -173,4 +191,76 @@ class DrawnContacts:
 
 
 def _as_details(contacts: Iterable[str]) -> Details:
-    return merge(*({category_of(value): [value]} for value in contacts))
+    return merge(values_of((category_of(value), value) for value in contacts))
+
+
+def put_scripts_first(
+    protector: Protector,
+    site: Site,
+    stage: Path,
+    keys: Mapping[str, str],
+    memory: Memory,
+    remote_assets: bool,
+) -> Iterator[Finding]:
+    """Edit the staged pages that need it, and yield what the owner should know.
+
+    `keys` has the pages whose scripts may read a value. Those with the same key would fare alike.
+    """
+    settings, alike = protector.settings, dict[str, list[str]]()
+    for name in (name for name in sorted(keys) if not matches_path(name, settings.scripts_first)):
+        alike.setdefault(keys[name], []).append(name)
+    copy, assets = Site(stage, tuple(keys), is_folder=True), dict[str, bytes]()
+
+    def work(name: str) -> Need:
+        original, protected = site.open(name), copy.open(name)
+        assert original and protected
+        browser.start()
+        return scripts_first.need_of(original, protected, protector.find(original), browser)
+
+    def facts(name: str) -> str:
+        return f"{protector.facts(site, name)}{remote_assets}"
+
+    step = Step("scripts first", work, Need, [site.assets, copy.assets], facts)
+    with Browser(remote_assets=remote_assets, site_url=settings.site_url) as browser:
+        needs = list(memory.attempt(step, [names[0] for names in alike.values()][:_MOST_RUNS]))
+    for names, need in zip(alike.values(), chain(needs, repeat(_TOO_MANY)), strict=False):
+        if isinstance(need, str):
+            # People come first, so a page that could not be run gets "scripts first".
+            yield from (catalogue.SCRIPTS_NOT_RUN.found(name, detail=need) for name in names)
+            need = Need(0)
+        if need.is_guess:
+            yield catalogue.REMOTE_SCRIPT.found()
+        for name in names if need.delay is not None else ():
+            # One tag changes, so the page need not be parsed again.
+            page = Document(name, "html", (stage / name).read_bytes())
+            page = scripts_first.with_scripts_first(page, need.delay or 0)
+            (stage / name).write_bytes(page.data)
+            assets |= page.assets
+            late = site.open(name) if need.delay else None
+            yield from scripts_first.limits(page, protector.find(late) if late else {})
+    for name, data in assets.items():
+        (stage / name).write_bytes(data)
+
+
+def need_when_served(
+    page: Document, details: Details, settings: Settings, browser: Browser
+) -> Iterator[Finding]:
+    """Yield a finding if a deployed page needs "scripts first" and does not have it."""
+    if not details or scripts_first.delay_of(page) is not None:
+        return
+    # Whatever else is wrong with the page, the audit's readers report it.
+    with suppress(FalsetrailError):
+        copy = Protector(replace(settings, scripts_first=(), site_url="")).protect(page, details)
+        if isinstance(copy, Defended) and copy._script_key:
+            if has_scripted_table(page.page, copy.document.text):
+                return  # The middleware sees to such a page by itself.
+            need = scripts_first.need_of(page, copy.document, details, browser)
+            if need.delay is not None:
+                yield catalogue.NEEDS_SCRIPTS_FIRST.found(page=_as_the_server_names(page))
+            elif need.is_guess:
+                yield catalogue.REMOTE_SCRIPT.found()
+
+
+def _as_the_server_names(page: Document) -> str:
+    path = unquote(urlsplit(page.origin.url).path).lstrip("/") if page.origin else page.name
+    return path if path and not path.endswith("/") else f"{path}index.html"
