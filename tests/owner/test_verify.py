@@ -254,3 +254,11 @@ def test_whatever_stands_for_the_at_sign_is_copied_without_scripts_as_before(tmp
     (document,) = falsetrail.verify(*protected_site(tmp_path, files)).documents
     assert len(document.details["email"]) == len(signs)
     assert [each.reason for each in document.checks if each.name == "copy"] == [""]
+
+
+def test_our_own_strict_policy_takes_no_remote_picture_from_the_page(tmp_path, under):
+    under("strict CSP")
+    body = f'<p><img src="https://cdn.example/me.jpg" alt="Write to {EMAIL}"> Dunes'
+    assert (
+        falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)})).verdict == "safe"
+    )

@@ -239,7 +239,7 @@ def test_in_place_edits_the_file_itself(tmp_path, how):
     copy = load_document("cv.pdf", (tmp_path / "out/cv.pdf").read_bytes())
     assert result.passed and "Mail: [email address] or" in read("pypdf", copy)
     assert not originals(tmp_path)
-    with pytest.raises(falsetrail.FalsetrailError, match="choose guarded or in-place or redacted"):
+    with pytest.raises(falsetrail.FalsetrailError, match="choose from guarded, in-place, redacted"):
         falsetrail.protect(named, tmp_path / "out", documents="hidden")
 
 

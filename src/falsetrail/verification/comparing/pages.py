@@ -32,7 +32,8 @@ CONDITIONS = {
     "desktop": NORMAL,
     "scripts off": Conditions(scripts=False),
     "styles off": Conditions(policy="style-src 'none'"),
-    "strict CSP": Conditions(policy="default-src 'self'"),
+    # A site with pictures from other hosts allows those, or its original would lack them too.
+    "strict CSP": Conditions(policy="default-src 'self'; img-src 'self' https:"),
 }
 #: Before any action. Printing is one.
 LOOKS = {
