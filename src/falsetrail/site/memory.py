@@ -32,6 +32,11 @@ _BATCH = 100
 _Inputs = list[dict[str, bytes]]
 
 
+def _whole(result: T) -> T:
+    """No lambda, since a step is pickled for other processes."""
+    return result
+
+
 @dataclass(frozen=True)
 class Step(Generic[T]):
     """Work that is done for each file by itself."""
@@ -45,9 +50,9 @@ class Step(Generic[T]):
     #: Returns all else that bears on a file's result, as text.
     facts: Callable[[str], str]
     #: Returns what is to be remembered of a result; None for nothing.
-    for_storing: Callable[[T], T | None] = lambda result: result
+    for_storing: Callable[[T], T | None] = _whole
     #: Returns the result again; None if the work must be redone after all.
-    from_storing: Callable[[T], T | None] = lambda result: result
+    from_storing: Callable[[T], T | None] = _whole
 
 
 class _Entry(NamedTuple):
