@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from fnmatch import fnmatchcase
 from itertools import chain
@@ -120,8 +120,8 @@ class Settings:
         entries = (each for each in self.public if each.elements)
         return tuple(each for each in entries if not each.pages or matches_path(name, each.pages))
 
-    def public_in_all_of(self, name: str) -> Iterator[Public]:
-        return (e for e in self.public if not e.elements and matches_path(name, e.pages))
+    def public_in_all_of(self, name: str) -> list[Public]:
+        return [e for e in self.public if not e.elements and matches_path(name, e.pages)]
 
     def acceptance(self, file: str, finding: str) -> Acceptance | None:
         """The entry that accepts this value or this check in this file, if there is one."""

@@ -99,8 +99,8 @@ def category_of(contact: str) -> Category:
     return "address" if sum(map(str.isalpha, contact)) > 3 else "phone"
 
 
-def each_value(details: Details) -> Iterator[tuple[Category, str]]:
-    return ((category, value) for category, values in details.items() for value in values)
+def each_value(details: Details) -> list[tuple[Category, str]]:
+    return [(category, value) for category, values in details.items() for value in values]
 
 
 def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> Details:
@@ -112,7 +112,8 @@ def values_of(matches: Iterable[tuple[Category, str, *tuple[object, ...]]]) -> D
 
 
 def filtered(details: Details, is_wanted: Callable[[Category, str], object]) -> Details:
-    return values_of(each for each in each_value(details) if is_wanted(*each))
+    kept = {c: [value for value in values if is_wanted(c, value)] for c, values in details.items()}
+    return {category: values for category, values in kept.items() if values}
 
 
 def contacts_of(details: Details) -> Details:

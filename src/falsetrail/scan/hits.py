@@ -123,23 +123,24 @@ class Scan:
 
         What is to be edited must be `whole`: no part of a longer address or number.
         """
-        indexes, hits = list(map(indexed, sought)), list[Hit]()
-        found = [e for each in indexes for e in self._found(each) if e.is_whole or not whole]
-        values = {e.key: i.by_key[e.key] for i in indexes for e in found if e.key in i.by_key}
+        values, found, hits = dict[Key, str](), list[_Found](), list[Hit]()
+        for each in map(indexed, sought):
+            own = [entry for entry in self._found(each) if entry.is_whole or not whole]
+            found += own
+            values |= {entry.key: each.by_key[entry.key] for entry in own}
         for index, inside in groupby(sorted(found, key=itemgetter(0)), itemgetter(0)):
             for span, group in overlapping(inside):
                 # The first value that is not doubtful stands for all, or else the first.
-                rated = ((e.key, certainty(e.key)) for e in group if not e.is_doubted)
-                sure = (each for each in rated if each[1] != "doubtful")
-                key, how_sure = next(sure, None) or (group[0].key, "doubtful")
-                spots = self._spots_of(index, Match(key[0], values[key], span))
-                hits += (Hit(key[0], values[key], how_sure, spot) for spot in spots)
+                rated = [(e.key, certainty(e.key)) for e in group if not e.is_doubted]
+                sure = [each for each in rated if each[1] != "doubtful"]
+                key, how_sure = sure[0] if sure else (group[0].key, "doubtful")
+                for spot in self._spots_of(index, Match(key[0], values[key], span)):
+                    hits.append(Hit(key[0], values[key], how_sure, spot))
         return hits
 
     def inside_others(self, sought: Details) -> set[str]:
         """Return the values that are also a part of a longer address or number that stays."""
-        sought = indexed(sought)
-        found = list(self._found(sought))
+        found = self._found(sought := indexed(sought))
         ends = {(each.segment, each.span.end) for each in found if each.is_whole}
         return {sought.by_key[e.key] for e in found if (e.segment, e.span.end) not in ends}
 
@@ -193,7 +194,7 @@ class Scan:
             self._spots[key] = self.segments[index].spots(match)
         return self._spots[key]
 
-    def _found(self, sought: Sought) -> Iterator[_Found]:
+    def _found(self, sought: Sought) -> list[_Found]:
         """A file is searched for its site's values and then for its own: each only once."""
         earlier = [each for each, _ in self._searches]
         if not any(each is sought for each in earlier):
@@ -203,7 +204,7 @@ class Scan:
                 new = indexed(values_of((key[0], sought.by_key[key]) for key in unsought))
             if new:
                 self._searches.append((new, list(self._search(new))))
-        return (e for _, found in self._searches for e in found if e.key in sought.by_key)
+        return [e for _, found in self._searches for e in found if e.key in sought.by_key]
 
     def _search(self, sought: Sought) -> Iterator[_Found]:
         located: dict[int, list[Span]] = {}

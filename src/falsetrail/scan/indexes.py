@@ -330,9 +330,10 @@ _KINDS = {"email": EmailIndex, "phone": PhoneIndex, "address": AddressIndex}
 
 def indexes_of(details: Details) -> Iterator[Index]:
     """Yield the indexes that these values need. One without an anchor is sought as a phrase."""
-    anchored = filtered(details, _has_anchor)
-    yield from (kind(anchored[c]) for c, kind in _KINDS.items() if c in anchored)
-    if phrases := [each for each in each_value(details) if not _has_anchor(*each)]:
+    phrases = [each for each in each_value(details) if not _has_anchor(*each)]
+    anchored = filtered(details, _has_anchor) if phrases else details
+    yield from (kind(anchored[c]) for c, kind in _KINDS.items() if anchored.get(c))
+    if phrases:
         yield PhraseIndex(phrases)
 
 

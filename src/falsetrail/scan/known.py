@@ -106,11 +106,11 @@ def key_of(category: Category, value: str) -> Key:
 
 def merge(*sources: Details) -> dict[Category, list[str]]:
     """Return all the values of `sources`, each in the first of its spellings."""
-    kept: dict[Category, dict[str, str]] = {}
+    kept: dict[Category, dict[str, str]] = {category: {} for category in CATEGORIES}
     for source in sources:
         for category, value in each_value(source):
-            kept.setdefault(category, {}).setdefault(identity(category, value), value)
-    return {category: list(kept[category].values()) for category in CATEGORIES if category in kept}
+            kept[category].setdefault(identity(category, value), value)
+    return {category: list(values.values()) for category, values in kept.items() if values}
 
 
 def indexed(details: Details) -> Sought:

@@ -193,8 +193,9 @@ class KnownDetails:
         if phrases := filtered(self.given, lambda c, _: c not in CONTACT_CATEGORIES):
             stated = merge(stated, values_of(scan_of(plain(document)).hits(phrases)))
         stated = filtered(self.unless_public(document.name, stated), lambda _, v: v not in public)
-        business = self.business_of(document)
-        return indexed(merge(filtered(stated, lambda *each: not is_among(business, *each)), taken))
+        if business := self.business_of(document):
+            stated = filtered(stated, lambda *each: not is_among(business, *each))
+        return indexed(merge(stated, taken))
 
     def promised(self, document: Document, details: Details) -> Details:
         """Return those of its details that no scraper may get: not those that stay on purpose."""
@@ -218,7 +219,7 @@ class KnownDetails:
 
     def is_public(self, name: str, category: Category, value: str) -> bool:
         """Return whether the settings keep the value public everywhere, or in all of this file."""
-        whole = self.settings.public_in_all_of(name)
+        whole = self.settings.public_in_all_of(name) if self.settings.public else ()
         is_named = any(not e.values or names_value(e.values, category, value) for e in whole)
         return is_named or self._is_kept(category, value)
 
