@@ -20,8 +20,15 @@ from PIL import Image, PngImagePlugin
 from sites import findings, left_in, protect
 
 import falsetrail
+from falsetrail import Check
 from falsetrail.documents.pdf import contents
 from falsetrail.formats import load_document
+from falsetrail.settings import Settings
+from falsetrail.site.files import open_site
+from falsetrail.site.memory import Memory
+from falsetrail.site.protector import Protector
+from falsetrail.verification.originals import check_originals
+from falsetrail.verification.pairs import Pairing
 
 CV = pdf_bytes()
 CARD = f"BEGIN:VCARD\r\nVERSION:3.0\r\nFN:Mira Voss\r\nEMAIL:{EMAIL}\r\nEND:VCARD\r\n"
@@ -394,3 +401,16 @@ def test_without_ocr_a_file_with_pictures_is_guarded(tmp_path, monkeypatch):
     result, out = protect(tmp_path, {"index.html": home, **files})
     assert result.passed and own_names(tmp_path) == ["cv.pdf"]
     assert not found(read("pdf-ocr", load_document("cv.pdf", out["cv.pdf"])))
+
+
+def test_a_way_to_an_original_that_was_not_proved_is_tried_again(tmp_path, monkeypatch):
+    protect(tmp_path, {"index.html": HOME, "cv.pdf": CV})
+    both = Pairing(open_site(tmp_path / "site"), tmp_path / "out", Protector(Settings()))
+    memory, outcomes = Memory(tmp_path / "out"), []
+    for check in (
+        Check("original", "desktop", "unknown", "no browser"),
+        Check.of("original", "", ""),
+    ):
+        monkeypatch.setitem(check_originals.__globals__, "reach_check", lambda *_, c=check: c)
+        outcomes.append([*check_originals(both, None, memory)][-1][1].outcome)
+    assert outcomes == ["unknown", "passed"]

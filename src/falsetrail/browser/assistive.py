@@ -51,9 +51,8 @@ async def accessibility_tree(tab: Tab) -> list[Node]:
             more = {each["name"]: each["value"].get("value") for each in node.get("properties", ())}
             texts = (str(node.get(key, {}).get("value", "")) for key in _SPOKEN)
             url = str(more.get("url") or "") if role == "link" else ""
-            found.append(
-                Node(role, " ".join(filter(None, texts)), url, bool(more.get("focusable")))
-            )
+            focusable = bool(more.get("focusable"))
+            found.append(Node(role, " ".join(filter(None, texts)), url, focusable))
         pending += (by_id[child] for child in reversed(node.get("childIds", ())) if child in by_id)
     return found
 
@@ -73,7 +72,7 @@ def spoken_text(nodes: list[Node]) -> str:
 
 
 async def press(tab: Tab, control: "Locator") -> None:
-    """By the keyboard, which no other element can stand in the way of."""
+    """Press a control by the keyboard, which no other element can stand in the way of."""
     await control.press("Enter", no_wait_after=True)
     await tab.settle()
 

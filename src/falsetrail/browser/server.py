@@ -64,9 +64,7 @@ class Host:
             kind = f"{markup}; charset={self.document.decoded.encoding}"
         headers = {"Content-Type": kind or "application/octet-stream"}
         headers |= {"Content-Security-Policy": self.policy} if self.policy else {}
-        return Reply(
-            200, headers, self.document.data if is_page else self.document.asset(name) or b""
-        )
+        return Reply(200, headers, self.document.asset(name) or b"")
 
     def patterns(self) -> list[dict[str, str]]:
         """Return the requests that DevTools is to hold for `intercept`, beside navigations."""

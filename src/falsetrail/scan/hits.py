@@ -161,7 +161,7 @@ class Scan:
         phones = list(sight_phones(text))
         # A sure phone number holds no house number and no postcode, and ends an address.
         rest = _blanked(text, [each.span for each in phones if not each.doubt], "|")
-        for each in chain(sight_emails(text), phones, sight_addresses(rest)):
+        for each in chain(sight_emails(text), phones, sight_addresses(rest.replace("\xa0", " "))):
             number = bisect_right(starts, each.span.start) - 1
             index, field = fields[number]
             is_inside = each.span.end <= starts[number + 1] - len(GAP)

@@ -17,6 +17,7 @@ from falsetrail.html.versions import is_our_file
 from falsetrail.owner.arguments import Progress
 from falsetrail.reading import SCRAPER_TIERS, Check, ocr
 from falsetrail.scan import CONTACT_CATEGORIES, LABELS, category_of, contacts_of
+from falsetrail.scan.known import narrowed
 from falsetrail.scan.layers import without_our_escapes
 from falsetrail.site.hidden_text import read_in
 from falsetrail.verification.comparing.pages import compare, unchecked
@@ -25,6 +26,8 @@ from falsetrail.verification.model_answers import ask, conclude
 from falsetrail.verification.pairs import Pair
 from falsetrail.verification.results import Evidence, Reading, VerifiedDocument, findings_of
 from falsetrail.verification.scrape import Scrape, held_in, readers_for
+
+_NOT_SPELT = "a scraper gets it, though the file does not spell it"
 
 
 @dataclass(frozen=True)
@@ -74,9 +77,8 @@ class Opener:
         scrape, details = Scrape(document, self.browser), pair.details
         scrape.run(scrape.readers if self.thorough else names)
         decoys = {c: own for c, own in format_of(document).decoys(document).items() if c in details}
-        answers = (
-            ask(self.model, scrape, [*details], self.progress) if self.model and details else {}
-        )
+        model = self.model if details else None
+        answers = ask(model, scrape, [*details], self.progress) if model else {}
         conclusions = tuple(conclude(answers, details, decoys))
         has_trace = pair.has_trace and document is pair.protected
         exposure = tuple(scrape.exposure(details, decoys, conclusions, has_trace))
@@ -100,10 +102,8 @@ class Opener:
             seen = replace(seen, checks=tuple(named if c is check else c for c in seen.checks))
             if pictures and self.evidence:
                 before, after = (
-                    replace(
-                        r, evidence=Evidence(r.evidence.received if r.evidence else {}, p, state)
-                    )
-                    for r, p in zip((seen.before, seen.after), pictures, strict=True)
+                    replace(r, evidence=Evidence(getattr(r.evidence, "received", {}), png, state))
+                    for r, png in zip((seen.before, seen.after), pictures, strict=True)
                 )
                 seen = replace(seen, before=before, after=after)
         return seen
@@ -155,13 +155,8 @@ def _got(pair: Pair, scrape: Scrape, after: Reading, stopped: Collection[str]) -
     # The pieces of a trace make shapes that are nobody's.
     decoys = format_of(protected).decoys(protected)
     for value in () if pair.has_trace else scrape.caught(pair.details, decoys):
-        why, label = (
-            "a scraper gets it, though the file does not spell it",
-            LABELS[category_of(value)],
-        )
-        yield catalogue.POSSIBLE.found(
-            pair.name, None, value, why, label=label, remedy=catalogue.GIVE_IT
-        )
+        where, label = (pair.name, None, value, _NOT_SPELT), LABELS[category_of(value)]
+        yield catalogue.POSSIBLE.found(*where, label=label, remedy=catalogue.GIVE_IT)
     # Only scrapers count: whoever reads pixels gets a passage at either level.
     rules = pair.passages if original.is_page else None
     if rules and any(read_in(text, original, protected, rules) for text in scrape.texts()):
@@ -170,9 +165,7 @@ def _got(pair: Pair, scrape: Scrape, after: Reading, stopped: Collection[str]) -
     for category, promised in contacts_of(pair.promised).items():
         if views := [scrape.views[each.reader] for each in exposed if each.category == category]:
             beyond = {view.beside_escapes or without_our_escapes(view.text) for view in views}
-            got = held_in({view.text for view in views}, {category: pair.details[category]})[
-                category
-            ]
+            got = held_in({v.text for v in views}, narrowed(pair.details, [category]))[category]
             plain = held_in(beyond, {category: got})[category]
             if not got and not pair.has_trace:
                 # A model has recovered a value that no text spells. It is not known which.

@@ -20,11 +20,6 @@ from falsetrail.verification.pairs import Pairing
 _SOURCE = re.compile(r"""\ssrc=["']?([^\s"'>]+)""")
 
 
-class _Reach(Step[Check]):
-    def for_storing(self, result: Check) -> Check | None:
-        return result if result.outcome == "passed" else None
-
-
 def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator[tuple[str, Check]]:
     """Yield each check with the file that it is about."""
     table, names = both.table, both.site.readable(both.settings)
@@ -43,7 +38,8 @@ def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator
     def reach(name: str) -> Check:
         return reach_check(open_in(both.published.assets, name, "html"), table, browser)
 
-    opened, step = sorted(first.values()), _Reach("reach", reach, Check, folders, lambda _: facts)
+    opened = sorted(first.values())
+    step = Step("reach", reach, Check, folders, lambda _: facts, lambda c: None if c.reason else c)
     yield from zip(opened, memory.run(step, opened), strict=True)
 
 
@@ -66,9 +62,7 @@ def _ways(both: Pairing, name: str) -> tuple[str, str]:
     own = originals.TAG.findall(page.text)
     if not (own or originals.may_lead(original, table)) or not can_run_scripts(original, url):
         return "", ""
-    linked = sorted(
-        {(each.name, each.root) for each in originals.links_to(original, table.digests, url)}
-    )
+    linked = sorted({(e.name, e.root) for e in originals.links_to(original, table.digests, url)})
     files = [resolve(source, "") or "" for tag in own for source in _SOURCE.findall(tag)]
     if (linked or own) and not any(file.endswith(table.script_name) for file in files):
         return "the page lacks the script that leads there", ""

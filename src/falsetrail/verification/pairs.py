@@ -2,7 +2,7 @@
 
 import filecmp
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -21,7 +21,7 @@ from falsetrail.html.output.store import PLAIN, SCRIPTED
 from falsetrail.html.scripts.of_page import hydration_limits
 from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, level_of
-from falsetrail.plan import Level, Rules
+from falsetrail.plan import Leftover, Level, Rules
 from falsetrail.scan import Details, category_of, contacts_of
 from falsetrail.scan.layers import without_our_escapes
 from falsetrail.settings import matches_path
@@ -98,22 +98,14 @@ class Pair:
             both = (original, protected, details, self.protector.known.rules(original))
             checks.append(undoes_to_original(*both))
             checks += [twin_test(*both)] if details or self.passages else []
-            found += (
-                *hydration_limits(original, details),
-                *scripts_first.limits(protected, details),
-            )
+            found += hydration_limits(original, details)
+            found += scripts_first.limits(protected, details)
             lost = lost_pictures(original, protected)
             found += (catalogue.LOST_PICTURE.found(self.name, detail=name) for name in lost)
             # A page that still spells a value is unlike those that do not.
             spelt = [*self.spelt()]
-            key = repr(
-                (
-                    likeness(*both),
-                    sorted(details),
-                    spelt and [*self.spelt(beside_escapes=True)],
-                    spelt,
-                )
-            )
+            plain = spelt and [*self.spelt(beside_escapes=True)]
+            key = repr((likeness(*both), sorted(details), plain, spelt))
         elif original.format == "text":
             checks.append(unchanged(original, protected, self.protector.plan(original, details)))
         proof = VerifiedDocument(self.name, details, format_of(original).decoys(protected))
@@ -123,10 +115,9 @@ class Pair:
     def leaks(self, values: Collection[str], escaped: Collection[str] = ()) -> Iterator[Finding]:
         """Yield why scrapers get each of these values. The `escaped` are only in our escapes."""
         lines = lines_of(self.protected, self.promised)
-        is_edited = values and not self.cutter
-        kept = (
-            self.protector.leftovers(self.original, self.details, self.level) if is_edited else ()
-        )
+        kept: Sequence[Leftover] = ()
+        if values and not self.cutter:
+            kept = self.protector.leftovers(self.original, self.details, self.level)
         left = {each.value: each for each in reversed(kept)}
         for value in values:
             where = self.name, lines.get(value, [None])[0], value
@@ -190,9 +181,8 @@ class Pairing:
         except FalsetrailError as error:
             raise FalsetrailError(f"in the copy, {error}") from error
         # Every other check would fail for a file of ours that the copy lacks.
-        return _absent_files(original, protected)[:1] or self._of(
-            without_noindex(original), without_noindex(without_way(protected))
-        )
+        absent = _absent_files(original, protected)[:1]
+        return absent or self._of(*map(without_noindex, (original, without_way(protected))))
 
     def _of(self, original: Document, protected: Document) -> Pair | list[Finding]:
         protector, is_same, name = self.protector, original.data == protected.data, original.name
@@ -223,9 +213,8 @@ class Pairing:
             if document and (details := self.protector.find(document)):
                 yield Pair(document, document, details, self.protector)
             elif left := [e for e in reviewer.file(self.root, name).left if e.cause == "left"]:
-                yield from (
-                    replace(e.finding(), remedy=catalogue.LEAK_IN_STRAY.remedy) for e in left
-                )
+                remedy = catalogue.LEAK_IN_STRAY.remedy
+                yield from (replace(each.finding(), remedy=remedy) for each in left)
             else:
                 yield catalogue.ADDED.found(name)
 

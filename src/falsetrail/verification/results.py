@@ -162,10 +162,8 @@ class AuditedDocument:
     @property
     def leaking(self) -> dict[Category, list[str]]:
         """The contacts that scrapers get from it, less those that the settings accept."""
-        safe, exposed = (
-            {*self.unseen, *self.accepted},
-            [e.category for e in self.scraped("exposed")],
-        )
+        safe = {*self.unseen, *self.accepted}
+        exposed = [each.category for each in self.scraped("exposed")]
         found = {c: [v for v in self.details.get(c, ()) if v not in safe] for c in exposed}
         return {category: values for category, values in found.items() if values}
 
@@ -175,12 +173,8 @@ class AuditedDocument:
 
     def scraped(self, verdict: Verdict) -> list[Exposure]:
         """The contact details with this verdict in the scrapers' tiers."""
-        return [
-            each
-            for each in self.exposure
-            if each.verdict == verdict and each.tier in SCRAPER_TIERS
-            if each.category in CONTACT_CATEGORIES
-        ]
+        contacts = (each for each in self.exposure if each.category in CONTACT_CATEGORIES)
+        return [each for each in contacts if each.verdict == verdict and each.tier in SCRAPER_TIERS]
 
 
 @dataclass(frozen=True)

@@ -106,11 +106,8 @@ class Scrape:
         """Return why a value's absence from this reader's view proves nothing; "" if it does."""
         if name not in self.views:
             return self.faults.get(name, SKIPPED)
-        origin, runs_it = (
-            self.document.origin,
-            self.readers[name].tier in ("rendered", "human-like"),
-        )
-        if origin and origin.blocked and runs_it:
+        origin = self.document.origin
+        if origin and origin.blocked and self.readers[name].tier in ("rendered", "human-like"):
             return _BLOCKED
         return "" if self.views[name].complete else _PARTIAL
 

@@ -85,12 +85,9 @@ def speech_difference(
         spoken_text(before).casefold(), spoken_text(after).casefold(), decoys
     )
     # A node's name, or with `unspoken` its role, says that it is to be compared.
+    skipped = _UNNAMED if unspoken else _TEXT
     old, new = (
-        [
-            n
-            for n in tree
-            if (n.role not in _UNNAMED if unspoken else n.text and n.role not in _TEXT)
-        ]
+        [n for n in tree if n.role not in skipped and (n.text or unspoken)]
         for tree in (before, after)
     )
     if not reason and len(old) != len(new):
@@ -229,7 +226,5 @@ def _is_shifted(first: Image.Image, second: Image.Image) -> bool:
 
 def _exceeding(first: Image.Image, second: Image.Image, level: int) -> Image.Image:
     """Return a mask of the pixels in which any of the three colours differs by more than this."""
-    colours = ImageChops.difference(first, second).point(
-        [255 * (v > level) for v in range(256)] * 3
-    )
-    return colours.convert("L").point([0] + [255] * 255)
+    steps = [255 * (each > level) for each in range(256)] * 3
+    return ImageChops.difference(first, second).point(steps).convert("L").point([0] + [255] * 255)

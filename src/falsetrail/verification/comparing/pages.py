@@ -67,10 +67,8 @@ class _Visit:
 
     @property
     def all_text(self) -> str:
-        found = filter(None, self.found.values())
-        return "\n".join(
-            [differences.all_speech(self.tree), self.copied, self.reader_view or "", *found]
-        )
+        texts = differences.all_speech(self.tree), self.copied, self.reader_view
+        return "\n".join(filter(None, (*texts, *self.found.values())))
 
 
 @dataclass(frozen=True)
@@ -108,10 +106,8 @@ class _Pair:
         """A protected page that this one links to, and may show without a navigation."""
         if self.reveals or not loads_html(self.original):
             return None
-        paths = (
-            resolve(url, base_of(self.original)) for url in references.link_urls(self.original)
-        )
-        for path in dict.fromkeys(filter(None, paths)):
+        base, urls = base_of(self.original), references.link_urls(self.original)
+        for path in dict.fromkeys(filter(None, (resolve(url, base) for url in urls))):
             for name in (path, f"{path}/index.html".removeprefix("./")):
                 data = self.defended.asset(name) or b""
                 if name != self.original.name and b"<ft-v" in data and b"data-ft-show" not in data:
@@ -261,15 +257,13 @@ def _compare(
     # A title is the page's name. Without scripts, no held attribute is spoken.
     held = pair.passages.held_values
     unspoken = held if is_drawn else [node.text for node in old.tree[:1] if node.text in held]
-    is_restored = pair.restores and conditions.scripts
+    unrestored = None if pair.restores and conditions.scripts else pair.defended
     faults = {
         "speech": differences.speech_difference(old.tree, new.tree, details, decoys, unspoken),
         "copy": differences.text_difference(copied[0], copied[1], decoys, exact=not is_drawn),
         "find": differences.find_difference(old.found, new.found, pair.false_values),
         "tab order": "" if stops[0] == stops[1] else "other elements take the focus",
-        "links": link_difference(
-            old.links, new.links, None if is_restored else pair.defended, details, held
-        ),
+        "links": link_difference(old.links, new.links, unrestored, details, held),
     }
     if is_drawn and (held or pair.passages.hidden_texts):
         faults["copy"] = differences.added_text(copied[0], copied[1])
@@ -278,9 +272,8 @@ def _compare(
     if conditions == NORMAL:
         faults["console"] = min(new.errors - old.errors, default="")[:300]
         if pair.restores:
-            faults["restored"] = observing.dom_difference(
-                old.nodes, new.nodes, (earlier or old).nodes
-            )
+            again = (earlier or old).nodes
+            faults["restored"] = observing.dom_difference(old.nodes, new.nodes, again)
         if pair.has_scripts:
             faults["controls"] = observing.control_difference(old.outcomes, new.outcomes)
         if pair.next_page:
@@ -304,10 +297,8 @@ def _redescribed(original: Document, copy: Document) -> list[tuple[str, str, str
         [[page.attribute(token, key) or "" for key in ("src", "alt")] for token in page.find("img")]
         for page in (original.page, copy.page)
     )
-    both = zip(old, new, strict=False)
-    return [
-        (url, was, now) for (url, was), (same, now) in both if url == same and was and now != was
-    ]
+    alike = ((*was, now[1]) for was, now in zip(old, new, strict=False) if was[0] == now[0])
+    return [(url, was, now) for url, was, now in alike if was and now != was]
 
 
 def _absent(page: Document, urls: Iterable[str]) -> list[str]:

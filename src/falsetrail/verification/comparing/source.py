@@ -73,10 +73,8 @@ def _changes(old: Page, new: Page) -> Iterator[tuple[Span, Span]]:
         return
     for kind, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
         if kind != "equal":
-            yield (
-                Span(old.starts[start], old.starts[end]),
-                Span(new.starts[new_start], new.starts[new_end]),
-            )
+            was = Span(old.starts[start], old.starts[end])
+            yield was, Span(new.starts[new_start], new.starts[new_end])
 
 
 def _failed(page: Document, span: Span, new: str) -> Check:
@@ -90,7 +88,7 @@ def _meaning(page: Page) -> Iterator[object]:
     for token, name in enumerate(page.names):
         if name and name[0] != "/" and name not in ("html", "head", "body", "tbody"):
             attributes = {key: without_hashes(value) for key, value, _ in page.attributes(token)}
-            content = page.source[slice(*page.content(token))] if name in RAW_TEXT else ""
+            content = page.raw_text(token) if name in RAW_TEXT else ""
             yield name, attributes, "".join(unescape(content).split())
 
 
@@ -180,9 +178,7 @@ def _not_as_written(
         yield from (page.tokens[token] for token in _ours(page))
         return
     written = protect_again(protected, original, details, rules)
-    if without_hashes(without_includes(written.text)) != without_hashes(
-        without_includes(protected.text)
-    ):
+    if len({without_hashes(without_includes(each.text)) for each in (written, protected)}) > 1:
         yield protected.name
     for name, data in written.assets.items():
         found = protected.asset(name) or b""

@@ -1,6 +1,7 @@
 """Readers that never run a page: they fetch its files and parse them."""
 
 import posixpath
+import re
 import warnings
 from functools import partial
 from urllib.parse import unquote, urlsplit
@@ -23,6 +24,7 @@ warnings.filterwarnings("ignore", category=UnusualUsageWarning)
 # Trafilatura looks for a way to download, which we never ask of it.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
+_HIDING = re.compile(r"(?i)(?:display|select)\s*:\s*none|visibility\s*:\s*hidden")
 _FILTER_TEXT_TAGS = ["p", "h1", "h2", "li"]
 _PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff")
 
@@ -34,16 +36,9 @@ def parse(source: str) -> BeautifulSoup:
 def without_hidden(source: str) -> BeautifulSoup:
     """Less what the markup itself hides. No stylesheet is read."""
     soup = parse(source)
-    for element in soup.find_all(hidden=True) + soup.find_all(style=_hides):
+    for element in soup.find_all(hidden=True) + soup.find_all(style=_HIDING):
         element.extract()
     return soup
-
-
-def _hides(style: str | None) -> bool:
-    declarations = "".join((style or "").lower().split())
-    return any(
-        rule in declarations for rule in ("display:none", "visibility:hidden", "select:none")
-    )
 
 
 def with_escapes_undone(source: str, text: str | None = None) -> View:
