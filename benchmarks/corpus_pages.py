@@ -15,8 +15,7 @@ from falsetrail.bench.defenses.shield import Shield
 from falsetrail.formats import open_document
 from falsetrail.html.output.markup import without_names
 from falsetrail.html.twin import twin_of
-from falsetrail.reading import SCRAPER_TIERS
-from falsetrail.reading.protocol import holds
+from falsetrail.reading import SCRAPER_TIERS, holds
 from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.scan.addresses import is_street_address
 from falsetrail.site.contacts import detect

@@ -8,7 +8,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from falsetrail import catalogue
-from falsetrail.cli.app import app
+from falsetrail.cli import app
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -21,7 +21,7 @@ from falsetrail.document import Assets, Document, Format, once_per_document
 from falsetrail.errors import FalsetrailError, one_of
 from falsetrail.limits import MAX_FILE_BYTES, MB
 from falsetrail.plan import Defended, NotApplicable, Plan
-from falsetrail.reading.protocol import Check
+from falsetrail.reading import Check
 from falsetrail.scan import CONTACT_CATEGORIES, Details
 from falsetrail.scan.hits import Scan, hits_in
 from falsetrail.scan.known import narrowed

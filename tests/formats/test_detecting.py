@@ -6,7 +6,7 @@ from pages import EMAIL, PHONE, html, page, read, shield
 from sites import protect
 
 from falsetrail.formats import open_document
-from falsetrail.reading.protocol import holds
+from falsetrail.reading import holds
 from falsetrail.scan import CONTACT_CATEGORIES
 from falsetrail.scan.addresses import is_street_address
 from falsetrail.scan.known import contains

@@ -8,7 +8,7 @@ import pytest
 from pages import CONTACTS, DETAILS, EMAIL, PHONE, compare, html, page, read, shield
 
 from falsetrail.bench.defenses.injection import INJECTION
-from falsetrail.reading.protocol import holds
+from falsetrail.reading import holds
 from falsetrail.verification.scrape import readers_for
 
 AWKWARD_STYLES = """

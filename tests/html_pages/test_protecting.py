@@ -9,7 +9,7 @@ from pages import ADDRESS, CONTACTS, DETAILS, EMAIL, PHONE, html, page, read, sh
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.output.values import open_set
 from falsetrail.html.versions import fallback_pages, plain
-from falsetrail.reading.protocol import holds
+from falsetrail.reading import holds
 from falsetrail.scan.known import contains, locate_all
 from falsetrail.verification.scrape import readers_for
 

@@ -3,7 +3,7 @@
 import pytest
 from pages import DETAILS, EMAIL, html, page, read, shield
 
-from falsetrail.reading.protocol import holds
+from falsetrail.reading import holds
 from falsetrail.verification.scrape import readers_for
 
 NAMES = ("text", "visible-markdown", "dom", "inner-text", "dom-snapshot", "flat-dom", "key-press")

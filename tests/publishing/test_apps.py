@@ -12,7 +12,7 @@ from pages import read_site
 from publishing.apps import APPS, build, staff
 from typer.testing import CliRunner
 
-from falsetrail.cli.app import app
+from falsetrail.cli import app
 from falsetrail.formats import open_document
 from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import undo_escapes

@@ -5,18 +5,10 @@ import subprocess
 import sys
 
 import pytest
-from cv_files import (
-    EMAIL,
-    PDF_EXTRACTORS,
-    WORD_EXTRACTORS,
-    found,
-    full_word_file,
-    pdf_bytes,
-    read,
-)
+from cv_files import EMAIL, PDF_EXTRACTORS, WORD_EXTRACTORS, found, full_word_file, pdf_bytes, read
 from typer.testing import CliRunner
 
-from falsetrail.cli.app import app
+from falsetrail.cli import app
 from falsetrail.formats import open_document
 
 CASES = [

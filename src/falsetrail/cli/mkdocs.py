@@ -62,7 +62,7 @@ class Plugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
 
 
 def _replace(site: Path, protected: Path) -> None:
-    """As MkDocs does, it leaves hidden entries, such as a deploy branch's .git."""
+    """Put the copy in the site's place. As with MkDocs, hidden entries such as .git stay."""
     for entry in (each for each in site.iterdir() if not each.name.startswith(".")):
         if entry.is_dir() and not entry.is_symlink():
             shutil.rmtree(entry)

@@ -57,7 +57,7 @@ def parse_details(pairs: Sequence[str] | None) -> dict[str, list[str]]:
 
 
 def _model(shared: Shared) -> Model | None:
-    """With no --model: the local default where it can run, and a word on standard error if not."""
+    """Load --model. Without it, load the local default, or say why that cannot run."""
     spec, base_url = shared.model, shared.base_url
     if base_url and not (spec or "").startswith("openai:"):
         raise FalsetrailError("--base-url goes with --model openai:NAME")
@@ -66,11 +66,9 @@ def _model(shared: Shared) -> Model | None:
     if spec is None and not (find_spec("torch") and find_spec("transformers")):
         tell(f"No language model is asked: the local extra is missing. {install_hint('local')}")
         return None
-    options = {
-        name: getattr(shared, name) for name in ("base_url", "context_length", "trust_model")
-    }
+    options: Any = {"context_length": shared.context_length, "trust_model": shared.trust_model}
     try:
-        return load_model(spec or DEFAULT_MODEL, **options)
+        return load_model(spec or DEFAULT_MODEL, base_url=base_url, **options)
     except UnavailableError as error:
         if spec:
             raise
@@ -80,7 +78,7 @@ def _model(shared: Shared) -> Model | None:
 
 @contextmanager
 def _progress(silent: bool) -> Iterator[Callable[[str], None]]:
-    """A spinner on a terminal, and plain lines in a log."""
+    """Give a function that shows progress: a spinner on a terminal, or lines in a log."""
     console = Console(stderr=True)
     if silent or not console.is_terminal:
         yield (lambda _: None) if silent else tell

@@ -9,7 +9,7 @@ from falsetrail.documents.contents import Contents, gather, listing
 from falsetrail.formats import FileFormat, check_is_text
 from falsetrail.limits import MAX_MARKUP_BYTES
 from falsetrail.plan import NotApplicable, Plan
-from falsetrail.reading.protocol import FunctionReader, View
+from falsetrail.reading import FunctionReader, View
 from falsetrail.scan.segments import Segment
 
 _FRONT_MATTER = re.compile(

@@ -21,8 +21,7 @@ from falsetrail.html.scripts.live_shield import without_includes
 from falsetrail.html.scripts.of_page import escaped_in
 from falsetrail.html.segments import TextSpot
 from falsetrail.plan import Plan, Rules
-from falsetrail.reading import Check
-from falsetrail.reading.protocol import holds_pieces
+from falsetrail.reading import Check, holds_pieces
 from falsetrail.scan import Category, Details, Regions, Span, contacts_of
 from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.known import locate_all

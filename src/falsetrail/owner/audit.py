@@ -1,4 +1,4 @@
-"""What can scrapers take from these files?"""
+"""Find out what scrapers get from files, folders and deployed pages."""
 
 import os
 from collections.abc import Collection, Iterable, Iterator
@@ -18,7 +18,7 @@ from falsetrail.formats import format_of, lines_of
 from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, is_protected
-from falsetrail.owner.arguments import GivenDetails, Progress, StrPath, as_model, quiet, settle
+from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, quiet, settle
 from falsetrail.owner.protect import protect
 from falsetrail.scan import CATEGORIES, Details, contacts_of
 from falsetrail.scan.hits import sight
@@ -79,6 +79,7 @@ def audit(
     """
     targets = [paths] if isinstance(paths, str | os.PathLike) else paths
     loaded, results = as_model(model), list[AuditResult]()
+    given = {"details": details, "config": config, "also": also, "hide": hide}
     with Browser(remote_assets=remote_assets) as browser:
         for target in (os.fspath(each) for each in targets):
             settings = settle(config, None if is_url(target) else Path(target), details, also)
@@ -86,9 +87,7 @@ def audit(
             auditor = _Auditor(known, browser, loaded, evidence, progress)
             result = auditor.url(target) if is_url(target) else auditor.path(target)
             if not is_url(target) and (result.leaks or _to_hide(result)):
-                result = _with_trial(
-                    result, target, details=details, config=config, also=also, hide=hide
-                )
+                result = _with_trial(result, target, given)
             results.append(result)
     return sum(results, AuditResult((), model=loaded.name if loaded else None))
 
@@ -100,12 +99,10 @@ def _is_remainder(finding: Finding) -> bool:
 def _to_hide(result: AuditResult) -> list[Finding]:
     """Return the findings of passages and names that scrapers get, and should not."""
     told = result.account.findings
-    return [
-        each for each in told if _is_remainder(each) or (each.is_failure and each.name == "passage")
-    ]
+    return [f for f in told if _is_remainder(f) or (f.is_failure and f.name == "passage")]
 
 
-def _with_trial(result: AuditResult, target: str, **options: Any) -> AuditResult:
+def _with_trial(result: AuditResult, target: str, options: dict[str, Any]) -> AuditResult:
     """Protect a throwaway copy, so that the owner is told to mend only what that would leave."""
     try:
         with TemporaryDirectory() as folder:
@@ -174,14 +171,12 @@ class _Auditor:
         return AuditResult(tuple(found), tuple(errors), account=account_of(review, self.known))
 
     def _document(self, document: Document, path: str, is_named: bool) -> AuditedDocument | None:
-        """Return None for a script, a stylesheet or the like that holds no detail."""
+        """Audit one document. Return None for a script or the like that holds no detail."""
         kind, known, settings = format_of(document), self.known, self.known.settings
         if not kind.is_supporting:
             self.progress(f"Reading {path}")
-        scrape, decoys = (
-            Scrape(document, self.browser).run(kind.main_readers),
-            kind.decoys(document),
-        )
+        scrape = Scrape(document, self.browser).run(kind.main_readers)
+        decoys = kind.decoys(document)
         # A script may write a contact that the file does not spell.
         sighted = sight("\n".join(scrape.texts(["rendered"])))
         sure = (e[:2] for e in sighted if e.category in known.undetermined and not e.doubt)
@@ -195,18 +190,14 @@ class _Auditor:
             details = known.of(document, details, supported(answers, document, missing))
         details = merge(settings.details, details) if is_named else details
         scrape.run(scrape.readers if details or decoys else ())
-        conclusions, traces = (
-            tuple(conclude(answers, details, decoys)),
-            self._traces(document, details),
-        )
+        conclusions = tuple(conclude(answers, details, decoys))
+        traces = self._traces(document, details)
         has_trace = any(each.is_failure for each in traces)
         exposure = tuple(scrape.exposure(details, decoys, conclusions, has_trace))
         evidence = evidence_of(scrape, details) if self.evidence and details else None
         # The settings go by the path from the site's root, and the owner by the one that they gave.
-        named = (
-            replace(f, file=document.name)
-            for f in (*traces, *self._cautions(document, details, path))
-        )
+        own = (*traces, *self._cautions(document, details, path))
+        named = (replace(each, file=document.name) for each in own)
         findings = tuple(replace(settings.with_acceptance(each), file=path) for each in named)
         lines, reading = lines_of(document, details), Reading(exposure, conclusions, evidence)
         audited = AuditedDocument(path, details, decoys, lines, reading, findings, document.name)

@@ -8,15 +8,7 @@ from pathlib import Path
 from falsetrail.bench.models import Model
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import all_formats, format_named_by
-from falsetrail.owner.arguments import (
-    GivenDetails,
-    Progress,
-    StrPath,
-    as_model,
-    count_given,
-    quiet,
-    settle,
-)
+from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, count_given, quiet, settle
 from falsetrail.plan import Level
 from falsetrail.scan import CAREER_CATEGORIES, CONTACT_CATEGORIES
 from falsetrail.settings import DocumentsMode

@@ -1,4 +1,4 @@
-"""Is the protected copy the same for people, and different for scrapers?"""
+"""Check that a protected copy is the same for people, and gives scrapers nothing."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -8,15 +8,7 @@ from falsetrail import catalogue
 from falsetrail.bench.models import Model
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
-from falsetrail.owner.arguments import (
-    GivenDetails,
-    Progress,
-    StrPath,
-    as_model,
-    count_given,
-    quiet,
-    settle,
-)
+from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, count_given, quiet, settle
 from falsetrail.plan import Level
 from falsetrail.site.account import account_of
 from falsetrail.site.files import Site, open_site, with_own_url
@@ -88,15 +80,13 @@ def verify(
     """
     source, copy = Path(original), Path(protected)
     settings, made = settle(config, source, details, also), options_of(copy)
-    settings = settings.with_hide(
-        [*settings.hide, made.hide] if made.hide and hide is None else hide
-    )
-    settings = settings.with_site_url(site_url or made.site_url).with_documents(made.documents)
+    hide = [*settings.hide, made.hide] if made.hide and hide is None else hide
+    settings = settings.with_hide(hide).with_site_url(site_url or made.site_url)
+    settings = settings.with_documents(made.documents)
     site = open_site(source, [settings.source])
     settings = with_own_url(settings, site)
-    protector = Protector(
-        settings, fields or made.fields or "contact", level or made.level or "invisible"
-    )
+    fields, level = fields or made.fields or "contact", level or made.level or "invisible"
+    protector = Protector(settings, fields, level)
     if not copy.exists():
         raise FalsetrailError(f"{copy}: No such file or directory")
     if site.is_folder and not copy.is_dir():

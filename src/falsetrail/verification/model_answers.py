@@ -10,7 +10,7 @@ from falsetrail.bench.models import Model
 from falsetrail.browser import Browser
 from falsetrail.document import Document
 from falsetrail.formats import format_of, text_of
-from falsetrail.owner.arguments import Progress
+from falsetrail.owner import Progress
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details
 from falsetrail.scan.hits import find_contacts
 from falsetrail.site.contacts import KnownDetails, true_details

@@ -14,7 +14,7 @@ from falsetrail.documents import compare_public
 from falsetrail.formats import format_of, lines_of
 from falsetrail.html.references import files_shown_with, linked_files
 from falsetrail.html.versions import is_our_file
-from falsetrail.owner.arguments import Progress
+from falsetrail.owner import Progress
 from falsetrail.reading import SCRAPER_TIERS, Check, ocr
 from falsetrail.scan import CONTACT_CATEGORIES, LABELS, category_of, contacts_of
 from falsetrail.scan.known import narrowed

@@ -12,7 +12,7 @@ from falsetrail.html import originals
 from falsetrail.html.originals.reach import NAME, reach_check
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
-from falsetrail.reading.protocol import SOURCE, Check
+from falsetrail.reading import SOURCE, Check
 from falsetrail.site.guarded_files import table_in
 from falsetrail.site.memory import Memory, Step
 from falsetrail.verification.pairs import Pairing

@@ -6,7 +6,7 @@ from typing import Literal
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
-from falsetrail.reading.protocol import SCRAPER_TIERS, SOURCE, Check, Tier
+from falsetrail.reading import SCRAPER_TIERS, SOURCE, Check, Tier
 from falsetrail.scan import CONTACT_CATEGORIES, Category, Details
 from falsetrail.site.account import REFUSED, Account, FileAccount, ProtectedDocument
 

@@ -11,7 +11,7 @@ from falsetrail.browser import Browser
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats import text_of
-from falsetrail.reading.protocol import SCRAPER_TIERS, TIERS, Reader, View, holds, holds_pieces
+from falsetrail.reading import SCRAPER_TIERS, TIERS, Reader, View, holds, holds_pieces
 from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category, Details, safety_net
 from falsetrail.scan.known import locate_all
 from falsetrail.scan.spelling import skeleton

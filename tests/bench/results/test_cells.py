@@ -7,7 +7,7 @@ from falsetrail.bench.results.cells import Scoring
 from falsetrail.bench.results.paper import published
 from falsetrail.bench.results.summary import effect
 from falsetrail.bench.store import Entry, Record, Result, Store
-from falsetrail.reading.protocol import Check
+from falsetrail.reading import Check
 from falsetrail.report.bench.tables import in_order
 
 TRUE, DECOY = "a@vale.example", "b@example.net"

@@ -11,8 +11,7 @@ import falsetrail
 from falsetrail.bench.extractors import Answer
 from falsetrail.bench.running.worker import training_positions
 from falsetrail.errors import FalsetrailError, UnavailableError
-from falsetrail.reading import View
-from falsetrail.reading.protocol import FunctionReader
+from falsetrail.reading import FunctionReader, View
 from falsetrail.version import current_version
 
 EMAIL = ("--category", "email")

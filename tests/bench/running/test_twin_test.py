@@ -2,7 +2,7 @@ from pages import html, page
 
 from falsetrail import Defended, View, bench
 from falsetrail.bench.defenses.shield import HIDE_CAREER
-from falsetrail.reading.protocol import FunctionReader
+from falsetrail.reading import FunctionReader
 from falsetrail.scan import CATEGORIES
 
 

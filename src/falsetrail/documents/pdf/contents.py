@@ -17,8 +17,7 @@ from falsetrail.documents.pdf.objects import opened, parts_of
 from falsetrail.documents.pdf.pages import Sheet, each_sheet, has_mark
 from falsetrail.documents.pictures import png
 from falsetrail.limits import MAX_RENDER_SECONDS
-from falsetrail.reading import ocr
-from falsetrail.reading.protocol import FunctionReader, View
+from falsetrail.reading import FunctionReader, View, ocr
 from falsetrail.scan import Match
 from falsetrail.scan.segments import Place, Segment
 

@@ -18,7 +18,7 @@ from falsetrail.formats import FileFormat, check_is_text, data_urls, scan_of
 from falsetrail.html.scripts import files as scripts
 from falsetrail.html.scripts.segments import JSON_STRING, escapes_of
 from falsetrail.plan import Defended, Hiding, Plan, left_by
-from falsetrail.reading.protocol import Check, first_difference
+from falsetrail.reading import Check, first_difference
 from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Category
 from falsetrail.scan.edits import Edit, clearings, remove_passages, splice
 from falsetrail.scan.hits import Hit

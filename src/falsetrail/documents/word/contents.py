@@ -18,8 +18,7 @@ from falsetrail.documents.safe_xml import Element, local_name
 from falsetrail.documents.word import office, runs
 from falsetrail.documents.word.package import Package, W, open_package
 from falsetrail.errors import UnavailableError
-from falsetrail.reading import ocr
-from falsetrail.reading.protocol import FunctionReader, View
+from falsetrail.reading import FunctionReader, View, ocr
 from falsetrail.scan.segments import Segment
 
 #: How the names of the pictures that stand for values begin.

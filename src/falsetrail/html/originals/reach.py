@@ -6,7 +6,7 @@ from falsetrail.browser import Browser, LostPageError
 from falsetrail.browser.tab import Tab
 from falsetrail.document import Document
 from falsetrail.html.originals import TARGETS, WAY, Table, digest_of, own_roots
-from falsetrail.reading.protocol import Check
+from falsetrail.reading import Check
 
 NAME = "original"
 _GATHER = """(targets) => {

@@ -26,7 +26,7 @@ _WHOLE_TEXT, _AROUND, _MOST_PASSAGES = 4000, 120, 20
 
 @dataclass
 class File:
-    document: AuditedDocument | VerifiedDocument
+    document: story.Checked
     anchor: str
     #: Without the notes.
     findings: list[Finding] = field(default_factory=list)
@@ -73,7 +73,7 @@ def write_report(
         if isinstance(each, AuditedDocument)
         for value in chain(*each.leaking.values())
     )
-    told = story.Story(result, [*leaks, *result.all_findings])
+    told = story.Story(result, [*leaks, *result.all_findings], has_values=True, is_whole=False)
     by_name = _files(told)
     files = list({each.anchor: each for each in by_name.values()}.values())
     files.sort(key=lambda each: ("bad", "unsure", "good").index(each.tone))
@@ -107,7 +107,7 @@ def _files(told: story.Story) -> dict[str, File]:
 
 
 def _marked(text: str, details: Details, decoys: Details) -> Markup:
-    """The text, escaped, with true contacts and decoys highlighted."""
+    """Return the text, escaped, with true contacts and decoys highlighted."""
     contacts = contacts_of(details)
     kinds = (("exposed", contacts), ("decoy", decoys))
     spans = sorted((m.span, kind) for kind, values in kinds for m in locate_all(text, values))

@@ -4,14 +4,12 @@ import json
 import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import chain, groupby
 from typing import Literal, NamedTuple, get_args
 
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding, Weight
-from falsetrail.reading import SCRAPER_TIERS, TIERS, Tier
-from falsetrail.reading.protocol import SOURCE
+from falsetrail.reading import SCRAPER_TIERS, SOURCE, TIERS, Tier
 from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Details, category_of, contacts_of
 from falsetrail.scan.known import key_of, merge
 from falsetrail.verification.results import (
@@ -28,6 +26,7 @@ from falsetrail.verification.results import (
 )
 
 Result = AuditResult | ProtectResult | VerifyResult
+Checked = AuditedDocument | VerifiedDocument
 Tone = Literal["good", "unsure", "bad", ""]
 HEADLINES: Mapping[Decision, tuple[Tone, str]] = {
     "safe": ("good", "Safe to deploy."),
@@ -72,107 +71,60 @@ class Table(NamedTuple):
     rows: list[list[tuple[Tone, str]]]
 
 
-@dataclass(frozen=True)
 class Point:
     """Findings that share a remedy, which is then said once."""
 
-    findings: Sequence[Finding]
-    #: The path from the site's root, which the settings go by, where a finding has another.
-    names: Mapping[str, str]
-    has_values: bool = True
-
-    @property
-    def first(self) -> Finding:
-        return self.findings[0]
-
-    @property
-    def parts(self) -> Iterator[tuple[str, list[Finding]]]:
-        """Each sentence, with the findings that have it."""
-        label = {"unknown": "Not checked: ", "limit": "A limit: "}.get(self.first.weight, "")
-        label = label if self.first.accepted is None else "Accepted: "
-        for text in dict.fromkeys(each.text for each in self.findings):
-            yield label + text, [each for each in self.findings if each.text == text]
-
-    @property
-    def values(self) -> list[str]:
-        return _distinct(each.value for each in self.findings if self.has_values)
-
-    @property
-    def advice(self) -> str:
-        """The remedy, with the value in its option if there is only one."""
-        if self.first.accepted is not None:
-            return self.first.accepted
-        value = self.values[0] if len(self.values) == 1 else ""
-        option = value and f"{category_of(value)}={shlex.quote(value)}"
-        return self.first.remedy.replace("CATEGORY=VALUE", option or "CATEGORY=VALUE")
-
-    @property
-    def settings(self) -> list[str]:
-        """The lines for falsetrail.toml that the remedy asks for."""
-        if self.first.accepted is not None or not (asked := _SETTING.search(self.first.remedy)):
-            return []
-        files = _distinct(self.names.get(each.file, each.file) for each in self.findings)
-        if not asked[1]:
-            return self.acceptance
-        items = self.values if asked[1] == "keep" else files
-        key = [asked[1], "pages"] if asked[1] == "[[public]]" else [asked[1]]
-        return [*key[:-1], f"{key[-1]} = {_toml(items)}"] if items else []
-
-    @property
-    def acceptance(self) -> list[str]:
-        """The lines that accept these findings; none where that would change nothing."""
-        is_of_the_run = self.first.name in ("nothing", "unverified", "unreadable")
-        if is_of_the_run or self.first.accepted is not None or self.first.weight == "limit":
-            return []
-        files: dict[str, dict[str, None]] = {}
-        for each in self.findings:
-            key = (self.has_values and each.value) or each.name
-            files.setdefault(key, {})[self.names.get(each.file, each.file) or "*"] = None
-        return [
-            line
-            for key, own in files.items()
-            for file in (own if len(own) <= _MOST_ENTRIES else "*")
-            for line in ("[[accept]]", f"file = {_toml(file)}", f"finding = {_toml(key)}")
-        ]
+    def __init__(self, findings: list[Finding], files: list[str], has_values: bool) -> None:
+        """`files` has each finding's path from the site's root, which the settings go by."""
+        self.first = first = findings[0]
+        label = {"unknown": "Not checked: ", "limit": "A limit: "}.get(first.weight, "")
+        label = label if first.accepted is None else "Accepted: "
+        #: Each sentence, with the findings that have it.
+        self.parts: dict[str, list[Finding]] = {}
+        for each in findings:
+            self.parts.setdefault(label + each.text, []).append(each)
+        #: The lines for falsetrail.toml that the remedy asks for, and those that accept the point.
+        self.settings, self.acceptance = list[str](), list[str]()
+        if first.accepted is not None:
+            self.advice = first.accepted
+            return
+        values = _distinct(each.value for each in findings if has_values)
+        option = f"{category_of(values[0])}={shlex.quote(values[0])}" if len(values) == 1 else ""
+        self.advice = first.remedy.replace("CATEGORY=VALUE", option or "CATEGORY=VALUE")
+        # To accept a limit, or a finding about the run, would change nothing.
+        if first.weight != "limit" and first.name not in ("nothing", "unverified", "unreadable"):
+            keys = [(has_values and each.value) or each.name for each in findings]
+            self.acceptance = list(_accepting(keys, files))
+        if (asked := _SETTING.search(first.remedy)) and not asked[1]:
+            self.settings = self.acceptance
+        elif asked:
+            items = values if asked[1] == "keep" else _distinct(files)
+            *table, key = [asked[1], "pages"] if asked[1] == "[[public]]" else [asked[1]]
+            self.settings = [*table, f"{key} = {_toml(items)}"] if items else []
 
 
-@dataclass(frozen=True)
 class Story:
-    """One result, as an owner is told it."""
+    """One result, in the words that an owner is told."""
 
-    result: Result
-    findings: Sequence[Finding]
-    #: False for a public log.
-    has_values: bool = True
-    #: Whether to list everything.
-    is_whole: bool = False
-
-    @property
-    def checked(self) -> AuditResult | VerifyResult | None:
-        return self.result.verification if isinstance(self.result, ProtectResult) else self.result
-
-    @property
-    def documents(self) -> Sequence[AuditedDocument | VerifiedDocument]:
-        return self.checked.documents if self.checked else ()
-
-    @property
-    def headline(self) -> tuple[Tone, str]:
-        if isinstance(self.result, AuditResult):
-            return _audit_headline(self.result)
-        return HEADLINES[self.result.verdict]
-
-    @property
-    def points(self) -> list[Point]:
-        """The gravest first, and of failures those that give a value away."""
-        return self._points(each for each in self.findings if each.weight != "note")
+    def __init__(
+        self, result: Result, findings: list[Finding], has_values: bool, is_whole: bool
+    ) -> None:
+        """A public log has no values. A whole story cuts no list short."""
+        self.result, self.findings = result, findings
+        self.has_values, self.is_whole = has_values, is_whole
+        self.checked = result.verification if isinstance(result, ProtectResult) else result
+        self.documents: Sequence[Checked] = self.checked.documents if self.checked else ()
+        self.headline = _headline(result)
+        self.points = self._points(each for each in findings if each.weight != "note")
+        self.passages = [each for each in findings if each.name == catalogue.HIDDEN.name]
 
     @property
     def notes(self) -> Iterator[str]:
-        """Those that an owner can act on, unless all are wanted."""
+        """Yield the notes that an owner can act on; in a whole story, all."""
         every = (each for each in self.findings if each.weight == "note")
         for point in self._points(f for f in every if self.is_whole or f.remedy or f.name in _TOLD):
             words: list[str] = []
-            for text, same in point.parts:
+            for text, same in point.parts.items():
                 named = _distinct((self.has_values and each.value) or each.file for each in same)
                 words += (text, f"({self.listed(named, 4, ', ')})" * bool(named))
             yield " ".join(each for each in (*words, point.advice) if each)
@@ -201,7 +153,7 @@ class Story:
         facts |= {"AI model": self._model_said(), "For people": _for_people(verified)}
         return {label: text for label, text in facts.items() if text}
 
-    def tables(self, document: AuditedDocument | VerifiedDocument) -> Iterator[Table]:
+    def tables(self, document: Checked) -> Iterator[Table]:
         """Yield what each reader got from a document that was opened, and what a model said."""
         titles, every = list(readings(document)), list(readings(document).values())
         if isinstance(document, VerifiedDocument) and document.opened != document.path:
@@ -221,24 +173,25 @@ class Story:
             for row in zip(*(each.conclusions for each in every), strict=False)
         ]
         if rows and self.checked and self.has_values:
-            yield Table(
-                f"What {self.checked.model} concluded", ["Asked for", "From", *titles], rows
-            )
+            title = f"What {self.checked.model} concluded"
+            yield Table(title, ["Asked for", "From", *titles], rows)
 
     def listed(self, items: Sequence[str], most: int, between: str = "; ") -> str:
         more = 0 if self.is_whole else max(len(items) - most, 0)
         return between.join([*items[: len(items) - more], *[f"and {more:,} more"] * bool(more)])
 
     def _points(self, findings: Iterable[Finding]) -> list[Point]:
+        """Group findings by remedy: the gravest first, and of failures those with a value."""
         same: dict[object, list[Finding]] = {}
         for each in sorted(findings, key=_rank):
             remedy = each.remedy if each.accepted is None else ""
             same.setdefault((each.weight, each.accepted, remedy or each.text), []).append(each)
         names = {d.path: d.name for d in self.documents if isinstance(d, AuditedDocument)}
-        return [Point(each, names, self.has_values) for each in same.values()]
+        groups = same.values()
+        return [Point(g, [names.get(f.file, f.file) for f in g], self.has_values) for g in groups]
 
     def _model_said(self) -> str:
-        """Return its first answer about a contact."""
+        """Return a sentence with the model's first answer about a contact."""
         for document in self.documents if self.has_values else ():
             every = (each.conclusions for each in readings(document).values())
             asked = [[c for c in each if c.category in CONTACT_CATEGORIES] for each in every]
@@ -249,7 +202,7 @@ class Story:
         return ""
 
 
-def readings(document: AuditedDocument | VerifiedDocument) -> dict[str, Reading]:
+def readings(document: Checked) -> dict[str, Reading]:
     if isinstance(document, AuditedDocument):
         return {"Now": document.reading}
     return {"Before": document.before, "After": document.after}
@@ -261,7 +214,7 @@ def count(number: int, noun: str) -> str:
 
 
 def about(finding: Finding) -> str:
-    """Return its value and its cause."""
+    """Return a finding's value and its particulars, as one text."""
     if finding.value and finding.detail:
         return f"{finding.value} ({finding.detail})"
     return finding.value or finding.detail
@@ -331,7 +284,9 @@ def who(
     return {label: "; ".join(tiers) for label, tiers in lines.items() if tiers}
 
 
-def _audit_headline(result: AuditResult) -> tuple[Tone, str]:
+def _headline(result: Result) -> tuple[Tone, str]:
+    if not isinstance(result, AuditResult):
+        return HEADLINES[result.verdict]
     documents = result.documents
     if leaking := [document for document in documents if document.leaking]:
         named = ", ".join(c for c in CONTACT_CATEGORIES if any(c in d.leaking for d in leaking))
@@ -352,6 +307,16 @@ def _audit_headline(result: AuditResult) -> tuple[Tone, str]:
     if result.account.possible or result.account.left_out:
         return "unsure", "No contact is sure to need protection, but look at these."
     return "good", "No contact details were found. Give any that were missed with --also."
+
+
+def _accepting(keys: Sequence[str], files: Sequence[str]) -> Iterator[str]:
+    """Yield the lines of falsetrail.toml that accept each value or name in its file."""
+    by_key: dict[str, dict[str, None]] = {}
+    for key, file in zip(keys, files, strict=True):
+        by_key.setdefault(key, {})[file or "*"] = None
+    for key, own in by_key.items():
+        for file in own if len(own) <= _MOST_ENTRIES else "*":
+            yield from ("[[accept]]", f"file = {_toml(file)}", f"finding = {_toml(key)}")
 
 
 def _rank(finding: Finding) -> float:
@@ -375,12 +340,8 @@ def _for_people(verified: Sequence[VerifiedDocument]) -> str:
     """Say how much was checked, and how much of it was looked at."""
     documents = [each for each in verified if each.checks]
     opened = [each for each in documents if each.opened == each.path]
-    outcomes = [
-        c.outcome
-        for d in documents
-        for c in d.checks
-        if d.opened == d.path or c.condition == SOURCE
-    ]
+    own = (c for d in documents for c in d.checks if d.opened == d.path or c.condition == SOURCE)
+    outcomes = [check.outcome for check in own]
     text = f"{outcomes.count('passed'):,} of {count(len(outcomes), 'check')} passed"
     text += f". Opened {len(opened):,} of {count(len(documents), 'changed file')}"
     if cached := sum(each.cached for each in opened):

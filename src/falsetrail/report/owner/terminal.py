@@ -85,11 +85,11 @@ class Screen:
                 self.line(text, lead=_lead(), wraps=False)
 
     def _points(self, points: Sequence[story.Point]) -> list[story.Point]:
-        """Print them, and return the failures. Only those may be cut short."""
+        """Print the points, and return the failures. Only their list may be cut short."""
         failures, indent = [each for each in points if each.first.is_failure], " " * 4
         shown = failures if self._verbose else failures[:_MOST_POINTS]
         for point in (*shown, *points[len(failures) :]):
-            for text, same in point.parts:
+            for text, same in point.parts.items():
                 files, first = {each.file for each in same}, same[0]
                 times = f" ({story.count(len(files), 'file')})" * (len(files) > 1)
                 self.line(text + times, "red" * first.is_failure, "  - ")

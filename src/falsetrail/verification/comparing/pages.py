@@ -22,7 +22,7 @@ from falsetrail.html.scripts.live_shield import as_meant
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.html.versions import is_protected, level_of, plain
 from falsetrail.plan import Rules
-from falsetrail.reading.protocol import Check
+from falsetrail.reading import Check
 from falsetrail.scan import Details
 from falsetrail.verification.comparing import differences, observing
 from falsetrail.verification.comparing.differences import link_difference, links, picture_difference

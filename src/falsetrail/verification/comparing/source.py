@@ -17,7 +17,7 @@ from falsetrail.html.scripts.live_shield import INCLUDE, RUNTIME, without_includ
 from falsetrail.html.twin import protect_again
 from falsetrail.html.versions import plain
 from falsetrail.plan import Rules
-from falsetrail.reading.protocol import Check, first_difference
+from falsetrail.reading import Check, first_difference
 from falsetrail.scan import Details, Span
 from falsetrail.scan.hits import hits_in
 

@@ -10,8 +10,8 @@ from falsetrail.browser.tab import Conditions, Tab
 from falsetrail.document import Document
 from falsetrail.html.page import BLOCK_ELEMENTS
 from falsetrail.html.versions import REVEAL_CONTROL
+from falsetrail.reading import FunctionReader, Tier, View
 from falsetrail.reading.ocr import recognise
-from falsetrail.reading.protocol import FunctionReader, Tier, View
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.verification.readers import static
 

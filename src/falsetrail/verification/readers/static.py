@@ -16,7 +16,7 @@ from falsetrail.errors import require
 from falsetrail.html.page import BLOCK_ELEMENTS
 from falsetrail.html.references import local_stylesheets
 from falsetrail.html.versions import plain, undo_cloudflare
-from falsetrail.reading.protocol import FunctionReader, View
+from falsetrail.reading import FunctionReader, View
 from falsetrail.scan.layers import undo_escapes, without_our_escapes
 
 # A page can be one word or an XML file; neither is the owner's mistake.
