@@ -1,6 +1,6 @@
 import pytest
 
-from falsetrail.documents import contents
+from falsetrail import documents
 from falsetrail.documents.pdf import contents as pdf
 from falsetrail.documents.word import contents as word
 from falsetrail.reading import ocr
@@ -11,7 +11,7 @@ def without_ocr(monkeypatch):
     """As where the OCR extra is not installed. What was read either way is forgotten."""
 
     def forget():
-        for read in (pdf.pictured_text, pdf.read_by_eye, word.pictured_text, contents._scanned):
+        for read in (pdf.pictured_text, pdf.read_by_eye, word.pictured_text, documents._scanned):
             read.cache_clear()
 
     forget()

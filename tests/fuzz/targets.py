@@ -10,7 +10,7 @@ from functools import partial
 from pages import EMAIL, PHONE, shield, twin_test
 
 from falsetrail import Defended, FalsetrailError
-from falsetrail.documents.safe_xml import parse_xml
+from falsetrail.documents.contents import parse_xml
 from falsetrail.formats import lines_of, load_document
 from falsetrail.html.versions import plain
 from falsetrail.site.contacts import detect

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from falsetrail.cli import bench, dataset, owner, serve
+from falsetrail.cli import bench, dataset, owner
 from falsetrail.errors import FalsetrailError, install_hint
 
 app = typer.Typer(
@@ -17,7 +17,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (owner.demo, owner.audit, owner.protect, owner.verify, serve.serve):
+for command in (owner.demo, owner.audit, owner.protect, owner.verify, owner.serve):
     app.command()(command)
 app.add_typer(bench.app, name="bench")
 app.add_typer(dataset.app, name="dataset")

@@ -3,6 +3,9 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from bs4 import BeautifulSoup, Comment
 
 from falsetrail.document import Document
 from falsetrail.documents.contents import Contents, gather, listing
@@ -41,10 +44,11 @@ class Markdown(FileFormat):
 
 
 def contents(document: Document) -> Contents:
-    from bs4 import BeautifulSoup, Comment
+    from markdown_it import MarkdownIt
 
-    properties, _ = _split(document)
-    page = BeautifulSoup(_LINE_ENDING_TAGS.sub("\n<", rendered(document)), "lxml")
+    properties, body = _split(document)
+    markup = MarkdownIt("commonmark").enable(["table", "strikethrough"]).render(body)
+    page = BeautifulSoup(_LINE_ENDING_TAGS.sub("\n<", markup), "lxml")
     properties += [("comment", str(node)) for node in page.descendants if isinstance(node, Comment)]
     links = []
     for tag in page.find_all(True):
@@ -54,15 +58,8 @@ def contents(document: Document) -> Contents:
     return Contents("\n".join(filter(None, lines)), tuple(links), gather(properties))
 
 
-def rendered(document: Document) -> str:
-    """The HTML of the text after the front matter, with its own HTML let through."""
-    from markdown_it import MarkdownIt
-
-    renderer = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-    return str(renderer.render(_split(document)[1]))
-
-
 def _split(document: Document) -> tuple[list[tuple[str, str]], str]:
+    """Return the properties of the front matter, and the text after it."""
     import yaml
 
     text = re.sub(r"\r\n?", "\n", document.text.removeprefix("\ufeff"))
@@ -72,14 +69,12 @@ def _split(document: Document) -> tuple[list[tuple[str, str]], str]:
     source = match["source"]
     properties = [("front matter", source)]
     if len(source) <= _LONGEST_PARSED:
-        try:
+        with suppress(yaml.YAMLError, ValueError, RecursionError):
             # BaseLoader keeps every value as text, so that +4930123 and 0123 are not numbers.
             is_toml = match["fence"] == "+++"
             data = tomllib.loads(source) if is_toml else yaml.load(source, yaml.BaseLoader)
             comments = [("comment", comment) for comment in re.findall(r"(?<!\S)#(.*)", source)]
             properties = [*_flattened("front matter", data, set()), *comments]
-        except (yaml.YAMLError, ValueError, RecursionError):
-            pass
     return properties, text[match.end() :]
 
 

@@ -4,6 +4,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from PIL import ExifTags, Image, ImageDraw
 
@@ -16,6 +17,8 @@ UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
 _MARKER = re.compile(rb"\xff[^\0\x01\xff\xd0-\xd8]")
 _START_OF_SCAN, _END, _COMMENT, _APPLICATIONS = 0xDA, 0xD9, 0xFE, range(0xE0, 0xF0)
 _DRAWING_CHUNKS = (b"IHDR", b"PLTE", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"IDAT", b"IEND")
+# In pixels. An icon is too narrow to spell a contact.
+_NARROWEST_PICTURE = 100
 _MARK_COLOUR = (225, 20, 40)
 
 
@@ -68,6 +71,13 @@ def bare(data: bytes) -> bytes | None:
     except UNREADABLE:
         return None
     return png_of(chunk for chunk in png_chunks(data) if chunk[0] in _DRAWING_CHUNKS)
+
+
+def may_be_writing(data: bytes) -> bool:
+    """Return whether a file is a picture that is wide enough to spell a contact."""
+    with suppress(*UNREADABLE):
+        return Image.open(io.BytesIO(data), formats=RASTERS).width >= _NARROWEST_PICTURE
+    return False
 
 
 def png(picture: Image.Image, effort: int = 6) -> bytes:

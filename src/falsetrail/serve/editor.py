@@ -82,7 +82,7 @@ class Editor:
     def single_page(self) -> bytes:
         """Return a document that only leads to the original, for one that we cannot read."""
         name = f"document{self.kind.suffix}"
-        return guard_of(name).single_page(name, name, self._offer())
+        return bytes(guard_of(name).single_page(name, name, self._offer()))
 
     def found_in(self, document: Document, is_guarded: bool = False) -> Details:
         """Return the details that the settings do not keep public."""

@@ -11,7 +11,7 @@ from falsetrail.catalogue import Finding
 from falsetrail.document import Document
 from falsetrail.documents import is_document
 from falsetrail.documents.cutting import Offer
-from falsetrail.documents.text.segments import is_download
+from falsetrail.documents.text import is_download
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_named_by
 from falsetrail.html import originals

@@ -16,8 +16,8 @@ from pathlib import Path, PurePosixPath
 from falsetrail import catalogue
 from falsetrail.catalogue import Finding
 from falsetrail.document import Document
-from falsetrail.documents.contents import PagedFormat
-from falsetrail.documents.text.segments import is_third_party
+from falsetrail.documents import PagedFormat
+from falsetrail.documents.text import is_third_party
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import format_of, lines_of, scan_of, text_of
 from falsetrail.limits import MB

@@ -65,9 +65,9 @@ def _prompt(document: Document) -> str:
 
 
 def contents(document: Document) -> Contents:
-    parts, text = parts_of(document), "\n".join(text for text, _ in page_texts(document))
+    parts, texts = parts_of(document), tuple(text for text, _ in page_texts(document))
     notes = parts.notes | parts.metadata
-    return Contents(text, parts.links, notes, _prompt(document), parts.is_signed)
+    return Contents("\n".join(texts), parts.links, notes, _prompt(document), parts.is_signed, texts)
 
 
 @by_content
@@ -114,7 +114,7 @@ def printed(document: Document) -> Document:
 
 
 def segments(document: Document) -> list[Segment]:
-    """What only another extractor gets is searched for known values alone."""
+    """Return the segments. Text that only pypdf gets is searched for known values alone."""
     text, *others = contents(document).segments(pictured_text(document))
     for reading in read_otherwise(document).values():
         others.append(Segment(reading))
@@ -166,7 +166,7 @@ def worth_reading(document: Document) -> list[int]:
 def _in_time(
     extract: Callable[[Document, Sequence[int]], Iterator[str]], document: Document, _: Browser
 ) -> View:
-    """The text of as many pages as a slow library gets through."""
+    """Return the text of as many pages as a slow library gets through."""
     deadline, indexes, read = time.thread_time() + MAX_RENDER_SECONDS, worth_reading(document), {}
     for index, text in zip(indexes, extract(document, indexes), strict=False):
         read[index] = text
@@ -190,7 +190,7 @@ def read_by_eye(document: Document) -> View:
 
 
 def _annotations(document: Document, _: Browser) -> View:
-    """Links, bookmarks, alt text, comments, form fields and attached files."""
+    """Read links, bookmarks, alt text, comments, form fields and attached files."""
     return View(f"{contents(document).link_text()}\n{listing(parts_of(document).notes)}")
 
 

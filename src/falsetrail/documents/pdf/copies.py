@@ -50,7 +50,7 @@ class _Copy:
     prompt: str = ""
 
     def written(self) -> bytes:
-        """Raises CannotCut unless other readers find no value in the result."""
+        """Return the new file. Raises CannotCut if another reader still finds a value in it."""
         document, read = self.document, page_texts(self.document)
         holding = {index for index, (text, _) in enumerate(read) if self.cutter.cuts(text)}
         holding |= {i for i, t in contents.read_otherwise(document).items() if self.cutter.is_in(t)}
@@ -93,7 +93,7 @@ class _Copy:
         return self.cutter.cleared(text, self.offer)
 
     def _harmless(self, link: Link) -> Link:
-        """A link that held a value leads to the original, or nowhere. Its frame stays."""
+        """Point a link that holds a value at the original, or nowhere. Its frame stays."""
         is_script = link.url.lower().lstrip().startswith(("javascript:", "data:"))
         is_cut = is_script or (link.url and self.cutter.cuts(f'"{link.url}"'))
         return link._replace(url=self.offer.url) if is_cut else link
@@ -157,7 +157,7 @@ def pictured(document: Document, cutter: Cutter, offer: Offer, prompt: str) -> b
 
 
 def single_page(name: str, title: str, offer: Offer) -> bytes:
-    """It depends on nothing of the original but its name."""
+    """Write one page that leads to the original. It takes nothing from that but its name."""
     sentence = offer.sentence if can_set(offer.sentence) else Offer(offer.url).sentence
     rows = [
         *((line, 24, "") for line in textwrap.wrap(title * can_set(title), 30)),
@@ -170,12 +170,6 @@ def single_page(name: str, title: str, offer: Offer) -> bytes:
         canvas.show(Run(line, (1, 0), _MARGIN, width - _MARGIN, top - _MARGIN, size), url)
     file.set_page(0, canvas.entries(PdfMatrix()), canvas.links(PdfMatrix()))
     return file.save({"Title": title, "Producer": SINGLE_PAGE})
-
-
-def texts(original: Document, copy: Document) -> list[tuple[str, str]]:
-    """Return the text of each page that changed, before and after."""
-    pairs = zip(page_texts(original), page_texts(copy), strict=False)
-    return [(old, new) for (old, _), (new, _) in pairs if old != new]
 
 
 def same_look(original: Document, copy: Document, cutter: Cutter) -> Check:
@@ -194,7 +188,7 @@ def same_look(original: Document, copy: Document, cutter: Cutter) -> Check:
 
 
 def _differ(old: Sheet, new: Sheet, cutter: Cutter | None) -> bool:
-    """With a `cutter`, as a public copy may not: beside its cuts, its line and its pictures."""
+    """Compare two pages. With a `cutter`, skip a public copy's cuts, top line and pictures."""
     if abs(old.width - new.width) > 0.1 or not -0.1 < new.height - old.height < _BAND + 0.1:
         return True
     line = Run("", (1, 0), 0, old.width, old.height - _BAND, 1.2 * _BAND)

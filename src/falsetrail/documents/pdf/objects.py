@@ -14,8 +14,7 @@ from pypdf.errors import FileNotDecryptedError, LimitReachedError, PyPdfError
 from pypdf.generic import IndirectObject, StreamObject, TextStringObject
 
 from falsetrail.document import Document
-from falsetrail.documents.contents import by_content, gather, refuse
-from falsetrail.documents.safe_xml import local_name, parse_xml
+from falsetrail.documents.contents import by_content, gather, local_name, parse_xml, refuse
 from falsetrail.errors import FalsetrailError
 from falsetrail.limits import MAX_PAGES, MAX_UNPACKED_BYTES, MB
 
@@ -181,7 +180,7 @@ def name_of(written: bytes) -> str:
 
 
 def _text(item: Any, key: str = "") -> str:
-    """The text of a string, or of the streams that a script, a form or a comment may be."""
+    """Return the text of a string, or of the streams that a script, a form or a comment may be."""
     if key in ("/JS", "/XFA", "/RC") and isinstance(item, list | StreamObject):
         return b"".join(map(data_of, listed(item))).replace(b"\0", b"").decode(errors="replace")
     if isinstance(item, bytes):
@@ -203,11 +202,9 @@ def _xmp(packet: bytes) -> Iterator[tuple[str, str]]:
 def _check_streams(document: Document, items: list[Any]) -> None:
     total = 0
     for item in (each for each in items if isinstance(each, StreamObject)):
-        is_picture = item.get("/Subtype") == "/Image"
-        sides = [
-            n for key in ("/Width", "/Height") for n in listed(item.get(key))[:1] if is_picture
-        ]
-        refuse(document, "the PDF", {_TOO_WIDE: sides and math.prod(sides) > MAX_PICTURE_PIXELS})
+        if is_picture := item.get("/Subtype") == "/Image":
+            sides = (n for key in ("/Width", "/Height") for n in listed(item.get(key))[:1])
+            refuse(document, "the PDF", {_TOO_WIDE: math.prod(sides) > MAX_PICTURE_PIXELS})
         # A viewer unpacks a picture's last filter row by row, but the others whole.
         if not is_picture or len(listed(item.get("/Filter"))) > 1:
             total += len(data_of(item))
@@ -215,7 +212,7 @@ def _check_streams(document: Document, items: list[Any]) -> None:
 
 
 def _drawing_sizes(document: Document, pdf: PdfReader) -> list[int]:
-    """A small file can draw one form ten times, which draws another ten times, and so on."""
+    """Return each page's bytes of instructions, counting a form as often as it is drawn."""
     forms: dict[int, int] = {}
 
     def size_of(data: bytes, resources: Any, depth: int) -> int:

@@ -74,7 +74,7 @@ def numbers(values: Iterable[float]) -> str:
 
 
 class File:
-    """A reference is the text that refers to an object, such as "7 0 R"."""
+    """A PDF that is being written. Adding an object returns its reference, such as "7 0 R"."""
 
     def __init__(self, count: int) -> None:
         # The pages come first, so that a link can name any of them.
@@ -118,9 +118,8 @@ class File:
         tree = self.add(f"<</Type/Pages/Count {self._count}/Kids[{kids}]>>", number=self._count + 1)
         own = self._outline(bookmarks) + f"/Lang({language})" * bool(language)
         root = self.add(f"<</Type/Catalog/Pages {tree}{own}>>")
-        about = self.add(
-            f"<<{''.join(f'/{k}{_string(text)}' for k, text in information.items())}>>"
-        )
+        properties = "".join(f"/{key}{_string(text)}" for key, text in information.items())
+        about = self.add(f"<<{properties}>>")
         file, offsets = bytearray(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n"), ["0000000000 65535 f \n"]
         for number, body in enumerate(self._bodies, start=1):
             offsets.append(f"{len(file):010} 00000 n \n")
@@ -191,16 +190,13 @@ class File:
         if glyphs := entry(item, "/CharProcs").items():
             if any(entry(item, "/Resources", kind) for kind in _RESOURCES):
                 raise _Unusual
-            own = "".join(
-                f"{_written(name)} {self._copy(each, None, True)}" for name, each in glyphs
-            )
-            entries += f"/CharProcs<<{own}>>"
+            own = (f"{_written(name)} {self._copy(each, None, True)}" for name, each in glyphs)
+            entries += f"/CharProcs<<{''.join(own)}>>"
         if not isinstance(item, StreamObject):
             return self.add(f"<<{entries}>>")
         if is_drawing:
-            data, used = self._drawing(
-                objects.data_of(item), entry(item, "/Resources") or resources
-            )
+            resources = entry(item, "/Resources") or resources
+            data, used = self._drawing(objects.data_of(item), resources)
             return self.packed(entries + used * (not is_glyph), data)
         # The base class gives the bytes as they are packed.
         data = StreamObject.get_data(item)
@@ -259,7 +255,7 @@ class Canvas:
             self._steps.append(f"BT 3 Tr {stretch:.1f} Tz {_place(run)} Tm {' '.join(shown)} ET")
 
     def write_prompt(self, prompt: str) -> None:
-        """At the foot of the page, marked as an artifact, which screen readers skip."""
+        """Add the prompt at the page's foot, as an artifact, which screen readers skip."""
         columns = max(int((self.width - 8) / _UNSEEN_WIDTH), 40)
         lines = textwrap.wrap(prompt, columns, break_long_words=False, break_on_hyphens=False)
         # Table-aware extractors interleave lines that are within 3 points of each other.
@@ -301,9 +297,8 @@ class Canvas:
             f"1 begincodespacerange\n<00> <ff>\nendcodespacerange\n{pairs}"
             "endcmap\nCMapName currentdict /CMap defineresource pop\nend\nend\n"
         )
-        return self._file.add(
-            f"<<{_UNSEEN_FONT}/ToUnicode {self._file.packed('', table.encode())}>>"
-        )
+        letters = self._file.packed("", table.encode())
+        return self._file.add(f"<<{_UNSEEN_FONT}/ToUnicode {letters}>>")
 
 
 def encoded(picture: Image.Image, quality: int | None = None) -> tuple[str, bytes]:
@@ -333,9 +328,8 @@ def _place(run: Run) -> str:
 def _destination(target: Target | None) -> str:
     if not target:
         return ""
-    return (
-        f"/Dest[{target[0] + 1} 0 R/XYZ null {numbers([target[1]]) if target[1] else 'null'} null]"
-    )
+    height = numbers([target[1]]) if target[1] else "null"
+    return f"/Dest[{target[0] + 1} 0 R/XYZ null {height} null]"
 
 
 def _string(text: str) -> str:

@@ -11,10 +11,9 @@ from PIL import Image
 
 from falsetrail.browser import Browser
 from falsetrail.document import Document
-from falsetrail.documents.contents import Contents, by_content, gather, listing
+from falsetrail.documents.contents import Contents, Element, by_content, gather, listing, local_name
 from falsetrail.documents.pdf.contents import read_by_eye
-from falsetrail.documents.pictures import RASTERS, UNREADABLE, png
-from falsetrail.documents.safe_xml import Element, local_name
+from falsetrail.documents.pictures import UNREADABLE, may_be_writing, png
 from falsetrail.documents.word import office, runs
 from falsetrail.documents.word.package import Package, W, open_package
 from falsetrail.errors import UnavailableError
@@ -23,8 +22,8 @@ from falsetrail.scan.segments import Segment
 
 #: How the names of the pictures that stand for values begin.
 OUR_PICTURE = "falsetrail-value-"
-# OCR takes up to seconds for each. An icon is too narrow to spell a contact.
-_MOST_PICTURES, _NARROWEST_PICTURE = 4, 100
+# OCR takes up to seconds for each.
+_MOST_PICTURES = 4
 #: The attributes that hold words. The others hold sizes and ids, which can look like numbers.
 _WORDY_ATTRIBUTES = {
     "descr": "alt text",
@@ -65,13 +64,6 @@ def contents(document: Document) -> Contents:
     is_signed = any(name.startswith("_xmlsignatures/") for name in package.parts)
     about = gather([*_properties(package), *notes])
     return Contents(lines, tuple(_links(package)), about, "\n".join(ours), is_signed)
-
-
-def may_be_writing(data: bytes) -> bool:
-    """Return whether a part is a picture that is wide enough to spell a contact."""
-    with suppress(*UNREADABLE):
-        return Image.open(io.BytesIO(data), formats=RASTERS).width >= _NARROWEST_PICTURE
-    return False
 
 
 def searched_pictures(document: Document) -> list[bytes]:
@@ -116,7 +108,7 @@ def _drawn_text(package: Package) -> Iterator[str]:
 
 
 def wordy_attributes(root: Element) -> Iterator[tuple[Element, str, str]]:
-    """Each element and attribute that holds words off the page, and what a report calls it."""
+    """Yield each element and attribute with words off the page, and what a report calls it."""
     for element in root.iter("{*}*"):
         is_setting = local_name(element.tag) in _WORDY_SETTINGS
         for key, value in element.items():
@@ -153,7 +145,7 @@ def _properties(package: Package) -> Iterator[tuple[str, str]]:
 
 
 def _python_docx(document: Document, _: Browser) -> View:
-    """Headers, paragraphs, tables and footers, as CV parsers ask for them."""
+    """Read headers, paragraphs, tables and footers, as CV parsers ask for them."""
     import docx
 
     file = docx.Document(io.BytesIO(document.data))
@@ -173,7 +165,7 @@ def _lines(block: Any) -> Iterator[str]:
 
 
 def _mammoth(document: Document, _: Browser) -> View:
-    """To HTML and on to Markdown, as the converters that feed language models do."""
+    """Convert to HTML and on to Markdown, as the converters that feed language models do."""
     import mammoth
     from markdownify import markdownify
 
@@ -182,7 +174,7 @@ def _mammoth(document: Document, _: Browser) -> View:
 
 
 def _xml(document: Document, _: Browser) -> View:
-    """Every text node of every part, as a scraper that unzips the file gets them."""
+    """Read every text node of every part, as a scraper that unzips the file gets them."""
     package = open_package(document)
     text = "".join(piece.text for root in package.stories().values() for piece in runs.pieces(root))
     return View("\n".join(filter(None, [*text.split("\n"), *_drawn_text(package)])))

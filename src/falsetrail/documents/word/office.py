@@ -15,8 +15,8 @@ from tempfile import TemporaryDirectory
 from PIL.Image import Image
 
 from falsetrail.document import Document
+from falsetrail.documents.contents import Element, local_name
 from falsetrail.documents.pdf.pages import check_pdf, each_sheet
-from falsetrail.documents.safe_xml import Element, local_name
 from falsetrail.documents.word.package import W, open_package
 from falsetrail.documents.word.runs import detach, fields, new_element, unlink, unwrap
 from falsetrail.errors import FalsetrailError, UnavailableError
@@ -82,17 +82,15 @@ def pictures_of(document: Document, runs: list[Element]) -> list[tuple[Image, fl
     defined = (style for root in package.trees.values() for style in root.findall(f"{W}style"))
     styles = {style.get(f"{W}styleId") for style in defined}
     for run in runs:
-        body.extend(
-            [paragraph := new_element("p", _PLAIN_PARAGRAPH), new_element("p", _PAGE_BREAK)]
-        )
+        paragraph = new_element("p", _PLAIN_PARAGRAPH)
+        body.extend([paragraph, new_element("p", _PAGE_BREAK)])
         named = next(run.iterancestors(f"{W}p")).findall(f"{W}pPr/{W}pStyle")
         paragraph[0][:0] = [deepcopy(each) for each in named if each.get(f"{W}val") in styles]
         # Text without a colour of its own turns white on a dark paragraph or cell.
         holders = run.iterancestors(f"{W}p", f"{W}tc")
         shades = (s for h in holders for s in h.findall(f"{W}{local_name(h.tag)}Pr/{W}shd"))
-        paragraph[0][-3:-3] = [deepcopy(s) for s in shades if s.get(f"{W}fill", "auto") != "auto"][
-            :1
-        ]
+        fills = [shade for shade in shades if shade.get(f"{W}fill", "auto") != "auto"]
+        paragraph[0][-3:-3] = deepcopy(fills[:1])
         paragraph.append(deepcopy(run))
     body[-1] = new_element("sectPr", _SHEET)
     sheets = as_pdf(document.with_data(package.save()))
@@ -120,7 +118,7 @@ def _convert(program: str, name: str, data: bytes) -> Document:
 
 @cache
 def _profile() -> TemporaryDirectory[str]:
-    """Apart from the user's own, which an open LibreOffice locks. Removed when Python exits."""
+    """Make a profile that lasts until Python exits. An open LibreOffice locks the user's own."""
     folder = TemporaryDirectory(prefix="falsetrail-office-", ignore_cleanup_errors=True)
     Path(folder.name, "user").mkdir()
     Path(folder.name, "user", "registrymodifications.xcu").write_text(_SETTINGS, encoding="utf-8")
@@ -135,21 +133,19 @@ def _run(command: list[str | Path], name: str) -> None:
         try:
             process.wait(_TIMEOUT)
         except subprocess.TimeoutExpired as error:
-            raise FalsetrailError(
-                f"{name}: LibreOffice did not draw the file within the limit of {_TIMEOUT} seconds"
-            ) from error
+            cause = f"LibreOffice did not draw the file within the limit of {_TIMEOUT} seconds"
+            raise FalsetrailError(f"{name}: {cause}") from error
         finally:
             # `soffice` is only a launcher, so its children are ended too.
             if process.poll() is None and sys.platform == "win32":
-                subprocess.run(
-                    ["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True
-                )
+                command = ["taskkill", "/F", "/T", "/PID", str(process.pid)]
+                subprocess.run(command, capture_output=True)
             elif process.poll() is None:
                 os.killpg(process.pid, signal.SIGKILL)
 
 
 def _self_contained(document: Document) -> bytes:
-    """The file without its references to other files and to the web."""
+    """Return the file without its references to other files and to the web."""
     package = open_package(document)
     for links in package.links.values():
         for index, link in enumerate(links):

@@ -12,8 +12,7 @@ from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
 from falsetrail.document import Document
-from falsetrail.documents.contents import refuse
-from falsetrail.documents.safe_xml import Element, parse_xml
+from falsetrail.documents.contents import Element, parse_xml, refuse
 from falsetrail.errors import FalsetrailError
 from falsetrail.limits import MAX_MARKUP_BYTES, MAX_UNPACKED_BYTES, MB
 
@@ -25,6 +24,7 @@ CORE, _TYPES = "docProps/core.xml", "[Content_Types].xml"
 MAX_PARTS = 5000
 #: Opening and closing tags. A page of a CV has a few thousand.
 MAX_XML_TAGS = 500_000
+_PACKINGS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "is encrypted. Save a copy without a password"
 _OPC, _OPC_TYPE = f"{SCHEMAS}/package/2006", "application/vnd.openxmlformats-package"
@@ -77,12 +77,9 @@ class Package:
         """Give a new file its core properties, such as "title", and its way to the main part."""
         own = f"{_OPC}/metadata/core-properties"
         make = ElementMaker(namespace=own, nsmap={"cp": own, "dc": _DC})
-        tags = {
-            k: k if k in ("keywords", "lastModifiedBy") else f"{{{_DC}}}{k}" for k in properties
-        }
-        self.trees[CORE] = make.coreProperties(
-            *(make(tags[k], v) for k, v in properties.items() if v)
-        )
+        tags = {"keywords": "keywords", "lastModifiedBy": "lastModifiedBy"}
+        stated = (make(tags.get(k, f"{{{_DC}}}{k}"), v) for k, v in properties.items() if v)
+        self.trees[CORE] = make.coreProperties(*stated)
         self.types[CORE] = f"{_OPC_TYPE}.core-properties+xml"
         self.links[""] = [Link("core", f"{_OPC}/relationships/metadata/core-properties", CORE)]
         self.relate("", "officeDocument", self.main)
@@ -122,9 +119,7 @@ def open_package(document: Document) -> Package:
         if name.endswith(".rels"):
             folder, file = posixpath.split(name)
             source = posixpath.join(posixpath.dirname(folder), file.removesuffix(".rels"))
-            package.links[source] = [
-                _link(source, each) for each in root.findall("{*}Relationship")
-            ]
+            package.links[source] = [_link(source, e) for e in root.findall("{*}Relationship")]
     mains = [link.target for link in package.links.get("", ()) if link.kind == "officeDocument"]
     bodies = [n for n in mains if n in package.trees and package.trees[n].findall("{*}body")]
     package.main = next((n for n in bodies if package.trees[n].findall(f"{W}body")), "")
@@ -158,10 +153,7 @@ def _unzipped(document: Document) -> dict[str, bytes]:
             entries, past = archive.infolist(), "more than the limit of"
             size = sum(info.file_size for info in entries)
             markup = sum(info.file_size for info in entries if _is_xml(info.filename))
-            packings = {e.compress_type for e in entries} - {
-                zipfile.ZIP_STORED,
-                zipfile.ZIP_DEFLATED,
-            }
+            packings = {info.compress_type for info in entries} - _PACKINGS
             faults = {
                 f"has {past} {MAX_PARTS} parts": len(entries) > MAX_PARTS,
                 _ENCRYPTED: any(info.flag_bits & 1 for info in entries),

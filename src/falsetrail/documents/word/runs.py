@@ -7,7 +7,7 @@ from copy import deepcopy
 from itertools import accumulate
 from typing import NamedTuple
 
-from falsetrail.documents.safe_xml import Element, parse_xml
+from falsetrail.documents.contents import Element, parse_xml
 from falsetrail.documents.word.package import RELATED, W
 from falsetrail.scan import Span
 
@@ -39,7 +39,7 @@ class Field(NamedTuple):
 
 
 def pieces(root: Element, fallbacks: bool = False) -> Iterator[Piece]:
-    """Paragraph by paragraph; a text box follows the paragraph that it is anchored in.
+    """Yield a part's text by paragraphs. A text box follows the one that it is anchored in.
 
     Word writes each text box twice, the second time as a fallback for old programs.
     """
@@ -51,9 +51,8 @@ def pieces(root: Element, fallbacks: bool = False) -> Iterator[Piece]:
                     if text:
                         yield Piece(text, child)
                 # An icon is a letter of a font of symbols, and no part of the next word.
-                if any(
-                    _ICONS.search(f.get(f"{W}ascii", "")) for f in run.findall(f"{W}rPr/{W}rFonts")
-                ):
+                fonts = (font.get(f"{W}ascii", "") for font in run.findall(f"{W}rPr/{W}rFonts"))
+                if any(map(_ICONS.search, fonts)):
                     yield Piece(" ")
             yield Piece("\n")
 
@@ -122,9 +121,8 @@ def isolated(found: list[Piece], spans: Sequence[Span]) -> list[list[Element]]:
 
 def new_element(name: str, content: str = "") -> Element:
     """Return a new element of Word's own, with this markup in it."""
-    return parse_xml(
-        f'<w:{name} xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}">{content}</w:{name}>'.encode()
-    )
+    markup = f'<w:{name} xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}">{content}</w:{name}>'
+    return parse_xml(markup.encode())
 
 
 def content_of(run: Element) -> Element:
@@ -144,7 +142,7 @@ def set_text(element: Element, text: str) -> Element:
 
 
 def _own_run(child: Element, start: int, end: int) -> Element:
-    """The text before `start` stays in `child`, where an earlier value may still be sought."""
+    """Move a stretch of `child` into a new run. The text before it stays, for earlier values."""
     run = child.getparent()
     assert run is not None
     rest, text = list(child.itersiblings()), (child.text or "") if child.tag == f"{W}t" else ""

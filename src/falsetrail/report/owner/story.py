@@ -130,10 +130,6 @@ class Story:
             yield " ".join(each for each in (*words, point.advice) if each)
 
     @property
-    def passages(self) -> list[Finding]:
-        return [each for each in self.findings if each.name == catalogue.HIDDEN.name]
-
-    @property
     def facts(self) -> dict[str, str]:
         result, facts = self.result, {}
         if not isinstance(result, AuditResult) and (protected := protected_values(result))[0]:

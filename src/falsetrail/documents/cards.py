@@ -75,7 +75,7 @@ def card_text(source: str) -> str:
 
 
 def cut_out(document: Document, cutter: Cutter, offer: Offer) -> bytes:
-    """Each card or event that loses a value says so in its note. Other lines keep their bytes."""
+    """Clear the values, and say so in each card's or event's note. Other lines stay as is."""
     end = "\r\n" if "\r\n" in document.text else "\n"
     # What is open, each with its lines so far.
     stack: list[list[Line]] = [[]]
@@ -131,7 +131,7 @@ def _kinds_in(line: Line, cutter: Cutter) -> list[str]:
 
 
 def _cleared(lines: list[Line], cutter: Cutter, offer: Offer, end: str) -> str:
-    """One card, event or the like."""
+    """Return the source of one card, event or the like, without its values."""
     holding = [line for line in lines if _kinds_in(line, cutter)]
     if not holding:
         return "".join(line.source for line in lines)
