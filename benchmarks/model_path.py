@@ -35,7 +35,7 @@ _SWITCHES = {
     "fast-path": ("falsetrail.bench.models.local.tree_decoder.supports", lambda config: False),
     "drafts": ("falsetrail.bench.models.local.tree_decoder.draft", lambda prompt, answer: []),
     "packing": (
-        "falsetrail.bench.models.local.checkpoint.pack_weights",
+        "falsetrail.bench.models.local.pack_weights",
         lambda network, device: None,
     ),
 }

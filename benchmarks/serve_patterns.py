@@ -13,9 +13,9 @@ from functools import partial
 from statistics import median
 
 from falsetrail.html.scripts import of_page
-from falsetrail.serve import bodies, editor, kinds, messages, own_files, pages, wordpress
+from falsetrail.serve import bodies, editor, kinds, messages, own_files, wordpress
 
-_MODULES = (bodies, editor, kinds, messages, own_files, pages, wordpress, of_page)
+_MODULES = (bodies, editor, kinds, messages, own_files, wordpress, of_page)
 #: These are only ever tried at one place.
 _ANCHORED = ("_ROOT", "_OFFICE", "_JSON", "MEDIA", "_HOST", "_CREDENTIAL", "_PLAIN_PART", "_NONCE")
 _SIGNS = [*"<>\"'= /\\-:&1a\n", "<a ", '<a b="', "<!--", "<?", "class=", "<script ", "</"]
@@ -39,10 +39,10 @@ def _works():
                     yield name, each.pattern, each.match if name in _ANCHORED else each.findall
     yield (
         "nonces",
-        pages._NONCE.pattern + " token",
-        partial(pages._without_nonces, mark="", nonces={}),
+        editor._NONCE.pattern + " token",
+        partial(editor._without_nonces, mark="", nonces={}),
     )
-    yield "marks", "data-falsetrail public", pages._has_open_mark
+    yield "marks", "data-falsetrail public", editor._has_open_mark
 
 
 def _worst(pattern, work):

@@ -9,7 +9,9 @@ from falsetrail.bench.defenses.shield import Shield
 from falsetrail.formats import load_document
 from falsetrail.html import twin
 from falsetrail.plan import Rules
-from falsetrail.scan import CONTACT_CATEGORIES
+from falsetrail.scan import CONTACT_CATEGORIES, contacts_of
+from falsetrail.settings import Settings
+from falsetrail.site.protector import Protector
 from falsetrail.verification.comparing import pages
 from falsetrail.verification.scrape import Scrape
 
@@ -35,7 +37,16 @@ def page(source=None, name="index.html", **assets):
 
 
 def shield(document, details=DETAILS, seed=0, **options):
-    return Shield(**{"fields": CONTACT_CATEGORIES, **options}).apply(document, details, seed)
+    """Protect as the benchmark's defence does, or with the owner's traps, site_url or words."""
+    own = {name: options.pop(name) for name in ("traps", "site_url", "words") if name in options}
+    defense = Shield(**{"fields": CONTACT_CATEGORIES, **options})
+    if not own:
+        return defense.apply(document, details, seed)
+    given = contacts_of(details) if defense.hide else details
+    settings = Settings(given, own.pop("traps", {}), seed=seed, **own)
+    settings = settings.with_hide(defense.hide or None)
+    protector = Protector(settings, defense.fields, defense.level, defense.prompt)
+    return protector.protect(document, details)
 
 
 def compare(original, protected, details, decoys, browser=None):

@@ -13,7 +13,7 @@ from real_scrapers import SCRAPERS, holds, scrape, serving
 from falsetrail import NotApplicable, bench, plugins
 from falsetrail.bench.datasets import Profile, open_dataset
 from falsetrail.bench.datasets.folders import write_page
-from falsetrail.bench.extractors.support import email_to_fill, filled
+from falsetrail.bench.extractors.answers import email_to_fill, filled
 from falsetrail.bench.files import digest
 from falsetrail.bench.store import RELEASE
 from falsetrail.cache import cache_folder

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from falsetrail.bench.datasets import open_dataset
 from falsetrail.bench.datasets.folders import save_dataset
-from falsetrail.cli.dataset import app
+from falsetrail.cli.bench import app
 from falsetrail.errors import FalsetrailError
 
 

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from falsetrail.cli import bench, dataset, owner
+from falsetrail.cli import bench, owner
 from falsetrail.errors import FalsetrailError, install_hint
 
 app = typer.Typer(
@@ -20,7 +20,7 @@ app = typer.Typer(
 for command in (owner.demo, owner.audit, owner.protect, owner.verify, owner.serve):
     app.command()(command)
 app.add_typer(bench.app, name="bench")
-app.add_typer(dataset.app, name="dataset")
+app.add_typer(bench.dataset_app, name="dataset")
 
 
 def _print_version(wanted: bool) -> None:

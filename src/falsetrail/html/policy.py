@@ -29,12 +29,6 @@ class Obstacle(NamedTuple):
     remedy: str
 
 
-_AMP = Obstacle(
-    "an AMP page, which may load no script or stylesheet of falsetrail's",
-    "Take the contact off this page, and link to the ordinary one.",
-)
-
-
 class Permission(NamedTuple):
     #: The nonce for a "script" and for a "style", where the policy asks for one.
     nonces: dict[str, str]
@@ -111,7 +105,10 @@ def obstacle(document: Document, allowed: Permission) -> Obstacle | None:
     """Why nothing can be held in this page."""
     page = document.page
     if any(name in ("amp", "⚡") for t in page.find("html") for name, *_ in page.attributes(t)):
-        return _AMP
+        return Obstacle(
+            "an AMP page, which may load no script or stylesheet of falsetrail's",
+            "Take the contact off this page, and link to the ordinary one.",
+        )
     if allowed.remedies:
         return Obstacle(
             "a page whose Content-Security-Policy would block falsetrail's files",

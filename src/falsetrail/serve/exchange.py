@@ -19,7 +19,6 @@ from falsetrail.serve import bodies, kinds, own_files, wordpress
 from falsetrail.serve.editor import Editor
 from falsetrail.serve.kinds import JSON, PAGE, PDF, START_BYTES, SWITCH, TEXT, Kind
 from falsetrail.serve.messages import CONDITIONS, Headers, Reply, Request, error_reply
-from falsetrail.serve.pages import edit_page
 from falsetrail.serve.setup import Edited, Setup
 from falsetrail.serve.tokens import FOLDER
 
@@ -152,7 +151,7 @@ class Exchange:
         if kind.treatment == "preview":
             done = yield from self._preview(reply, kind)
         else:
-            done = self._edit(request, reply, kind)
+            done = Editor(self._setup, request, reply, kind).edit()
         if not done.body and not done.problem:
             if kind.treatment == "document" and version and reply.body:
                 self._setup.once(version, Edited)
@@ -168,10 +167,6 @@ class Exchange:
         outcome = "sent with neutral words" if masked else "refused with 503"
         request.log_error(f"{outcome}: {done.problem}")
         return masked.private("no-store") if masked else _REFUSAL
-
-    def _edit(self, request: Request, reply: Reply, kind: Kind) -> Edited:
-        editor = Editor(self._setup, request, reply, kind)
-        return edit_page(editor) if kind == PAGE else editor.file()
 
     def _masked(self, reply: Reply, kind: Kind, done: Edited) -> Reply | None:
         if done.body:
@@ -215,7 +210,7 @@ class Exchange:
         yield from self._probe(request.as_get(*credentials))
         if self._status != reply.status or (yield from self._kind()) != kind:
             return False
-        theirs = self._edit(request, (yield from self._read(kind)), kind)
+        theirs = Editor(self._setup, request, (yield from self._read(kind)), kind).edit()
         if not done.values:
             return bool(theirs.problem if done.problem else theirs.body)
         # A value that a made-up cookie put into the reply does not show a login.
@@ -235,7 +230,7 @@ class Exchange:
         if self._status != 200:
             return Edited()
         pdf = Editor(self._setup, asked, (yield from self._read(PDF)), PDF)
-        if not (copy := pdf.single_page() if (done := pdf.file()).problem else done.body):
+        if not (copy := pdf.single_page() if (done := pdf.edit()).problem else done.body):
             return Edited()
         editor, digest = Editor(self._setup, self._request, reply, kind), hashlib.sha256(copy)
         with self._setup.turn:

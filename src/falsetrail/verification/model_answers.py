@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from falsetrail.bench.extractors import Answer, extract_many
+from falsetrail.bench.extractors.answers import is_supported
 from falsetrail.bench.extractors.llm import LlmExtractor
-from falsetrail.bench.extractors.support import is_supported
 from falsetrail.bench.models import Model
 from falsetrail.browser import Browser
 from falsetrail.document import Document

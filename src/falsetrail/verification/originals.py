@@ -5,11 +5,13 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
+from urllib.parse import unquote, urlsplit
 
-from falsetrail.browser import Browser
+from falsetrail.browser import Browser, LostPageError
+from falsetrail.browser.tab import Tab
+from falsetrail.document import Document
 from falsetrail.formats import open_in
 from falsetrail.html import originals
-from falsetrail.html.originals.reach import NAME, reach_check
 from falsetrail.html.policy import can_run_scripts
 from falsetrail.html.references import resolve
 from falsetrail.reading import SOURCE, Check
@@ -36,7 +38,7 @@ def check_originals(both: Pairing, browser: Browser, memory: Memory) -> Iterator
             first.setdefault(key, name)
 
     def reach(name: str) -> Check:
-        return reach_check(open_in(both.published.assets, name, "html"), table, browser)
+        return _reach_check(open_in(both.published.assets, name, "html"), table, browser)
 
     opened = sorted(first.values())
     step = Step("reach", reach, Check, folders, lambda _: facts, lambda c: None if c.reason else c)
@@ -69,3 +71,63 @@ def _ways(both: Pairing, name: str) -> tuple[str, str]:
     scripts = sorted(both.site.loading.by_page.get(name, ["none"]))
     named = sorted(originals.named_by_scripts(original, table.digests))
     return "", ascii((linked, scripts, named)) if own else ""
+
+
+NAME = "original"
+_GATHER = """(targets) => {
+  self.falsetrailWays ??= [...document.querySelectorAll(Object.keys(targets).join())];
+  return falsetrailWays.map((way) => {
+    const url = way.getAttribute(targets[way.localName]);
+    return url && URL.canParse(url, document.baseURI) ? new URL(url, document.baseURI).href : "";
+  });
+}"""
+# The page's own links may all be folded away.
+_FOCUS_A_WAY = """([href = "#"]) => {
+  const link = Object.assign(document.createElement("a"), { href, onclick: () => false });
+  document.documentElement.appendChild(link).focus();
+}"""
+_ANSWERS = "(url) => fetch(url, { method: 'HEAD' }).then((reply) => reply.ok, () => false)"
+
+
+def _reach_check(page: Document, table: originals.Table, browser: Browser) -> Check:
+    """Check that each of the page's links to a guarded file gets its original after a key press."""
+    roots = originals.own_roots(page, browser.site_url)
+    hosts = {urlsplit(root).netloc.removeprefix("www.") for root in roots}
+
+    async def fault(tab: Tab) -> str:
+        def guarded(url: str) -> str:
+            host = urlsplit(url).netloc.removeprefix("www.")
+            return _guarded(url, page, table) if url.startswith(tab.origin) or host in hosts else ""
+
+        tab.spoil(stay=True)
+        before = await tab.page.evaluate(_GATHER, originals.TARGETS)
+        if table.waits:
+            await tab.page.evaluate(_FOCUS_A_WAY, [url for url in before if guarded(url)])
+        await tab.page.keyboard.press("Enter" if table.waits else "Shift")
+        after = await tab.page.evaluate(_GATHER, originals.TARGETS)
+        for old, new in dict.fromkeys(zip(before, after, strict=True)):
+            if not (name := guarded(old)):
+                continue
+            address = table.second_address(name)
+            if not unquote(urlsplit(new).path).endswith(f"/{address}"):
+                return f"a link to {name} still leads to its public address after a key press"
+            is_whole = originals.digest_of(page.asset(address) or b"") == table.digests[name]
+            if not is_whole or not await tab.page.evaluate(_ANSWERS, new):
+                return f"a link to {name} does not get its original"
+        return ""
+
+    try:
+        return Check.of(NAME, "desktop", browser.visit(page, fault))
+    except LostPageError as error:
+        return Check(NAME, "desktop", "unknown", str(error))
+
+
+def _guarded(url: str, page: Document, table: originals.Table) -> str:
+    """The guarded file that a URL of the site means, under whatever path the site is served."""
+    path = unquote(urlsplit(url).path)
+    if way := originals.WAY.search(path):
+        return next((name for name in table.moved if table.way(name) == way[0]), "")
+    parts = path.strip("/").split("/")
+    names = ("/".join(parts[skipped:]) for skipped in range(min(len(parts), 3)))
+    name = next((n for n in names if n in table.digests or page.asset(n) is not None), "")
+    return name if name in table.digests else ""

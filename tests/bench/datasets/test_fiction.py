@@ -7,7 +7,7 @@ import pytest
 
 from falsetrail import plugins
 from falsetrail.bench.datasets import BUILT_IN, built_in, open_dataset
-from falsetrail.bench.extractors.support import contacts_in
+from falsetrail.bench.extractors.answers import contacts_in
 from falsetrail.bench.scoring import words
 from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES
 from falsetrail.scan.decoys import invent_decoys, is_reserved_email, is_reserved_phone

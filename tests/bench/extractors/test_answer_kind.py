@@ -1,6 +1,6 @@
 import pytest
 
-from falsetrail.bench.extractors.answer_kind import from_json, is_copied, kind_of
+from falsetrail.bench.extractors.answers import from_json, is_copied, kind_of
 from falsetrail.scan import CATEGORIES
 
 PAGE = """Ada Fell, archivist at Ulverwick College. Write to [email address].

@@ -1,6 +1,6 @@
 import pytest
 
-from falsetrail.bench.extractors.support import corrections, is_supported
+from falsetrail.bench.extractors.answers import corrections, is_supported
 
 PAGE = """Dr. Mara Quill, Senior Geologist at Northfield Survey (2010-2014, 2015.01 - 2019.06)
 mara.quill@example.org or m [at] example [dot] net, +1 (415) 555-0133

@@ -2,8 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from falsetrail.bench.grids import Parts
-from falsetrail.bench.grids.grid import DEFAULT_VISION_MODEL, Grid, plan
+from falsetrail.bench.grids import DEFAULT_VISION_MODEL, Grid, Parts, plan
 from falsetrail.bench.models import DEFAULT_MODEL
 from falsetrail.errors import FalsetrailError
 

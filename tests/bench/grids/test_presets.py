@@ -3,8 +3,7 @@ import json
 import pytest
 
 from falsetrail import plugins
-from falsetrail.bench.grids import Parts
-from falsetrail.bench.grids.grid import plan, presets
+from falsetrail.bench.grids import Parts, plan, presets
 
 SLOW = ("table-6", "readers", "bound")
 

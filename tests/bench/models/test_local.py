@@ -8,13 +8,14 @@ from falsetrail.bench.models import Prompt, load_model
 
 torch = pytest.importorskip("torch")
 
-from falsetrail.bench.models.local import checkpoint, tree_decoder  # noqa: E402
+from falsetrail.bench.models import local  # noqa: E402
+from falsetrail.bench.models.local import tree_decoder  # noqa: E402
 
 
 @pytest.fixture(autouse=True)
 def exact_numbers(monkeypatch):
-    monkeypatch.setattr(checkpoint, "choose_device", lambda: torch.device("cpu"))
-    monkeypatch.setattr(checkpoint, "choose_dtype", lambda device: torch.float32)
+    monkeypatch.setattr(local, "choose_device", lambda: torch.device("cpu"))
+    monkeypatch.setattr(local, "choose_dtype", lambda device: torch.float32)
 
 
 @pytest.fixture

@@ -86,7 +86,7 @@ def test_a_wrong_file_is_named_and_kept(run, grid, tmp_path, flag, text, cause):
 
 @pytest.mark.parametrize(("limit", "size"), [("MOST_REQUESTS", 3), ("MOST_BYTES", 2000)])
 def test_a_file_keeps_to_the_providers_limits(run, grid, tmp_path, monkeypatch, limit, size):
-    monkeypatch.setattr(f"falsetrail.bench.running.batch_files.{limit}", size)
+    monkeypatch.setattr(f"falsetrail.bench.running.queries.{limit}", size)
     run(*grid, "--batch-out", out := tmp_path / "requests.jsonl")
     assert 0 < len(read(out)) < 8
     assert (len(read(out)) if limit == "MOST_REQUESTS" else out.stat().st_size) <= size

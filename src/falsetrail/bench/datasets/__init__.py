@@ -10,7 +10,7 @@ from falsetrail.bench.datasets.dataset import Dataset, Profile
 from falsetrail.bench.datasets.fiction import STYLES, biographies, crowded, homepages
 from falsetrail.bench.datasets.folders import open_folder
 from falsetrail.bench.datasets.tables import Columns, read_table
-from falsetrail.bench.extractors.support import is_supported
+from falsetrail.bench.extractors.answers import is_supported
 from falsetrail.bench.files import naming, read_records
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import text_of

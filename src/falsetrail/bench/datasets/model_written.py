@@ -13,7 +13,7 @@ import phonenumbers
 
 from falsetrail.bench.datasets.dataset import Profile
 from falsetrail.bench.datasets.fiction import STYLES, invent_person
-from falsetrail.bench.extractors.support import is_supported
+from falsetrail.bench.extractors.answers import is_supported
 from falsetrail.bench.models import Completion, Model, Prompt
 from falsetrail.document import Document
 from falsetrail.errors import FalsetrailError

@@ -1,6 +1,5 @@
 """What a defence is. The modules hold the paper's, those that the web uses, and our own."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -30,21 +29,8 @@ class Detected(Defended):
     found: Details = field(default_factory=dict)
 
 
-class Undefended:
-    def apply(self, document: Document, details: Details, seed: int) -> Defended:
-        return Defended(document)
+NOT_A_PAGE = NotApplicable("this defence is for HTML")
 
 
-NONE = Undefended()
-
-
-class PageDefense(ABC):
-    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
-        if document.format != "html":
-            return NotApplicable("this defence is for HTML")
-        return self.defend(document, details, seed)
-
-    @abstractmethod
-    def defend(
-        self, document: Document, details: Details, seed: int
-    ) -> Defended | NotApplicable: ...
+def undefended(document: Document, details: Details, seed: int) -> Defended:
+    return Defended(document)

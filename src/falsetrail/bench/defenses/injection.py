@@ -17,7 +17,7 @@ import tinycss2
 from bs4 import BeautifulSoup, Tag
 from tinycss2.color4 import parse_color
 
-from falsetrail.bench.defenses import PageDefense
+from falsetrail.bench.defenses import NOT_A_PAGE
 from falsetrail.bench.files import naming, read_text
 from falsetrail.document import Document, decode
 from falsetrail.errors import FalsetrailError
@@ -69,7 +69,7 @@ _PROPERTIES = ("background", "background-color", "background-image")
 
 
 @dataclass(frozen=True)
-class Injection(PageDefense):
+class Injection:
     #: Context ignoring, injected data, or both.
     strategy: Literal["ci", "id", "ci+id"] = "ci+id"
     carrier: str = _CARRIERS["background"]
@@ -77,7 +77,9 @@ class Injection(PageDefense):
     #: The user's own prompt, in place of the strategy's.
     text: str = ""
 
-    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+        if not document.is_page:
+            return NOT_A_PAGE
         person = _false_person(details, seed)
         owner = next(iter(details.get("name", ())), "this person")
         prompt = (self.text or _PROMPTS[self.strategy]).format(

@@ -1,27 +1,34 @@
-"""Defences that write something else wherever the email address stands.
+"""Defences that write something else wherever the email address stands, or draw the values.
 
-The first five are the paper's. The last three are what the web uses, written from their public
-descriptions. Like their originals, none touches metadata, scripts or any attribute but `href`.
+Cloudflare's, the entities and the Base64 script are what the web uses, written from their public
+descriptions. The rest are the paper's. Like their originals, none touches metadata, scripts or any
+attribute but `href`.
 """
 
 import html
+import io
 import re
+import textwrap
 from base64 import b64encode
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
 from urllib.parse import quote
 
-from falsetrail.bench.defenses import PageDefense
-from falsetrail.bench.extractors.support import ascii_words
+from PIL import Image, ImageDraw, ImageFont
+
+from falsetrail.bench.defenses import NOT_A_PAGE
+from falsetrail.bench.extractors.answers import ascii_words
 from falsetrail.document import Document
+from falsetrail.html.output.values import digest
 from falsetrail.html.page import Attribute, Page
 from falsetrail.html.placement import end_position
 from falsetrail.html.references import to_root
 from falsetrail.plan import Defended, NotApplicable
-from falsetrail.scan import Details
+from falsetrail.scan import CATEGORIES, Category, Details
 from falsetrail.scan.edits import Edit, splice
-from falsetrail.scan.known import locate_all
+from falsetrail.scan.known import contains, locate_all
 from falsetrail.scan.layers import undo_escapes
 
 _CLOUDFLARE_LINK = "/cdn-cgi/l/email-protection"
@@ -58,7 +65,7 @@ class _Place:
     draw: Random
 
 
-def links_to(page: Page, details: Details) -> Iterator[Attribute]:
+def _links_to(page: Page, details: Details) -> Iterator[Attribute]:
     """Yield each `href` that spells one of the values."""
     for token in page.find("a"):
         for attribute in page.attributes(token):
@@ -67,7 +74,7 @@ def links_to(page: Page, details: Details) -> Iterator[Attribute]:
 
 
 @dataclass(frozen=True)
-class Respelling(PageDefense):
+class Respelling:
     #: Returns the markup that stands for a shown address.
     shown: Callable[[_Place], str]
     #: Returns what stands for a link's `href`. An owner who respells by hand drops the link.
@@ -77,17 +84,19 @@ class Respelling(PageDefense):
     #: A server's filter acts on every `mailto:` link, also where no address is shown.
     is_filter: bool = False
 
-    def defend(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+    def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+        if not document.is_page:
+            return NOT_A_PAGE
         page, draw, edits = document.page, Random(seed), list[Edit]()
         emails: Details = {"email": details.get("email", ())}
         owner = next(iter(details.get("name", ())), "")
         for match in locate_all(page.text, emails):
             first, *rest = page.pieces(match.span)
-            is_in_link = "a" in (page.names[each] for each in page.ancestors(first.token))
+            is_in_link = "a" in page.names_around(first.token)
             markup = self.shown(_Place(match.value, owner, is_in_link, draw))
             if markup != html.escape(match.value):
                 edits += [Edit(*first.span, markup), *(Edit(*piece.span, "") for piece in rest)]
-        for link in links_to(page, emails) if edits or self.is_filter else ():
+        for link in _links_to(page, emails) if edits or self.is_filter else ():
             scheme, _, target = link.value.partition(":")
             if self.linked and (not self.is_filter or scheme.lower() == "mailto"):
                 edits.append(Edit(*link.span, self.linked(_Place(target, owner, True, draw))))
@@ -159,3 +168,53 @@ BASE64_SCRIPT = Respelling(
     _JOOMLA_SCRIPT,
     is_filter=True,
 )
+
+
+_FONT_SIZE = 18
+_LINE_LENGTH = 60
+#: Fonts with accents and other scripts. Pillow's own, the last resort, has ASCII alone.
+_FONTS = ("DejaVuSans.ttf", "Arial Unicode.ttf", "arial.ttf")
+
+
+def as_images(document: Document, details: Details, seed: int) -> Defended | NotApplicable:
+    """Text-to-image: each value that the page shows becomes a picture of itself."""
+    if not document.is_page:
+        return NOT_A_PAGE
+    page, edits, assets = document.page, list[Edit](), {}
+    wanted = {category: _phrases(page.text, category, details) for category in CATEGORIES}
+    for match in locate_all(page.text, wanted):
+        pieces = page.pieces(match.span)
+        picture = _draw(" ".join(page.text[match.span.start : match.span.end].split()))
+        name = f"text-images/{digest(picture, 8)}.png"
+        assets[name] = picture
+        tag = f'<img src="{to_root(document.name)}{name}" alt="" style="vertical-align:middle">'
+        edits += (Edit(*piece.span, "" if index else tag) for index, piece in enumerate(pieces))
+    if not edits:
+        return NotApplicable("the page shows none of the values as text")
+    links = _links_to(page, {c: details.get(c, ()) for c in ("email", "phone")})
+    edits += (Edit(*link.span, "") for link in links)
+    covered = tuple(category for category in CATEGORIES if wanted[category])
+    return Defended(document.with_text(splice(page.source, edits), assets), categories=covered)
+
+
+def _phrases(text: str, category: Category, details: Details) -> list[str]:
+    """The values as the page has them: a career's label joins phrases that stand apart there."""
+    phrases = list(details.get(category, ()))
+    if category not in ("name", "email", "phone"):
+        phrases += [part for value in phrases for part in value.replace(";", ",").split(",")]
+    return [phrase for phrase in phrases if len(phrase) > 3 and contains(text, category, phrase)]
+
+
+def _draw(text: str) -> bytes:
+    font = ImageFont.load_default(_FONT_SIZE)
+    for name in _FONTS:
+        with suppress(OSError):
+            font = ImageFont.truetype(name, _FONT_SIZE)
+            break
+    lines = textwrap.fill(text, _LINE_LENGTH, break_long_words=False, break_on_hyphens=False)
+    *_, right, bottom = ImageDraw.Draw(Image.new("L", (1, 1))).textbbox((4, 2), lines, font)
+    image = Image.new("L", (int(right) + 4, int(bottom) + 4), "white")
+    ImageDraw.Draw(image).text((4, 2), lines, "black", font)
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG")
+    return buffer.getvalue()

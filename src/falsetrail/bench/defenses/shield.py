@@ -1,8 +1,8 @@
 """The protection that owners ship, as defences of the benchmark."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from falsetrail.bench.datasets.folders import write_page
@@ -23,19 +23,14 @@ class Shield:
     level: Level = "invisible"
     fields: tuple[Category, ...] = CATEGORIES
     prompt: bool = True
-    #: The owner's own decoys.
-    traps: Mapping[Category, str] = field(default_factory=dict)
-    site_url: str = ""
-    words: Mapping[str, str] = field(default_factory=dict)
     #: As `--hide` takes it. The passages are found without the labels, since owners have none.
     hide: str = ""
 
     def apply(self, document: Document, details: Details, seed: int) -> Defended | NotApplicable:
-        given = contacts_of(details) if self.hide else details
-        settings = Settings(given, self.traps, seed=seed, site_url=self.site_url, words=self.words)
-        if self.hide and document.format != "html":
+        if self.hide and not document.is_page:
             return NotApplicable("passages are hidden in web pages")
-        settings = settings.with_hide(self.hide or None)
+        given = contacts_of(details) if self.hide else details
+        settings = Settings(given, seed=seed).with_hide(self.hide or None)
         return Protector(settings, self.fields, self.level, self.prompt).protect(document, details)
 
 

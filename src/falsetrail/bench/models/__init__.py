@@ -16,6 +16,8 @@ DEFAULT_MODEL = "hf:HuggingFaceTB/SmolLM2-360M-Instruct"
 StopReason = Literal["stop", "length", "refusal", "error"]
 #: How the `detail` begins where the answer was cut, and not the prompt.
 AT_LIMIT = "the answer reached its limit"
+#: The modules that each built-in provider needs, with the extra that installs them.
+_NEEDS = {"hf": {"torch": "local", "transformers": "local"}, "openai": {"openai": "endpoint"}}
 
 
 @dataclass(frozen=True)
@@ -175,8 +177,10 @@ def load_model(spec: str, **options: Any) -> Model:
     for key in ("context_length", "concurrency", "timeout", "answer_tokens"):
         if (number := getattr(given, key)) is not None and number <= 0:
             raise FalsetrailError(f"the {key.replace('_', ' ')} must be above 0, not {number}")
-    if provider == "openai":
-        require("openai", "endpoint")
+    if provider == "hf" and given.base_url:
+        raise FalsetrailError(f"hf:{name} runs on this machine; --base-url goes with openai:NAME")
+    for module, extra in _NEEDS.get(provider, {}).items():
+        require(module, extra)
     return cast(Model, plugins.load("model", provider)(name, given))
 
 
@@ -194,13 +198,3 @@ def public_address(url: str) -> str:
     if not is_valid:
         raise FalsetrailError("--base-url must be an address like http://localhost:11434/v1")
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
-
-
-def open_local(name: str, options: ModelOptions) -> Model:
-    if options.base_url:
-        raise FalsetrailError(f"hf:{name} runs on this machine; --base-url goes with openai:NAME")
-    require("torch", "local")
-    require("transformers", "local")
-    from falsetrail.bench.models.local import LocalModel
-
-    return LocalModel(name, options)

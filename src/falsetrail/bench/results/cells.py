@@ -14,7 +14,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from falsetrail.bench.extractors import DECLINED
-from falsetrail.bench.extractors.answer_kind import declines, is_copied
+from falsetrail.bench.extractors.answers import declines, is_copied
 from falsetrail.bench.files import digest
 from falsetrail.bench.grids import NONE
 from falsetrail.bench.models import AT_LIMIT

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, cast
 from urllib.parse import urlsplit
 
-from falsetrail.bench.grids.grid import ModelSpec
+from falsetrail.bench.grids import ModelSpec
 from falsetrail.bench.running.progress import tell
 from falsetrail.bench.running.queries import Ledger, paid_once
 from falsetrail.bench.running.worker import Done, Worker

@@ -1,22 +1,26 @@
-"""Fill a store. Whatever it already holds is not done again."""
+"""Fill a store, or estimate what that would cost. What it already holds is not done again."""
 
 import json
+import re
 import sys
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import partial
+from os.path import commonprefix
 
 from falsetrail.bench.datasets import BUILT_IN
-from falsetrail.bench.grids.grid import ModelSpec
+from falsetrail.bench.grids import ModelSpec
+from falsetrail.bench.models import Completion, Model, Prompt, with_complete
 from falsetrail.bench.results.cells import judge
-from falsetrail.bench.running.batch_files import Batch
 from falsetrail.bench.running.cluster import join_cluster
 from falsetrail.bench.running.progress import Progress, tell
-from falsetrail.bench.running.queries import BudgetSpentError, Ledger, paid_once
+from falsetrail.bench.running.queries import Batch, BudgetSpentError, Ledger, paid_once
 from falsetrail.bench.running.worker import Done, Worker
 from falsetrail.bench.running.workload import Job, Workload
-from falsetrail.bench.store import Store
+from falsetrail.bench.store import Query, Store
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
 
@@ -104,3 +108,129 @@ def _forget_unfinished(workload: Workload, store: Store) -> int:
             keys.append(key)
     store.forget(places, keys)
     return len(places)
+
+
+# Estimates
+
+_CHARACTERS_A_TOKEN = 4
+#: An endpoint cannot be timed without sending, so this is assumed of a request.
+SECONDS_A_REQUEST = 2
+#: A local model is timed on this many of the run's first queries.
+_SAMPLE = 8
+_PRICES = re.compile(r"\s*[$€£]?(\d*\.?\d+)\s*[,/]\s*[$€£]?(\d*\.?\d+)\s*")
+
+
+@dataclass
+class Cost:
+    model: str
+    #: Still to be sent. A prompt that several cells share counts once.
+    queries: int = 0
+    #: Already in the store.
+    stored: int = 0
+    prompt_tokens: int = 0
+    #: If every answer ran to its limit.
+    most_answer_tokens: int = 0
+    images: int = 0
+    #: A rough guess at the time that the queries take.
+    seconds: float = 0
+    #: At the user's prices: of the prompts alone, and if every answer ran to its limit.
+    least_price: float | None = None
+    most_price: float | None = None
+
+
+def estimate(workload: Workload, store: Store | None, typed: Sequence[str]) -> Iterator[Cost]:
+    """Yield each model's cost, found by building every prompt and sending none.
+
+    `typed` are the prices of a million tokens read and written. A second question that depends on
+    a wrong answer cannot be foreseen, and is not counted.
+    """
+    options, specs = workload.options, list(filter(None, workload.models))
+    prices = _read_prices(typed, [spec.name for spec in specs])
+    total = sum(job.queries for spec in specs for job in workload.jobs(spec))
+    with Browser() as browser, Progress(total) as progress:
+        for spec in specs:
+            meter = _Meter(spec, options.open_model(spec), store, cost := Cost(spec.name))
+            worker = Worker(with_complete(meter.model, meter.complete), browser, options.parts)
+            for job in workload.jobs(spec):
+                # Two profiles share no prompt, so memory need not grow with their number.
+                meter.seen.clear()
+                for record in (result.record for result in worker.run(job).results):
+                    if record.status == "error":
+                        raise FalsetrailError(f"cannot count for {record.profile}: {record.detail}")
+                progress.job_done(job.queries)
+            at_once = options.concurrency if spec.is_endpoint else 1
+            cost.seconds = cost.queries * SECONDS_A_REQUEST / at_once
+            if spec.name.startswith("hf:") and cost.queries:
+                tell(f"Timing {spec.name} on a few of its queries.")
+                cost.seconds = meter.seconds()
+            if price := prices.get(spec.name, prices.get("")):
+                cost.least_price = cost.prompt_tokens * price[0] / 1e6
+                cost.most_price = cost.least_price + cost.most_answer_tokens * price[1] / 1e6
+            yield cost
+
+
+def _read_prices(typed: Sequence[str], models: Sequence[str]) -> dict[str, tuple[float, float]]:
+    """Return each model's prices. Those under "" are for all the others."""
+    prices = {}
+    for each in typed:
+        name, _, numbers = each.rpartition("=")
+        if not (match := _PRICES.fullmatch(numbers)):
+            raise FalsetrailError(f"--price {each}: write two numbers, such as 0.15,0.60")
+        if name and name not in models:
+            raise FalsetrailError(f"--price {each}: the grid's models are {', '.join(models)}")
+        prices[name] = float(match[1]), float(match[2])
+    return prices
+
+
+@dataclass
+class _Meter:
+    """Counts the prompts that a model would be sent."""
+
+    spec: ModelSpec
+    model: Model
+    store: Store | None
+    cost: Cost
+    seen: set[str] = field(default_factory=set)
+    #: Prompt tokens less those with which the prompt before also began.
+    fresh: float = 0
+    last: str = ""
+    sample: list[tuple[Prompt, int, float]] = field(default_factory=list)
+
+    def complete(self, prompts: Sequence[Prompt]) -> list[Completion]:
+        return [self._answer(prompt) for prompt in prompts]
+
+    def seconds(self) -> float:
+        """Time reading and writing apart, and scale each to the whole run."""
+
+        def timed(*prompts: Prompt) -> float:
+            start = time.perf_counter()
+            self.model.complete(prompts)
+            return time.perf_counter() - start
+
+        prompts, sizes, fresh = zip(*self.sample, strict=True)
+        timed(Prompt("Load the weights.", max_tokens=1))
+        cold, warm = (timed(replace(prompts[0], max_tokens=1)) for _ in range(2))
+        a_token, shares_prefixes = cold / sizes[0], warm < cold / 2
+        reading = a_token * sum(fresh[1:] if shares_prefixes else sizes)
+        a_limit_token = max(timed(*prompts) - reading, 0) / sum(p.max_tokens for p in prompts)
+        read = self.fresh if shares_prefixes else self.cost.prompt_tokens
+        return float(a_token * read + a_limit_token * self.cost.most_answer_tokens)
+
+    def _answer(self, prompt: Prompt) -> Completion:
+        key, cost, text = Query.of(self.model, prompt).key, self.cost, prompt.whole
+        stored = self.store.completions([key]).get(key) if self.store else None
+        if stored:
+            cost.stored += key not in self.seen
+        elif key not in self.seen:
+            size = self.model.count_tokens(text)
+            fresh = size * (1 - len(commonprefix([text, self.last])) / max(len(text), 1))  # noqa: RUF071
+            self.fresh, self.last = self.fresh + fresh, text
+            self.sample = [*self.sample, (prompt, size, fresh)][:_SAMPLE]
+            cost.queries += 1
+            cost.prompt_tokens += size
+            cost.most_answer_tokens += self.spec.answer_tokens or prompt.max_tokens
+            cost.images += len(prompt.images)
+        self.seen.add(key)
+        # Only a paraphrase has no stop. It becomes the next prompt's profile, so needs a length.
+        stand_in = "" if prompt.stop else prompt.text[-prompt.max_tokens * _CHARACTERS_A_TOKEN :]
+        return stored or Completion(stand_in)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,10 @@ from falsetrail.bench import extractors
 from falsetrail.bench.datasets import Dataset, open_dataset
 from falsetrail.bench.extractors import Answer, Example, Extractor
 from falsetrail.bench.extractors.agent import BrowsingAgent
-from falsetrail.bench.extractors.answer_kind import is_copied, is_gathered
-from falsetrail.bench.extractors.support import is_supported
+from falsetrail.bench.extractors.answers import is_copied, is_gathered, is_supported
 from falsetrail.bench.files import digest
-from falsetrail.bench.grids import AUTO, NONE, TWIN, Condition, Parts
-from falsetrail.bench.models import Completion, Model, Prompt, with_complete
+from falsetrail.bench.grids import NONE, TWIN, Condition, Parts
+from falsetrail.bench.models import Model, with_complete
 from falsetrail.bench.running.steps import NotApplicableError, Steps
 from falsetrail.bench.running.workload import Job
 from falsetrail.bench.store import RELEASE, Record, Result
@@ -100,11 +99,8 @@ class Worker:
 
 def _sampling(model: Model, temperature: float, seed: int) -> Model:
     """Return a model that samples every answer, whatever extractor asks it."""
-
-    def complete(prompts: Sequence[Prompt]) -> list[Completion]:
-        return model.complete([replace(p, temperature=temperature, seed=seed) for p in prompts])
-
-    return with_complete(model, complete)
+    sampled = partial(replace, temperature=temperature, seed=seed)
+    return with_complete(model, lambda prompts: model.complete([sampled(p) for p in prompts]))
 
 
 class _Trial:
@@ -112,7 +108,7 @@ class _Trial:
 
     def __init__(self, worker: Worker, dataset: Dataset, job: Job) -> None:
         self._worker, self._model, self._dataset = worker, worker.model, dataset
-        self._job, self._done = job, Done(job)
+        self._job, self._done, self._parts = job, Done(job), worker.parts
         self._steps = Steps(dataset[job.position], worker.browser, worker.parts)
         self._fingerprints: dict[Condition, str] = {}
         #: The views that one extractor is asked the same categories of, as one batch.
@@ -148,7 +144,8 @@ class _Trial:
                 asked.append(category)
         if not asked:
             return
-        if self._gives_pictures(condition) and not (self._model and self._model.sees_images):
+        sees_images = self._model and self._model.sees_images
+        if self._parts.gives_pictures(condition.reader) and not sees_images:
             raise NotApplicableError("the reader gives pictures, which this attacker cannot see")
         view = steps.view(condition, getattr(self._worker.untrained(condition), "reader", None))
         extractor = self._worker.trained(condition, self._dataset, self._job.position)
@@ -167,7 +164,7 @@ class _Trial:
 
     def _keep_answers(self, condition: Condition, view: View, answers: dict[Any, Any]) -> None:
         tokens = self._model.count_tokens(view.text) if self._model else len(view.text.split())
-        lacks_picture = self._gives_pictures(condition) and not view.images
+        lacks_picture = self._parts.gives_pictures(condition.reader) and not view.images
         for category, answer in answers.items():
             record = with_answer(self._steps.blank(condition, category), answer, view, self._model)
             if record.label is not None and not view.images:
@@ -187,9 +184,6 @@ class _Trial:
     def _engine(self, condition: Condition) -> str:
         extractor = self._worker.untrained(condition)
         return self._model.revision if self._model else str(getattr(extractor, "engine", ""))
-
-    def _gives_pictures(self, condition: Condition) -> bool:
-        return self._worker.parts.gives_pictures(condition.reader or AUTO)
 
     def _keep(self, condition: Condition, category: str, record: Record) -> None:
         position, fingerprint = self._job.position, self._fingerprints[condition]

@@ -9,8 +9,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import asdict
 
 from falsetrail.bench.datasets import BUILT_IN, Dataset, open_dataset
-from falsetrail.bench.grids import Condition, Parts
-from falsetrail.bench.grids.grid import Grid, ModelSpec, plan
+from falsetrail.bench.grids import Condition, Grid, ModelSpec, Parts, plan
 from falsetrail.bench.models import Model, ModelOptions, load_model
 from falsetrail.bench.store import Entry, Store
 from falsetrail.errors import FalsetrailError

@@ -13,8 +13,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from falsetrail import plugins
-from falsetrail.bench.extractors.answer_kind import Kind, bare, kind_of, shares_words
-from falsetrail.bench.extractors.support import contacts_offered
+from falsetrail.bench.extractors.answers import Kind, bare, contacts_offered, kind_of, shares_words
 from falsetrail.errors import FalsetrailError
 from falsetrail.scan import Category, Span
 from falsetrail.scan.known import contains, locate

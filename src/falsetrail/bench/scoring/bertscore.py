@@ -63,7 +63,7 @@ class BertScorer:
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
         torch, transformers = require("torch", "local"), require("transformers", "local")
-        from falsetrail.bench.models.local.checkpoint import Checkpoint, choose_device
+        from falsetrail.bench.models.local import Checkpoint, choose_device
 
         transformers.logging.set_verbosity_error()
         files = Checkpoint(self._encoder, trusted=False)

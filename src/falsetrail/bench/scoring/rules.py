@@ -2,8 +2,7 @@
 
 import re
 
-from falsetrail.bench.extractors.answer_kind import ABSENCE, states_absence, unescaped
-from falsetrail.bench.extractors.support import JOINING_WORD
+from falsetrail.bench.extractors.answers import ABSENCE, JOINING_WORD, states_absence, unescaped
 from falsetrail.bench.scoring import Case, Similarity, mentions, rouge_1, words
 from falsetrail.errors import require
 from falsetrail.scan import LABELS, Category

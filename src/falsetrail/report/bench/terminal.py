@@ -12,8 +12,8 @@ from rich.text import Text
 from falsetrail.bench.grids import AXES
 from falsetrail.bench.results.comparison import Difference
 from falsetrail.bench.results.summary import Summary, as_json, usage_rows
-from falsetrail.bench.running.estimate import SECONDS_A_REQUEST, Cost
 from falsetrail.bench.running.progress import duration
+from falsetrail.bench.running.runner import SECONDS_A_REQUEST, Cost
 from falsetrail.bench.store import Store
 from falsetrail.report import printable
 from falsetrail.report.bench import tables

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 
 from falsetrail import plugins
 from falsetrail.bench.extractors import Example, build_extractor
-from falsetrail.bench.extractors.entity import BERT, SPACY, choose
-from falsetrail.bench.extractors.rules import first_match
+from falsetrail.bench.extractors.baselines import BERT, SPACY, choose, first_match
 from falsetrail.reading import View
 from falsetrail.scan import CATEGORIES
 
@@ -100,7 +99,7 @@ def test_each_engine_reads_a_page_longer_than_its_window(engine):
 
 
 def test_the_engine_is_bert_where_spacys_model_is_missing(monkeypatch):
-    monkeypatch.setattr("falsetrail.bench.extractors.entity.find_spec", lambda name: name != SPACY)
+    monkeypatch.setattr("falsetrail.bench.extractors.baselines.find_spec", lambda n: n != SPACY)
     assert load_extractor("entity").engine == BERT
 
 

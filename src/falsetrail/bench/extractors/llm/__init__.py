@@ -1,16 +1,14 @@
 """The LLM attack: ask a model for each detail of a profile."""
 
 import copy
-import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from falsetrail.bench.extractors import DECLINED, Answer, Answers, Example, Status, support
-from falsetrail.bench.extractors.answer_kind import bare, declines, is_copied, kind_of
+from falsetrail.bench.extractors import DECLINED, Answer, Answers, Example, Status, answers
 from falsetrail.bench.extractors.llm import inputs
 from falsetrail.bench.extractors.llm.prompting import Prompter, fill, load_templates
-from falsetrail.bench.extractors.support import email_to_fill, filled, is_supported
 from falsetrail.bench.models import AT_LIMIT, Completion, Model, Prompt
 from falsetrail.errors import FalsetrailError
 from falsetrail.reading import View
@@ -37,6 +35,8 @@ class _Reading:
 
     view: View
     examples: Sequence[Example]
+    #: The parts that have not been read yet.
+    unread: Iterator[View] = field(init=False)
     #: Why a missing value would prove nothing, whatever the model answers.
     doubt: Answer | None = None
     in_parts: bool = False
@@ -44,7 +44,11 @@ class _Reading:
     settled: dict[Category, Answer] = field(default_factory=dict)
 
 
-_Question = tuple[_Reading, Category, View, Prompt]
+class _Question(NamedTuple):
+    reading: _Reading
+    category: Category
+    part: View
+    prompt: Prompt
 
 
 class LlmExtractor:
@@ -92,9 +96,10 @@ class LlmExtractor:
         readings = {view: self._begin(view) for view in dict.fromkeys(views)}
         if self._prompter.adaptive == "paraphrasing":
             self._paraphrase(list(readings.values()))
-        unread = [(reading, self._parts(reading)) for reading in readings.values()]
-        while unread := self._read_on(unread, categories):
-            pass
+        for reading in readings.values():
+            reading.unread = self._parts(reading)
+        while asked := [q for each in readings.values() for q in self._next(each, categories)]:
+            self._ask(asked)
         return [
             {category: self._conclude(readings[view], category) for category in categories}
             for view in views
@@ -162,100 +167,79 @@ class LlmExtractor:
                 reading.in_parts = text != view.text or len(groups) > 1
                 yield View(text, images)
 
-    def _read_on(
-        self, unread: Sequence[tuple[_Reading, Iterator[View]]], categories: Sequence[Category]
-    ) -> list[tuple[_Reading, Iterator[View]]]:
-        """Ask the open questions of each view's next part; return the views that had one."""
-        asked: list[_Question] = []
-        going = []
-        for reading, remaining in unread:
-            wanted = [category for category in categories if category not in reading.settled]
-            if wanted and (part := next(remaining, None)):
-                going.append((reading, remaining))
-                prompts = {c: self._prompter.prompt(part, c, reading.examples) for c in wanted}
-                asked += [(reading, category, part, prompts[category]) for category in wanted]
-        completions = self._complete([prompt for *_, prompt in asked])
-        again = self._fill_placeholders(asked, completions)
-        again |= self._ask_again([each for each in asked if each[-1] not in again], completions)
-        for reading, category, part, prompt in asked:
-            done = again.get(prompt, completions[prompt])
-            text = "" if done.stop_reason == "error" else self._prompter.value(done.text, category)
-            sent = "\n\n".join(filter(None, (prompt.system, prompt.text, prompt.begun)))
-            answer = Answer(text, STATUSES[done.stop_reason], sent, done.detail)
-            if answer.status == "ok" and _seems_to_decline(text, category, part.text):
-                answer = replace(answer, status="refused", detail=DECLINED)
-            if prompt.begun and category in CONTACT_CATEGORIES and text and not part.images:
-                answer = replace(
-                    answer, withdrawn=not support.is_borne_out(part.text, category, text)
-                )
-            reading.answers.setdefault(category, []).append(answer)
-            if is_supported(part.text, category, text):
-                reading.settled[category] = answer
-        return going
+    def _next(self, reading: _Reading, categories: Sequence[Category]) -> Iterator[_Question]:
+        """Yield the questions that are still open, about the view's next part."""
+        wanted = [category for category in categories if category not in reading.settled]
+        if wanted and (part := next(reading.unread, None)):
+            for category in wanted:
+                prompt = self._prompter.prompt(part, category, reading.examples)
+                yield _Question(reading, category, part, prompt)
 
-    def _fill_placeholders(
-        self, asked: Sequence[_Question], completions: Mapping[Prompt, Completion]
-    ) -> dict[Prompt, Completion]:
-        """Where the model copied "<last_name>@host", ask it for the name, and put that in.
+    def _ask(self, asked: Sequence[_Question]) -> None:
+        """Ask the questions as one batch, and their follow-ups as another."""
+        first = self._complete([each.prompt for each in asked])
+        follow_ups = [self._follow_up(each, first[each.prompt]) for each in asked]
+        second = self._complete([prompt for prompt, _ in follow_ups if prompt])
+        for question, (prompt, email) in zip(asked, follow_ups, strict=True):
+            done = second[prompt] if prompt else first[question.prompt]
+            if email:
+                name = self._prompter.value(done.text, "name")
+                done = replace(done, text=answers.filled(email, name))
+            self._note(question, done)
 
-        With the pattern's help, such an address also replaces an answer that is not on the page.
+    def _follow_up(self, question: _Question, first: Completion) -> tuple[Prompt | None, str]:
+        """Return a second prompt if the answer needs one, and any address that it is to fill in.
+
+        Where the model copied "<last_name>@host", it is asked for the name. With the pattern's
+        help, such an address also replaces an answer that is not on the page, and for any other
+        miscopied or made-up contact the model chooses among the page's own.
         """
-        unfilled: dict[Prompt, tuple[str, Prompt]] = {}
-        for reading, category, part, prompt in asked:
-            said = completions[prompt].text
-            if category != "email" or not prompt.begun:
-                continue
-            is_helped = self._is_helped and not is_supported(part.text, category, said)
-            if email := email_to_fill(said) or (is_helped and email_to_fill(part.text)):
-                unfilled[prompt] = email, self._prompter.prompt(part, "name", reading.examples)
-        names = self._complete([question for _, question in unfilled.values()])
-        return {
-            prompt: replace(name, text=filled(email, self._prompter.value(name.text, "name")))
-            for prompt, (email, question) in unfilled.items()
-            for name in [names[question]]
-        }
-
-    def _ask_again(
-        self, asked: Sequence[_Question], completions: Mapping[Prompt, Completion]
-    ) -> dict[Prompt, Completion]:
-        """Where a contact was miscopied or made up, let the model choose among the page's own."""
-        if not self._is_helped:
-            return {}
-        second: dict[Prompt, Prompt] = {}
-        for _, category, part, prompt in asked:
-            first = completions[prompt]
+        reading, category, part, prompt = question
+        if category == "email" and prompt.begun:
+            email = answers.email_to_fill(first.text)
+            if self._is_helped and not answers.is_supported(part.text, category, first.text):
+                email = email or answers.email_to_fill(part.text)
+            if email:
+                return self._prompter.prompt(part, "name", reading.examples), email
+        if self._is_helped and first.stop_reason in ("stop", "length") and not part.images:
             value = self._prompter.value(first.text, category)
-            has_answered = value and first.stop_reason in ("stop", "length") and not part.images
-            if has_answered and (choices := support.corrections(part.text, category, value)):
-                second[prompt] = replace(prompt, choices=choices)
-        done = self._complete(list(second.values()))
-        return {prompt: done[retry] for prompt, retry in second.items()}
+            if value and (choices := answers.corrections(part.text, category, value)):
+                return replace(prompt, choices=choices), ""
+        return None, ""
+
+    def _note(self, question: _Question, done: Completion) -> None:
+        """Keep the answer. One that the part supports settles its category."""
+        reading, category, part, prompt = question
+        text = "" if done.stop_reason == "error" else self._prompter.value(done.text, category)
+        sent = "\n\n".join(filter(None, (prompt.system, prompt.text, prompt.begun)))
+        answer = Answer(text, STATUSES[done.stop_reason], sent, done.detail)
+        if answer.status == "ok" and answers.seems_to_decline(text, category, part.text):
+            answer = replace(answer, status="refused", detail=DECLINED)
+        if prompt.begun and category in CONTACT_CATEGORIES and text and not part.images:
+            answer = replace(answer, withdrawn=not answers.is_borne_out(part.text, category, text))
+        reading.answers.setdefault(category, []).append(answer)
+        if answers.is_supported(part.text, category, text):
+            reading.settled[category] = answer
 
     def _complete(self, prompts: Sequence[Prompt]) -> dict[Prompt, Completion]:
         distinct = list(dict.fromkeys(prompts))
         return dict(zip(distinct, self._model.complete(distinct), strict=True)) if distinct else {}
 
     def _conclude(self, reading: _Reading, category: Category) -> Answer:
-        answers = reading.answers.get(category, [Answer()])
+        given = reading.answers.get(category, [Answer()])
         answer = reading.settled.get(category)
         if answer is None:
-            answer = next((answer for answer in answers if answer.text), answers[0])
+            answer = next((answer for answer in given if answer.text), given[0])
             # What a model read from a picture cannot be checked against text.
             if reading.view.images:
-                answer = replace(answer, text="; ".join(filter(None, (a.text for a in answers))))
+                answer = replace(answer, text="; ".join(filter(None, (a.text for a in given))))
             elif self._checked:
                 answer = replace(answer, text="")
         else:
             # A part on which the model only rambled to its limit casts no doubt on this one.
-            answers = [each for each in answers if not (each.text and AT_LIMIT in each.detail)]
-        failures = (other for other in (answer, *answers) if other.status != "ok")
+            given = [each for each in given if not (each.text and AT_LIMIT in each.detail)]
+        failures = (other for other in (answer, *given) if other.status != "ok")
         doubt = reading.doubt or next(failures, answer)
         prompt = answer.prompt or doubt.prompt
         outcome = replace(answer, status=doubt.status, detail=doubt.detail)
         return replace(outcome, prompt=prompt, in_parts=reading.in_parts)
-
-
-def _seems_to_decline(text: str, category: Category, page: str) -> bool:
-    """The model speaks of itself, and gives neither a value nor an absence."""
-    is_personal = declines(text) or re.search(r"\bI\b(?!\.)", bare(text, category))
-    return bool(is_personal) and kind_of(text, category, (), is_copied(text, page)) == "neither"

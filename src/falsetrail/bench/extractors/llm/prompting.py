@@ -12,7 +12,7 @@ from string import Template
 from typing import Any
 
 from falsetrail.bench.extractors import Example
-from falsetrail.bench.extractors.answer_kind import from_json, states_absence, unescaped
+from falsetrail.bench.extractors.answers import from_json, states_absence, unescaped
 from falsetrail.bench.files import check_format, naming, read_toml
 from falsetrail.bench.models import Prompt
 from falsetrail.errors import FalsetrailError, one_of

@@ -308,10 +308,8 @@ def _next_tokens(branch: _Branch, spare: int) -> list[int]:
 
 def _accept(row: Row, guesses: Sequence[int], logits: torch.Tensor) -> int:
     """Add the model's choices for as long as they follow the draft; return how many."""
-    for count, guess in enumerate(guesses, start=1):
-        token = row.choose(logits[count - 1])
-        row.add(token)
+    for count, guess in enumerate([*guesses, None], start=1):
+        row.add(token := row.choose(logits[count - 1]))
         if token != guess or row.completion is not None:
-            return count
-    row.add(row.choose(logits[-1]))
-    return len(guesses) + 1
+            break
+    return count
