@@ -89,4 +89,4 @@ def test_a_truncated_pdf_is_refused_by_name(tmp_path):
     (tmp_path / "cv.pdf").write_bytes(pdf_bytes()[:300])
     result = protect_in_a_process(tmp_path / "cv.pdf")
     assert result.returncode == 2
-    assert result.stderr.endswith("cv.pdf: the PDF is truncated: its end is missing\n")
+    assert result.stderr.endswith("cv.pdf: the file is truncated: its end is missing\n")

@@ -20,7 +20,7 @@ def test_an_index_made_before_is_named_with_the_remedy(tmp_path):
     assert EMAIL in index(write_site(tmp_path / "site", {"index.html": html()}))
     result, _ = protect(tmp_path, {})
     assert {place for _, place in left_in(result)} == {"a Pagefind index"}
-    assert all("run it after" in left.remedy for each in result.documents for left in each.left)
+    assert all("afterwards" in left.remedy for each in result.documents for left in each.left)
 
 
 def test_an_index_made_afterwards_has_no_value_and_no_decoy_on_every_deploy(tmp_path):
