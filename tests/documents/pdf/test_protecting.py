@@ -199,6 +199,16 @@ def test_a_long_file_keeps_its_other_pages_links_and_bookmarks():
         assert (first.title, first.children[0].title) == ("Contact [email address]", "Moles")
 
 
+@pytest.mark.parametrize("name", ["/#CB#CE#CC#E5", "/Caf#E9", "/Caf#C3#A9"])
+def test_a_copied_page_keeps_a_font_whose_name_is_in_any_encoding(name):
+    def edit(file):
+        fonts = pikepdf.Object.parse(f"<<{name} <</Subtype/Type1/BaseFont/Courier>>>>".encode())
+        file.pages[4].Resources.Font = fonts
+
+    other = "BT /F 11 Tf 30 160 Td (Moles) Tj ET"
+    assert_pictured(pdf_file(LINES, *[other] * 3, other.replace("/F", name), edit=edit))
+
+
 def test_a_filled_form_field_stays_readable():
     def edit(file):
         fonts = file.pages[0].Resources

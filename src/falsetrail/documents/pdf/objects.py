@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pypdf import PdfReader
 from pypdf.errors import FileNotDecryptedError, LimitReachedError, PyPdfError
-from pypdf.generic import IndirectObject, StreamObject, TextStringObject
+from pypdf.generic import IndirectObject, NameObject, StreamObject, TextStringObject
 
 from falsetrail.document import Document
 from falsetrail.documents.contents import by_content, gather, local_name, parse_xml, refuse
@@ -175,8 +175,8 @@ def instructions(page: Any) -> bytes:
 
 
 def name_of(written: bytes) -> str:
-    plain = re.sub(rb"#([0-9A-Fa-f]{2})", lambda match: bytes([int(match[1], 16)]), written)
-    return plain.decode(errors="replace")
+    """Return a name as pypdf has it in a dictionary. A longer one is an inline picture's data."""
+    return NameObject.read_from_stream(io.BytesIO(written[:1000]), None)
 
 
 def _text(item: Any, key: str = "") -> str:

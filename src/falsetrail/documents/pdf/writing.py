@@ -161,11 +161,13 @@ class File:
                 lambda m: m[1] or (b" BMC" if m[2] else b" MP" if m[3] else b""), data
             )
         data = _PROMPT.sub(b"", data)
-        used = set(map(objects.name_of, set(re.findall(objects.NAME, data))))
+        # Each keeps its spelling, since pypdf would write it in UTF-8.
+        names = dict.fromkeys(re.findall(objects.NAME, data))
+        used = {objects.name_of(name): name.decode("latin-1") for name in names}
         groups = ""
         for kind in _RESOURCES:
             items = ((name, item) for name, item in entry(resources, kind).items() if name in used)
-            members = "".join(f"{_written(n)} {self._copy(item, resources)}" for n, item in items)
+            members = "".join(f"{used[n]} {self._copy(item, resources)}" for n, item in items)
             groups += f"{kind}<<{members}>>" * bool(members)
         return data, f"/Resources<<{groups}>>"
 
