@@ -7,7 +7,7 @@ import ctypes
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import pypdfium2 as pdfium
@@ -258,16 +258,6 @@ def bookmarks_of(pdf: Any) -> list[tuple[int, str, Target | None]]:
         (each.level, each.get_title(), _target(pdf, raw.FPDFBookmark_GetDest(pdf, each)))
         for each in pdf.get_toc()
     ]
-
-
-@cache
-def helvetica_width(char: str) -> float:
-    """Return a letter's width, as a part of the font's size."""
-    with _LOCK, closing(pdfium.PdfDocument.new()) as pdf:
-        font, width = raw.FPDFText_LoadStandardFont(pdf, b"Helvetica"), ctypes.c_float()
-        raw.FPDFFont_GetGlyphWidth(font, ord(char), 1, width)
-        raw.FPDFFont_Close(font)
-        return width.value or 0.6
 
 
 def marked_first_page(data: bytes, leaks: Details) -> bytes:

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from typing import Any
 from urllib.parse import quote
 
+from pdfminer.fontmetrics import FONT_METRICS
 from PIL import Image
 from pypdf.generic import StreamObject
 from pypdfium2 import PdfMatrix
@@ -16,7 +17,7 @@ from pypdfium2 import PdfMatrix
 from falsetrail.documents.pdf import objects
 from falsetrail.documents.pdf.lines import Run
 from falsetrail.documents.pdf.objects import OUR_TAG, entry, listed, resolved
-from falsetrail.documents.pdf.pages import OUR_PICTURE, Link, Target, helvetica_width
+from falsetrail.documents.pdf.pages import OUR_PICTURE, Link, Target
 from falsetrail.documents.pictures import bare_jpeg
 
 Colour = tuple[float, float, float]
@@ -25,6 +26,8 @@ _INK, _LINK, GROUND = (0.2, 0.2, 0.2), (0, 0.2, 0.8), (0.92, 0.95, 1)
 #: The fonts that every viewer has know the letters of western Europe only.
 _ENCODING = "cp1252"
 _HELVETICA = "<</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>>"
+#: In thousandths of the font's size.
+_, _HELVETICA_WIDTHS = FONT_METRICS["Helvetica"]
 # Not one of the standard fonts, for which extractors know the widths of Latin letters only.
 _UNSEEN_FONT = (
     "/Type/Font/Subtype/TrueType/BaseFont/CourierNewPSMT/Encoding/WinAnsiEncoding/FirstChar 0"
@@ -228,7 +231,8 @@ class Canvas:
 
     def show(self, room: Run, url: str) -> None:
         """Set words in the room that they have: smaller by up to a third, and then narrower."""
-        length, width = max(room.end - room.start, 1), sum(map(helvetica_width, room.text.strip()))
+        length = max(room.end - room.start, 1)
+        width = sum(_HELVETICA_WIDTHS.get(char, 600) for char in room.text.strip()) / 1000
         size = max(min(room.size, length / width), 0.66 * room.size)
         run = room._replace(size=size, end=room.start + min(length, size * width))
         self.fill(run, GROUND, -0.24, 0.84)
