@@ -10,8 +10,10 @@ import re
 from collections.abc import Iterator
 from copy import deepcopy
 from itertools import groupby
-from xml.sax.saxutils import escape
 
+from docx.opc.constants import CONTENT_TYPE
+from docx.oxml.shape import CT_Inline
+from docx.shared import Pt
 from lxml import etree
 from PIL import ImageStat
 
@@ -27,11 +29,10 @@ from falsetrail.documents.word.runs import content_of, detach, new_element, set_
 from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.reading import Check, ocr
 
-_MAIN_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document.main+xml"
 _GROUND = '<w:shd w:val="clear" w:color="auto" w:fill="EBF2FF"/>'
 _LINK_LOOK = f'<w:color w:val="0033CC"/><w:u w:val="single"/>{_GROUND}'
 #: Word refuses a run whose properties are out of this order.
-_LOOK_ORDER = ("rFonts", "b", "i", "color", "sz", "szCs", "u", "shd")
+_LOOK_ORDER = ("rFonts", "b", "i", "vanish", "color", "sz", "szCs", "u", "shd")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 NOTICE = (
     "The Word file's comments, tracked changes, hidden text, controls and embedded files are gone. "
@@ -39,20 +40,6 @@ NOTICE = (
 )
 # As a part of the values' ink. Shrinking a picture darkens it a little.
 _SAME_INK = 0.4
-_EMU = 12_700
-_DRAWINGS = "http://schemas.openxmlformats.org/drawingml/2006"
-_PICTURE = (
-    f'<w:drawing xmlns:w="{W[1:-1]}" xmlns:r="{RELATED}" xmlns:a="{_DRAWINGS}/main" '
-    f'xmlns:wp="{_DRAWINGS}/wordprocessingDrawing" xmlns:pic="{_DRAWINGS}/picture">'
-    '<wp:inline distT="0" distB="0" distL="0" distR="0"><wp:extent cx="{width}" cy="{height}"/>'
-    '<wp:docPr id="{id}" name="Picture" descr="{words}"/>'
-    f'<a:graphic><a:graphicData uri="{_DRAWINGS}/picture"><pic:pic><pic:nvPicPr>'
-    '<pic:cNvPr id="0" name="Picture"/><pic:cNvPicPr/></pic:nvPicPr><pic:blipFill>'
-    '<a:blip r:embed="{link}"/><a:stretch><a:fillRect/></a:stretch></pic:blipFill><pic:spPr>'
-    '<a:xfrm><a:off x="0" y="0"/><a:ext cx="{width}" cy="{height}"/></a:xfrm>'
-    '<a:prstGeom prst="rect"><a:avLst/></a:prstGeom></pic:spPr></pic:pic></a:graphicData>'
-    "</a:graphic></wp:inline></w:drawing>"
-)
 #: Above the ids that Word gives its own drawings in a session, and below its limit.
 _FIRST_ID = 2_100_000_000
 #: The parts of markup that pages draw from, by the kind of their relationship.
@@ -231,8 +218,8 @@ class _Copy:
         for element in root.iter():
             name, element.tail = local_name(element.tag), None
             if name in _WORDS and element.text and element not in in_runs:
-                holder = next(element.iterancestors("{*}p", "{*}oMath"), runs.holder_of(element))
-                groups.setdefault(element if holder is None else holder, []).append(element)
+                holder = next(element.iterancestors("{*}p", "{*}oMath"), element)
+                groups.setdefault(holder, []).append(element)
             elif name not in _WORDS and not _MEASURES.fullmatch(name):
                 element.text = None
         for first, *rest in groups.values():
@@ -280,7 +267,7 @@ def single_page(name: str, title: str, offer: Offer) -> bytes:
     """Write one page that leads to the original. It takes nothing from that but its name."""
     package = Package()
     package.trees[package.main] = new_element("document", "<w:body/>")
-    package.types[package.main] = _MAIN_TYPE
+    package.types[package.main] = CONTENT_TYPE.WML_DOCUMENT_MAIN
     way = _link(package, package.main, _run(offer.url, _LINK_LOOK), offer)
     rows = _run(title, '<w:b/><w:sz w:val="36"/>'), _run(offer.sentence), way
     package.body.extend(_paragraph(row, '<w:spacing w:after="200"/>') for row in rows)
@@ -322,16 +309,16 @@ def _picture_values(copy: _Copy) -> None:
             continue
         (picture, descent), number = drawn, len(package.parts)
         package.parts[name := f"word/media/{OUR_PICTURE}new{number}.png"] = png(picture)
-        drawing = _PICTURE.format(
-            width=round(picture.width / office.WORD_SCALE * _EMU),
-            height=round(picture.height / office.WORD_SCALE * _EMU),
-            id=_FIRST_ID + number,
-            words=escape(spoken, {'"': "&quot;"}),
-            link=package.relate(part, "image", name),
-        )
+        link = package.relate(part, "image", name)
+        width, height = (Pt(side / office.WORD_SCALE) for side in picture.size)
+        inline = CT_Inline.new_pic_inline(_FIRST_ID + number, link, "Picture", width, height)
+        inline.docPr.attrib.update({"name": "Picture", "descr": spoken})
+        # LibreOffice would leave room around it.
+        inline.attrib.update(dict.fromkeys(("distT", "distB", "distL", "distR"), "0"))
         # A picture stands on the baseline, so it is lowered by its descent, in half points.
         look = new_element("rPr", f'<w:position w:val="{-round(2 * descent)}"/>')
-        run[:] = [look, parse_xml(drawing.encode())]
+        run[:] = [look, drawing := new_element("drawing")]
+        drawing.append(inline)
 
 
 def _look(run: Element) -> object:
@@ -363,8 +350,7 @@ def _run(text: str, look: str = "", like: Element | None = None) -> Element:
     set_text(run[1], _NOT_IN_XML.sub(" ", text))
     given = [*(() if like is None else like.iterfind(f"{W}rPr/*")), *run[0]]
     by_name = {local_name(each.tag): deepcopy(each) for each in given}
-    names = _LOOK_ORDER if like is not None or len(given) > 1 else by_name
-    run[0][:] = [by_name[name] for name in names if name in by_name]
+    run[0][:] = [by_name[name] for name in _LOOK_ORDER if name in by_name]
     return run
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.oxml import CT_Relationships, CT_Types
 from lxml.builder import ElementMaker
 from lxml.etree import tostring
 
@@ -27,7 +29,6 @@ MAX_XML_TAGS = 500_000
 _PACKINGS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "is encrypted. Save a copy without a password"
-_OPC, _OPC_TYPE = f"{SCHEMAS}/package/2006", "application/vnd.openxmlformats-package"
 _DC = "http://purl.org/dc/elements/1.1/"
 
 
@@ -75,31 +76,29 @@ class Package:
 
     def describe(self, properties: dict[str, str]) -> None:
         """Give a new file its core properties, such as "title", and its way to the main part."""
-        own = f"{_OPC}/metadata/core-properties"
+        own = f"{SCHEMAS}/package/2006/metadata/core-properties"
         make = ElementMaker(namespace=own, nsmap={"cp": own, "dc": _DC})
         tags = {"keywords": "keywords", "lastModifiedBy": "lastModifiedBy"}
         stated = (make(tags.get(k, f"{{{_DC}}}{k}"), v) for k, v in properties.items() if v)
         self.trees[CORE] = make.coreProperties(*stated)
-        self.types[CORE] = f"{_OPC_TYPE}.core-properties+xml"
-        self.links[""] = [Link("core", f"{_OPC}/relationships/metadata/core-properties", CORE)]
+        self.types[CORE] = CONTENT_TYPE.OPC_CORE_PROPERTIES
+        self.links[""] = [Link("core", RELATIONSHIP_TYPE.CORE_PROPERTIES, CORE)]
         self.relate("", "officeDocument", self.main)
 
     def save(self) -> bytes:
         """Return the file, with the same bytes on every system and day."""
-        make = _maker("content-types")
-        listing = make.Types(
-            make.Default(Extension="rels", ContentType=f"{_OPC_TYPE}.relationships+xml"),
-            make.Default(Extension="xml", ContentType="application/xml"),
-            *(make.Override(PartName=f"/{n}", ContentType=kind) for n, kind in self.types.items()),
-        )
-        trees, make = {**self.trees, _TYPES: listing}, _maker("relationships")
+        listing = CT_Types.new()  # type: ignore[no-untyped-call]
+        listing.add_default("rels", CONTENT_TYPE.OPC_RELATIONSHIPS)
+        listing.add_default("xml", CONTENT_TYPE.XML)
+        for name, kind in self.types.items():
+            listing.add_override(f"/{name}", kind)
+        trees = {**self.trees, _TYPES: listing}
         for source, links in self.links.items():
             folder, name = posixpath.split(source)
-            trees[posixpath.join(folder, "_rels", f"{name}.rels")] = root = make.Relationships()
+            trees[posixpath.join(folder, "_rels", f"{name}.rels")] = root = CT_Relationships.new()
             for key, kind, target, is_external in links:
-                mode = {"TargetMode": "External"} if is_external else {}
                 target = target if is_external else posixpath.relpath(f"/{target}", f"/{folder}")
-                root.append(make.Relationship(Id=key, Type=kind, Target=target, **mode))
+                root.add_rel(key, kind, target, is_external)
         texts = {n: tostring(root, encoding="UTF-8", standalone=True) for n, root in trees.items()}
         with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
             for name, data in ({_TYPES: b""} | self.parts | texts).items():
@@ -177,10 +176,6 @@ def _link(source: str, element: Element) -> Link:
     name = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")
     key, kind = element.get("Id", ""), element.get("Type", "")
     return Link(key, kind, target if is_external else name, is_external)
-
-
-def _maker(schema: str) -> ElementMaker:
-    return ElementMaker(namespace=f"{_OPC}/{schema}", nsmap={None: f"{_OPC}/{schema}"})
 
 
 def _is_xml(name: str) -> bool:
