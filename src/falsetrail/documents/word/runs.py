@@ -45,7 +45,9 @@ def pieces(root: Element, fallbacks: bool = False) -> Iterator[Piece]:
     """
     for paragraph in root.iter(f"{W}p"):
         if fallbacks or next(paragraph.iterancestors("{*}Fallback"), None) is None:
-            for run in (r for r in paragraph.iter(f"{W}r") if holder_of(r) is paragraph):
+            for run in paragraph.iter(f"{W}r"):
+                if next(run.iterancestors(f"{W}p")) is not paragraph:
+                    continue
                 for child in run:
                     text = child.text if child.tag == f"{W}t" else _SIGNS.get(str(child.tag))
                     if text:
@@ -97,11 +99,6 @@ def unwrap(element: Element) -> None:
 def detach(element: Element) -> None:
     if (parent := element.getparent()) is not None:
         parent.remove(element)
-
-
-def holder_of(element: Element) -> Element | None:
-    """Return the paragraph that an element is in."""
-    return next(element.iterancestors(f"{W}p"), None)
 
 
 def isolated(found: list[Piece], spans: Sequence[Span]) -> list[list[Element]]:
