@@ -240,7 +240,9 @@ def test_a_picture_that_the_original_lacks_too_is_named_and_hides_no_other_chang
     tmp_path, under, style, told
 ):
     under("scripts off")
-    body = f'<style>{style}</style><p><img src="me.jpg" alt="Write to {EMAIL}"> Dunes'
+    picture = f'<img src="me.jpg" alt="Write to {EMAIL}">'
+    with_sources = f'<picture><source srcset="me.webp 2x">{picture}</picture>'
+    body = f"<style>{style}</style><p>{picture} Dunes {with_sources}"
     result = falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)}))
     assert {each.name for each in result.all_findings if each.weight != "note"} == told
     assert result.passed == (not style)

@@ -110,13 +110,18 @@ def asset_urls(document: Document) -> Iterator[str]:
         attributes = {name: value for name, value, _ in page.attributes(token)}
         if attributes.get("rel", "").lower() not in ("canonical", "next", "prev", "me", "author"):
             yield from (attributes[name] for name in _ASSET_ATTRIBUTES if name in attributes)
-        candidates = attributes.get("srcset", "").split(",")
-        yield from (candidate.split()[0] for candidate in candidates if candidate.strip())
+    yield from srcset_urls(document)
     yield from (url for token in page.find("style") for url in css.urls(page.raw_text(token)))
     for token in page.tags_with("url("):
         yield from css.urls(page.attribute(token, "style") or "")
     for token in page.find("script"):
         yield from _IN_SCRIPTS.findall(page.source, *page.content(token))
+
+
+def srcset_urls(document: Document) -> list[str]:
+    """Return the URLs among which a browser chooses, in place of a picture's `src`."""
+    sets = (document.page.attribute(t, "srcset") or "" for t in document.page.find("img", "source"))
+    return [each.split()[0] for each in ",".join(sets).split(",") if each.strip()]
 
 
 def link_urls(document: Document) -> list[str]:

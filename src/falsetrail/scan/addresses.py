@@ -187,7 +187,7 @@ _ADDRESS_WORD = (
 _LABEL = re.compile(
     rf"(?i)(?:{_ADDRESS_WORD}|\b(?:office|visit us|located)(?: at)?|[📍🏠])[^\w=]*\Z"
 )
-_ANY_ADDRESS_WORD = re.compile(_ADDRESS_WORD, re.IGNORECASE)
+_ANY_ADDRESS_WORD = re.compile(_ADDRESS_WORD)
 _LABELLED = re.compile(
     rf"(?i)(?:\A|[|·•])\W*(?!.*\b(?:e?-?mail|ip\w*|web|mac|url|électronique)\b)"
     rf"(?:[^\W\d_]+ ?)??{_ADDRESS_WORD}(?:(?: \w\w\w?)? ?[^\W\d_]+)?\s*\Z"
@@ -252,7 +252,8 @@ def stated_address(text: str, span: Span) -> Iterator[Sighting]:
 
 
 def is_address_heading(text: str) -> bool:
-    return len(text) < 40 and bool(_ANY_ADDRESS_WORD.search(text) and _LABELLED.search(text))
+    has_word = len(text) < 40 and _ANY_ADDRESS_WORD.search(text.lower())
+    return bool(has_word and _LABELLED.search(text))
 
 
 def is_street_address(text: str) -> bool:

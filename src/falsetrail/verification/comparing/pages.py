@@ -183,7 +183,9 @@ def compare(
     if not original.is_page:
         return format_of(original).compare(original, defended, details, decoys, browser)
     meant, held = as_meant(plain(original), defended), passage_changes(original, rules or Rules())
-    if blanks := {name: blank_picture(name) for name in lost_pictures(meant, defended)}:
+    if lost := lost_pictures(meant, defended):
+        lost += _absent(meant, references.srcset_urls(meant))
+        blanks = {name: blank_picture(name) for name in lost}
         meant, defended = (page.with_data(page.data, blanks) for page in (meant, defended))
     promises = is_protected(defended), level_of(defended) == "reveal"
     pair, checks = _Pair(meant, defended, details, decoys, browser, held, *promises), []
