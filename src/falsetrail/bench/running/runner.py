@@ -1,5 +1,6 @@
 """Fill a store, or estimate what that would cost. What it already holds is not done again."""
 
+import gc
 import json
 import re
 import sys
@@ -83,9 +84,19 @@ def run(workload: Workload, store: Store, batch: Batch | None = None) -> str:
                         progress.job_done(done.job.queries)
             except BudgetSpentError:
                 causes.add("The budget of tokens is spent: run again to go on from here.")
+            _free(spec)
     if batch:
         batch.finish(store)
     return " ".join(["some cells could not run.", *sorted(causes)]) if causes else ""
+
+
+def _free(finished: ModelSpec | None) -> None:
+    """Free its weights now: reference cycles would hold them until Python's rare full collection.
+
+    The worker's caches make such cycles, as do the extractor's generators and a kept error.
+    """
+    if finished and not finished.is_endpoint:
+        gc.collect()
 
 
 def _forget_unfinished(workload: Workload, store: Store) -> int:
@@ -166,6 +177,8 @@ def estimate(workload: Workload, store: Store | None, typed: Sequence[str]) -> I
             if price := prices.get(spec.name, prices.get("")):
                 cost.least_price = cost.prompt_tokens * price[0] / 1e6
                 cost.most_price = cost.least_price + cost.most_answer_tokens * price[1] / 1e6
+            del meter, worker
+            _free(spec)
             yield cost
 
 
