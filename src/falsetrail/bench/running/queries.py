@@ -5,7 +5,6 @@ finds its answers in any order.
 """
 
 import json
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -21,6 +20,7 @@ from falsetrail.bench.running.progress import tell
 from falsetrail.bench.store import Query, Store
 from falsetrail.document import decode
 from falsetrail.errors import FalsetrailError
+from falsetrail.site.output import write_atomically
 
 #: Enough for a local model to share its work, and few enough to lose little when stopped.
 _BATCH = 32
@@ -135,9 +135,7 @@ class Batch:
         if strays:
             tell(f"{strays} of its answers are to no request of this grid, and were left out.")
         if target:
-            with naming(target), tempfile.TemporaryDirectory(dir=target.parent) as folder:
-                Path(folder, "requests").write_bytes("".join(self._requests).encode())
-                Path(folder, "requests").replace(target)
+            write_atomically(target, "".join(self._requests).encode())
             tell(f"Wrote {len(self._requests)} requests to {target}.")
             if rest := len(self.unanswered) - len(self._requests):
                 tell(f"A provider takes no larger file, so {rest} more wait for the next one.")
