@@ -82,8 +82,6 @@ def build_extractor(name: str, part: Any, model: Model | None, **options: object
     if _is_ready(part):
         return cast(Extractor, part)
     if "model" in options_of(part):
-        if model is None:
-            raise FalsetrailError(f"the {name} extractor needs a model; name one with --model")
         options["model"] = model
     answers_itself = inspect.isfunction(part) and next(iter(options_of(part)), "") == "view"
     try:

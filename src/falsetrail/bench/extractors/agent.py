@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from falsetrail.bench.extractors import Answer, Answers
+from falsetrail.bench.extractors import Answer
 from falsetrail.bench.extractors.llm import STATUSES, LlmExtractor
 from falsetrail.bench.models import Completion, Model, Prompt, with_complete
 from falsetrail.browser import Browser
@@ -36,10 +36,6 @@ class BrowsingAgent:
     def __init__(self, model: Model) -> None:
         self._model = model
         self.settings = (MOST_STEPS, _QUESTION)
-
-    def extract(self, view: View, categories: Sequence[Category]) -> Answers:
-        """With a reader's text in place of a browser, it can only answer."""
-        return LlmExtractor(self._model).extract(view, categories)
 
     def browse(
         self, pages: Sequence[Document], browser: Browser, category: Category
