@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from falsetrail.scan import Regions, Sighting, Span
 from falsetrail.scan.context import line_before, stands_alone
-from falsetrail.scan.spelling import beyond_ascii, numbers
+from falsetrail.scan.spelling import beyond_ascii
 
 UNKNOWN_FORM = "where a street would be, in a form that falsetrail does not know"
 NO_LOCALITY = "shaped like a street, with no town"
@@ -274,7 +274,7 @@ def one_line(text: str) -> str:
 
 def streets(text: str) -> list[Span]:
     """Return each street with its house number, in order."""
-    found = list(filter(None, (_street_at(text, each.start()) for each in numbers(_DIGITS, text))))
+    found = list(filter(None, (_street_at(text, each.start()) for each in _DIGITS.finditer(text))))
     if any("〒" <= char <= "\ud7af" for char in beyond_ascii(text)) and _CJK_SIGN.search(text):
         found += (Span(*match.span()) for match in _CJK_STREET.finditer(text))
     return sorted(found)
@@ -377,7 +377,7 @@ def _leads_to(parts: str, code: re.Match[str]) -> bool:
 
 def _before_postcodes(text: str, known: Regions) -> Iterator[Sighting]:
     """Yield what has a house number and ends as an address does, though we know no street in it."""
-    for digit in numbers(_CODE_DIGITS, text):
+    for digit in _CODE_DIGITS.finditer(text):
         at = digit.start()
         code = None if known.around(at) else _CODE_BY_TOWN.search(text, max(at - 8, 0), at + 120)
         if not code or code.start() > at:

@@ -130,7 +130,7 @@ class PhoneIndex:
         self._run = re.compile(rf"[{spelling.MAYBE_DIGIT}](?<=\d){more}")
 
     def find(self, text: str) -> Iterator[Match]:
-        for run in spelling.numbers(self._run, text):
+        for run in self._run.finditer(text):
             if (start := run.start() - 1) >= 0 and text[start : run.end()] in self._as_written:
                 yield Match("phone", text[start : run.end()], Span(start, run.end()))
                 continue
@@ -225,7 +225,7 @@ class AddressIndex:
             self.keys.add(max(stems, key=len, default=""))
 
     def find(self, text: str) -> Iterator[Match]:
-        for number in spelling.numbers(_NUMBER, text):
+        for number in _NUMBER.finditer(text):
             if sizes := self._sizes.get(number[0]):
                 words = _Words(text, number.start())
                 lines = (Span(words.number - left, words.number + right) for left, right in sizes)

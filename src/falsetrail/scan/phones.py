@@ -13,14 +13,7 @@ from itertools import islice, pairwise, takewhile
 import phonenumbers
 
 from falsetrail.scan import Sighting, Span
-from falsetrail.scan.spelling import (
-    DASHES,
-    EXTENSION,
-    MAYBE_DIGIT,
-    SHORTEST_PHONE,
-    digits_of,
-    numeric_stretches,
-)
+from falsetrail.scan.spelling import DASHES, EXTENSION, MAYBE_DIGIT, SHORTEST_PHONE, digits_of
 
 UNLABELLED = "a number with no label"
 _SPELLED = "a number spelled in letters"
@@ -127,16 +120,14 @@ class _Reading:
 
     def sightings(self) -> Iterator[Sighting]:
         text, position = self._text, 0
-        for low, high in numeric_stretches(text):
-            position = max(position, low)
-            while start := _START.search(text, position, high):
-                run = _RUN.match(text, start.start())
-                position = run.end() if run else start.end()
-                if lettered := run and self._with_letters(run):
-                    position = lettered.span.end
-                    yield lettered
-                elif run and len(run[0]) >= SHORTEST_PHONE:
-                    yield from self._in_run(Span(*run.span()))
+        while start := _START.search(text, position):
+            run = _RUN.match(text, start.start())
+            position = run.end() if run else start.end()
+            if lettered := run and self._with_letters(run):
+                position = lettered.span.end
+                yield lettered
+            elif run and len(run[0]) >= SHORTEST_PHONE:
+                yield from self._in_run(Span(*run.span()))
         for words in _IN_WORDS.finditer(text):
             if self._label(words.start(1)) == "strong":
                 yield Sighting("phone", words[1], Span(*words.span(1)), _SPELLED)

@@ -48,11 +48,7 @@ _FEW_LETTERS = 40
 _UMLAUT = re.compile("(?<=[aou])e")
 _ZERO_WIDTH = re.compile(f"[{ZERO_WIDTH}]")
 
-_NUMERIC = bytes(ord("x") if code in b"0123456789+(" else ord(" ") for code in range(256))
-# What is beyond ASCII becomes "?".
-_MAYBE_NUMERIC = bytes(ord("x") if code == ord("?") else _NUMERIC[code] for code in range(256))
 _WORDS = bytes(code if bytes([code]).isalnum() else ord(" ") for code in range(256)).lower()
-_PROSE = b" " * 48
 
 WORD = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 ADDRESS_WORD = re.compile(rf"[{CJK}]|\d+|[^\W\d_{CJK}]+")
@@ -155,27 +151,6 @@ def split_phone(value: str) -> tuple[str, str]:
     if len(digits) == 11 and re.match(r"\W*1\D+\d{3}\D", number):
         return "1", digits[1:]
     return "", digits.removeprefix("0")
-
-
-def numeric_stretches(text: str) -> Iterator[tuple[int, int]]:
-    """Yield the parts of a text that hold all its digits, plus signs and opening brackets."""
-    is_ascii = text.isascii() or not any(c.isdecimal() or c in "＋（" for c in beyond_ascii(text))
-    classes = text.encode("ascii", "replace").translate(_NUMERIC if is_ascii else _MAYBE_NUMERIC)
-    end = 0
-    while (start := classes.find(b"x", end)) >= 0:
-        end = classes.find(_PROSE, start)
-        # Any amount of white space may stand inside a number.
-        while end >= 0 and len(text[end : end + len(_PROSE)].strip()) < 8:
-            after = classes.find(b"x", end)
-            end = after if after < 0 else classes.find(_PROSE, after)
-        end = len(text) if end < 0 else end + len(_PROSE)
-        yield start, end
-
-
-def numbers(pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
-    """`finditer`, for a pattern that starts at a digit and looks only a few characters ahead."""
-    for start, end in numeric_stretches(text):
-        yield from pattern.finditer(text, start, end)
 
 
 def words(text: str, wanted: bytes) -> Iterator[tuple[int, int]]:
