@@ -1,4 +1,5 @@
 import base64
+import bz2
 import gzip
 import hashlib
 import io
@@ -56,6 +57,7 @@ HIDING_PLACES = {
     "names.zip": (zipped({f"{EMAIL}/a": ""}), "an archive"),
     "all.tar.xz": (tarred("a.txt", TEXT.encode()), "an archive"),
     "log.gz": (gzip.compress(TEXT.encode()), "an archive"),
+    "fast.bz2": (bz2.compress(TEXT.encode() * 9, compresslevel=1), "an archive"),
     "notes.pdf": (pdf_with("cv.odt", zipped({"content.xml": TEXT})), "an attached file"),
     "a.css": (
         f"a{{b:url(data:image/svg+xml;base64,{base64.b64encode(TEXT.encode()).decode()})}}",

@@ -43,7 +43,7 @@ _KINDS = (
 )
 _STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda file: gzip.GzipFile(fileobj=file),
-    b"BZh9": bz2.BZ2File,
+    **{b"BZh%d" % level: bz2.BZ2File for level in range(1, 10)},
     b"\xfd7zXZ": lzma.LZMAFile,
     b"# Sphinx inventory version 2": lambda file: io.BytesIO(
         b"".join(islice(file, 1, 4))
