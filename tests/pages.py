@@ -44,7 +44,7 @@ def shield(document, details=DETAILS, seed=0, **options):
         return defense.apply(document, details, seed)
     given = contacts_of(details) if defense.hide else details
     settings = Settings(given, own.pop("traps", {}), seed=seed, **own)
-    settings = settings.with_hide(defense.hide or None)
+    settings = settings.overridden(hide=defense.hide or None)
     protector = Protector(settings, defense.fields, defense.level, defense.prompt)
     return protector.protect(document, details)
 

@@ -55,5 +55,5 @@ def test_an_acceptance_covers_one_finding_in_its_files(tmp_path):
 
 
 def test_also_adds_up(tmp_path):
-    settings = read(tmp_path, '[also]\nemail = "a@b.test"').with_also({"email": "c@b.test"})
+    settings = read(tmp_path, '[also]\nemail = "a@b.test"').overridden(also={"email": "c@b.test"})
     assert (settings.also, settings.details) == ({"email": ("a@b.test", "c@b.test")}, {})

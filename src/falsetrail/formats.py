@@ -94,12 +94,6 @@ class FileFormat:
         """Check whether a person would notice the protection."""
         return []
 
-    def picture(
-        self, document: Document, contacts: Details, leaks: Details, browser: Browser
-    ) -> bytes | None:
-        """Return a PNG of the place where the contacts are, with the leaks marked."""
-        return None
-
 
 @cache
 def all_formats() -> dict[Format, FileFormat]:

@@ -1,5 +1,6 @@
 """The owner's settings: falsetrail.toml, and the options that override it."""
 
+import os
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -23,6 +24,7 @@ FILE_NAME = "falsetrail.toml"
 _FORMAT = 1
 #: Where one item may stand for a list of one.
 _LISTS = "keep exclude only public accept hide hide_elements scripts_first guard json".split()
+StrPath = str | os.PathLike[str]
 DocumentsMode = Literal["guarded", "in-place", "redacted"]
 #: What visitors may read in a value's place. All but the last two have translations.
 WORD_KEYS = tuple("email phone address link show help back passage otherwise title".split())
@@ -98,22 +100,18 @@ class Settings:
     def given_url(self) -> str:
         return self.site_url if self.is_site_url_given else ""
 
-    def with_documents(self, mode: Any) -> "Settings":
-        mode = self.documents if mode is None else mode
-        return replace(self, documents=one_of(get_args(DocumentsMode), "documents", mode))
-
-    def with_hide(self, hide: str | Iterable[str] | None) -> "Settings":
-        return self if hide is None else replace(self, hide=_hide(hide))
-
-    def with_site_url(self, url: str | None) -> "Settings":
-        return replace(self, site_url=_site_url(url)) if url else self
-
-    def with_details(self, details: Mapping[str, str | Iterable[str]] | None) -> "Settings":
-        return replace(self, details={**self.details, **_details(details or {})})
-
-    def with_also(self, also: Mapping[str, str | Iterable[str]] | None) -> "Settings":
-        added = {c: (*self.also.get(c, ()), *new) for c, new in _details(also or {}).items()}
-        return replace(self, also={**self.also, **added})
+    def overridden(self, **given: Any) -> "Settings":
+        """Return the settings with a call's options, named as their keys. Only `also` adds."""
+        details, more = (_details(given.get(key) or {}) for key in ("details", "also"))
+        hide, url, mode = (given.get(key) for key in ("hide", "site_url", "documents"))
+        return replace(
+            self,
+            details={**self.details, **details},
+            also={**self.also, **{c: (*self.also.get(c, ()), *new) for c, new in more.items()}},
+            hide=self.hide if hide is None else _hide(hide),
+            site_url=_site_url(url) if url else self.site_url,
+            documents=one_of(get_args(DocumentsMode), "documents", mode or self.documents),
+        )
 
     def public_elements(self, name: str) -> tuple[Public, ...]:
         """Return the entries that keep some elements of this file public."""
@@ -166,13 +164,13 @@ def matches_path(name: str, patterns: Iterable[str]) -> bool:
     )
 
 
-def settings_path(named: Path | None, near: Path | None) -> Path:
+def settings_path(named: StrPath | None, near: Path | None) -> Path:
     """Return `named`; else the falsetrail.toml of the input's folder, or of the current one."""
     beside = near and (near if near.is_dir() else near.parent) / FILE_NAME
-    return named or (beside if beside and beside.is_file() else Path(FILE_NAME))
+    return Path(named or (beside if beside and beside.is_file() else FILE_NAME))
 
 
-def find_settings(named: Path | None, near: Path | None) -> Settings:
+def find_settings(named: StrPath | None, near: Path | None) -> Settings:
     path = settings_path(named, near)
     return read_settings(path) if named or path.is_file() else Settings()
 
@@ -212,8 +210,8 @@ def _settings(table: dict[str, Any]) -> Settings:
         # A name is part of a file's name, and some systems ignore case in those.
         if not re.fullmatch(r"[a-z0-9_-]{1,64}", name):
             raise FalsetrailError(f"[values]: write {name!r} with a-z, 0-9, - and _ alone")
-        read = read.with_also({category_of(value): value})
-    read = read.with_hide(read.hide).with_site_url(read.site_url)
+        read = read.overridden(also={category_of(value): value})
+    read = read.overridden(hide=read.hide, site_url=read.site_url)
     return replace(read, values=values, decoys={c: each[0] for c, each in decoys.items()})
 
 

@@ -52,7 +52,7 @@ def parse_details(pairs: Sequence[str] | None) -> dict[str, list[str]]:
         if not equals:
             raise FalsetrailError(f"{pair}: write it as CATEGORY=VALUE")
         details.setdefault(category.strip().lower(), []).append(value)
-    Settings().with_details(details)  # Refuses a bad one before a model is loaded.
+    Settings().overridden(details=details)  # Refuses a bad one before a model is loaded.
     return details
 
 

@@ -109,9 +109,8 @@ class PagedFormat(FileFormat):
             Check.of("links", "source", next((f"the link to {url} is gone" for url in gone), "")),
         ]
 
-    def picture(
-        self, document: Document, contacts: Details, leaks: Details, browser: Browser
-    ) -> bytes:
+    def picture(self, document: Document, leaks: Details) -> bytes:
+        """Return a PNG of the first page, with the leaks marked."""
         from falsetrail.documents.pdf.pages import marked_first_page
 
         return marked_first_page(self.reading.printed(document).data, leaks)

@@ -1,15 +1,12 @@
 """What an owner does: audit, protect and verify. Here are the arguments that they share."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from itertools import chain
-from pathlib import Path
 
 from falsetrail.bench.models import Model, load_model
 from falsetrail.scan.known import merge
-from falsetrail.settings import Settings, find_settings
+from falsetrail.settings import Settings
 
-StrPath = str | os.PathLike[str]
 GivenDetails = Mapping[str, str | Iterable[str]]
 #: Called with a line that says what is being worked on.
 Progress = Callable[[str], None]
@@ -17,16 +14,6 @@ Progress = Callable[[str], None]
 
 def quiet(_: str) -> None:
     """Report no progress."""
-
-
-def settle(
-    config: StrPath | None,
-    near: Path | None,
-    details: GivenDetails | None,
-    also: GivenDetails | None,
-) -> Settings:
-    found = find_settings(Path(config) if config else None, near)
-    return found.with_details(details).with_also(also)
 
 
 def count_given(settings: Settings) -> int:

@@ -18,11 +18,12 @@ from falsetrail.formats import format_of, lines_of
 from falsetrail.html.output.markup import FOLDER
 from falsetrail.html.twin import twin_test
 from falsetrail.html.versions import is_our_file, is_protected
-from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, quiet, settle
+from falsetrail.owner import GivenDetails, Progress, as_model, quiet
 from falsetrail.owner.protect import protect
 from falsetrail.scan import CATEGORIES, Details, contacts_of
 from falsetrail.scan.hits import sight
 from falsetrail.scan.known import merge
+from falsetrail.settings import StrPath, find_settings
 from falsetrail.site.account import account_of
 from falsetrail.site.contacts import KnownDetails, true_details
 from falsetrail.site.deployed_page import fetch_page, is_url
@@ -79,15 +80,15 @@ def audit(
     """
     targets = [paths] if isinstance(paths, str | os.PathLike) else paths
     loaded, results = as_model(model), list[AuditResult]()
-    given = {"details": details, "config": config, "also": also, "hide": hide}
+    given = {"details": details, "also": also, "hide": hide}
     with Browser(remote_assets=remote_assets) as browser:
         for target in (os.fspath(each) for each in targets):
-            settings = settle(config, None if is_url(target) else Path(target), details, also)
-            known = KnownDetails(settings.with_hide(hide), CATEGORIES)
+            settings = find_settings(config, None if is_url(target) else Path(target))
+            known = KnownDetails(settings.overridden(**given), CATEGORIES)
             auditor = _Auditor(known, browser, loaded, evidence, progress)
             result = auditor.url(target) if is_url(target) else auditor.path(target)
             if not is_url(target) and (result.leaks or _to_hide(result)):
-                result = _with_trial(result, target, given)
+                result = _with_trial(result, target, {**given, "config": config})
             results.append(result)
     return sum(results, AuditResult((), model=loaded.name if loaded else None))
 

@@ -8,10 +8,10 @@ from pathlib import Path
 from falsetrail.bench.models import Model
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import all_formats, format_named_by
-from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, count_given, quiet, settle
+from falsetrail.owner import GivenDetails, Progress, as_model, count_given, quiet
 from falsetrail.plan import Level
 from falsetrail.scan import CAREER_CATEGORIES, CONTACT_CATEGORIES
-from falsetrail.settings import DocumentsMode
+from falsetrail.settings import DocumentsMode, StrPath, find_settings
 from falsetrail.site.copy import write_copy
 from falsetrail.site.files import open_site, with_own_url
 from falsetrail.site.memory import Memory
@@ -96,8 +96,9 @@ def protect(
     if in_place == (output is not None):
         raise FalsetrailError("give either -o DIR, or --in-place for a build's output")
     source, target = Path(path), Path(path if output is None else output)
-    settings = settle(config, source, details, also).with_site_url(site_url).with_hide(hide)
-    settings = settings.with_documents(documents)
+    settings = find_settings(config, source).overridden(
+        details=details, also=also, hide=hide, site_url=site_url, documents=documents
+    )
     site = open_site(source, [settings.source])
     settings = with_own_url(settings, site)
     protector, loaded = Protector(settings, fields, level, prompt), as_model(model)

@@ -8,8 +8,9 @@ from falsetrail import catalogue
 from falsetrail.bench.models import Model
 from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
-from falsetrail.owner import GivenDetails, Progress, StrPath, as_model, count_given, quiet, settle
+from falsetrail.owner import GivenDetails, Progress, as_model, count_given, quiet
 from falsetrail.plan import Level
+from falsetrail.settings import StrPath, find_settings
 from falsetrail.site.account import account_of
 from falsetrail.site.files import Site, open_site, with_own_url
 from falsetrail.site.memory import Memory
@@ -79,10 +80,10 @@ def verify(
         False
     """
     source, copy = Path(original), Path(protected)
-    settings, made = settle(config, source, details, also), options_of(copy)
+    settings, made = find_settings(config, source), options_of(copy)
     hide = [*settings.hide, made.hide] if made.hide and hide is None else hide
-    settings = settings.with_hide(hide).with_site_url(site_url or made.site_url)
-    settings = settings.with_documents(made.documents)
+    recorded = {"hide": hide, "site_url": site_url or made.site_url, "documents": made.documents}
+    settings = settings.overridden(details=details, also=also, **recorded)
     site = open_site(source, [settings.source])
     settings = with_own_url(settings, site)
     fields, level = fields or made.fields or "contact", level or made.level or "invisible"

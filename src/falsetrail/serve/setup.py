@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from threading import Lock
 from typing import Literal, NamedTuple, get_args
 
@@ -76,9 +75,9 @@ class Setup:
             raise FalsetrailError("lifetime must be a timedelta of at least a minute")
         if self.longest_url < SHORTEST_URL:
             raise FalsetrailError(f"the longest URL must be at least {SHORTEST_URL} characters")
-        settings = find_settings(Path(self.config) if self.config else None, None)
-        settings = settings.with_details(self.details).with_also(self.also)
-        self.settings = settings.with_site_url(self.site_url).with_documents(self.documents)
+        self.settings = settings = find_settings(self.config, None).overridden(
+            details=self.details, also=self.also, site_url=self.site_url, documents=self.documents
+        )
         self.guards = self.settings.documents != "in-place"
         self.json = (*settings.json, *_listed(self.json))
         self.exclude = (*settings.exclude, *_listed(self.exclude))

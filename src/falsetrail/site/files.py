@@ -170,16 +170,15 @@ def with_own_url(settings: Settings, site: Site) -> Settings:
     roots = (root for page in pages for root in own_roots(page, ""))
     # A home page that only leads to another page gives that one's address as its own.
     folders = ((root, unquote(urlsplit(root).path).rsplit("/", 2)[-2] or "/") for root in roots)
-    url = next((root for root, name in folders if not _is_page(site, name)), "") or _in_sitemap(
-        site
-    )
+    stated = next((root for root, name in folders if not _is_page(site, name)), "")
+    url = stated or _in_sitemap(site)
     # What the pages load outranks what they say: a theme's example may still name its demo.
     paths = (root_on_host(page, stylesheet_urls(page)) for page in pages)
     if (path := next(filter(None, paths), "")) and path != urlsplit(url).path:
         url = path
     if url in ("", "/"):
         return settings
-    return replace(settings.with_site_url(url), is_site_url_given=False)
+    return replace(settings.overridden(site_url=url), is_site_url_given=False)
 
 
 def _in_sitemap(site: Site) -> str:

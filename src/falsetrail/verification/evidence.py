@@ -10,6 +10,7 @@ from PIL import Image, ImageChops
 from falsetrail.browser import Browser, LostPageError
 from falsetrail.browser.tab import NORMAL, Look, Picture, Tab
 from falsetrail.document import Document
+from falsetrail.documents import PagedFormat
 from falsetrail.documents.pictures import marked, png
 from falsetrail.errors import UnavailableError
 from falsetrail.formats import format_of
@@ -53,9 +54,12 @@ _ELEMENT_AT = """([left, top, right, bottom]) => {
 
 def evidence_of(scrape: Scrape, details: Details) -> Evidence:
     document, contacts, picture = scrape.document, contacts_of(details), None
-    draw = page_picture if document.is_page else format_of(document).picture
+    leaks = held_in(scrape.texts(), contacts)
     with suppress(UnavailableError):
-        picture = draw(document, contacts, held_in(scrape.texts(), contacts), scrape.browser)
+        if document.is_page:
+            picture = page_picture(document, contacts, leaks, scrape.browser)
+        elif isinstance(kind := format_of(document), PagedFormat):
+            picture = kind.picture(document, leaks)
     return Evidence({n: scrape.views[n].text for n in scrape.readers if n in scrape.views}, picture)
 
 

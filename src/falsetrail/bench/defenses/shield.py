@@ -30,7 +30,7 @@ class Shield:
         if self.hide and not document.is_page:
             return NotApplicable("passages are hidden in web pages")
         given = contacts_of(details) if self.hide else details
-        settings = Settings(given, seed=seed).with_hide(self.hide or None)
+        settings = Settings(given, seed=seed).overridden(hide=self.hide or None)
         return Protector(settings, self.fields, self.level, self.prompt).protect(document, details)
 
 
