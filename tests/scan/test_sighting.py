@@ -212,3 +212,15 @@ def test_every_way_of_writing_that_was_tuned_on_is_hidden():
 )
 def test_a_citation_or_a_manual_has_no_address(text):
     assert [each for each in sight(text) if each.category == "address"] == []
+
+
+@pytest.mark.parametrize("first", ["12 Dune Road", "12 Dune Road, Quillby", "Dünenweg 3"])
+@pytest.mark.parametrize(
+    "second",
+    ["4097 Marram Boulevard, Suite 402, Quillby, MA 02685", "49, rue des Dunes, 34840 Quillac"],
+)
+@pytest.mark.parametrize("between", ["\nJo Bell (Trainee) / ", "\n\nJo Bell\nAccounts\n"])
+def test_an_address_with_no_postcode_does_not_run_into_the_next_persons(first, between, second):
+    text = first + between + second
+    found = [text[slice(*each.span)] for each in sight(text)]
+    assert found == [first, second]

@@ -230,14 +230,18 @@ _STAMP = re.compile(
     r"|\b\d\d?(?: [a-z]+|,) (?:19|20)\d\d\b"
     r"|\b(?:19|20)\d\d(?:[-.]\d\d?){2}|\b(?:\d\d?[-.]){2}(?:19|20)\d\d|\A\D*\b(?:19|20)\d\d\W*\Z"
 )
+_WORDS_ON_A_LATER_LINE = re.compile(r"\n.{0,200}[^\W\d]{2}")
 _MOST_PARTS, _MOST_LINES = 8, 3
 
 
 def sight_addresses(text: str) -> Iterator[Sighting]:
     found: list[Sighting] = []
-    for street in streets(text):
+    for street, following in pairwise([*streets(text), Span(len(text), len(text))]):
         end = found[-1].span.end if found else 0
-        if street.start >= end and (sighting := _sighting(text, street, end)):
+        # With other words on the lines between them, the next street is somebody else's.
+        is_parted = _WORDS_ON_A_LATER_LINE.search(text, street.end, following.start)
+        room = Span(end, following.start if is_parted else len(text))
+        if street.start >= end and (sighting := _sighting(text, street, room)):
             found.append(sighting)
     yield from (*found, *_after_labels(text))
     yield from _before_postcodes(text, Regions(each.span for each in found))
@@ -300,17 +304,18 @@ def _street_at(text: str, number: int) -> Span | None:
     return Span(number - len(name[0].lstrip()), house.end()) if name else None
 
 
-def _sighting(text: str, street: Span, earliest: int) -> Sighting | None:
+def _sighting(text: str, street: Span, room: Span) -> Sighting | None:
     line, before = text[street.start : street.end], text[max(street.start - 60, 0) : street.start]
     if not line.isascii() and _CJK_STREET.fullmatch(line):
         is_sure = bool(_LABEL.search(before) or _CJK_LOCALITY.search(before[-12:] + line))
         span = Span(street.start, _through_postcode(text, street.end))
         return Sighting("address", one_line(text[slice(*span)]), span, NO_LOCALITY * (not is_sure))
-    start, has_place = _grown_backwards(text, street.start, earliest)
+    start, has_place = _grown_backwards(text, street.start, room.start)
     is_labelled = bool(_LABEL.search(text, max(start - 60, 0), start))
-    end, has_code, has_town = _grown_forwards(text, street.end, is_labelled)
+    end, has_code, has_town = _grown_forwards(text, street.end, room.end, is_labelled)
     has_code = has_code or bool(_CODE_ALONE.search(line.upper()))
-    if not (has_code or has_place) and (further := _through_postcode(text, street.end)) > end:
+    further = end if has_code or has_place else _through_postcode(text, street.end)
+    if end < further <= room.end:
         end, has_code = further, True
     elif not has_code and (town := _LONE_TOWN.match(text, end)):
         end = town.end()
@@ -337,11 +342,11 @@ def _grown_backwards(text: str, start: int, earliest: int) -> tuple[int, bool]:
     return start, has_place
 
 
-def _grown_forwards(text: str, end: int, is_labelled: bool) -> tuple[int, bool, bool]:
+def _grown_forwards(text: str, end: int, limit: int, is_labelled: bool) -> tuple[int, bool, bool]:
     """Return where the address ends, whether it has a postcode, and whether it has a town."""
     at, has_code, towns, is_new_line = end, False, 0, False
     for _ in range(_MOST_PARTS):
-        if not (part := _NEXT_PART.match(text, at)):
+        if not (part := _NEXT_PART.match(text, at)) or part.end() > limit:
             break
         code, at = part["first"] or part["last"], part.end()
         is_new_line = is_new_line or "\n" in part[0]
@@ -404,7 +409,7 @@ def _after_labels(text: str) -> Iterator[Sighting]:
             continue
         if found := streets(rest[1]):
             # What has no other label in it is all the address's, though we know only its street.
-            whole = _sighting(rest[1], found[0], 0)
+            whole = _sighting(rest[1], found[0], Span(0, len(rest[1])))
             is_short = not whole or whole.span.end - whole.span.start < len(rest[1]) - 2
             has_other_words = re.search(r"[a-z]: |\b[a-z]{2,} [a-z]{2,}\b", rest[1])
             if is_labelled and is_short and not has_other_words:
