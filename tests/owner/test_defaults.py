@@ -241,7 +241,7 @@ def test_the_doubtful_rest_of_a_sure_address_goes_with_it(tmp_path):
 
 
 def test_other_signs_and_deep_lists_pass_the_checks(tmp_path):
-    body = "<p>Email: ines#quillby.org</p>" + "<div><font>Dunes " * 400
+    body = "<p>Email: ines#quillby.org<p>Email: bo<br>@quillby.org</p>" + "<div><font>Dunes " * 400
     site = write_site(tmp_path / "site", {"index.html": html(body)})
     result = falsetrail.protect(site, tmp_path / "out")
     assert result.passed, result.all_findings
@@ -257,3 +257,20 @@ def test_a_house_number_alone_is_no_address_that_was_cut_short(tmp_path):
     files = {"a.html": html("<p>地址：沙丘市芦苇路 1 号"), "b.html": html("<p>Dunes", head)}
     files["c.html"] = html("<p>地址：芦苇滩路 1 号")
     assert head.encode() in protect(tmp_path, files)[1]["b.html"]
+
+
+@pytest.mark.parametrize(
+    ("written", "part"),
+    [
+        ("ines.varro<br>\n@quillby.org", "varro"),
+        ("ines.varro@<br>quillby.org", "varro"),
+        ("Mobil: 0171_2345678", "2345678"),
+        ("Phone: 415 | 555 | 0199", "0199"),
+        ("Campus de las Dunas s/n, 28049 Quillabla", "Dunas"),
+        ("Lieu-dit Les Dunes, 29200 Quillac", "Dunes"),
+        ("3 Mill Lane, Quillby<br>4097 Marram Boulevard, Quillby, MA 02685", "02685"),
+    ],
+)
+def test_a_broken_line_an_odd_mark_or_no_house_number_leaves_no_part(tmp_path, written, part):
+    _, output = protect(tmp_path, {"index.html": html(f"<p>{written}</p>")})
+    assert part.encode() not in output["index.html"]

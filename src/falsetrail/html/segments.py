@@ -232,6 +232,11 @@ class PageText(Segment):
                 parts[token] = _unwrapped(text)
             if "@" in text:
                 self._set_apart(token)
+        # A narrow column breaks an address at its "@".
+        for token in page.find("br"):
+            before, after = parts[token - 1].rstrip(), parts[token + 1].lstrip()
+            if before.endswith("@") or after.startswith("@"):
+                parts[token - 1 : token + 2] = before, " ", after
         # A style sheet parts <span>Dune Road</span><span>Quillby</span>.
         for token in (t for t in page.find("span") if t > 2 and not page.tokens[t - 1]):
             if _GLUED.match(f"{parts[token - 3][-2:]}<{parts[token + 1][:80]}"):

@@ -209,9 +209,15 @@ _CODE_BY_TOWN = re.compile(
 )
 _ENDS_WITH_TOWN = re.compile(rf"(?:{_TOWN}[,\s–-]{{1,9}}|[室号號楼])\Z")
 #: A line's end, a separator, a label, or the words of a sentence that lead up to a name.
-_BEFORE_A_STREET = re.compile(r"[\n|·•:：]|,(?=[^,]*[^\W\d]{3})|\b(?:[a-z]{2,} ){2,}(?![a-z])")
+_BEFORE_A_STREET = re.compile(
+    r"[\n|·•:：]|,(?=[^,]*[^\W\d]{3})|\b(?!de l[ao]s? )(?:[a-z]{2,} ){2,}(?![a-z])"
+)
 _CODE_DIGITS = re.compile(r"[0-9](?<![0-9]{2})(?=\d{3}|\d\d? \d\d|\d-\d{3}|[A-Z\d]? \d[A-Z])")
-_A_HOUSE = re.compile(r"(?<![\w.:])(?!(?:1[5-9]|20)\d\d\b)\d{1,5}[^\W\d]?(?![\w:]|\.\d)")
+#: A number, or what France and Spain write for a place without one.
+_A_HOUSE = re.compile(
+    r"(?<![\w.:])(?:(?!(?:1[5-9]|20)\d\d\b)\d{1,5}[^\W\d]?(?![\w:]|\.\d)"
+    r"|(?i:s/n|lieu-dit|ctra|carretera)\b)"
+)
 _PROSE = re.compile(r"\b(?:[a-z]{2,} ){3}[a-z]|\[")
 #: Code, prose, citations, labels, phone numbers, and the gap before another text.
 _NO_ADDRESS = re.compile(
@@ -238,8 +244,9 @@ def sight_addresses(text: str) -> Iterator[Sighting]:
     found: list[Sighting] = []
     for street, following in pairwise([*streets(text), Span(len(text), len(text))]):
         end = found[-1].span.end if found else 0
-        # With other words on the lines between them, the next street is somebody else's.
+        # The next street is somebody else's after other words, and its number is no postcode.
         is_parted = _WORDS_ON_A_LATER_LINE.search(text, street.end, following.start)
+        is_parted = is_parted or re.match(r"\s\d{4}", text[following.start - 1 : following.end])
         room = Span(end, following.start if is_parted else len(text))
         if street.start >= end and (sighting := _sighting(text, street, room)):
             found.append(sighting)

@@ -16,7 +16,7 @@ from falsetrail.scan import Sighting, Span
 from falsetrail.scan.spelling import DASHES, EXTENSION, MAYBE_DIGIT, SHORTEST_PHONE, digits_of
 
 UNLABELLED = "a number with no label"
-_SPELLED = "a number spelled in letters"
+_SPELLED = "a number written in an unusual way"
 _LONGEST = 15
 
 _SPACE = r"[^\S\n]"
@@ -33,9 +33,11 @@ _IN_LETTERS = re.compile(
 #: What follows the first digits of "+1 415 555-HELP".
 _REST_IN_LETTERS = re.compile(r"\)?[ .-]?[A-Z]{2,9}(?:[.-][A-Z\d]{1,9}){0,3}\b")
 _DIGIT_WORD = "(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double)"
+#: After a label: digits in words, or with marks between them that no number usually has.
 _IN_WORDS = re.compile(
     rf"(?i):[\s(]{{0,9}}((?:\+|plus )?(?:\d{{1,4}}[ ,.)-]{{1,2}}){{0,3}}{_DIGIT_WORD}"
-    rf"(?:[ ,.)-]{{1,3}}(?:{_DIGIT_WORD}|\d{{1,4}})\b){{2,14}})"
+    rf"(?:[ ,.)-]{{1,3}}(?:{_DIGIT_WORD}|\d{{1,4}})\b){{2,14}}"
+    r"|\+?\d{2,5}(?: ?[_|*•~] ?\d{2,8}){1,5}(?<=[\d _|*•~]{9}))"
 )
 
 # What makes a number sure.

@@ -13,8 +13,8 @@ ZERO_WIDTH = "\u00ad\u200b-\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff"
 DASHES = "\\-\u2010-\u2015\u2212\uff0d"
 #: The word for "@" and for "." in languages whose speakers spell their addresses out.
 AT_WORDS = (
-    "atsign ät arroba arobase chiocciola apenstaartje małpa zavináč kukac snabel-a собака παπάκι "
-    "골뱅이"
+    "atsign at-sign ät arroba arobase chiocciola apenstaartje małpa zavináč kukac snabel-a "
+    "собака παπάκι 골뱅이"
 ).split()
 DOT_WORDS = "dot|punkt|punto|point|ponto|punt|piste|kropka|tečka|pont|nokta|titik|точка|ドット|点"
 _OPEN, _CLOSE = r"\[({<（【_*\-", r"\])}>）】_*\-"
