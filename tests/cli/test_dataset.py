@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 from falsetrail.bench.datasets import open_dataset
 from falsetrail.bench.datasets.folders import save_dataset
-from falsetrail.cli.bench import app
+from falsetrail.cli.bench import dataset_app
 from falsetrail.errors import FalsetrailError
 
 
@@ -16,7 +16,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def run(*arguments):
-    result = CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
+    result = CliRunner().invoke(dataset_app, list(map(str, arguments)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return result.stdout
 

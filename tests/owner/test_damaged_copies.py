@@ -224,7 +224,7 @@ def test_a_button_or_a_filter_that_read_too_early_fails(browser, under, without,
 @pytest.mark.slow
 def test_xhtml_that_is_no_longer_well_formed_fails(tmp_path, one_condition):
     site, out = write_site(tmp_path / "site", {"a.xhtml": XHTML}), tmp_path / "out"
-    falsetrail.protect(site, out, verify=False)
+    falsetrail.protect(site, out, prompt=True, verify=False)
     swap("a.xhtml", ' hidden=""', " hidden")(site, out)
     assert "picture" in {f.name for f in falsetrail.verify(site, out).all_findings if f.is_failure}
 
