@@ -274,3 +274,9 @@ def test_a_house_number_alone_is_no_address_that_was_cut_short(tmp_path):
 def test_a_broken_line_an_odd_mark_or_no_house_number_leaves_no_part(tmp_path, written, part):
     _, output = protect(tmp_path, {"index.html": html(f"<p>{written}</p>")})
     assert part.encode() not in output["index.html"]
+
+
+def test_docbooks_link_to_the_author_has_no_scheme_and_is_cleared(tmp_path):
+    page = html(head=f'<link rev="made" href="{EMAIL}">')
+    result, output = protect(tmp_path, {"index.html": page})
+    assert result.passed and b'<link rev="made" >' in output["index.html"]

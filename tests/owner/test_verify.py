@@ -264,3 +264,13 @@ def test_our_own_strict_policy_takes_no_remote_picture_from_the_page(tmp_path, u
     assert (
         falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)})).verdict == "safe"
     )
+
+
+def test_a_value_that_only_its_form_gave_is_left_out_of_both_copies_without_scripts(
+    tmp_path, under
+):
+    under("scripts off")
+    body = "<p>Int32(80877102) cancels.<p>7 Marram Road<p>Post: 7 Marram Road, Quillby QB1 2ZZ"
+    (document,) = falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)})).documents
+    assert document.details["phone"]
+    assert [each.reason for each in document.checks if each.name == "copy"] == [""]

@@ -354,7 +354,8 @@ def _place_of_attribute(page: Page, token: int, attribute: Attribute) -> Place:
         is_contact = _CONTACT_URL.match(value)
         if element in ("a", "area"):
             return Place("text", where, "" if is_contact else f"in {IDENTIFIER}")
-        if is_contact:
+        # DocBook names a page's author so, with no "mailto:".
+        if is_contact or (element == "link" and "/" not in value and "@" in value):
             return Place("metadata", where)
     if (page.attribute(token, "http-equiv") or "").lower() == "refresh":
         # Without its target, the page would reload itself for ever.

@@ -222,7 +222,7 @@ _PROSE = re.compile(r"\b(?:[a-z]{2,} ){3}[a-z]|\[")
 #: Code, prose, citations, labels, phone numbers, and the gap before another text.
 _NO_ADDRESS = re.compile(
     rf"[@=_<>{{}}$%^]|://|{_PROSE.pattern}|\d[–:]\d|\d\(|\b(?:pp?|[Vv]ol)\. ?\d"
-    r"|\b(?:ISBN|RFC|ISO)\b|[ (](?:1[5-9]|20)\d\d[).;]"
+    r"|\(['\"]|\);|\b(?:ISBN|RFC|ISO)\b|[ (](?:1[5-9]|20)\d\d[).;]"
     r"|\||\n;|[^\W\d]{4}:|\d{3}[ .)-]{1,2}\d{3}|[a-z]{6}\. [A-Z]"
 )
 _AFTER_LABEL = re.compile(

@@ -19,7 +19,7 @@ from falsetrail.html.versions import plain
 from falsetrail.reading import first_difference
 from falsetrail.scan import Details
 from falsetrail.scan.edits import Edit, splice
-from falsetrail.scan.known import contains, locate_all, narrowed
+from falsetrail.scan.known import contains, locate_all
 
 #: The invisible character before a drawn value.
 _GUARD = "\u206a"
@@ -60,8 +60,10 @@ def text_difference(before: str, after: str, decoys: Details, *, exact: bool = F
 
 def without_values(text: str, page: Document, details: Details) -> str:
     """Return text that was copied from a page, less the values, in all the page's spellings."""
-    text, found = text.replace(_GUARD, ""), scan_of(page).hits(narrowed(details, ["email"]))
-    for pieces in {tuple(unescape(page.text[a:b]) for a, b in hit.spot.parts) for hit in found}:
+    text, found = text.replace(_GUARD, ""), scan_of(page).hits(details)
+    spellings = {tuple(unescape(page.text[a:b]) for a, b in hit.spot.parts) for hit in found}
+    # The longest first, since a street is also a part of its whole address.
+    for pieces in sorted(spellings, key=lambda each: (-len("".join(each)), each)):
         # What stands between the pieces, such as a picture of an "@", is copied all the same.
         pattern = "(.{0,30}?)".join(r"\s*".join(map(re.escape, each.split())) for each in pieces)
         text = re.sub(f"(?is){pattern}", lambda spelling: "".join(spelling.groups()), text)
