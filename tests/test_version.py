@@ -13,7 +13,8 @@ from falsetrail.version import RELEASE
 ROOT = Path(__file__).parents[1]
 BUILD_FILES = (
     *(".gitattributes", "pyproject.toml", "README.md", "LICENSE", "server/pyproject.toml"),
-    *("server/hatch_build.py", "src/falsetrail/__init__.py", "src/falsetrail/version.py"),
+    *("server/hatch_build.py", "src/falsetrail/version.py"),
+    *("src/falsetrail/__init__.py", "src/falsetrail/__init__.pyi"),
 )
 GIT = ("git", "-c", "user.name=Test", "-c", "user.email=test@example.org")
 
