@@ -280,3 +280,11 @@ def test_docbooks_link_to_the_author_has_no_scheme_and_is_cleared(tmp_path):
     page = html(head=f'<link rev="made" href="{EMAIL}">')
     result, output = protect(tmp_path, {"index.html": page})
     assert result.passed and b'<link rev="made" >' in output["index.html"]
+
+
+def test_the_author_of_a_pages_own_stylesheet_is_only_a_note(tmp_path):
+    style = "<style>/*\n:Author: Jo Bell (jo.bell@quillby.org)\n*/ p { top: 0 }</style>"
+    result, _ = protect(tmp_path, {"index.html": html(head=style)})
+    assert [(f.value, f.weight) for f in findings(result, "possible")] == [
+        ("jo.bell@quillby.org", "note")
+    ]

@@ -111,7 +111,7 @@ def stylesheet_segments(source: str, offset: int = 0) -> list[Segment]:
     """Only what its rules show counts as a contact. Its comments name a theme's authors."""
     contents = map(tinycss2.parse_component_value_list, _CONTENT.findall(source))
     shown = "\n".join("".join(n.value for n in each if n.type == "string") for each in contents)
-    rules = source_segments(source, everywhere(_STYLESHEET, offset), ())
+    rules = source_segments(source, everywhere(_STYLESHEET, offset), _credits(source))
     return [*rules, Segment(shown, _STYLESHEET)] if shown else rules
 
 
@@ -160,6 +160,10 @@ def _script_fields(source: str) -> Iterator[Field]:
             yield Field(Span(*match.span(1)), None, "" if is_sure else CREDIT)
         elif not _NOT_CONTACTS.search(key):
             yield Field(Span(*match.span(1)), label_of(key))
+    yield from _credits(source)
+
+
+def _credits(source: str) -> Iterator[Field]:
     for domain in _DOMAIN.finditer(source):
         yield Field(Span(max(domain.start() - 64, 0), domain.end()), None, CREDIT, "email")
 
