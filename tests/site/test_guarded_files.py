@@ -411,6 +411,6 @@ def test_a_way_to_an_original_that_was_not_proved_is_tried_again(tmp_path, monke
         Check("original", "desktop", "unknown", "no browser"),
         Check.of("original", "", ""),
     ):
-        monkeypatch.setitem(check_originals.__globals__, "reach_check", lambda *_, c=check: c)
+        monkeypatch.setitem(check_originals.__globals__, "_reach_check", lambda *_, c=check: c)
         outcomes.append([*check_originals(both, None, memory)][-1][1].outcome)
     assert outcomes == ["unknown", "passed"]
