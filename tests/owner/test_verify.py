@@ -8,6 +8,7 @@ from pages import CONTACTS, EMAIL, html, page, shield, write_site
 import falsetrail
 from falsetrail.browser.tab import Look
 from falsetrail.formats import open_document
+from falsetrail.html.versions import plain
 from falsetrail.verification.comparing.source import likeness
 from falsetrail.verification.readers import rendered
 
@@ -274,3 +275,15 @@ def test_a_value_that_only_its_form_gave_is_left_out_of_both_copies_without_scri
     (document,) = falsetrail.verify(*protected_site(tmp_path, {"index.html": html(body)})).documents
     assert document.details["phone"]
     assert [each.reason for each in document.checks if each.name == "copy"] == [""]
+
+
+def test_a_line_does_not_break_before_a_value_inside_a_word(tmp_path, under):
+    under("scripts off")
+    leads = ("https://lists.test/git/", "https://", "jo/", "Desk|", "Hi!")
+    body = "".join(f'<p style="width:9em">{lead}{EMAIL}/</p>' for lead in leads)
+    site, out = protected_site(tmp_path, {"index.html": html(body)})
+    assert (out / "index.html").read_text().count("[email address]") >= len(leads)
+    result = falsetrail.verify(site, out)
+    assert result.passed, result.all_findings
+    (way,) = (out / "falsetrail").glob("*.html")
+    assert "/" + EMAIL not in plain(open_document(way, out)).page.text

@@ -85,6 +85,8 @@ _NAMES_A_DOT = re.compile(r"(?i)[\"'/\[(_-](?:dot|period|punkt|point)[\"'\]). _-
 #: What an icon holds: nothing, or the word that an icon font draws as "@".
 _IN_AN_ICON = ("", "alternate_email")
 _GLUED = re.compile(r"\w(?:\w<[A-Z]\w|[^\W\d]<\d\w* ?\w)[^@]*\Z")
+#: Chromium would break the line between one of these and our markup, so they go with the value.
+BREAKING = "/|!}"
 #: It ends a word for what is found by its form. A known value is found across it.
 _SOFT_GAP = "\u200b"
 _SOLID = re.compile(rf"[^\s{ZERO_WIDTH}]")
@@ -176,7 +178,10 @@ class PageText(Segment):
 
     def spots(self, match: Match) -> Sequence[Spot]:
         page = self._page
-        shown = Span(self._shown_at(match.span.start), self._shown_at(match.span.end - 1) + 1)
+        start = self._shown_at(match.span.start)
+        before = "" if match.span.start in self.edges else page.text[max(start - 2, 0) : start]
+        start -= len(before) - len(before.rstrip(BREAKING))
+        shown = Span(start, self._shown_at(match.span.end - 1) + 1)
         if not (pieces := page.pieces(shown)):
             return ()
         around = list(dict.fromkeys(each for p in pieces for each in page.ancestors(p.token)))

@@ -19,7 +19,7 @@ from falsetrail.html.protecting.steps import choose, protect_page, replayed
 from falsetrail.html.scripts.files import without_hashes
 from falsetrail.html.scripts.live_shield import without_includes
 from falsetrail.html.scripts.of_page import escaped_in
-from falsetrail.html.segments import TextSpot
+from falsetrail.html.segments import BREAKING, TextSpot
 from falsetrail.plan import Plan, Rules
 from falsetrail.reading import Check, holds_pieces
 from falsetrail.scan import Category, Details, Regions, Span, contacts_of
@@ -96,6 +96,8 @@ def _twin(document: Document, plan: Plan) -> tuple[Document, Details]:
     edits, taken = list(changes.twin), Regions(sorted(Span(*each[:2]) for each in changes.twin))
     for occurrence in changes.texts:
         texts, whole = _split_like(page, occurrence)
+        first = occurrence.pieces[0].text
+        texts[0] = first.removesuffix(first.lstrip(BREAKING)) + texts[0]
         edits += (Edit(*p.span, text) for p, text in zip(occurrence.pieces, texts, strict=True))
         if occurrence.category == "address" and whole not in values["address"]:
             values["address"].append(whole)

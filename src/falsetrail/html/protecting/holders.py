@@ -17,6 +17,7 @@ from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page, Piece, unescape
 from falsetrail.html.protecting.changes import Changes, HeldAttribute, Occurrence, Passage
 from falsetrail.html.protecting.passages import passage_text
 from falsetrail.html.references import is_remote, local_stylesheets, stylesheet_urls, text_of_asset
+from falsetrail.html.segments import BREAKING
 from falsetrail.plan import Level
 from falsetrail.scan.edits import Edit
 
@@ -106,7 +107,8 @@ def held_values(changes: Changes) -> list[Held]:
 
 def _held_text(page: Page, occurrence: Occurrence) -> Held:
     category, spot, pieces, control = occurrence
-    values = [_as_parsed(each.text) for each in pieces] + [spot.text] * (len(pieces) > 1)
+    is_whole = len(pieces) == 1 and pieces[0].text[0] not in BREAKING
+    values = [_as_parsed(each.text) for each in pieces] + [spot.text] * (not is_whole)
     sources = [page.source[start:end] for _, _, (start, end) in pieces]
     return Held(category, values, sources, pieces[0].token, control < 0)
 
