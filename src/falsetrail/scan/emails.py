@@ -48,6 +48,8 @@ _SOURCE_FILES = (".py", ".sh", ".md", ".pl", ".rs", ".so")
 _PLAIN_LINE = re.compile(
     r"[a-z0-9]+(?:\.[a-z0-9]+)*@(?:[a-z0-9]{1,40}\.){1,3}[a-z]{2,24}(?=\n)", re.ASCII
 )
+#: "jo/admin@" goes whole: a slash may be part of a name.
+_BEFORE_A_SLASH = re.compile(r"(?<![^\s(])[a-z]+/\Z")
 _ANY_DOT = re.compile(_DOT, re.IGNORECASE)
 #: The authors of a paper: {ann, bo}@quillby.org.
 _GROUP = re.compile(r"\{[\w.-]+(?: ?[,|] ?[\w.-]+)+\}\Z")
@@ -98,7 +100,8 @@ def sight_emails(text: str) -> Iterator[Sighting]:
             marks = _QUOTES + "_" * text.startswith("_", domain.end())
             name = _ANY_DOT.sub(".", local[1]).lstrip(marks).replace("’", "'")
             first = local.end(1) - len(local[1].lstrip(marks))
-            span = Span(first, domain.end())
+            joined = _BEFORE_A_SLASH.search(text, max(first - 24, 0), first)
+            span = Span(joined.start() if joined else first, domain.end())
             email = f"{name}@{_without_next_word(_ANY_DOT.sub('.', domain[1]))}"
             doubt = _spelling_doubt(text, local, sign, domain)
             if doubt is not None and (other := _doubt(text, email, span)) is not None:
