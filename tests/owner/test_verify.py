@@ -279,7 +279,7 @@ def test_a_value_that_only_its_form_gave_is_left_out_of_both_copies_without_scri
 
 def test_a_line_does_not_break_before_a_value_inside_a_word(tmp_path, under):
     under("scripts off")
-    leads = ("https://lists.test/git/", "https://", "jo/", "Desk|", "Hi!")
+    leads = ("https://lists.test/git/", "https://", "Jo/", "Desk|", "Hi!")
     body = "".join(f'<p style="width:9em">{lead}{EMAIL}/</p>' for lead in leads)
     site, out = protected_site(tmp_path, {"index.html": html(body)})
     assert (out / "index.html").read_text().count("[email address]") >= len(leads)
