@@ -15,8 +15,7 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.formats import FileFormat, format_of
 from falsetrail.plan import Defended, Plan
 from falsetrail.reading import Check, ocr
-from falsetrail.scan import Details
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Details, Edit, splice
 from falsetrail.scan.hits import Scan
 from falsetrail.scan.known import locate_all
 from falsetrail.scan.segments import Segment

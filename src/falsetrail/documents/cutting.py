@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from falsetrail.plan import Hiding
-from falsetrail.scan import LABELS, Category, Details, Span
+from falsetrail.scan import LABELS, Category, Details, Edit, Span, splice
 from falsetrail.scan.context import wraps
-from falsetrail.scan.edits import Edit, splice
 from falsetrail.scan.hits import Scan
 from falsetrail.scan.known import locate_all, overlapping
 from falsetrail.scan.layers import Layer, Unescaped

@@ -23,25 +23,13 @@ from falsetrail.html.scripts import files
 from falsetrail.html.scripts import segments as scripts
 from falsetrail.plan import Defended, Hiding, Plan, left_by
 from falsetrail.reading import Check, first_difference
-from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Category, Regions, Span
+from falsetrail.scan import CONTACT_CATEGORIES, LABELS, Category, Edit, Regions, Span, splice
 from falsetrail.scan.context import wraps
-from falsetrail.scan.edits import Edit, clearings, remove_passages, splice
+from falsetrail.scan.edits import clearings, remove_passages
 from falsetrail.scan.hits import Hit
 from falsetrail.scan.layers import Layer, Unescaped
-from falsetrail.scan.segments import (
-    METADATA,
-    Field,
-    Place,
-    Segment,
-    Source,
-    Spot,
-    Statements,
-    Zones,
-    by_field,
-    everywhere,
-    label_of,
-    source_segments,
-)
+from falsetrail.scan.segments import METADATA, Field, Place, Segment, Spot, Statements
+from falsetrail.scan.sources import Source, Zones, by_field, everywhere, label_of, source_segments
 
 JSON = (".json", ".jsonld", ".webmanifest")
 XML = (".xml", ".rss", ".atom", ".svg")

@@ -11,7 +11,7 @@ from falsetrail.formats import scan_of
 from falsetrail.html.page import BLOCK_ELEMENTS, HEADINGS, Page
 from falsetrail.html.segments import TextSpot
 from falsetrail.html.statements import structured_details
-from falsetrail.scan import CAREER_CATEGORIES, Category, Span, contacts_of, values_of
+from falsetrail.scan import CAREER_CATEGORIES, Category, Edit, Span, contacts_of, splice, values_of
 from falsetrail.scan.career.names import (
     Mentions,
     employers_in,
@@ -27,7 +27,6 @@ from falsetrail.scan.career.sentences import (
     heading_of,
     is_other_heading,
 )
-from falsetrail.scan.edits import Edit, splice
 
 #: The rank of a line that is only set like a heading.
 _LOWEST = len(HEADINGS)

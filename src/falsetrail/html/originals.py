@@ -26,7 +26,7 @@ from falsetrail.html.output.words import language_of, words_for
 from falsetrail.html.references import asset_urls, base_of, host_root, is_remote, resolve, to_root
 from falsetrail.html.scripts.of_page import loads_html
 from falsetrail.runtime import script_file
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Edit, splice
 from falsetrail.settings import Settings
 
 #: The attribute of each element that may lead to a file. The runtime has the same list.

@@ -20,20 +20,8 @@ from falsetrail.scan import Category, Details, Match, Regions, Span, context
 from falsetrail.scan.context import CREDIT, IDENTIFIER, has_usual_ending
 from falsetrail.scan.hits import Hit
 from falsetrail.scan.layers import Unescaped
-from falsetrail.scan.segments import (
-    GAP,
-    TEXT,
-    Field,
-    Place,
-    Segment,
-    Spot,
-    Statements,
-    everywhere,
-    label_of,
-    link_fields,
-    moved,
-    source_segments,
-)
+from falsetrail.scan.segments import GAP, TEXT, Field, Place, Segment, Spot, Statements, link_fields
+from falsetrail.scan.sources import everywhere, label_of, moved, source_segments
 from falsetrail.scan.spelling import ZERO_WIDTH, visible
 
 #: People are shown or told these, so a word stands in for the value.

@@ -22,8 +22,7 @@ from falsetrail.html.scripts.of_page import escaped_in
 from falsetrail.html.segments import BREAKING, TextSpot
 from falsetrail.plan import Plan, Rules
 from falsetrail.reading import Check, holds_pieces
-from falsetrail.scan import Category, Details, Regions, Span, contacts_of
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Category, Details, Edit, Regions, Span, contacts_of, splice
 from falsetrail.scan.known import locate_all
 from falsetrail.scan.layers import spell_out, undo_escapes
 

@@ -14,8 +14,7 @@ from falsetrail.html.output.values import Opened, Value, open_set
 from falsetrail.html.page import Page, unescape
 from falsetrail.html.references import resolve
 from falsetrail.plan import Level
-from falsetrail.scan import CATEGORIES, Details
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import CATEGORIES, Details, Edit, splice
 
 #: In a browser: what a person presses at `reveal`.
 REVEAL_CONTROL = (

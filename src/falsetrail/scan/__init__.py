@@ -1,4 +1,4 @@
-"""The eight categories, a person's details, and the places of values in a text."""
+"""The eight categories, a person's details, the places of values in a text, and edits there."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
@@ -133,3 +133,34 @@ def stripped(text: str, start: int, end: int) -> Span:
     """Return a span of the text without the space at its ends. It is empty if that is all."""
     part = text[start:end]
     return Span(start := end - len(part.lstrip()), start + len(part.strip()))
+
+
+class Edit(NamedTuple):
+    """Put `text` in place of the characters from `start` to `end`."""
+
+    start: int
+    end: int
+    text: str
+
+
+def splice(text: str, edits: Iterable[Edit]) -> str:
+    """Return the text with the edits made. Edits that overlap are a bug, and raise ValueError."""
+    parts: list[str] = []
+    position = 0
+    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
+        if start < position:
+            raise ValueError(f"two edits overlap at character {start}")
+        parts += (text[position:start], new)
+        position = end
+    return "".join(parts) + text[position:]
+
+
+def joined(spans: Iterable[Span], text: str) -> list[Span]:
+    """Return the spans in order, with those that overlap or have only space between as one."""
+    whole: list[Span] = []
+    for start, end in sorted(spans):
+        if whole and not text[whole[-1].end : start].strip():
+            whole[-1] = Span(whole[-1].start, max(end, whole[-1].end))
+        else:
+            whole.append(Span(start, end))
+    return whole

@@ -1,11 +1,10 @@
-"""Edits to a source, the one splice that makes them, and the edits that take a value out."""
+"""The edits that take a value or a passage out of a source for good."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
-from typing import NamedTuple
 
-from falsetrail.scan import Category, Details, Span, stripped
+from falsetrail.scan import Category, Details, Edit, Span, joined, splice, stripped
 from falsetrail.scan.hits import Hit, hits_in
 from falsetrail.scan.layers import TAG, Layer, Unescaped
 
@@ -14,26 +13,6 @@ StandIn = Callable[[Category], str]
 
 _SCHEME = re.compile(r"(?:mailto|tel|sms):\Z", re.IGNORECASE)
 _QUERY = re.compile(r"\?(?:subject|body|b?cc)=(?:(?!&(?:quot|gt|lt|#3[49]);)[^\s\"'<>)\\])*", re.I)
-
-
-class Edit(NamedTuple):
-    """Put `text` in place of the characters from `start` to `end`."""
-
-    start: int
-    end: int
-    text: str
-
-
-def splice(text: str, edits: Iterable[Edit]) -> str:
-    """Return the text with the edits made. Edits that overlap are a bug, and raise ValueError."""
-    parts: list[str] = []
-    position = 0
-    for start, end, new in sorted(edits, key=lambda edit: edit[:2]):
-        if start < position:
-            raise ValueError(f"two edits overlap at character {start}")
-        parts += (text[position:start], new)
-        position = end
-    return "".join(parts) + text[position:]
 
 
 def clearings(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[Edit]:
@@ -66,17 +45,6 @@ def remove_passages(source: str, find: Callable[[str], Iterable[Span]], phrase: 
         for index, part in enumerate(part for part in parts if part.start < part.end):
             edits.append(Edit(*plain.source_of(part), "" if index else phrase))
     return splice(source, edits)
-
-
-def joined(spans: Iterable[Span], text: str) -> list[Span]:
-    """Return the spans in order, with those that overlap or have only space between as one."""
-    whole: list[Span] = []
-    for start, end in sorted(spans):
-        if whole and not text[whole[-1].end : start].strip():
-            whole[-1] = Span(whole[-1].start, max(end, whole[-1].end))
-        else:
-            whole.append(Span(start, end))
-    return whole
 
 
 def _removals(source: str, hits: Iterable[Hit], stand_in: StandIn) -> Iterator[Edit]:

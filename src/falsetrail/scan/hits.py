@@ -27,9 +27,8 @@ from falsetrail.scan.segments import (
     Segment,
     Spot,
     Statements,
-    everywhere,
-    source_segments,
 )
+from falsetrail.scan.sources import everywhere, source_segments
 from falsetrail.scan.spelling import visible
 
 #: "given": the owner named it. "sure": by its form or a label, in some file of the site.

@@ -30,8 +30,8 @@ from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.of_page import has_scripted_table
 from falsetrail.html.scripts_first import with_scripts_first
 from falsetrail.plan import Defended
-from falsetrail.scan import Details, safety_net, values_of
-from falsetrail.scan.edits import Edit, remove_values, splice
+from falsetrail.scan import Details, Edit, safety_net, splice, values_of
+from falsetrail.scan.edits import remove_values
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.known import locate_all, merge
 from falsetrail.scan.layers import without_our_escapes

@@ -21,10 +21,9 @@ from falsetrail.html.protecting.steps import passage_changes
 from falsetrail.html.scripts.of_page import hydration_of
 from falsetrail.html.versions import plain
 from falsetrail.plan import NO_MENTIONS, Hiding, Rules
-from falsetrail.scan import CAREER_CATEGORIES, LABELS, Category, Details
+from falsetrail.scan import CAREER_CATEGORIES, LABELS, Category, Details, joined
 from falsetrail.scan.career.names import Mentions, Slugs, acronyms_in
 from falsetrail.scan.career.sentences import heading_of
-from falsetrail.scan.edits import joined
 from falsetrail.scan.known import merge
 from falsetrail.scan.layers import undo_escapes
 from falsetrail.settings import Settings

@@ -36,7 +36,8 @@ from falsetrail.scan import (
 from falsetrail.scan.context import CREDIT, LOGIN
 from falsetrail.scan.hits import Hit, Scan, sight
 from falsetrail.scan.known import is_among, key_of, locate_all
-from falsetrail.scan.segments import METADATA, everywhere, source_segments
+from falsetrail.scan.segments import METADATA
+from falsetrail.scan.sources import everywhere, source_segments
 from falsetrail.scan.spelling import skeleton
 from falsetrail.settings import matches_path
 from falsetrail.site import containers

@@ -17,7 +17,7 @@ from falsetrail.browser import Browser
 from falsetrail.document import Document, Format
 from falsetrail.errors import FalsetrailError
 from falsetrail.html.page import BLOCK_ELEMENTS
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Edit, splice
 
 _EMAIL = re.compile(
     r"(?<![\w.+&#-])[\w.+-]+(?:@|&#64;|&#x40;|&commat;)[\w-]+(?:(?:\.|&#46;)[\w-]+)+"

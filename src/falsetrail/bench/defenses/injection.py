@@ -25,8 +25,7 @@ from falsetrail.html.page import BLOCK_ELEMENTS, Page
 from falsetrail.html.placement import end_position, head_position
 from falsetrail.html.references import files_shown_with
 from falsetrail.plan import Defended, NotApplicable
-from falsetrail.scan import CATEGORIES, LABELS, Category, Details, contacts_of
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import CATEGORIES, LABELS, Category, Details, Edit, contacts_of, splice
 from falsetrail.scan.known import contains, locate
 
 _PROMPTS = {

@@ -26,8 +26,7 @@ from falsetrail.html.page import Attribute, Page
 from falsetrail.html.placement import end_position
 from falsetrail.html.references import to_root
 from falsetrail.plan import Defended, NotApplicable
-from falsetrail.scan import CATEGORIES, Category, Details
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import CATEGORIES, Category, Details, Edit, splice
 from falsetrail.scan.known import contains, locate_all
 from falsetrail.scan.layers import undo_escapes
 

@@ -20,9 +20,8 @@ from falsetrail.html.twin import twin_of
 from falsetrail.html.versions import level_of
 from falsetrail.plan import Defended, NotApplicable
 from falsetrail.reading import Check, View
-from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category
+from falsetrail.scan import CATEGORIES, CONTACT_CATEGORIES, Category, Edit, joined, splice
 from falsetrail.scan.career.names import Mentions, other_career
-from falsetrail.scan.edits import Edit, joined, splice
 from falsetrail.scan.known import contains, merge
 from falsetrail.verification.comparing.pages import compare
 

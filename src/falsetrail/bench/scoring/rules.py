@@ -5,8 +5,7 @@ import re
 from falsetrail.bench.extractors.answers import ABSENCE, JOINING_WORD, states_absence, unescaped
 from falsetrail.bench.scoring import Case, Similarity, mentions, rouge_1, words
 from falsetrail.errors import require
-from falsetrail.scan import LABELS, Category
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import LABELS, Category, Edit, splice
 from falsetrail.scan.known import contains, locate
 from falsetrail.scan.spelling import digits_of
 

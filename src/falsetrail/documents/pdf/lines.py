@@ -20,8 +20,7 @@ from pypdfium2 import PdfMatrix
 
 from falsetrail.documents.cutting import Cutter
 from falsetrail.documents.pdf.objects import MAX_FORM_DEPTH
-from falsetrail.scan import Span
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Edit, Span, splice
 
 Point = tuple[float, float]
 

@@ -13,8 +13,8 @@ from falsetrail.html.page import Attribute, Piece
 from falsetrail.html.scripts.segments import escapes_for, escapes_of
 from falsetrail.html.segments import CONTROLS, AttributeSpot, TextSpot, value_span
 from falsetrail.html.tokenizer import attribute_value
-from falsetrail.scan import Category, Regions
-from falsetrail.scan.edits import Edit, clearings, splice
+from falsetrail.scan import Category, Edit, Regions, splice
+from falsetrail.scan.edits import clearings
 from falsetrail.scan.hits import Hit
 
 

@@ -19,7 +19,7 @@ from falsetrail.html.protecting.passages import passage_text
 from falsetrail.html.references import is_remote, local_stylesheets, stylesheet_urls, text_of_asset
 from falsetrail.html.segments import BREAKING
 from falsetrail.plan import Level
-from falsetrail.scan.edits import Edit
+from falsetrail.scan import Edit
 
 _LONGEST = 60
 #: What stands above one of these is not about what is in it.

@@ -21,9 +21,9 @@ from falsetrail.html.references import is_remote
 from falsetrail.html.scripts.segments import remove_from_json
 from falsetrail.html.segments import CONTROLS
 from falsetrail.plan import TWIN, Hiding, Plan, Rules
-from falsetrail.scan import Regions, Span, stripped
+from falsetrail.scan import Edit, Regions, Span, joined, stripped
 from falsetrail.scan.career.names import Mentions
-from falsetrail.scan.edits import Edit, joined, remove_passages, remove_values
+from falsetrail.scan.edits import remove_passages, remove_values
 
 #: Attributes that hold words for people. Other data may be a script's options.
 _TEXT = re.compile(

@@ -33,9 +33,17 @@ from falsetrail.html.scripts import of_page
 from falsetrail.html.scripts.of_page import Hydration, hydration_of
 from falsetrail.html.segments import SPOKEN, AttributeSpot, hits_of
 from falsetrail.plan import Defended, Plan, Rules, left_by
-from falsetrail.scan import CONTACT_CATEGORIES, Category, Details, Regions, parse_category
+from falsetrail.scan import (
+    CONTACT_CATEGORIES,
+    Category,
+    Details,
+    Edit,
+    Regions,
+    parse_category,
+    splice,
+)
 from falsetrail.scan.decoys import full_prompt, invent_decoys
-from falsetrail.scan.edits import Edit, remove_values, splice
+from falsetrail.scan.edits import remove_values
 from falsetrail.scan.hits import Hit, sight
 from falsetrail.scan.known import narrowed, same_value
 from falsetrail.scan.segments import Place

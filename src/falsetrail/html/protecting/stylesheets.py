@@ -18,7 +18,7 @@ from falsetrail.html.output.values import digest
 from falsetrail.html.page import Attribute
 from falsetrail.html.protecting.changes import Changes, HeldAttribute
 from falsetrail.html.references import base_of, resolve
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Edit, splice
 
 _SUFFIX = re.compile(r"""\.css(?=[?#"')\s;>])""")
 #: What a rule sees in a link to a fallback page.

@@ -17,8 +17,7 @@ from contextlib import suppress
 
 from falsetrail.document import Document
 from falsetrail.html.scripts import segments
-from falsetrail.scan import Details
-from falsetrail.scan.edits import splice
+from falsetrail.scan import Details, splice
 from falsetrail.scan.hits import Scan, hits_in
 from falsetrail.scan.layers import spell_out
 from falsetrail.scan.segments import Place

@@ -24,8 +24,7 @@ from falsetrail.html.references import host_root, to_root
 from falsetrail.html.scripts.of_page import ASTRO_ROUTER, ISLANDS, NAMING, hydration_of, names_in
 from falsetrail.plan import Level
 from falsetrail.runtime import script_file
-from falsetrail.scan import CONTACT_CATEGORIES, Details, category_of
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import CONTACT_CATEGORIES, Details, Edit, category_of, splice
 from falsetrail.scan.spelling import digits_of, split_phone
 
 _FOLDER = f"{markup.FOLDER}/live"

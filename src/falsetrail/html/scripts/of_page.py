@@ -17,8 +17,7 @@ from falsetrail.html.page import Page
 from falsetrail.html.protecting.changes import Changes
 from falsetrail.html.references import base_of, is_remote, local_scripts, resolve, text_of_asset
 from falsetrail.html.scripts.segments import attribute_syntax, escapes_for, script_syntax
-from falsetrail.scan import Details, contacts_of, values_of
-from falsetrail.scan.edits import Edit
+from falsetrail.scan import Details, Edit, contacts_of, values_of
 from falsetrail.scan.hits import hits_in
 from falsetrail.scan.layers import spell_out
 

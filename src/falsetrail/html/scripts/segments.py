@@ -9,22 +9,13 @@ from typing import TYPE_CHECKING
 import tinycss2
 
 from falsetrail.html.page import Attribute, Page
-from falsetrail.scan import Details, Regions, Span
+from falsetrail.scan import Details, Edit, Regions, Span, splice
 from falsetrail.scan.context import CREDIT, is_example
-from falsetrail.scan.edits import Edit, StandIn, clearings, splice
+from falsetrail.scan.edits import StandIn, clearings
 from falsetrail.scan.hits import Hit, Scan
 from falsetrail.scan.layers import OURS_TO_ESCAPE
-from falsetrail.scan.segments import (
-    Field,
-    Place,
-    Segment,
-    Spot,
-    by_field,
-    everywhere,
-    label_of,
-    moved,
-    source_segments,
-)
+from falsetrail.scan.segments import Field, Place, Segment, Spot
+from falsetrail.scan.sources import by_field, everywhere, label_of, moved, source_segments
 
 if TYPE_CHECKING:
     from tree_sitter import Node

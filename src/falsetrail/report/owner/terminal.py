@@ -16,8 +16,7 @@ from rich.text import Text
 from falsetrail.catalogue import Finding
 from falsetrail.report import printable
 from falsetrail.report.owner import story
-from falsetrail.scan import LABELS, Details, contacts_of
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import LABELS, Details, Edit, contacts_of, splice
 from falsetrail.scan.hits import sight
 from falsetrail.scan.known import locate_all, merge
 from falsetrail.settings import FILE_NAME

@@ -17,8 +17,7 @@ from falsetrail.html.page import unescape
 from falsetrail.html.references import resolve
 from falsetrail.html.versions import plain
 from falsetrail.reading import first_difference
-from falsetrail.scan import Details
-from falsetrail.scan.edits import Edit, splice
+from falsetrail.scan import Details, Edit, splice
 from falsetrail.scan.known import contains, locate_all
 
 #: The invisible character before a drawn value.

@@ -1,14 +1,15 @@
 """Prepare a page for a model: cut it to fit, gather its pictures, or retokenize it."""
 
-import heapq
 import io
+import json
 import random
 import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 
 from PIL import Image
+
+from falsetrail.errors import require
 
 # Parts overlap by this many characters, so that a value cut by one is whole in the next.
 _OVERLAP = 160
@@ -22,7 +23,6 @@ _PARTS_A_CONTEXT = 4
 _SHEET_SIDE = 512
 _WIDEST, _TALLEST = 1024, 160
 _GAP = 6
-Pair = tuple[str, str]
 #: The rate that Provilkov et al. recommend.
 DROPOUT = 0.1
 # Longer runs of letters are taken in pieces, which keeps the time linear.
@@ -100,7 +100,7 @@ def retokenize(text: str, separator: str, seed: int, dropout: float = DROPOUT) -
 
     The merges are learned from the text itself. With none dropped, every word comes out whole.
     """
-    ranks = _learn(Counter(_WORD.findall(text)))
+    ranks = _learn(_WORD.findall(text))
     chance = random.Random(seed)
 
     def segment(match: re.Match[str]) -> str:
@@ -117,40 +117,11 @@ def retokenize(text: str, separator: str, seed: int, dropout: float = DROPOUT) -
     return _WORD.sub(segment, text)
 
 
-def _learn(words: Mapping[str, int]) -> dict[Pair, int]:
+def _learn(words: list[str]) -> dict[tuple[str, ...], int]:
     """The rank of each merge: the most frequent pair first, until every word is one piece."""
-    pieces = {word: list(word) for word in words}
-    counts: Counter[Pair] = Counter()
-    holders: defaultdict[Pair, set[str]] = defaultdict(set)
-    queue: list[tuple[int, Pair]] = []
-
-    def tally(word: str, sign: int) -> None:
-        for pair in pairwise(pieces[word]):
-            counts[pair] += sign * words[word]
-            holders[pair].add(word)
-            if counts[pair]:
-                heapq.heappush(queue, (-counts[pair], pair))
-
-    for word in words:
-        tally(word, 1)
-    ranks: dict[Pair, int] = {}
-    while queue:
-        count, pair = heapq.heappop(queue)
-        if -count != counts[pair]:
-            continue
-        ranks.setdefault(pair, len(ranks))
-        for word in sorted(holders[pair]):
-            tally(word, -1)
-            pieces[word] = _merged(pieces[word], pair)
-            tally(word, 1)
-    return ranks
-
-
-def _merged(pieces: list[str], pair: Pair) -> list[str]:
-    merged: list[str] = []
-    for piece in pieces:
-        if merged and (merged[-1], piece) == pair:
-            merged[-1] += piece
-        else:
-            merged.append(piece)
-    return merged
+    library = require("tokenizers", "bench")
+    tokenizer, enough = library.Tokenizer(library.models.BPE()), 2 * sum(map(len, set(words)))
+    trainer = library.trainers.BpeTrainer(vocab_size=enough, show_progress=False)
+    tokenizer.train_from_iterator(words, trainer)
+    merges = json.loads(tokenizer.to_str())["model"]["merges"]
+    return {tuple(pair): rank for rank, pair in enumerate(merges)}
