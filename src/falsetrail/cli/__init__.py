@@ -9,6 +9,7 @@ import typer
 
 from falsetrail.cli import bench, owner
 from falsetrail.errors import FalsetrailError, install_hint
+from falsetrail.report import tell
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -52,10 +53,8 @@ def main() -> None:
     try:
         app()
     except (FalsetrailError, OSError) as error:
-        from falsetrail.report import printable
-
-        print(f"falsetrail: {printable(str(error))}", file=sys.stderr)
+        tell(f"falsetrail: {error}")
         sys.exit(2)
     except ModuleNotFoundError as error:  # As in the install with no browser.
-        print(f"falsetrail: {error.name} is not installed. {install_hint()}", file=sys.stderr)
+        tell(f"falsetrail: {error.name} is not installed. {install_hint()}")
         sys.exit(2)

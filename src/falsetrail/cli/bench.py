@@ -10,7 +10,7 @@ import typer
 
 from falsetrail.cli.options import BaseUrl, ContextLength, Json, TrustModel, flag, option
 from falsetrail.errors import FalsetrailError
-from falsetrail.report import printable
+from falsetrail.report import tell
 
 # The commands import the benchmark when they run, so that the command line starts at once.
 if TYPE_CHECKING:
@@ -164,7 +164,7 @@ def _fail_if_nothing_worked(cells: Sequence["Cell"]) -> None:
 
 
 def _end(status: int, message: str) -> NoReturn:
-    _say(message)
+    tell(message)
     raise typer.Exit(status)
 
 
@@ -306,8 +306,8 @@ def generate(
     writer = load_model(
         model, base_url=base_url, context_length=context_length, trust_model=trust_model
     )
-    _say(f"Asking {writer.name} for {count} pages.")
-    profiles = write_profiles(writer, count, seed, max_tokens, _say)
+    tell(f"Asking {writer.name} for {count} pages.")
+    profiles = write_profiles(writer, count, seed, max_tokens, tell)
     _save(profiles, output, f"written by {writer.name}", convert)
 
 
@@ -339,8 +339,8 @@ def import_dataset(
         if not equals:
             raise FalsetrailError(f"--column {pair}: write it as FIELD=COLUMN")
         columns.setdefault(field, []).append(heading)
-    dataset = open_labels(folder, documents, columns, _say)
-    _save(checked(dataset, _say), output, name or dataset.name, convert, dataset.stand_in, folder)
+    dataset = open_labels(folder, documents, columns, tell)
+    _save(checked(dataset, tell), output, name or dataset.name, convert, dataset.stand_in, folder)
 
 
 def _save(
@@ -364,8 +364,3 @@ def _save(
     saved = folders.open_folder(output)
     count = f"{len(saved)} profile{'s' * (len(saved) != 1)}"
     typer.echo(f"Wrote {count} to {output}: {saved.title}, fingerprint {saved.fingerprint}")
-
-
-def _say(progress: str) -> None:
-    # A reason can quote an endpoint, whose text must not drive the terminal.
-    typer.echo(printable(progress), err=True)

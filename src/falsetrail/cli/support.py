@@ -19,7 +19,7 @@ from falsetrail.bench.models import DEFAULT_MODEL, Model, load_model
 from falsetrail.cli.options import Shared
 from falsetrail.errors import FalsetrailError, UnavailableError, install_hint
 from falsetrail.formats import all_formats, format_named_by, open_document
-from falsetrail.report import printable
+from falsetrail.report import printable, tell
 from falsetrail.report.owner import page
 from falsetrail.report.owner.json_output import as_json
 from falsetrail.report.owner.story import Result, Step
@@ -39,10 +39,6 @@ _FOR_A_URL = (
         "already, its log says why a contact passed; JSON needs --json-path."
     ),
 )
-
-
-def tell(message: str) -> None:
-    print(printable(message), file=sys.stderr)
 
 
 def parse_details(pairs: Sequence[str] | None) -> dict[str, list[str]]:

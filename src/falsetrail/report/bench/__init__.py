@@ -17,9 +17,8 @@ from falsetrail.bench.grids import AXES
 from falsetrail.bench.results import summary as results
 from falsetrail.bench.results.cells import Scoring
 from falsetrail.bench.results.summary import Summary
-from falsetrail.bench.running.progress import tell
 from falsetrail.errors import UnavailableError
-from falsetrail.report import printable
+from falsetrail.report import printable, tell
 from falsetrail.report.bench import plots, tables
 from falsetrail.site.output import staged_folder
 
