@@ -17,8 +17,8 @@ from measuring import CORPUS, scored_labels
 from real_scrapers import SCRAPERS, holds, scrape, serving
 
 import falsetrail
-from falsetrail.cache import cache_folder
 from falsetrail.scan import CONTACT_CATEGORIES
+from falsetrail.site.memory import cache_folder
 
 _ADDRESS = re.compile(r"(?:https?:|(?<=[\s(\"=]))[./]*[/#][^\s\"]+")
 

@@ -29,8 +29,8 @@ from measuring import CORPUS
 
 import falsetrail
 from falsetrail.browser.session import AS_A_PERSON, LEAN, installed_browser
-from falsetrail.cache import cache_folder
 from falsetrail.scan.known import contains
+from falsetrail.site.memory import cache_folder
 
 
 class Scraper(NamedTuple):

@@ -15,8 +15,8 @@ import falsetrail
 from falsetrail import limits
 from falsetrail.browser import Browser
 from falsetrail.browser.tab import Conditions
-from falsetrail.cache import cache_folder
 from falsetrail.formats import open_document
+from falsetrail.site.memory import cache_folder
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from visitors.directories import DIRECTORIES, PEOPLE, install, write_directory

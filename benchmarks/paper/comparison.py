@@ -16,7 +16,7 @@ from falsetrail.bench.datasets.folders import write_page
 from falsetrail.bench.extractors.answers import email_to_fill, filled
 from falsetrail.bench.files import digest
 from falsetrail.bench.store import RELEASE
-from falsetrail.cache import cache_folder
+from falsetrail.site.memory import cache_folder
 
 SIZES = PLAN["comparison"]
 #: In the runs' folder: what each scraper read, by the digest of a page's files; and the scores.

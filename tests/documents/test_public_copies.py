@@ -38,6 +38,7 @@ from falsetrail.documents.pdf import pages
 from falsetrail.documents.pictures import png
 from falsetrail.documents.word import office
 from falsetrail.formats import format_of, load_document, scan_of
+from falsetrail.html.output.words import words_for
 from falsetrail.scan import CONTACT_CATEGORIES, values_of
 
 URL = "https://quillon.example/about/"
@@ -100,7 +101,7 @@ def test_the_words_are_in_the_pages_language_where_a_standard_font_has_its_lette
         ("Anschrift für Post", "[Anschrift für Post]"),
         ("住所", "[email address]"),
     ):
-        copy = copy_of(pdf_file(), offer=Offer(URL, "de", {"email": words}))
+        copy = copy_of(pdf_file(), offer=Offer(URL, words_for("de", {"email": words}).table))
         assert shown in read("pdfium", copy)
 
 

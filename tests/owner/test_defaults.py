@@ -7,10 +7,10 @@ from pages import EMAIL, PHONE, html, static_host, write_site
 from sites import findings, protect
 
 import falsetrail
-from falsetrail.cache import cache_folder
 from falsetrail.report.owner.story import protected_values
 from falsetrail.settings import Settings
 from falsetrail.site.files import open_site, with_own_url
+from falsetrail.site.memory import cache_folder
 
 DESK, STREET = "desk@dunelab.org", "9 Kiln Road, Quillby, QB4 7ZZ"
 

@@ -7,8 +7,8 @@ import pytest
 from pages import EMAIL, html, read_site, write_site
 
 import falsetrail
-from falsetrail.cache import cache_folder
 from falsetrail.reading import Check
+from falsetrail.site.memory import cache_folder
 from falsetrail.site.protector import Protector
 from falsetrail.verification import pairs
 from falsetrail.verification.opener import Opener

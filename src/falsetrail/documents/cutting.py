@@ -5,6 +5,8 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from falsetrail.html.output.values import PASSAGE
+from falsetrail.html.output.words import words_for
 from falsetrail.plan import Hiding
 from falsetrail.scan import LABELS, Category, Details, Edit, Span, splice
 from falsetrail.scan.context import wraps
@@ -14,30 +16,9 @@ from falsetrail.scan.layers import Layer, Unescaped
 from falsetrail.scan.segments import Segment
 from falsetrail.scan.spelling import CJK
 
-PASSAGE = "passage"
 #: A file that we wrote names one of these as its producer.
 PUBLIC_COPY, SINGLE_PAGE = "falsetrail public copy", "falsetrail single page"
 
-#: Model-translated.
-_SENTENCES = {
-    "en": "This copy leaves out personal details. The whole document is on this page:",
-    "cs": "Tato kopie neobsahuje osobní údaje. Celý dokument najdete na této stránce:",
-    "da": "Denne kopi udelader personlige oplysninger. Hele dokumentet findes på denne side:",
-    "de": "Diese Kopie lässt persönliche Angaben aus. Das ganze Dokument steht auf dieser Seite:",
-    "es": "Esta copia omite los datos personales. El documento completo está en esta página:",
-    "fr": "Cette copie omet les données personnelles. Le document complet est sur cette page :",
-    "id": "Salinan ini tidak memuat data pribadi. Dokumen lengkap ada di halaman ini:",
-    "it": "Questa copia omette i dati personali. Il documento completo è su questa pagina:",
-    "ja": "このコピーには個人情報が含まれていません。完全な文書は次のページにあります：",
-    "ko": "이 사본에는 개인 정보가 없습니다. 전체 문서는 다음 페이지에 있습니다:",
-    "nl": "Deze kopie laat persoonlijke gegevens weg. Het hele document staat op deze pagina:",
-    "pl": "Ta kopia pomija dane osobowe. Cały dokument znajduje się na tej stronie:",
-    "pt": "Esta cópia omite os dados pessoais. O documento completo está nesta página:",
-    "ru": "В этой копии нет личных данных. Полный документ находится на этой странице:",
-    "sv": "Den här kopian utelämnar personuppgifter. Hela dokumentet finns på den här sidan:",
-    "zh": "此副本不含个人信息。完整文件见此页面：",
-    "zh-hant": "此副本不含個人資料。完整文件見此頁面：",
-}
 
 _LETTER = rf"""[^\s|:;,()<>\[\]"“”†·•{CJK}\u3000-\u303f\uff00-\uff1f]"""
 #: A word with an "@", and its neighbour if a gap parts the name from the domain.
@@ -63,8 +44,7 @@ class Cut(NamedTuple):
 class Offer:
     #: The page that offers the original: a whole URL, one from the document's folder, or none.
     url: str = ""
-    language: str = "en"
-    #: The name of each kind of contact, in that language or in the owner's own words.
+    #: The words of the page's language, or the owner's own. English ones stand in for any other.
     words: Mapping[str, str] = field(default_factory=dict)
 
     def neutral(self, kind: str) -> str:
@@ -76,12 +56,12 @@ class Offer:
         """It leads up to the URL. With none, it is the owner's other way of contact."""
         if not self.url:
             return self.words.get("otherwise", "")
-        return _SENTENCES.get(self.language, _SENTENCES["en"])
+        return words_for("en", self.words).table["offer"]
 
     @property
     def line(self) -> str:
         """The same in short, for the top of a page."""
-        return re.split(r"\. |。", self.sentence)[-1] if self.url else self.sentence
+        return re.split(r"[.।] |。", self.sentence)[-1] if self.url else self.sentence
 
 
 @dataclass(frozen=True)

@@ -256,8 +256,7 @@ def offer_of(page: Document, name: str, settings: Settings) -> Offer:
     """For the public copy of the file `name`, which this page links to."""
     roots = own_roots(page, settings.site_url)
     url = (roots[0] if roots else to_root(name) or "./") + Table().way(name)
-    words = words_for(language_of(page.page), settings.words)
-    return Offer(url, words.language, words.table)
+    return Offer(url, words_for(language_of(page.page), settings.words).table)
 
 
 def may_lead(page: Document, table: Table) -> bool:

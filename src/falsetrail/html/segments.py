@@ -16,7 +16,7 @@ from falsetrail.html.scripts import segments as scripts
 from falsetrail.html.scripts.segments import attribute_syntax, script_syntax
 from falsetrail.html.statements import labelled_details, structured_details
 from falsetrail.plan import Rules
-from falsetrail.scan import Category, Details, Match, Regions, Span, context
+from falsetrail.scan import Details, Match, Regions, Span, context
 from falsetrail.scan.context import CREDIT, IDENTIFIER, has_usual_ending
 from falsetrail.scan.hits import Hit
 from falsetrail.scan.layers import Unescaped
@@ -103,7 +103,7 @@ class AttributeSpot(Spot):
 
 def page_segments(document: Document) -> Iterator[Segment]:
     page = document.page
-    yield Statements(_for_machines(document))
+    yield Statements(each[:2] for each in structured_details(document))
     yield PageText(page)
     yield _Tags(page)
     for token in page.find(*RAW_TEXT, ""):
@@ -384,7 +384,3 @@ def _raw_text(page: Page, token: int) -> Iterable[Segment]:
     else:
         place = Place("needed", "a tag")
     return source_segments(source, everywhere(_NEEDED_CONTENT.get(name, place), start))
-
-
-def _for_machines(document: Document) -> Iterator[tuple[Category, str]]:
-    yield from (each[:2] for each in structured_details(document))

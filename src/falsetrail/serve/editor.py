@@ -183,7 +183,7 @@ class Editor:
         is_named = request.path.lower().endswith(self.kind.suffix)
         way = own_files.way_url(replace(request, query="") if is_named else request)
         words = words_for(self.reply.headers.get("content-language").lower(), settings.words)
-        return Offer(f"{scheme}://{host}{way}" if host else way, words.language, words.table)
+        return Offer(f"{scheme}://{host}{way}" if host else way, words.table)
 
 
 # Pages

@@ -1,23 +1,26 @@
 """What an earlier run worked out for each file, so that a second run redoes only what changed.
 
 A result is used again only if the file, every file that was read for it, the facts that the caller
-names and falsetrail's own code are all the same.
+names and falsetrail's own code are all the same. A damaged entry is a miss. Entries hold true
+details, and are safe to delete.
 """
 
 import hashlib
 import os
+import sysconfig
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cache
 from multiprocessing import parent_process
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from platformdirs import user_cache_path
 
-from falsetrail import cache
 from falsetrail.document import Assets
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import all_formats
@@ -69,11 +72,11 @@ class Memory:
         # A plugin's code may change unseen.
         if output and all(f.__module__.startswith("falsetrail.") for f in all_formats().values()):
             self._key = _digest(os.fsencode(output.resolve())).hex()
-            self._steps = cache.recall("runs", self._key, dict[str, dict[str, _Entry]]) or {}
+            self._steps = recall("runs", self._key, dict[str, dict[str, _Entry]]) or {}
 
     def save(self) -> None:
         if self._key:
-            cache.remember("runs", self._key, self._steps, _MOST_KEPT)
+            remember("runs", self._key, self._steps, _MOST_KEPT)
 
     def run(self, step: Step[T], names: Sequence[str], processes: int = 1) -> Iterator[T]:
         """Yield each file's result in order, remembered or new."""
@@ -165,3 +168,46 @@ def _end_with_parent() -> None:
 
 def _run_adopted(name: str) -> tuple[Any, _Inputs]:
     return _with_inputs(_adopted[0], name)
+
+
+# Entries in the cache folder
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FALSETRAIL_CACHE") or user_cache_path("falsetrail"))
+
+
+def recall(kind: str, key: str, result: type[T]) -> T | None:
+    with suppress(OSError, msgspec.DecodeError):
+        data = (cache_folder() / kind / key).read_bytes()
+        if data[:32] == _checksum(data[32:]):
+            return msgspec.msgpack.decode(data[32:], type=result)
+    return None
+
+
+def remember(kind: str, key: str, result: object, most: int | None = None) -> None:
+    """Keep a result, and of its kind the `most` latest. A folder that is read-only is no error."""
+    folder = cache_folder() / kind
+    with suppress(OSError, UnicodeError):
+        data = msgspec.msgpack.encode(result)
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        (folder / key).write_bytes(_checksum(data) + data)
+        for path in sorted(folder.iterdir(), key=os.path.getmtime)[:-most] if most else ():
+            path.unlink()
+
+
+def _checksum(data: bytes) -> bytes:
+    return hashlib.sha256(_code_digest() + data).digest()
+
+
+@cache
+def _code_digest() -> bytes:
+    """Return a digest of falsetrail's own code, and of when a library was last installed."""
+    digest = hashlib.sha256()
+    for folder, folders, files in os.walk(Path(__file__).parent):
+        folders[:] = sorted(set(folders) - {"__pycache__"})
+        for name in sorted(files):
+            digest.update(Path(folder, name).read_bytes())
+    with suppress(OSError):
+        digest.update(str(Path(sysconfig.get_path("purelib")).stat().st_mtime_ns).encode())
+    return digest.digest()

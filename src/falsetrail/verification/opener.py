@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
-from falsetrail import cache, catalogue
+from falsetrail import catalogue
 from falsetrail.bench.models import Model
 from falsetrail.browser import Browser
 from falsetrail.catalogue import Finding
@@ -20,6 +20,7 @@ from falsetrail.scan import CONTACT_CATEGORIES, LABELS, category_of, contacts_of
 from falsetrail.scan.known import narrowed
 from falsetrail.scan.layers import without_our_escapes
 from falsetrail.site.hidden_text import read_in
+from falsetrail.site.memory import recall, remember
 from falsetrail.verification.comparing.pages import compare, unchecked
 from falsetrail.verification.evidence import evidence_of, picture_fault
 from falsetrail.verification.model_answers import ask, conclude
@@ -41,11 +42,11 @@ class Opener:
     def open(self, pair: Pair) -> VerifiedDocument:
         """Return what opening showed. Unless all was well, it is done again in the next run."""
         key, can_cache = self._fingerprint(pair), not (self.evidence or self.browser.remote_assets)
-        if not (seen := cache.recall("verified", key, VerifiedDocument) if can_cache else None):
+        if not (seen := recall("verified", key, VerifiedDocument) if can_cache else None):
             self.progress(f"Verifying {pair.name}")
             seen = self._see(pair)
             if can_cache and all(each.weight == "limit" for each in seen.findings):
-                cache.remember("verified", key, replace(seen, cached=True))
+                remember("verified", key, replace(seen, cached=True))
         caveats = unchecked(pair.original, self.browser) if pair.original.is_page else ()
         wanted = (f for f in seen.findings if f.name != "possible" or pair.would_protect(f.value))
         return replace(seen, findings=(*caveats, *wanted))

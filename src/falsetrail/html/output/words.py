@@ -9,8 +9,9 @@ from falsetrail.html.page import Page
 from falsetrail.settings import WORD_KEYS
 
 _TRADITIONAL_CHINESE = {"hant", "tw", "hk", "mo"}
+_COLUMNS = (*WORD_KEYS[:-2], "offer")
 _ROWS = tomllib.loads((files(__package__) / "words.toml").read_text(encoding="utf-8"))
-_TRANSLATIONS = {tag: dict(zip(WORD_KEYS, row, strict=False)) for tag, row in _ROWS.items()}
+_TRANSLATIONS = {tag: dict(zip(_COLUMNS, row, strict=True)) for tag, row in _ROWS.items()}
 
 
 @dataclass(frozen=True)
