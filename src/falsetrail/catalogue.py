@@ -6,7 +6,8 @@ that says "list it under SETTING" or "accept this finding" is printed with the l
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple, get_args
 
 #: "failure": do not deploy. "unknown": a check came to no result. "warning": worth a look.
 #: "limit": a scraper gets a value, as the level states. "note": always so, and changes no verdict.
@@ -64,6 +65,8 @@ class Kind(NamedTuple):
         return Finding(self.weight, name, text, remedy, file, line, value, detail)
 
 
+_failure, _unknown, _warning, _limit, _note = (partial(Kind, each) for each in get_args(Weight))
+
 _PROTECT_AGAIN = "Protect the original again, as the last step before you deploy."
 _KEEP_PUBLIC = 'mark the element around that contact data-falsetrail="public"'
 _LOOK = f"Try the copy. If it works, accept this finding. If not, {_KEEP_PUBLIC}."
@@ -81,43 +84,39 @@ GIVE_IT = "protect it with --also CATEGORY=VALUE"
 
 # The run as a whole
 
-NO_DETAILS = Kind(
-    "warning",
+NO_DETAILS = _warning(
     "nothing",
     "No details were found, so nothing is protected.",
     f"If there is one, {GIVE_IT}",
 )
-UNVERIFIED = Kind(
-    "unknown", "unverified", "The copy was not verified.", "Run it again without --no-verify."
+UNVERIFIED = _unknown(
+    "unverified", "The copy was not verified.", "Run it again without --no-verify."
 )
-FEWER_GIVEN = Kind(
-    "unknown",
+FEWER_GIVEN = _unknown(
     "given",
     "The copy was made with values or selectors that this run lacks.",
     "Give the same --also, --detail and --config as you gave protect.",
 )
-NOTICE = Kind("note", "notice", "{notice}")
+NOTICE = _note("notice", "{notice}")
 
 # Files that were not read
 
-UNREADABLE = Kind(
-    "failure",
+UNREADABLE = _failure(
     "unreadable",
     "A file could not be read.",
     "Repair it. Or list it under guard, which keeps it for visitors alone.",
 )
-SERVER_CODE = Kind(
-    "failure",
+SERVER_CODE = _failure(
     "server code",
     "A server runs this file, so what it shows cannot be protected here.",
     "Put falsetrail serve before that server. If it shows no contact, accept this finding.",
 )
-UNREAD_USUAL = Kind("note", "unread", "Not read: {kinds}.")
-UNREAD = Kind("unknown", "unread", UNREAD_USUAL.text, "Look into it, then accept this finding.")
+UNREAD_USUAL = _note("unread", "Not read: {kinds}.")
+UNREAD = _unknown("unread", UNREAD_USUAL.text, "Look into it, then accept this finding.")
 
 # Contacts that stay plain
 
-LEFT = Kind("failure", "left", "The {label} is left in {place}.", "{remedy}")
+LEFT = _failure("left", "The {label} is left in {place}.", "{remedy}")
 #: Places in a file that a script loads.
 NOT_A_STRING = "a number or a pattern, where no escape can stand"
 NOT_JSON = "data that a page loads, in a form without escapes"
@@ -141,63 +140,53 @@ REMEDY_BY_PLACE = {
     "attribute of <input>": "Leave the field empty, or keep the recipient at your form service.",
     OUT_OF_REACH: "Write it as plain text, with a space on either side.",
 }
-ANCHOR = Kind(
-    "failure",
+ANCHOR = _failure(
     "anchor",
     "An id spells the {label}, as happens in a heading.",
     "Give the heading an id of its own. In Markdown, end its line with {{#contact}}.",
 )
-LEFT_OUT = Kind(
-    "warning",
+LEFT_OUT = _warning(
     "left out",
     "Another {label} than those given stays plain.",
     "Use --also in place of --detail. If it is public, list it under keep.",
 )
-UNMATCHED = Kind("warning", "unmatched", "A given {label} matches nothing.", _CORRECT)
-UNMATCHED_BESIDE_PLAIN = Kind(
-    "failure",
+UNMATCHED = _warning("unmatched", "A given {label} matches nothing.", _CORRECT)
+UNMATCHED_BESIDE_PLAIN = _failure(
     "unmatched",
     "A given {label} matches nothing, and another stands in plain text.",
     "Correct it, or use --also in place of --detail.",
 )
-POSSIBLE = Kind(
-    "warning",
+POSSIBLE = _warning(
     "possible",
     "A possible {label} was not changed.",
     "If it is none, or public, list it under keep. If it is one: {remedy}",
 )
-UNLIKELY = Kind(
-    "note",
+UNLIKELY = _note(
     "possible",
     "These were left, as examples, other numbers, logins or a library's authors.",
     "If one is yours: {remedy}",
 )
-ON_DOUBT = Kind(
-    "note",
+ON_DOUBT = _note(
     "doubt",
     "These may be no contacts, and were hidden anyway. People still get them.",
     'To leave one plain, put keep = ["VALUE"] in falsetrail.toml.',
 )
-PUBLIC = Kind(
-    "limit",
+PUBLIC = _limit(
     "public",
     "Scrapers get a contact in this place, which you leave public.",
     "If that is not meant, drop the mark, or its [[public]] or exclude entry.",
 )
-BUSINESS = Kind(
-    "note",
+BUSINESS = _note(
     "business data",
     "These stay public, since the site's structured data gives them for an organisation.",
     f"To hide one anyway, {GIVE_IT}",
 )
-GRAVATAR = Kind(
-    "warning",
+GRAVATAR = _warning(
     "gravatar",
     "A Gravatar's URL is a hash of a protected address, which confirms a guess.",
     "Put the picture on your own site.",
 )
-GUESSABLE = Kind(
-    "warning",
+GUESSABLE = _warning(
     "guessable",
     "An email address can be guessed from the name and a domain in plain sight.",
     "Publish an address that is not made of the name.",
@@ -205,52 +194,43 @@ GUESSABLE = Kind(
 
 # Passages
 
-HIDDEN = Kind("note", "hidden", "These passages are hidden. Search engines lose them too.")
-MAY_BE_MISSED = Kind(
-    "note",
+HIDDEN = _note("hidden", "These passages are hidden. Search engines lose them too.")
+MAY_BE_MISSED = _note(
     "missed",
     "A sentence about a career may have been missed.",
     "Read what scrapers now get, with --report FILE.html. Hide a name that is left with "
     '--also work=NAME, and a sentence with data-falsetrail="hide".',
 )
-ALL_HIDDEN = Kind(
-    "note",
+ALL_HIDDEN = _note(
     "remainder",
     "Page addresses, file names, pictures, scripts and the tags stay.",
 )
-PASSAGE_PLAIN = Kind(
-    "failure", "passage", "Scrapers get a passage that is to be hidden.", _PROTECT_AGAIN
-)
-PASSAGE_READ = Kind(
-    "warning",
+PASSAGE_PLAIN = _failure("passage", "Scrapers get a passage that is to be hidden.", _PROTECT_AGAIN)
+PASSAGE_READ = _warning(
     "passage",
     "A script shows a hidden passage, so scrapers that run scripts get it.",
     "Write it in the page's HTML only.",
 )
-FRAMEWORK_TEXT = Kind(
-    "warning",
+FRAMEWORK_TEXT = _warning(
     "framework",
     "A framework draws this page, and its scripts still hold the hidden passages.",
     "Move them out of the part that it draws.",
 )
 _RENAME = "Rename it or take it out. If you can live with it, accept this finding."
-TEXT_LEFT = Kind("warning", "text left", "Text in {place} cannot be hidden.", _RENAME)
-REMAINDER = Kind("warning", "remainder", "Scrapers can still read {what} in {place}.", _RENAME)
-CAREER_IN_DOCUMENT = Kind(
-    "warning",
+TEXT_LEFT = _warning("text left", "Text in {place} cannot be hidden.", _RENAME)
+REMAINDER = _warning("remainder", "Scrapers can still read {what} in {place}.", _RENAME)
+CAREER_IN_DOCUMENT = _warning(
     "remainder",
     "This document states what your pages hide.",
     "Link to it from a page, so that it is guarded, or do not publish it.",
 )
-CAREER_NOT_FOUND = Kind(
-    "warning",
+CAREER_NOT_FOUND = _warning(
     "not found",
     "No {label} was found, so none is hidden.",
     "Leave it out of --hide, or give it with --also {category}=VALUE",
 )
 SELECTOR_UNMATCHED = UNMATCHED._replace(text="A selector under hide_elements matches nothing.")
-CAREER_PLAIN = Kind(
-    "warning",
+CAREER_PLAIN = _warning(
     "career",
     "Your career is still plain text.",
     "Hide it with --hide career. Search engines then lose it too.",
@@ -258,23 +238,20 @@ CAREER_PLAIN = Kind(
 
 # Pages that need the owner's decision
 
-LEGAL_NOTICE = Kind(
-    "warning",
+LEGAL_NOTICE = _warning(
     "legal notice",
     "This looks like a legal notice, whose contacts may have to be plain by law.",
     "To leave them, list it under [[public]].",
 )
-ERROR_PAGE = Kind(
-    "warning",
+ERROR_PAGE = _warning(
     "error page",
     "Hosts show this page at any depth, where it would miss falsetrail's files.",
     _SITE_URL,
 )
-OTHER_BASE = Kind(
-    "warning", "base", "The page's <base> may name a host without falsetrail's files.", _SITE_URL
+OTHER_BASE = _warning(
+    "base", "The page's <base> may name a host without falsetrail's files.", _SITE_URL
 )
-POLICY = Kind(
-    "warning",
+POLICY = _warning(
     "policy",
     "A security policy would block falsetrail's files, so people would get no contacts.",
     "In that file, {changes}.",
@@ -282,8 +259,7 @@ POLICY = Kind(
 
 # Documents and pictures
 
-GUARDED = Kind(
-    "note",
+GUARDED = _note(
     "guarded",
     "Visitors get the original, and scrapers a copy without the contacts.",
     "A public repository shows the original, and so would a sitemap made afterwards.",
@@ -291,16 +267,15 @@ GUARDED = Kind(
 SINGLE_PAGE = GUARDED._replace(
     name="single page", text="Visitors get the original, and scrapers one page, since {cause}."
 )
-REDACTED = Kind("note", "redacted", "People too get words such as [email address].")
-POSITION = Kind(
-    "warning",
+REDACTED = _note("redacted", "People too get words such as [email address].")
+POSITION = _warning(
     "position",
     "This picture's metadata gives a GPS position.",
     "Publish the copy that protect writes.",
 )
-PICTURE_CLEARED = Kind("note", "picture", "This picture's metadata lost a position or a contact.")
-RELATIVE_OFFER = Kind(
-    "note", "site url", "The link in a public copy stops working once that is saved.", _SITE_URL
+PICTURE_CLEARED = _note("picture", "This picture's metadata lost a position or a contact.")
+RELATIVE_OFFER = _note(
+    "site url", "The link in a public copy stops working once that is saved.", _SITE_URL
 )
 #: The place of a LEFT finding, and its remedy.
 UNLINKED = "a document that no page links to"
@@ -308,93 +283,80 @@ LINK_IT = (
     "Link to it from a page, or delete it. If a link to it names the site's host, give --site-url. "
     "If a script puts its name together, list it under guard."
 )
-MOVED = Kind(
-    "warning",
+MOVED = _warning(
     "old address",
     "This file's old address is gone, so links from other sites no longer work.",
     "Point them at the page that links the file.",
 )
-GUARD_SHOWN = Kind(
-    "failure",
+GUARD_SHOWN = _failure(
     "guard",
     "A page shows this file, so it cannot be guarded.",
     "Take it out of guard, and the contact out of the file.",
 )
-GUARD_UNMATCHED = Kind(
-    "warning", "guard", "An entry under guard matches no file that can be guarded.", _CORRECT
+GUARD_UNMATCHED = _warning(
+    "guard", "An entry under guard matches no file that can be guarded.", _CORRECT
 )
 #: The remedy for a value in a file that falsetrail does not edit.
 GUARD_IT = "To keep the file whole for visitors alone, list it under guard."
-NO_ORIGINAL = Kind(
-    "failure", "original", "Visitors would not get a guarded file's original.", _PROTECT_AGAIN
+NO_ORIGINAL = _failure(
+    "original", "Visitors would not get a guarded file's original.", _PROTECT_AGAIN
 )
 
 # The site's own scripts
 
-ESCAPED = Kind(
-    "limit",
+ESCAPED = _limit(
     "escaped",
     "Scripts need a contact, so it stays in them as escapes, which a parser undoes.",
     'To leave no trace, write <span data-ft-contact="work"> in the source, and put '
     'values.work = "VALUE" in falsetrail.toml.',
 )
-SCRIPTS_FIRST = Kind(
-    "limit",
+SCRIPTS_FIRST = _limit(
     "scripts first",
     "The page's scripts need the contacts, so a scraper that reads it while it loads gets them.",
     "Let the script read the page when someone first types or clicks.",
 )
-SCRIPTS_LATE = Kind(
-    "limit",
+SCRIPTS_LATE = _limit(
     "late script",
     "A script reads the contacts late, so for 3 seconds scrapers that run scripts get them.",
     "Start that script while the page loads.",
 )
-SCRIPTS_NOT_RUN = Kind(
-    "warning",
+SCRIPTS_NOT_RUN = _warning(
     "scripts not run",
     "The page could not be run, so its scripts get the contacts in case they need them.",
     "Mend the cause above, or list it under scripts_first.",
 )
-REMOTE_SCRIPT = Kind(
-    "note",
+REMOTE_SCRIPT = _note(
     "scripts not run",
     "Scripts on other hosts were not run, and may need the contacts.",
     "--remote-assets lets them load.",
 )
-NEEDS_SCRIPTS_FIRST = Kind(
-    "warning",
+NEEDS_SCRIPTS_FIRST = _warning(
     "needs scripts first",
     "The page's scripts need the contacts, as a search does.",
     'For the middleware or serve, put scripts_first = ["{page}"] in falsetrail.toml.',
 )
-SERVICE_WORKER = Kind(
-    "warning",
+SERVICE_WORKER = _warning(
     "service worker",
     "The site has a service worker. Offline, a page that was never visited shows no contacts.",
     "Have it cache the .js and .css files in falsetrail/, or run Workbox after protect. Then "
     "accept this finding.",
 )
-HYDRATION = Kind(
-    "limit",
+HYDRATION = _limit(
     "hydration",
     "It is not known when a framework has hydrated the page, so scrapers that run scripts get it.",
     "Move the contact outside the application.",
 )
-FEW_RENDERED = Kind(
-    "note",
+FEW_RENDERED = _note(
     "rendering",
     "Only {count} pages were run to find what their scripts draw.",
     f"If another one draws a contact, {GIVE_IT}",
 )
-NOT_RENDERED = Kind(
-    "unknown",
+NOT_RENDERED = _unknown(
     "rendering",
     "A page could not be run, so a contact that its scripts put together is missed.",
     "Give each that it shows with --also, then accept this finding.",
 )
-NAMED_VALUE = Kind(
-    "failure",
+NAMED_VALUE = _failure(
     "named value",
     "An element names a value that the settings lack.",
     'Put values.NAME = "VALUE" in falsetrail.toml.',
@@ -402,33 +364,32 @@ NAMED_VALUE = Kind(
 
 # The files of the copy
 
-MISSING = Kind("failure", "missing", "The file is missing from the copy.", _PROTECT_AGAIN)
+MISSING = _failure("missing", "The file is missing from the copy.", _PROTECT_AGAIN)
 OUR_FILE_MISSING = MISSING._replace(text="The copy lacks one of falsetrail's own files.")
-STALE = Kind("failure", "stale", "This compressed copy is of another file.", _PROTECT_AGAIN)
-PRIVATE = Kind("failure", "private", "This file holds the true details.", "Delete it in the copy.")
-ADDED = Kind("note", "added", "Only the copy has this file.")
+STALE = _failure("stale", "This compressed copy is of another file.", _PROTECT_AGAIN)
+PRIVATE = _failure("private", "This file holds the true details.", "Delete it in the copy.")
+ADDED = _note("added", "Only the copy has this file.")
 
 # What scrapers get
 
-UNPROTECTED = Kind("failure", "unprotected", "Scrapers still get a contact.", _PROTECT_AGAIN)
+UNPROTECTED = _failure("unprotected", "Scrapers still get a contact.", _PROTECT_AGAIN)
 LEAK_IN_STRAY = UNPROTECTED._replace(
     name="added", remedy="Only the copy has this file: delete it, or put it in the original."
 )
 LEAK = UNPROTECTED._replace(name="leak", remedy=_UNREACHABLE)
-EXPOSED = Kind("failure", "leak", "Scrapers get a contact.", "Publish a protected copy.")
+EXPOSED = _failure("leak", "Scrapers get a contact.", "Publish a protected copy.")
 #: The names of the findings which say that scrapers get a value.
 LEAKS = "left,left out,public,unprotected,leak,added,level,escaped,hydration,late script".split(",")
-TRACE = Kind("failure", "trace", "Not safe: {reason}.", _PROTECT_AGAIN)
-TRACE_UNKNOWN = Kind(
-    "unknown", "trace", "Not tested for a trace: {reason}.", "Run falsetrail verify ORIGINAL COPY."
+TRACE = _failure("trace", "Not safe: {reason}.", _PROTECT_AGAIN)
+TRACE_UNKNOWN = _unknown(
+    "trace", "Not tested for a trace: {reason}.", "Run falsetrail verify ORIGINAL COPY."
 )
-SCRAPER_NOT_RUN = Kind("failure", "reader", "One of the scrapers could not be run.", _MEND)
-READER_NOT_RUN = Kind("unknown", "reader", "It is not known what one of the readers gets.", _MEND)
-NO_ANSWER = Kind(
-    "unknown", "model", "The language model gave no answer.", "Try again, or use --model none."
+SCRAPER_NOT_RUN = _failure("reader", "One of the scrapers could not be run.", _MEND)
+READER_NOT_RUN = _unknown("reader", "It is not known what one of the readers gets.", _MEND)
+NO_ANSWER = _unknown(
+    "model", "The language model gave no answer.", "Try again, or use --model none."
 )
-BLOCKED = Kind(
-    "unknown",
+BLOCKED = _unknown(
     "blocked",
     "The page asked for something that was blocked.",
     "--remote-assets lets scripts load. For the rest, save the page and audit that file.",
@@ -436,13 +397,11 @@ BLOCKED = Kind(
 
 # What people get
 
-CHANGED = Kind(
-    "failure", "unchanged", "The copy differs in more than its contacts.", _PROTECT_AGAIN
-)
-TWIN_TEST = Kind("failure", "twin test", "The page keeps a trace of a true value.", _PROTECT_AGAIN)
+CHANGED = _failure("unchanged", "The copy differs in more than its contacts.", _PROTECT_AGAIN)
+TWIN_TEST = _failure("twin test", "The page keeps a trace of a true value.", _PROTECT_AGAIN)
 #: The checks in a browser or a viewer. Damage to a file's source may fail these too.
 SYMPTOMS = {
-    name: Kind("failure", name, text, remedy)
+    name: _failure(name, text, remedy)
     for name, text, remedy in (
         ("picture", "The copy looks different.", _LOOK),
         ("speech", "A screen reader says something else.", _LOOK),
@@ -459,24 +418,21 @@ SYMPTOMS = {
 }
 #: By the name of the check that failed.
 FAILED_CHECKS = {kind.name: kind for kind in (CHANGED, TWIN_TEST, NO_ORIGINAL)} | SYMPTOMS
-CHECK_FAILED = Kind("failure", "{check}", "The check “{check}” failed.", _LOOK)
-CHECK_UNKNOWN = Kind("unknown", "{check}", "The check “{check}” was inconclusive.", _TRY)
-UNCHECKED = Kind("failure", "unchecked", "No check of what people get came to a result.", _TRY)
-NO_READER_VIEW = Kind("note", "reader view", "Not run: {reason}.")
-REMOTE_THEME = Kind(
-    "note",
+CHECK_FAILED = _failure("{check}", "The check “{check}” failed.", _LOOK)
+CHECK_UNKNOWN = _unknown("{check}", "The check “{check}” was inconclusive.", _TRY)
+UNCHECKED = _failure("unchecked", "No check of what people get came to a result.", _TRY)
+NO_READER_VIEW = _note("reader view", "Not run: {reason}.")
+REMOTE_THEME = _note(
     "theme",
     "Pages were compared without their stylesheets from other hosts.",
     "--remote-assets lets them load.",
 )
-LOST_PICTURE = Kind(
-    "warning",
+LOST_PICTURE = _warning(
     "lost picture",
     "A picture is missing, so people read its description, with neutral words until they act.",
     "Add the picture.",
 )
-ABSENT_THEME = Kind(
-    "unknown",
+ABSENT_THEME = _unknown(
     "theme",
     "A stylesheet is not in the folder, so the real theme went unchecked.",
     "Protect the whole folder that you deploy, with --site-url. Or mend the link.",

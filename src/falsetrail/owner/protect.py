@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from falsetrail.bench.models import Model
+from falsetrail.browser import Browser
 from falsetrail.errors import FalsetrailError
 from falsetrail.formats import all_formats, format_named_by
 from falsetrail.owner import GivenDetails, Progress, as_model, count_given, quiet
@@ -114,10 +115,12 @@ def protect(
     def verified(copy: Path) -> ProtectResult:
         if not verify:
             return result
-        from falsetrail.owner.verify import check_copy
+        from falsetrail.verification import opener, pairs, run
 
-        how = loaded, remote_assets, evidence, thorough, progress
-        return replace(result, verification=check_copy(protector, site, copy, memory, *how))
+        browser = Browser(remote_assets=remote_assets, site_url=settings.site_url)
+        opening = opener.Opener(browser, loaded, evidence, thorough, progress)
+        checks = run.Run(pairs.Pairing(site, copy, protector), opening, memory)
+        return replace(result, verification=checks.result())
 
     with staged_folder(target, [source], _options(protector, prompt), is_build=in_place) as stage:
         progress(f"Finding the details in {source}")

@@ -12,12 +12,11 @@ from falsetrail.owner import GivenDetails, Progress, as_model, count_given, quie
 from falsetrail.plan import Level
 from falsetrail.settings import StrPath, find_settings
 from falsetrail.site.account import account_of
-from falsetrail.site.files import Site, open_site, with_own_url
+from falsetrail.site.files import open_site, with_own_url
 from falsetrail.site.memory import Memory
 from falsetrail.site.output import options_of
 from falsetrail.site.protector import Protector
 from falsetrail.site.scripted_pages import DrawnContacts
-from falsetrail.verification.evidence import scraped_text
 from falsetrail.verification.opener import Opener
 from falsetrail.verification.pairs import Pairing
 from falsetrail.verification.results import VerifyResult
@@ -96,32 +95,9 @@ def verify(
     memory = Memory(copy if site.is_folder else None)
     known.learn(site, memory=memory)
     DrawnContacts(site, known)
-    how = as_model(model), remote_assets, evidence, thorough, progress
-    result = check_copy(protector, site, copy, memory, *how)
+    browser = Browser(remote_assets=remote_assets, site_url=settings.site_url)
+    opener = Opener(browser, as_model(model), evidence, thorough, progress)
+    result = Run(Pairing(site, copy, protector), opener, memory).result()
     review = protector.reviewer.site(site, copy if copy.is_dir() else copy.parent)
     review.findings += [catalogue.FEWER_GIVEN.found()] * (count_given(settings) < made.given)
     return replace(result, account=account_of(review, known))
-
-
-def check_copy(
-    protector: Protector,
-    site: Site,
-    copy: Path,
-    memory: Memory,
-    model: Model | None,
-    remote_assets: bool,
-    evidence: bool,
-    thorough: bool,
-    progress: Progress,
-) -> VerifyResult:
-    """Verify a copy with a protector that has learnt the site's details."""
-    pairing, settings = Pairing(site, copy, protector), protector.settings
-    with Browser(remote_assets=remote_assets, site_url=settings.site_url) as browser:
-        opener = Opener(browser, model, evidence, thorough, progress)
-        result = Run(pairing, opener, memory).result()
-    memory.save()
-    if evidence and protector.known.passages.are_wanted:
-        published = replace(site, root=pairing.root).documents(site.readable(settings))
-        pages = (each for each in published if each.is_page)
-        return replace(result, as_scraped={each.name: scraped_text(each) for each in pages})
-    return result

@@ -108,13 +108,8 @@ class Account:
     findings: tuple[Finding, ...] = ()
 
     def __add__(self, other: "Account") -> "Account":
-        return Account(
-            self.files + other.files,
-            self.possible + other.possible,
-            self.left_out + other.left_out,
-            merge(self.unmatched, other.unmatched),
-            self.findings + other.findings,
-        )
+        lists = {k: v + getattr(other, k) for k, v in vars(self).items() if k != "unmatched"}
+        return Account(**lists, unmatched=merge(self.unmatched, other.unmatched))
 
     @property
     def counts(self) -> Mapping[FileStatus, int]:

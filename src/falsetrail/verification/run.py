@@ -15,6 +15,7 @@ from falsetrail.errors import FalsetrailError, UnavailableError
 from falsetrail.html.versions import is_our_file
 from falsetrail.site.files import Site
 from falsetrail.site.memory import Memory, Step
+from falsetrail.verification.evidence import scraped_text
 from falsetrail.verification.opener import Opener
 from falsetrail.verification.originals import check_originals
 from falsetrail.verification.pairs import Pair, Pairing
@@ -49,6 +50,18 @@ class Run:
     _opened_for: dict[str, str] = field(default_factory=dict)
 
     def result(self) -> VerifyResult:
+        site, opener, both = self.pairing.site, self.opener, self.pairing
+        with opener.browser:
+            documents = self._checked()
+        self.memory.save()
+        is_shown = opener.evidence and both.protector.known.passages.are_wanted
+        names = site.readable(both.settings) if is_shown else []
+        pages = (each for each in replace(site, root=both.root).documents(names) if each.is_page)
+        scraped = {each.name: scraped_text(each) for each in pages}
+        model, errors = opener.model.name if opener.model else None, tuple(self._errors)
+        return VerifyResult(documents, errors, model, len(site.names), as_scraped=scraped)
+
+    def _checked(self) -> tuple[VerifiedDocument, ...]:
         site, opener = self.pairing.site, self.opener
         self._errors += site.errors
         opened = for_each(self._to_open(), opener.open, site, self._errors, not opener.model)
@@ -64,10 +77,7 @@ class Run:
             self._add(site.names[0], ())
         order = {name: index for index, name in enumerate(site.names)}
         documents = sorted(self._documents.values(), key=lambda d: order.get(d.path, len(order)))
-        model = opener.model.name if opener.model else None
-        return VerifyResult(
-            tuple(map(self._settled, documents)), tuple(self._errors), model, len(order)
-        )
+        return tuple(map(self._settled, documents))
 
     def _to_open(self) -> Iterator[Pair]:
         """Check the files' sources one by one, while those that were yielded are being opened."""
