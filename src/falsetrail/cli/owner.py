@@ -15,6 +15,7 @@ import falsetrail
 from falsetrail.cli import options
 from falsetrail.cli.options import Shared, flag, option, with_shared
 from falsetrail.errors import FalsetrailError, require
+from falsetrail.report import tell
 
 _DEMO = Path("falsetrail-demo")
 SECRET = "FALSETRAIL_SECRET"
@@ -161,11 +162,11 @@ def serve(
         json=json_path or (),
     )
     if SECRET not in os.environ:
-        support.tell(
+        tell(
             f"{SECRET} is not set, so one is made up for this run. After a restart, cached pages "
             "would show no contacts: set it before you go live."
         )
-    proxy.run(gateway, host, port, support.tell)
+    proxy.run(gateway, host, port, tell)
 
 
 def demo(
