@@ -42,15 +42,23 @@ def cli(tmp_path, monkeypatch, capsys):
     return runner(monkeypatch, capsys)
 
 
+class Borrowed(nullcontext):
+    """A browser that stays open at the end of a `with`."""
+
+    def __getattr__(self, name):
+        return getattr(self.enter_result, name)
+
+
 @pytest.fixture
 def one_browser(monkeypatch, browser):
     """`verify` borrows the session's browser, where it would start one just like it."""
 
     def borrowed(**options):
         is_usual = not any(options.values()) and "FALSETRAIL_BROWSER" not in os.environ
-        return nullcontext(browser) if is_usual else Browser(**options)
+        return Borrowed(browser) if is_usual else Browser(**options)
 
-    monkeypatch.setattr("falsetrail.owner.verify.Browser", borrowed)
+    for command in ("protect", "verify"):
+        monkeypatch.setattr(f"falsetrail.owner.{command}.Browser", borrowed)
 
 
 @pytest.fixture
