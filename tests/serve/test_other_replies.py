@@ -326,3 +326,11 @@ def test_a_phone_that_json_holds_as_a_number_goes(serve):
     site = serve(body, typed("application/json"), json="*", also={"phone": "202 555 0100"})
     gone = {"phone": None, "workTel": None, "mobile_numbers": [None], "b": None}
     assert json.loads(site.get("/").body) == kept | gone
+
+
+@UNDER_ONE
+def test_a_key_in_json_says_nothing_of_what_follows_its_object(serve):
+    """Nuxt's payloads are such lists, and end with the time of the build."""
+    body = json.dumps([{"id": 1}, EMAIL, {"phone": 3}, 1798782148682])
+    data = json.loads(serve(body, typed("application/json"), json="*").get("/").body)
+    assert data[1] != EMAIL and data[2:] == [{"phone": 3}, 1798782148682]

@@ -39,7 +39,7 @@ _IDENTIFIER = re.compile(r"(?i)@?id|.*[_-]id|guid|uid|key|slug|subject|username|
 #: Strings under these keys are made up, or name a record.
 _NOT_CONTACTS = re.compile(r"(?i)placeholder|example|pattern|mask|format|\A@?id\Z|guid")
 _MAY_HOLD = re.compile(r"[@＠\d]|\bat\b|&commat", re.IGNORECASE)
-_STRING_OR_NUMBER = re.compile(rf"(?s){JSON_STRING.pattern}|(?<![\w.+-])(\+?\d{{7,15}})(?![\w.])")
+_JSON_TOKEN = re.compile(rf"(?s){JSON_STRING.pattern}|(?<![\w.+-])(\+?\d{{7,15}})(?![\w.])|}}")
 #: A number under any other key, such as "mobile_views", is data.
 _PHONE_KEY = re.compile(
     r"(?:(?i:phone|mobile|fax|msisdn|whatsapp)|(?<![a-z])(?i:tel|cell)|Tel|Cell)"
@@ -119,11 +119,11 @@ def remove_from_json(source: str, details: Details, stand_in: StandIn) -> str:
 
 
 def _values(source: str) -> Iterator[tuple[str, Span, bool]]:
-    """Yield each string and long number with the last key before it, and whether it is a number."""
+    """Yield each string and long number with its key or its list's, and whether it is a number."""
     key = ""
-    for match in _STRING_OR_NUMBER.finditer(source):
-        if match[2]:
-            key = match[1]
+    for match in _JSON_TOKEN.finditer(source):
+        if match[2] or match[0] == "}":
+            key = match[1] or ""
         else:
             yield key, Span(*match.span(3 if match[3] else 1)), bool(match[3])
 
