@@ -25,11 +25,12 @@ from pages import ADDRESS, CONTACTS, EMAIL, PHONE, html, static_host, write_site
 _SECONDS = 40
 _LAST_WORDS = "That is all."
 # Each page says whether a value is in its DOM, as after an action, and goes where it is told.
-_SCRIPT = """<script>setInterval(async () => {
+_PROBE = """setInterval(async () => {
   const state = `${location.pathname}${document.body.textContent.includes("ines@")}`;
   const next = await (await fetch(`/next?${state}`, { cache: "no-store" })).text();
   if (next && next != location.pathname && !self.leaves) self.leaves = location.href = next;
-}, 300)</script>"""
+}, 300)"""
+_SCRIPT = '<script src="/probe.js"></script>'
 _PAGE = html(f"{CONTACTS}<p>{_LAST_WORDS}</p>", _SCRIPT)
 _PREFERENCES = {
     "browser.aboutwelcome.enabled": False,
@@ -82,6 +83,8 @@ def main(home: Path) -> None:
     start = html(f"<p>{_LAST_WORDS}</p>", _SCRIPT)
     write_site(home / "www", {"index.html": start, "next": "", "original/index.html": _PAGE})
     falsetrail.protect(home / "www/original", home / "www/protected", verify=False)
+    # Only now: `protect` would give the values to a script that reports them.
+    write_site(home / "www", {"probe.js": _PROBE})
     # The voice plays to no device.
     settings = {".libao": "default_driver=null", ".config/speech-dispatcher/speechd.conf": _SPEECH}
     write_site(home, settings)
