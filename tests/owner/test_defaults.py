@@ -220,6 +220,11 @@ def test_a_known_number_inside_a_longer_token_is_no_match(tmp_path):
     assert output["a.js"] == script.encode()
 
 
+def test_a_catalogue_number_with_two_zeros_is_not_its_last_digits(tmp_path):
+    _, output = protect(tmp_path, {"index.html": html("<p>NDL: 00440426</p><p>Room 426</p>")})
+    assert b"00440426" not in output["index.html"] and b"Room 426" in output["index.html"]
+
+
 def test_a_damaged_entry_of_the_cache_is_a_miss(tmp_path):
     _, clean = protect(tmp_path, {"index.html": html()})
     (entry,) = (cache_folder() / "runs").iterdir()

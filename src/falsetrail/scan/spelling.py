@@ -142,7 +142,8 @@ def split_phone(value: str) -> tuple[str, str]:
     """The country code ("" where none is written) and the digits that every spelling shares."""
     number = EXTENSION.split(value, 1)[0]
     digits = digits_of(number)
-    if re.match(r"\D*[+＋](?!\D)|\W*00[1-9]", number):
+    # A shorter number that starts with two zeros is padded, as a catalogue's are.
+    if re.match(r"\D*[+＋](?!\D)|\W*00[1-9](?:\D*\d){8}", number):
         international = digits.removeprefix("00")
         for length in (1, 2, 3):
             code = international[:length]
