@@ -6,6 +6,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from falsetrail.scan.context import unwrapped
+from falsetrail.scan.emails import sight_emails
 from falsetrail.scan.hits import sight
 
 
@@ -224,3 +225,8 @@ def test_an_address_with_no_postcode_does_not_run_into_the_next_persons(first, b
     text = first + between + second
     found = [text[slice(*each.span)] for each in sight(text)]
     assert found == [first, second]
+
+
+def test_a_key_of_a_query_is_no_domain():
+    assert list(sight_emails("rft.aulast=Farrant&rft.au=Okafor")) == []
+    assert [each.value for each in sight_emails("farrant&quillby.au")] == ["farrant@quillby.au"]

@@ -128,8 +128,8 @@ def _with_other_sign(text: str, sign: re.Match[str]) -> Sighting | None:
     is_prose = (is_spaced and not name.islower()) or name.lower() in _PROSE or len(name) < 2
     # These also part the items of a footer, whose names have no dot, or are sites themselves.
     is_prose = is_prose or (sign[0] in "·•©®→" and ("." not in name or has_usual_ending(name)))
-    is_file = host.endswith(_SOURCE_FILES) or re.match(r"[/(]\w", text[span.end : span.end + 2])
-    if not is_cued and (is_prose or is_file or host.startswith("www.") or not host.islower()):
+    is_code = host.endswith(_SOURCE_FILES) or re.match(r"[/(]\w|=", text[span.end : span.end + 2])
+    if not is_cued and (is_prose or is_code or host.startswith("www.") or not host.islower()):
         return None
     doubt = _doubt(text, f"{name}@{host}", span)
     other = "" if is_cued else "written with another sign for the @"
