@@ -29,7 +29,7 @@ def head(*columns: str) -> str:
 
 
 def percent(value: float, sign: str = "") -> str:
-    return f"{round(value * 100):{sign}d}".replace("-", "−")
+    return f"{value * 100:{sign}.0f}".replace("-", "−")
 
 
 def score(scores: rows.Scores) -> str:
