@@ -1,7 +1,11 @@
 """A second run redoes only what changed, and gives what a clean run gives."""
 
 import os
+import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pages import EMAIL, html, read_site, write_site
@@ -121,3 +125,17 @@ def test_a_file_whose_name_is_not_unicode_is_protected_each_time(site, tmp_path)
     for _ in range(2):
         falsetrail.protect(site, tmp_path / "out", verify=False)
         assert EMAIL.encode() not in read_site(tmp_path / "out")[name]
+
+
+def test_an_entry_that_other_code_wrote_is_a_miss(tmp_path):
+    package = shutil.copytree(Path(falsetrail.__file__).parent, tmp_path / "falsetrail")
+
+    def run(call):
+        code = f"from falsetrail.site.memory import *; print({call})"
+        return subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+
+    run("remember('runs', 'key', 7)")
+    assert run("recall('runs', 'key', int)") == "7\n"
+    with (package / "scan/phones.py").open("a") as file:
+        file.write("# changed\n")
+    assert run("recall('runs', 'key', int)") == "None\n"

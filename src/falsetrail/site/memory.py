@@ -204,7 +204,7 @@ def _checksum(data: bytes) -> bytes:
 def _code_digest() -> bytes:
     """Return a digest of falsetrail's own code, and of when a library was last installed."""
     digest = hashlib.sha256()
-    for folder, folders, files in os.walk(Path(__file__).parent):
+    for folder, folders, files in os.walk(Path(__file__).parents[1]):
         folders[:] = sorted(set(folders) - {"__pycache__"})
         for name in sorted(files):
             digest.update(Path(folder, name).read_bytes())
